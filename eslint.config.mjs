@@ -1,0 +1,63 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import ts from 'typescript-eslint';
+
+const folders = ['wire', 'shim', 'bridge', 'tools', 'tmux', 'agents', 'editor', 'cli'];
+
+/** What each part may import besides Node: other folders, and packages. See docs/architecture.md. */
+const layers = {
+  'extension.ts': { folders: ['editor', 'bridge', 'tools', 'wire'], packages: ['vscode'] },
+  'wire/**': { folders: [], packages: [] },
+  'shim/**': { folders: ['wire'], packages: [] },
+  'tmux/**': { folders: [], packages: [] },
+  'agents/**': { folders: [], packages: [] },
+  'tools/**': { folders: ['tmux', 'agents'], packages: ['zod', 'image-meta'] },
+  'bridge/**': {
+    folders: ['wire', 'tools', 'tmux', 'agents'],
+    packages: ['@modelcontextprotocol/server', 'koffi'],
+  },
+  'editor/**': { folders: ['tools/ports', 'agents', 'wire'], packages: ['vscode', '@xterm/headless'] },
+  'cli/**': {
+    folders: folders.filter((folder) => folder !== 'editor'),
+    packages: ['@modelcontextprotocol/', 'jsonc-parser', 'smol-toml', 'zod'],
+  },
+};
+
+const importRules = Object.entries(layers).map(([files, may]) => {
+  const own = files.split('/')[0];
+  const allowed = [own, ...may.folders].join('|');
+  const message = `src/${own} may import only: ${[...may.folders, ...may.packages, 'Node'].join(', ')}.`;
+  const patterns = [
+    { regex: `^(\\.\\./)+(?!(${allowed})/)(${folders.join('|')})/`, message },
+    { regex: `^(?!\\.|${['node:', ...may.packages].join('|')})`, message },
+  ];
+  if (own === 'extension.ts') patterns.push({ regex: `^\\./(?!(${allowed})/)`, message });
+  return { files: [`src/${files}`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+});
+
+export default defineConfig(
+  { ignores: ['dist', 'coverage', 'artifacts'] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  {
+    rules: {
+      // Terminals speak in control characters.
+      'no-control-regex': 'off',
+      'no-undef': 'off',
+      eqeqeq: ['error', 'always', { null: 'ignore' }],
+    },
+  },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  {
+    files: ['src/**/*.ts', 'scripts/**/*.ts'],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      // An implementation of an asynchronous interface need not wait for anything.
+      '@typescript-eslint/require-await': 'off',
+    },
+  },
+  importRules,
+);

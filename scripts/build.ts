@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import * as esbuild from 'esbuild';
+import { version } from '../package.json';
+import { nativeModule, thisTarget } from './native';
+import { dist, root } from './places';
+
+const src = join(root, 'src');
+
+/** Builds dist/ for a Marketplace platform, and returns the files that went into it. */
+export async function build(target = thisTarget()): Promise<string[]> {
+  rmSync(dist, { recursive: true, force: true });
+  const entries = new Map([
+    ['extension', join(src, 'extension.ts')],
+    ['termspan', join(src, 'cli', 'termspan.ts')],
+  ]);
+  const inputs = new Set<string>();
+  // A Map's iteration takes in the entries that are added on the way.
+  for (const [name, entry] of entries) {
+    const { metafile } = await esbuild.build({
+      entryPoints: [entry],
+      outfile: join(dist, `${name}.js`),
+      absWorkingDir: root,
+      bundle: true,
+      platform: 'node',
+      target: 'node20',
+      mainFields: ['module', 'main'],
+      external: ['vscode'],
+      supported: { 'dynamic-import': false },
+      minify: true,
+      sourcemap: true,
+      metafile: true,
+      banner: name === 'termspan' ? { js: '#!/usr/bin/env node' } : {},
+      plugins: [bundlePerImport(entries)],
+    });
+    for (const input of Object.keys(metafile?.inputs ?? {})) inputs.add(input);
+  }
+  chmodSync(join(dist, 'termspan.js'), 0o755);
+  const native = nativeModule(target);
+  if (native) copyFileSync(native, join(dist, 'koffi.node'));
+  // A copy of dist must not take its module type from a package.json above it.
+  writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+  const hash = createHash('sha256');
+  for (const name of readdirSync(dist).sort()) hash.update(readFileSync(join(dist, name)));
+  writeFileSync(join(dist, 'build-id'), hash.digest('hex').slice(0, 12));
+  return [...inputs];
+}
+
+/** Makes each of our own `import()`s a separate file, so that it costs nothing until it runs. */
+function bundlePerImport(entries: Map<string, string>): esbuild.Plugin {
+  return {
+    name: 'bundle-per-import',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\./ }, ({ kind, path, importer, resolveDir }) => {
+        if (kind !== 'dynamic-import' || !importer.startsWith(src)) return undefined;
+        const entry = resolve(resolveDir, path);
+        const name = relative(src, entry).replace(/[/\\]/g, '-');
+        entries.set(name, `${entry}.ts`);
+        return { path: `./${name}.js`, external: true };
+      });
+      // The two calls that we make need only the native module, not its loader.
+      bundler.onResolve({ filter: /^koffi$/ }, () => ({ path: './koffi.node', external: true }));
+      bundler.onLoad({ filter: /package\.json$/ }, ({ path }) =>
+        path === join(root, 'package.json')
+          ? { contents: JSON.stringify({ version }), loader: 'json' }
+          : undefined,
+      );
+    },
+  };
+}

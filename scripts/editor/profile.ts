@@ -1,0 +1,81 @@
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, delimiter, dirname, join } from 'node:path';
+
+/** A scratch home, editor profile and runtime folder. Nothing of the user's is read or written. */
+export interface Profile {
+  root: string;
+  home: string;
+  data: string;
+  extensions: string;
+  runtime: string;
+  env: Record<string, string> & { TERMSPAN_DRIVER: string };
+}
+
+export interface ProfileOptions {
+  settings?: Record<string, unknown>;
+  env?: Record<string, string>;
+  /** Folders that go on PATH before the system's. */
+  path?: string[];
+}
+
+/** These keep a scratch editor quiet and readable. None bears on what Termspan does. */
+const quiet = {
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.tips.enabled': false,
+  'chat.disableAIFeatures': true,
+  'telemetry.telemetryLevel': 'off',
+  'update.mode': 'none',
+  'extensions.autoCheckUpdates': false,
+  'extensions.ignoreRecommendations': true,
+  'git.openRepositoryInParentFolders': 'never',
+  'window.dialogStyle': 'custom',
+  'terminal.integrated.gpuAcceleration': 'off',
+  'terminal.integrated.initialHint': false,
+  'terminal.integrated.defaultProfile.linux': 'bash',
+  'terminal.integrated.defaultProfile.osx': 'bash',
+};
+
+const fromUser = /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|SystemRoot|ComSpec|PATHEXT|windir)$/i;
+
+export function createProfile({ settings, env, path = [] }: ProfileOptions): Profile {
+  const windows = process.platform === 'win32';
+  // A socket's path is short, and macOS's own temporary folder is not.
+  const root = realpathSync(mkdtempSync(join(windows ? tmpdir() : '/tmp', 'termspan-scratch-')));
+  const [home, data, extensions, runtime] = [
+    join(root, 'my home'),
+    join(root, 'data'),
+    join(root, 'extensions'),
+    join(root, 'run'),
+  ];
+  for (const folder of [home, join(data, 'User'), join(root, 'tmux')]) mkdirSync(folder, { recursive: true });
+  writeFileSync(join(data, 'User', 'settings.json'), JSON.stringify({ ...quiet, ...settings }, null, 2));
+  writeFileSync(join(home, '.bashrc'), "PS1='\\W \\$ '\n");
+  writeFileSync(join(home, '.zshrc'), '');
+  cpSync(join(__dirname, 'driver'), join(extensions, 'termspan.driver-1.0.0'), { recursive: true });
+  const system = windows
+    ? [process.env.PATH ?? '']
+    : ['/usr/local/bin', '/usr/bin', '/bin', '/opt/homebrew/bin'];
+  return {
+    ...{ root, home, data, extensions, runtime },
+    env: {
+      ...Object.fromEntries(
+        Object.entries(process.env).flatMap(([name, value]) =>
+          value && fromUser.test(name) ? [[name, value]] : [],
+        ),
+      ),
+      PATH: [...path, dirname(process.execPath), ...system].join(delimiter),
+      HOME: home,
+      USERPROFILE: home,
+      LANG: 'C.UTF-8',
+      SHELL: '/bin/bash',
+      TMUX_TMPDIR: join(root, 'tmux'),
+      TERMSPAN_RUNTIME_DIR: runtime,
+      TERMSPAN_DRIVER: windows ? `\\\\.\\pipe\\${basename(root)}` : join(root, 'driver.sock'),
+      EXTENSIONS_GALLERY: '{}',
+      ...env,
+    },
+  };
+}

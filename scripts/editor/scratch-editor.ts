@@ -1,0 +1,183 @@
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { mkdirSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Browser, chromium, type Page } from 'playwright-core';
+import { commandLine } from '../../src/agents/shells';
+import { systemProcesses } from '../../src/bridge/processes/system';
+import { isRunning } from '../../src/wire/spawning';
+import { findChromium } from '../programs';
+import { waitFor } from '../wait';
+import { type Driver, listenForDrivers } from './drivers';
+import type { EditorProgram } from './find';
+import { createProfile, type Profile, type ProfileOptions } from './profile';
+
+export interface EditorOptions extends ProfileOptions {
+  vsix: string;
+  /** For code-server. Without one it admits anyone on this machine, which is for tests only. */
+  password?: string;
+  askForTrust?: boolean;
+}
+
+const startMs = 120_000;
+const viewport = { width: 1280, height: 800 };
+
+/** Desktop VS Code or code-server, with a packaged Termspan, on a scratch profile. */
+export class ScratchEditor {
+  readonly profile: Profile;
+  private readonly hosts: ReturnType<typeof listenForDrivers>;
+  private readonly children: ChildProcess[] = [];
+  private browser?: Browser;
+  private origin?: string;
+
+  constructor(
+    readonly program: EditorProgram,
+    private readonly options: EditorOptions,
+  ) {
+    const { password, env } = options;
+    // conda-forge's code-server starts whichever node comes first on PATH, and needs its own.
+    const path = [...(options.path ?? []), dirname(program.path)];
+    this.profile = createProfile({ ...options, path, env: { ...env, ...(password && { PASSWORD: password }) } });
+    this.hosts = listenForDrivers(this.profile.env.TERMSPAN_DRIVER);
+    this.install(options.vsix);
+  }
+
+  install(vsix: string): void {
+    const [command, args, shell] = this.commandFor(['--install-extension', vsix, '--force']);
+    execFileSync(command, args, { env: this.profile.env, stdio: 'pipe', shell });
+  }
+
+  /** A folder to open, made on first use. */
+  folder(name: string): string {
+    const folder = join(this.profile.root, name);
+    mkdirSync(folder, { recursive: true });
+    return folder;
+  }
+
+  /** Starts code-server if need be, and gives the address of a window on `folder`. */
+  async url(folder?: string): Promise<string> {
+    if (!this.origin) {
+      const auth = this.options.password ? 'password' : 'none';
+      this.start([
+        '--auth',
+        auth,
+        '--bind-addr',
+        '127.0.0.1:0',
+        '--disable-update-check',
+        '--disable-getting-started-override',
+      ]);
+      this.origin = await waitFor(
+        'code-server',
+        () => /listening on (http:\S+?)\/?\s/.exec(this.log())?.[1],
+        startMs,
+      );
+    }
+    return `${this.origin}/?${folder ? `folder=${encodeURIComponent(folder)}` : 'ew=true'}`;
+  }
+
+  /** Opens a window, on a folder or on none, and gives its page. */
+  async open(folder?: string): Promise<Page> {
+    if (this.program.kind === 'desktop') return this.openDesktop(folder);
+    const url = await this.url(folder);
+    const args = [
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--disable-quic',
+    ];
+    this.browser ??= await chromium.launch({ executablePath: findChromium(), args });
+    const context = await this.browser.newContext({
+      viewport,
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
+    const { password } = this.options;
+    if (password) await context.request.post(`${this.origin}/login`, { form: { password } });
+    const page = await context.newPage();
+    await page.goto(url);
+    return page;
+  }
+
+  /** The extension host of the window on the folder of this name, once Termspan is at work in it. */
+  async driver(name: string, except?: Driver, ms = startMs): Promise<Driver> {
+    const isIt = (driver: Driver): boolean =>
+      driver.folder === name && driver !== except && !driver.socket.destroyed;
+    const driver = await waitFor(`the window ${name}`, () => this.hosts.drivers.findLast(isIt), ms);
+    const active = (): Promise<unknown> =>
+      driver.run((api) => api.extensions.getExtension('termspan.termspan')?.isActive);
+    await waitFor('Termspan to activate', active, startMs);
+    return driver;
+  }
+
+  /** Ends the editor and every process that has its scratch environment, and removes the profile. */
+  async close(): Promise<void> {
+    await this.browser?.close().catch(() => undefined);
+    this.hosts.close();
+    const pids = [...this.children.flatMap(({ pid }) => pid ?? []), ...(await this.processes())];
+    for (const pid of pids) {
+      if (process.platform === 'win32') spawn('taskkill', ['/pid', String(pid), '/t', '/f']);
+      else if (isRunning(pid)) process.kill(pid, 'SIGKILL');
+    }
+    rmSync(this.profile.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  /** The processes that came of this editor, known by their scratch HOME. */
+  async processes(): Promise<number[]> {
+    const table = systemProcesses();
+    const all = await table.named(/^/);
+    const homes = await Promise.all(all.map(({ pid }) => table.variable(pid, 'HOME')));
+    return all.filter((_, at) => homes[at] === this.profile.home).map(({ pid }) => pid);
+  }
+
+  private async openDesktop(folder?: string): Promise<Page> {
+    const before = this.browser?.contexts().flatMap((context) => context.pages()) ?? [];
+    const sandbox = process.getuid?.() === 0 || process.env.CI ? ['--no-sandbox'] : [];
+    this.start([
+      '--new-window',
+      '--verbose',
+      '--remote-debugging-port=0',
+      '--use-inmemory-secretstorage',
+      ...sandbox,
+      ...(folder ? [folder] : []),
+    ]);
+    const port = (): string | undefined =>
+      readFileSync(join(this.profile.data, 'DevToolsActivePort'), 'utf8').split('\n')[0];
+    const browser = (this.browser ??= await chromium.connectOverCDP(
+      `http://127.0.0.1:${await waitFor('VS Code', port, startMs)}`,
+    ));
+    const fresh = (): Page | undefined =>
+      browser
+        .contexts()
+        .flatMap((context) => context.pages())
+        .find((page) => !before.includes(page));
+    return waitFor('a new window', fresh, startMs);
+  }
+
+  private start(flags: string[]): void {
+    const trust = this.options.askForTrust ? [] : ['--disable-workspace-trust'];
+    const [command, args, shell] = this.commandFor([...flags, '--disable-telemetry', ...trust]);
+    const log = openSync(join(this.profile.root, 'editor.log'), 'a');
+    this.children.push(
+      spawn(command, args, {
+        env: this.profile.env,
+        cwd: this.profile.root,
+        stdio: ['ignore', log, log],
+        shell,
+      }),
+    );
+  }
+
+  private commandFor(flags: string[]): [command: string, args: string[], shell: boolean] {
+    const args = [
+      '--user-data-dir',
+      this.profile.data,
+      '--extensions-dir',
+      this.profile.extensions,
+      ...flags,
+    ];
+    const { path } = this.program;
+    return path.endsWith('.cmd') ? [commandLine('cmd', [path, ...args]), [], true] : [path, args, false];
+  }
+
+  private log(): string {
+    return readFileSync(join(this.profile.root, 'editor.log'), 'utf8');
+  }
+}

@@ -1,0 +1,21 @@
+import type { Caller, TerminalProcess } from '../tools/ports/caller';
+import type { Confirm } from '../tools/ports/confirm';
+import type { Editor } from '../tools/ports/editor';
+import type { Policy } from '../tools/ports/policy';
+import type { ProcessTable } from '../tools/ports/processes';
+import type { JsonObject } from '../wire/json';
+
+/** What the bridge needs from the window that it serves. */
+export interface Host {
+  editor: Editor;
+  processes: ProcessTable;
+  confirm: Confirm;
+  log: { debug(line: string): void; info(line: string): void; warn(line: string): void };
+  name(): string;
+  terminals(): TerminalProcess[];
+  policy: () => Policy;
+  /** A caller connected, called or disconnected. */
+  seen(caller: Caller, event: 'connected' | 'called' | 'disconnected'): void;
+  /** Answers a request of Termspan's own commands, which stay outside MCP. */
+  control(request: JsonObject, caller: Caller, signal: AbortSignal): Promise<JsonObject>;
+}

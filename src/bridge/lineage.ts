@@ -1,0 +1,43 @@
+import type { AgentDefinition } from '../agents/definition';
+import { recognize } from '../agents/known';
+import { shellOf } from '../agents/shells';
+import type { Caller } from '../tools/ports/caller';
+import type { ProcessInfo, ProcessTable } from '../tools/ports/processes';
+
+/** A process and those of its ancestors that say something about its terminal. */
+export interface Lineage {
+  /** Empty if the process table cannot be read. */
+  chain: ProcessInfo[];
+  /** The ancestor where the walk stopped, since what started it has nothing to do with the caller. */
+  tmuxServer?: ProcessInfo;
+  daemonOf?: AgentDefinition;
+}
+
+export async function lineageOf(pid: number, processes: ProcessTable): Promise<Lineage> {
+  const ancestry = await processes.ancestry(pid);
+  for (const [index, info] of ancestry.entries()) {
+    if (index === 0) continue;
+    const chain = (): ProcessInfo[] => ancestry.slice(0, index);
+    // A tmux client has no children, so an ancestor of this name is a server.
+    if (/^tmux\b/.test(info.name)) return { chain: chain(), tmuxServer: info };
+    const agent = recognize(info.argv);
+    if (agent?.isDaemon?.(info.argv)) return { chain: chain(), daemonOf: agent };
+    // An editor that was started from a terminal does not belong to that terminal.
+    if (/ --type=(ptyHost|extensionHost|utility)\b/.test(info.argv.join(' '))) return { chain: chain() };
+  }
+  return { chain: ancestry };
+}
+
+/** The nearest known agent in `chain`. An MCP client that is none of those is the nearest other program. */
+export function agentIn(chain: ProcessInfo[], anyProgram: boolean): Caller['agent'] {
+  const kinds = chain.map((info) => recognize(info.argv)?.id);
+  const known = kinds.findIndex(Boolean);
+  const program = chain.findIndex((info, index) => index > 0 && !shellOf(info.name));
+  const index = known === -1 && anyProgram ? program : known;
+  const info = chain[index];
+  if (!info) return undefined;
+  // Codex and Gemini each run as a launcher with a child.
+  const beyond = kinds.findIndex((kind, at) => at > index && kind !== kinds[index]);
+  const nested = known !== -1 && beyond !== -1 && kinds.slice(beyond).some(Boolean);
+  return { kind: kinds[index], process: { pid: info.pid, start: info.start }, nested };
+}

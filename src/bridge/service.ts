@@ -1,0 +1,162 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, type FSWatcher, rmSync, watch } from 'node:fs';
+import type { Socket } from 'node:net';
+import { sweepWindows, windowFile, writeEndpoint } from '../wire/endpoints';
+import { messageOf } from '../wire/errors';
+import { parseGreeting } from '../wire/handshake';
+import { type JsonObject, parseObject } from '../wire/json';
+import { limits } from '../wire/limits';
+import { readOneLine, toLine } from '../wire/lines';
+import { Listener } from '../wire/listener';
+import { createRuntimeFolder, socketPath } from '../wire/runtime-folder';
+import { Connection } from './connection';
+import type { Host } from './host';
+import { lineageOf } from './lineage';
+import type { Peer } from './peer';
+import type { WindowServer } from './window-server';
+
+const republishMs = 60_000;
+
+/** A window's socket: publishes it, admits callers, and hands each to what it came for. */
+export class Service {
+  private readonly token = randomBytes(32).toString('hex');
+  private readonly unique = randomBytes(8).toString('hex');
+  private readonly listener: Listener;
+  private readPeer?: Promise<(socket: Socket) => Peer>;
+  private loading?: Promise<WindowServer>;
+  private watcher?: FSWatcher;
+  private timer?: NodeJS.Timeout;
+  private publishing = Promise.resolve();
+  private listening = false;
+  private stopped = false;
+  private lastRefusal = 0;
+
+  /** `report` hears the outcome of each attempt to publish: a problem, or none. */
+  constructor(
+    private readonly folder: string,
+    private readonly host: Host,
+    private readonly report: (problem?: string) => void,
+  ) {
+    this.listener = new Listener({
+      token: this.token,
+      verify: (socket, pid) => this.verify(socket, pid),
+      serve: (socket, pid, hello) => this.serve(socket, pid, hello),
+      refused: (reason) => {
+        if (Date.now() - this.lastRefusal > 1_000) host.log.warn(`Refused a connection: ${reason}.`);
+        this.lastRefusal = Date.now();
+      },
+    });
+  }
+
+  get socket(): string {
+    return socketPath(this.folder, String(process.pid), this.unique);
+  }
+
+  async start(): Promise<void> {
+    this.timer = setInterval(() => void this.publish(), republishMs).unref();
+    await this.publish();
+    sweepWindows(this.folder).catch(() => undefined);
+  }
+
+  /** Puts the socket and the endpoint file in place, or back in place. It never throws. */
+  publish(): Promise<void> {
+    this.publishing = this.publishing
+      .then(() => this.putInPlace())
+      .then(
+        () => this.report(),
+        (error: unknown) => this.report(messageOf(error)),
+      );
+    return this.publishing;
+  }
+
+  mcp(): Promise<WindowServer> {
+    return (this.loading ??= import('./window-server').then(
+      ({ WindowServer }) => new WindowServer(this.host),
+    ));
+  }
+
+  listsChanged(): void {
+    void this.loading?.then((server) => server.listsChanged());
+  }
+
+  stop(): void {
+    this.stopped = true;
+    clearInterval(this.timer);
+    this.watcher?.close();
+    this.listener.close();
+    if (this.listening) rmSync(windowFile(this.folder, process.pid), { force: true });
+  }
+
+  private async putInPlace(): Promise<void> {
+    if (this.stopped) return;
+    const { folder, host, socket, token } = this;
+    createRuntimeFolder(folder);
+    const isFile = process.platform !== 'win32';
+    if (!this.listening || (isFile && !existsSync(socket))) {
+      // What lies there under our pid was left by a process that is gone.
+      if (isFile) rmSync(socket, { force: true });
+      await this.listener.listen(socket);
+      if (this.stopped) return this.listener.close();
+      this.listening = true;
+      this.watchFolder();
+    }
+    const { pid } = process;
+    const folders = host.editor.folders();
+    writeEndpoint(windowFile(folder, pid), { version: 1, pid, name: host.name(), folders, socket, token });
+  }
+
+  private watchFolder(): void {
+    this.watcher?.close();
+    try {
+      this.watcher = watch(this.folder, { persistent: false }, (_event, name) => {
+        // The delay lets a cleaner finish removing the folder.
+        if (name?.startsWith(`${process.pid}.`)) setTimeout(() => void this.publish(), 200).unref();
+      }).on('error', () => undefined);
+    } catch {
+      // Out of watches: the timer still puts things back.
+    }
+  }
+
+  private async verify(socket: Socket, pid: number): Promise<void> {
+    // Node does not expose a pipe's handle, so on Windows the token alone admits.
+    if (process.platform === 'win32') return;
+    this.readPeer ??= import('./peer').then(({ peerReader }) => peerReader());
+    const peer = (await this.readPeer)(socket);
+    if (peer.uid !== process.getuid?.()) throw new Error('it comes from another user');
+    if (peer.pid !== pid) throw new Error('the pid in the hello is not the one that the kernel reports');
+  }
+
+  private async serve(socket: Socket, pid: number, hello: JsonObject): Promise<void> {
+    const { host } = this;
+    const greeting = parseGreeting(hello);
+    const connection = new Connection(pid, greeting, await lineageOf(pid, host.processes), host);
+    const { claim, standby, caller } = await connection.locate();
+    socket.write(toLine({ version: 1, claim, standby }));
+    // A shim asks every window and keeps one, so nothing is loaded until it says more.
+    if (!(await hasMore(socket))) return void socket.destroy();
+    if (greeting.purpose === 'control') {
+      const request = parseObject(await readOneLine(socket, limits.messageBytes, limits.helloMs)) ?? {};
+      const gone = new AbortController();
+      socket.on('end', () => gone.abort()).resume();
+      socket.end(toLine(await host.control(request, caller, gone.signal)));
+      return;
+    }
+    (await this.mcp()).serve(socket, connection);
+    host.log.info(
+      `Process ${pid} connected from ${caller.terminal ? `terminal ${caller.terminal}` : 'no terminal'}.`,
+    );
+    host.seen(caller, 'connected');
+    socket.on('close', () => host.seen(caller, 'disconnected'));
+  }
+}
+
+function hasMore(socket: Socket): Promise<boolean> {
+  return new Promise((resolve) => {
+    const settle = (): void => {
+      socket.off('readable', settle).off('end', settle).off('close', settle);
+      resolve(socket.readableLength > 0);
+    };
+    if (socket.destroyed || socket.readableEnded) resolve(false);
+    else socket.on('readable', settle).on('end', settle).on('close', settle);
+  });
+}

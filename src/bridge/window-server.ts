@@ -1,0 +1,66 @@
+import type { Socket } from 'node:net';
+import { catalog, type WindowServices } from '../tools/catalog';
+import { Dispatcher } from '../tools/dispatcher';
+import { type Policy, type Selection, toolsets, type ToolSummary } from '../tools/ports/policy';
+import type { Narrowing } from '../wire/handshake';
+import { identityError, instructions } from '../wire/protocol';
+import { isRunning } from '../wire/spawning';
+import type { Connection } from './connection';
+import type { Host } from './host';
+import { type Listings, NotMine, serveMcp } from './mcp-server';
+import { LineTransport } from './transport';
+
+/** The MCP side of a window. It holds the SDK and the catalog, so it loads at the first connection. */
+export class WindowServer {
+  readonly tools: ToolSummary[] = catalog;
+  private readonly dispatcher: Dispatcher<WindowServices>;
+  private readonly listings: Listings<WindowServices> = new Map();
+  private readonly served = new Set<{ listsChanged(): void }>();
+
+  constructor(private readonly host: Host) {
+    this.dispatcher = new Dispatcher(catalog, { editor: host.editor });
+  }
+
+  serve(socket: Socket, connection: Connection): void {
+    const { host } = this;
+    const { pid, greeting } = connection;
+    const transport = new LineTransport(socket, socket, { strict: true, peerIsAlive: () => isRunning(pid) });
+    const served = serveMcp(
+      transport,
+      {
+        dispatcher: this.dispatcher,
+        instructions,
+        policy: () => narrowed(host.policy(), greeting.narrow),
+        confirm: host.confirm,
+        log: (line) => host.log.debug(`Process ${pid} called ${line}`),
+        async identify(name, needsTerminal) {
+          const { caller, claim } = await connection.identify(name);
+          if (!claim && !greeting.attach) throw new NotMine(identityError);
+          if (needsTerminal && !caller.terminal) throw new Error(identityError);
+          return caller;
+        },
+      },
+      this.listings,
+    );
+    this.served.add(served);
+    void transport.closed.then(() => this.served.delete(served));
+  }
+
+  listsChanged(): void {
+    for (const served of this.served) served.listsChanged();
+  }
+}
+
+function narrowed(policy: Policy, narrow?: Narrowing): Policy {
+  if (!narrow) return policy;
+  const selection: Selection = {
+    toolsets: narrow.toolsets ?? [...toolsets],
+    include: narrow.include ?? [],
+    exclude: narrow.exclude ?? [],
+    source: 'the options of "termspan mcp"',
+    fixToolset: "The user can add it to --toolsets or TERMSPAN_TOOLSETS in this agent's configuration.",
+    fixTool:
+      "The user can take it out of --exclude-tools or TERMSPAN_EXCLUDE_TOOLS in this agent's configuration.",
+  };
+  return { ...policy, selections: [...policy.selections, selection] };
+}

@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { systemProcesses } from '../bridge/processes/system';
+import { bestClaim, openWindows } from '../shim/find-window';
+import { messageOf } from '../wire/errors';
+import { type Finding, isFinding } from '../wire/findings';
+import { dial, type Link, requestOnce } from '../wire/handshake';
+import { limits } from '../wire/limits';
+import { assertPrivate, runtimeFolder } from '../wire/runtime-folder';
+import { findProgram } from '../wire/spawning';
+import { exitCodes, printable } from './exit';
+import { parseOptions, workingDirectory } from './options';
+
+const ok = (link: string, text: string): Finding => ({ level: 'ok', link, text });
+const note = (link: string, text: string): Finding => ({ level: 'note', link, text });
+const fail = (link: string, text: string): Finding => ({ level: 'fail', link, text });
+const openOne =
+  'Open a VS Code window with Termspan enabled; if one is open, its Termspan status bar item says why not.';
+
+export async function run(args: string[]): Promise<number> {
+  parseOptions('doctor', args, {});
+  let status: number = exitCodes.ok;
+  for await (const { level, link, text } of examine(runtimeFolder())) {
+    process.stdout.write(printable(`${level === 'fail' ? 'FAIL' : level.padEnd(4)}  ${link}: ${text}\n`));
+    if (level === 'fail') status = exitCodes.failed;
+  }
+  return status;
+}
+
+/** Follows the links from the runtime folder to this terminal, and stops where the next cannot be tried. */
+async function* examine(folder: string): AsyncGenerator<Finding, void, void> {
+  if (!existsSync(folder)) return yield fail('Runtime folder', `${folder} does not exist. ${openOne}`);
+  try {
+    assertPrivate(folder);
+  } catch (error) {
+    return yield fail('Runtime folder', messageOf(error));
+  }
+  yield ok('Runtime folder', folder);
+  const windows = openWindows(folder);
+  if (windows.length === 0) return yield fail('Window', `none is open. ${openOne}`);
+  const links: Link[] = [];
+  for (const window of windows) {
+    const name = `${window.name} (${window.pid})`;
+    try {
+      links.push(await dial(window, { purpose: 'control', cwd: workingDirectory() }, limits.helloMs));
+      yield ok('Window', `${name} answers`);
+    } catch (error) {
+      yield fail('Window', `${name} does not answer: ${messageOf(error)}. Reload that window.`);
+    }
+  }
+  if (process.platform === 'win32')
+    yield note('Socket', 'on Windows the token alone admits a caller; its pid is not verified.');
+  const blind = (await systemProcesses().ancestry(process.pid)).length === 0;
+  if (blind) {
+    yield fail(
+      'Process table',
+      'it cannot be read, so only tools that need no terminal work. Allow access to it (Linux: /proc).',
+    );
+  }
+  const link = bestClaim(links);
+  if (!link) return yield fail('Terminal', whyUnclaimed(links));
+  const { findings } = await requestOnce(link, { type: 'doctor' }, limits.helloMs);
+  if (Array.isArray(findings)) yield* findings.filter(isFinding);
+  yield findProgram('termspan')
+    ? ok('Launcher', 'termspan is on PATH')
+    : note('Launcher', 'termspan is not on PATH here. Open a new terminal, or add ~/.termspan/bin to PATH.');
+  yield /\.termspan[/\\]agents[/\\]claude/.test(process.env.CLAUDE_CODE_PLUGIN_DIRS ?? '')
+    ? ok('Claude Code', 'gets the tools in this terminal')
+    : note(
+        'Claude Code',
+        'CLAUDE_CODE_PLUGIN_DIRS does not name Termspan here. Open a new terminal, or run "Termspan: Connect Agents".',
+      );
+}
+
+function whyUnclaimed(links: Link[]): string {
+  if (links.some(({ claim }) => claim)) return 'two windows hold it equally. Detach tmux in one of them.';
+  if (links.some(({ standby }) => standby)) {
+    return 'this runs under tmux or a shared daemon, in no tab. Attach the session in an integrated terminal, or use "codex --no-daemon".';
+  }
+  return 'this is not an integrated terminal of an open window. Run agents in one, or give them "termspan mcp --window".';
+}

@@ -1,0 +1,29 @@
+import { exitCodes, Failure } from './exit';
+
+type Command = () => Promise<{ run: (args: string[], name: string) => Promise<number> }>;
+
+// Each is a bundle of its own, so that the shim starts nearly as fast as Node does.
+const commands = new Map<string, Command>([
+  ['mcp', () => import('./mcp')],
+  ['doctor', () => import('./doctor')],
+]);
+
+async function main([name = 'help', ...args]: string[]): Promise<number> {
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const command = own.includes('--help') || own.includes('-h') ? undefined : commands.get(name);
+  return (await (command ?? (() => import('./help')))()).run(args, name);
+}
+
+function exit(status: number): void {
+  // An empty write's callback runs once everything before it has left.
+  process.stdout.write('', () => process.exit(status));
+}
+
+// The launcher sets it for this process alone.
+delete process.env.ELECTRON_RUN_AS_NODE;
+// A reader that went away, as "head" does, is no error.
+process.stdout.on('error', () => process.exit(exitCodes.ok));
+main(process.argv.slice(2)).then(exit, (error: unknown) => {
+  process.stderr.write(`termspan: ${Failure.messageOf(error)}\n`);
+  exit(Failure.statusOf(error));
+});

@@ -1,0 +1,67 @@
+import * as vscode from 'vscode';
+import { type AgentDefinition, withArgs } from '../../agents/definition';
+import { knownAgents } from '../../agents/known';
+import { commandLine } from '../../agents/shells';
+import { findProgram } from '../../wire/spawning';
+import { withoutLinks } from '../escapes';
+import { configuration } from '../settings';
+import { runAgentCommand } from './agent-commands';
+import type { Home } from './home';
+
+type Item = vscode.QuickPickItem & { run?: () => Promise<void> };
+
+export async function connectAgents(home: Home): Promise<void> {
+  const separator = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
+  const remark = ({ id, program }: AgentDefinition): string | undefined => {
+    if (!findProgram(program)) return 'not installed';
+    return id === 'claude' && configuration().get('claude.autoConnect')
+      ? 'not needed: new terminals have it'
+      : undefined;
+  };
+  const items: Item[] = [
+    ...knownAgents.map((agent) => ({
+      label: `Connect ${agent.title}`,
+      description: remark(agent),
+      run: () => change(agent, agent.connect?.(home.installation(agent.id))),
+    })),
+    separator('other clients'),
+    { label: 'Copy MCP Configuration', run: () => copyConfiguration(home) },
+    separator('undo'),
+    ...knownAgents.map((agent) => ({ label: `Disconnect ${agent.title}`, run: () => change(agent) })),
+  ];
+  await (await vscode.window.showQuickPick(items, { title: 'Connect Agents to Termspan' }))?.run?.();
+}
+
+/** Connects with these arguments, or disconnects. Connecting removes first, so it never adds a second server. */
+async function change(
+  { title, program, disconnect = [] }: AgentDefinition,
+  connect?: string[],
+): Promise<void> {
+  const { window } = vscode;
+  const path = findProgram(program);
+  if (!path) return void window.showErrorMessage(`${title} is not installed: "${program}" is not on PATH.`);
+  const steps = connect ? [disconnect, connect] : [disconnect];
+  const shell = process.platform === 'win32' ? 'powershell' : 'bash';
+  const detail = `Termspan will run:\n\n${steps.map((args) => commandLine(shell, [program, ...args])).join('\n')}`;
+  const question = `${connect ? 'Connect' : 'Disconnect'} ${title}?`;
+  if (!(await window.showInformationMessage(question, { modal: true, detail }, 'Run'))) return;
+  const failure = await window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title: `Running ${program}` },
+    async () => {
+      const removal = await runAgentCommand(path, disconnect);
+      return connect ? runAgentCommand(path, connect) : removal;
+    },
+  );
+  if (failure) return void window.showErrorMessage(withoutLinks(`${program} failed: ${failure}`));
+  void window.showInformationMessage(
+    `${title} is ${connect ? 'connected' : 'disconnected'}, from its next start.`,
+  );
+}
+
+async function copyConfiguration({ launcher }: Home): Promise<void> {
+  const mcpServers = { termspan: withArgs(launcher, 'mcp') };
+  await vscode.env.clipboard.writeText(JSON.stringify({ mcpServers }, null, 2));
+  void vscode.window.showInformationMessage(
+    'Copied. For a client outside the terminals, add "--window" to args.',
+  );
+}

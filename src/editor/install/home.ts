@@ -1,0 +1,30 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Command, Installation } from '../../agents/definition';
+
+/** The layout of ~/.termspan. Agents' configurations point into it, so these places never move. */
+export class Home {
+  readonly root: string;
+  readonly bin: string;
+  readonly script: string;
+  readonly launcher: Command;
+
+  constructor(
+    readonly user = homedir(),
+    readonly platform = process.platform,
+  ) {
+    this.root = join(user, '.termspan');
+    this.bin = join(this.root, 'bin');
+    this.script = join(this.bin, platform === 'win32' ? 'termspan.cmd' : 'termspan');
+    // Agents spawn with no shell, and Windows cannot start a .cmd file that way. After "call", cmd.exe
+    // leaves the quotes around a path with spaces alone.
+    this.launcher =
+      platform === 'win32'
+        ? { command: 'cmd.exe', args: ['/d', '/c', 'call', this.script] }
+        : { command: this.script, args: [] };
+  }
+
+  installation(agent: string): Installation {
+    return { launcher: this.launcher, folder: join(this.root, 'agents', agent) };
+  }
+}

@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { cp, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { knownAgents } from '../../agents/known';
+import { readIfThere, writeAtomically } from '../../wire/files';
+import { isStringList, parseObject } from '../../wire/json';
+import type { Home } from './home';
+import { cmdLauncher, shLauncher } from './launcher-script';
+
+export interface Source {
+  /** The extension's dist folder. */
+  dist: string;
+  release: string;
+  runtime: string;
+  runtimeFolder?: string;
+}
+
+/** A running command may still load a part of its own copy. */
+const keptCopies = 3;
+const keptRuntimes = 4;
+
+/** Puts the launcher, a copy of the CLI and the agents' files in place, unless a newer release has. */
+export async function install(home: Home, { dist, release, runtime, runtimeFolder }: Source): Promise<void> {
+  const manifest = join(home.root, 'install.json');
+  const versions = join(home.root, 'versions');
+  const copy = `${release}-${(await readFile(join(dist, 'build-id'), 'utf8')).trim()}`;
+  const newerIsThere = (): boolean => {
+    const found = parseObject(readIfThere(manifest) ?? '') ?? {};
+    const newer =
+      Number(found.version) > 1 || (typeof found.release === 'string' && isNewer(found.release, release));
+    // A newer launcher whose editors are all gone would only fail.
+    const runs = !isStringList(found.runtimes) || found.runtimes.some((path) => existsSync(path));
+    return newer && runs && existsSync(home.script) && existsSync(join(versions, String(found.copy)));
+  };
+  if (newerIsThere()) return;
+  const cli = join(versions, copy, 'termspan.js');
+  if (!existsSync(cli)) await copyAtomically(dist, join(versions, copy));
+  if (newerIsThere()) return;
+
+  const earlier = parseObject(readIfThere(manifest) ?? '')?.runtimes;
+  const others = isStringList(earlier) ? earlier.filter((path) => path !== runtime && existsSync(path)) : [];
+  const facts = { cli, runtimes: [runtime, ...others].slice(0, keptRuntimes), runtimeFolder };
+  writeAtomically(
+    home.script,
+    home.platform === 'win32' ? cmdLauncher(facts, home.user) : shLauncher(facts),
+    0o755,
+  );
+  for (const agent of knownAgents) {
+    const installation = home.installation(agent.id);
+    for (const [name, content] of Object.entries(agent.files?.(installation) ?? {})) {
+      writeAtomically(join(installation.folder, name), `${JSON.stringify(content, null, 2)}\n`);
+    }
+  }
+  writeAtomically(manifest, JSON.stringify({ version: 1, release, copy, runtimes: facts.runtimes }));
+  await prune(versions, copy);
+}
+
+function isNewer(a: string, b: string): boolean {
+  return a.localeCompare(b, 'en', { numeric: true }) > 0;
+}
+
+async function copyAtomically(from: string, to: string): Promise<void> {
+  const draft = `${to}.${process.pid}.tmp`;
+  try {
+    await cp(from, draft, { recursive: true, filter: (path) => !/(extension\.js|\.map)$/.test(path) });
+    if (!existsSync(join(to, 'termspan.js'))) await rm(to, { recursive: true, force: true });
+    await rename(draft, to);
+  } catch (error) {
+    await rm(draft, { recursive: true, force: true });
+    // Another window may have won the race.
+    if (!existsSync(join(to, 'termspan.js'))) throw error;
+  }
+}
+
+async function prune(versions: string, current: string): Promise<void> {
+  const names = (await readdir(versions)).filter((name) => name !== current && !name.endsWith('.tmp'));
+  const aged = await Promise.all(
+    names.map(async (name) => ({
+      name,
+      at: (await stat(join(versions, name)).catch(() => undefined))?.mtimeMs ?? 0,
+    })),
+  );
+  for (const { name } of aged.sort((a, b) => b.at - a.at).slice(keptCopies - 1)) {
+    await rm(join(versions, name), { recursive: true, force: true });
+  }
+}

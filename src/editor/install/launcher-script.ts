@@ -1,0 +1,49 @@
+import { quote } from '../../agents/shells';
+
+export interface LauncherFacts {
+  cli: string;
+  /** Editors' own programs, which run JavaScript too. The first that still exists is used. */
+  runtimes: string[];
+  /** Set where the editor has its own, since agents strip the variable. */
+  runtimeFolder?: string;
+}
+
+const missing = 'termspan: the editor that it runs on has moved. Open the editor once, and try again.';
+
+export function shLauncher({ cli, runtimes, runtimeFolder }: LauncherFacts): string {
+  const folder =
+    runtimeFolder &&
+    `[ -n "$TERMSPAN_RUNTIME_DIR" ] || export TERMSPAN_RUNTIME_DIR=${quote('sh', runtimeFolder)}\n`;
+  return `#!/bin/sh
+# Written by the Termspan extension, format 1. Changes are overwritten.
+${folder ?? ''}for runtime in ${runtimes.map((runtime) => quote('sh', runtime)).join(' ')}; do
+  [ -x "$runtime" ] && ELECTRON_RUN_AS_NODE=1 exec "$runtime" ${quote('sh', cli)} "$@"
+done
+command -v node >/dev/null && exec node ${quote('sh', cli)} "$@"
+echo '${missing}' >&2
+exit 127
+`;
+}
+
+/** cmd.exe reads a script in the console's code page, so a profile folder is written as its variable. */
+export function cmdLauncher({ cli, runtimes, runtimeFolder }: LauncherFacts, profile: string): string {
+  const path = (text: string): string =>
+    text.toLowerCase().startsWith(`${profile.toLowerCase()}\\`)
+      ? `%USERPROFILE%${text.slice(profile.length).replaceAll('%', '%%')}`
+      : text.replaceAll('%', '%%');
+  return [
+    '@echo off',
+    'rem Written by the Termspan extension, format 1. Changes are overwritten.',
+    'setlocal',
+    ...(runtimeFolder
+      ? [`if not defined TERMSPAN_RUNTIME_DIR set "TERMSPAN_RUNTIME_DIR=${path(runtimeFolder)}"`]
+      : []),
+    'set "TERMSPAN_ON=node"',
+    ...runtimes
+      .toReversed()
+      .map((runtime) => `if exist "${path(runtime)}" set "TERMSPAN_ON=${path(runtime)}"`),
+    'set ELECTRON_RUN_AS_NODE=1',
+    `"%TERMSPAN_ON%" "${path(cli)}" %*`,
+    '',
+  ].join('\r\n');
+}

@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import { type Policy, selects, type Toolset, toolsets, type ToolSummary } from '../tools/ports/policy';
+import { configuration, userSelection } from './settings';
+
+const purposes: Record<Toolset, string> = {
+  inspect: 'Read terminals, tmux panes and the editor',
+  manage: 'Title tabs, notify, open files and images, arrange tmux',
+  execute: 'Run commands, type into terminals, start agents',
+  teardown: 'Close terminals and kill tmux objects; you are asked each time',
+};
+
+const save = (key: string, value: string[] | undefined): Thenable<void> =>
+  configuration().update(key, value, vscode.ConfigurationTarget.Global);
+
+export async function chooseToolsets(tools: ToolSummary[], policy: () => Policy): Promise<void> {
+  const chosen = userSelection().toolsets;
+  const items = toolsets.map((label) => ({
+    label,
+    description: purposes[label],
+    picked: chosen.includes(label),
+  }));
+  const picked = await vscode.window.showQuickPick(items, {
+    title: 'Toolsets that agents get',
+    canPickMany: true,
+  });
+  if (!picked) return;
+  await save(
+    'toolsets',
+    picked.map(({ label }) => label),
+  );
+  warnIfNarrowed(tools, policy());
+}
+
+export async function chooseTools(tools: ToolSummary[], policy: () => Policy): Promise<void> {
+  const selection = userSelection();
+  const items = toolsets.flatMap((toolset): vscode.QuickPickItem[] => [
+    { label: toolset, kind: vscode.QuickPickItemKind.Separator },
+    ...tools
+      .filter((tool) => tool.toolset === toolset)
+      .map((tool) => ({ label: tool.name, description: tool.description, picked: selects(selection, tool) })),
+  ]);
+  const picked = await vscode.window.showQuickPick(items, {
+    title: 'Tools that agents get',
+    canPickMany: true,
+  });
+  if (!picked) return;
+  const exceptions = (on: boolean): string[] | undefined => {
+    const list = tools.filter(
+      ({ name, toolset }) =>
+        picked.some(({ label }) => label === name) === on && selection.toolsets.includes(toolset) !== on,
+    );
+    return list.length > 0 ? list.map(({ name }) => name) : undefined;
+  };
+  await save('excludeTools', exceptions(false));
+  await save('includeTools', exceptions(true));
+  warnIfNarrowed(tools, policy());
+}
+
+function warnIfNarrowed(tools: ToolSummary[], { selections }: Policy): void {
+  const wanted = tools.filter((tool) => selects(userSelection(), tool));
+  for (const selection of selections.slice(1)) {
+    const off = wanted.filter((tool) => !selects(selection, tool)).length;
+    if (off)
+      void vscode.window.showWarningMessage(`${off} of the chosen tools stay off in ${selection.source}.`);
+  }
+}

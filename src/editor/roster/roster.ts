@@ -1,0 +1,135 @@
+import * as vscode from 'vscode';
+import type { Caller, ProcessRef } from '../../tools/ports/caller';
+import { isAlive, type ProcessTable } from '../../tools/ports/processes';
+import type { Terminals, Tracked } from '../terminals';
+import { until } from '../until';
+import type { Row } from './row';
+import type { RowStore } from './store';
+
+/** How long an agent may take to end after it has closed its connection. */
+const exitMs = 3_000;
+
+/** The agents of this window. Tabs, notifications and views all read from here. */
+export class Roster implements vscode.Disposable {
+  private readonly rows = new Map<string, Row>();
+  private readonly changed = new vscode.EventEmitter<string>();
+  /** Fires with the id of the terminal whose rows changed. */
+  readonly onDidChange = this.changed.event;
+  private readonly subscriptions: vscode.Disposable[];
+
+  constructor(
+    private readonly terminals: Terminals,
+    private readonly store: RowStore,
+    private readonly processes: ProcessTable,
+  ) {
+    this.subscriptions = [
+      this.changed,
+      terminals.onDidAdd((tracked) => this.restore(tracked)),
+      terminals.onDidRemove((tracked) => this.release(tracked)),
+      vscode.window.onDidEndTerminalShellExecution(({ terminal }) => {
+        for (const row of this.in(terminals.of(terminal)?.id)) void this.checkExit(row, 0);
+      }),
+    ];
+  }
+
+  all(): Row[] {
+    return [...this.rows.values()];
+  }
+
+  in(terminal: string | undefined): Row[] {
+    return this.all().filter((row) => row.terminal === terminal);
+  }
+
+  find(caller: Caller): Row | undefined {
+    return this.rows.get(keyOf(caller));
+  }
+
+  /** The caller's row, begun afresh if another agent had its place. A caller with no terminal has none. */
+  enter(caller: Caller): Row | undefined {
+    const tracked = this.terminals.get(caller.terminal);
+    if (!tracked) return undefined;
+    const key = keyOf(caller);
+    const { name, cwd, pane, agent } = caller;
+    const place = { terminal: tracked.id, shell: { pid: tracked.pid, start: tracked.start } };
+    // A pane may have been attached in another window until now.
+    const known = this.rows.get(key) ?? (pane && this.store.load().find((row) => row.key === key));
+    const guest = !agent || agent.nested;
+    const awaited = known && !known.agent && known.kind !== undefined && known.kind === agent?.kind;
+    if (known && known.state !== 'exited' && (guest || awaited || same(known.agent, agent.process))) {
+      this.rows.set(key, known);
+      this.update(known, awaited ? { ...place, agent: agent?.process } : place);
+      return known;
+    }
+    const identity = { name, cwd, pane, kind: agent?.kind, agent: agent?.process };
+    return this.add({ key, ...place, ...identity, titledAt: 0, state: 'unknown', since: Date.now() });
+  }
+
+  add(row: Row): Row {
+    const previous = this.rows.get(row.key);
+    this.rows.set(row.key, row);
+    this.store.save(row);
+    if (previous && previous.terminal !== row.terminal) this.changed.fire(previous.terminal);
+    this.changed.fire(row.terminal);
+    return row;
+  }
+
+  update(row: Row, change: Partial<Row>): void {
+    const before = { ...row };
+    if (
+      this.rows.get(row.key) !== row ||
+      JSON.stringify(Object.assign(row, change)) === JSON.stringify(before)
+    )
+      return;
+    if (row.state !== before.state) row.since = Date.now();
+    this.store.save(row);
+    if (before.terminal !== row.terminal) this.changed.fire(before.terminal);
+    this.changed.fire(row.terminal);
+  }
+
+  /** How a notification or a dialog names a caller's tab. */
+  labelOf(caller: Caller): string | undefined {
+    return this.find(caller)?.title ?? this.terminals.get(caller.terminal)?.terminal.name;
+  }
+
+  /** A closed connection alone proves nothing: agents restart their servers. */
+  left(caller: Caller): void {
+    for (const row of this.all())
+      if (same(row.agent, caller.agent?.process)) void this.checkExit(row, exitMs);
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private async checkExit(row: Row, waitMs: number): Promise<void> {
+    const { agent } = row;
+    if (!agent || row.state === 'exited') return;
+    const gone = await until(async () => !(await isAlive(this.processes, agent)), waitMs, 200);
+    if (gone) this.update(row, { state: 'exited' });
+  }
+
+  private restore(tracked: Tracked): void {
+    for (const row of this.store.load()) {
+      if (!same(row.shell, tracked) || this.rows.has(row.key)) continue;
+      this.rows.set(row.key, row);
+      void this.checkExit(row, 0).then(() => this.changed.fire(row.terminal));
+    }
+  }
+
+  private release({ id, terminal }: Tracked): void {
+    const reloading = terminal.exitStatus?.reason === vscode.TerminalExitReason.Shutdown;
+    for (const row of this.in(id)) {
+      this.rows.delete(row.key);
+      if (!reloading && !row.pane) this.store.remove(row);
+    }
+    this.changed.fire(id);
+  }
+}
+
+function keyOf({ pane, terminal }: Caller): string {
+  return pane ? `${pane.socket}:${pane.id}` : (terminal ?? '');
+}
+
+function same(a: ProcessRef | undefined, b: ProcessRef | undefined): boolean {
+  return a !== undefined && a.pid === b?.pid && a.start === b.start;
+}

@@ -1,0 +1,43 @@
+import * as vscode from 'vscode';
+import { withoutLinks } from './escapes';
+
+/** The status bar item. It opens the log. */
+export class Status implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem('termspan', vscode.StatusBarAlignment.Left);
+  private readonly current = new Map<string, string>();
+
+  constructor(private readonly log: vscode.LogOutputChannel) {
+    this.item.name = 'Termspan';
+    this.render();
+    this.item.show();
+  }
+
+  get problems(): string[] {
+    return [...this.current.values()];
+  }
+
+  /** Records that a part has a problem, or no longer has one. A `loud` problem is shown as a toast too. */
+  report(part: string, problem: string | undefined, loud = false): void {
+    if (this.current.get(part) === problem) return;
+    if (problem === undefined) this.current.delete(part);
+    else {
+      this.current.set(part, problem);
+      this.log.error(problem);
+      if (loud) void vscode.window.showErrorMessage(withoutLinks(`Termspan: ${problem}`));
+    }
+    this.render();
+  }
+
+  dispose(): void {
+    this.item.dispose();
+  }
+
+  private render(): void {
+    const { item, problems } = this;
+    const broken = problems.length > 0;
+    item.text = `${broken ? '$(warning)' : '$(terminal)'} Termspan`;
+    item.tooltip = broken ? problems.join('\n') : 'Termspan is ready for agents. Click for its log.';
+    item.backgroundColor = broken ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
+    item.command = 'termspan.showLog';
+  }
+}

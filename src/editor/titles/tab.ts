@@ -1,0 +1,111 @@
+import { withoutIcons } from '../escapes';
+import type { Tracked } from '../terminals';
+import { until } from '../until';
+import type { Pins } from './pins';
+import { showsSequences, writeSequence } from './sequences';
+
+export interface Wish {
+  text: string;
+  /** Goes before the text, on a tab that is not pinned. */
+  mark?: string;
+  /** A pin is for good, so only a title that somebody chose gets one, and only while it is current. */
+  mayPin: () => Promise<boolean>;
+}
+
+const echoMs = 400;
+/** The editor has no event for a changed name, so a fresh title is looked at a few more times. */
+const lookAgainMs = [300, 1_000, 3_000, 10_000];
+
+/** One terminal's tab, and the ladder that gets a title onto it: its tty first, then a pin. */
+export class Tab {
+  private wish?: Wish;
+  private pinned = false;
+  /** The sequence that was last seen to show. */
+  private showing?: string;
+  private written = false;
+  private contested = false;
+  private work: Promise<unknown> = Promise.resolve();
+  private next?: Promise<boolean>;
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly tracked: Tracked,
+    private readonly pins: Pins,
+  ) {}
+
+  /** Resolves to whether the tab shows it. With no wish, an unpinned tab gets its ordinary name back. */
+  async show(wish: Wish | undefined): Promise<boolean> {
+    const changed = wish?.text !== this.wish?.text || wish?.mark !== this.wish?.mark;
+    this.wish = wish;
+    if (!wish) this.contested = false;
+    const shown = await this.check();
+    if (changed && wish && !this.pinned) this.lookAgain(0);
+    return shown && this.wish?.text === wish?.text;
+  }
+
+  /** Climbs the ladder if the tab is not as wished. Calls that pile up share one climb. */
+  check(): Promise<boolean> {
+    this.next ??= this.work.then(() => {
+      this.next = undefined;
+      return this.climb();
+    });
+    this.work = this.next.catch(() => undefined);
+    return this.next;
+  }
+
+  /** The program in the terminal has written a title of its own. */
+  disturbed(): void {
+    if (this.wish && !this.pinned && !this.timer) this.lookAgain(0);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.wish = undefined;
+  }
+
+  private async climb(): Promise<boolean> {
+    const { wish } = this;
+    const { terminal, tty } = this.tracked;
+    if (!wish) {
+      if (tty && this.written) writeSequence(tty, '');
+      this.written = false;
+      this.showing = undefined;
+      return true;
+    }
+    const name = withoutIcons(wish.text);
+    const sequence = wish.mark ? `${wish.mark} ${name}` : name;
+    if (this.showing !== undefined && !terminal.name.includes(this.showing)) this.contested = true;
+    let shown = this.showing === sequence && terminal.name.includes(sequence);
+    if (!shown && tty && !this.pinned && showsSequences() && writeSequence(tty, sequence)) {
+      this.written = true;
+      const before = terminal.name;
+      // The setting may put other things around the sequence.
+      shown = await until(
+        () => terminal.name === sequence || (terminal.name !== before && terminal.name.includes(sequence)),
+        echoMs,
+      );
+      // A busy editor can be slow to echo, and a pin cannot be taken back.
+      shown ||= await until(() => terminal.name.includes(sequence) && terminal.name !== before, 2 * echoMs);
+    }
+    this.showing = shown ? sequence : undefined;
+    if (shown && !this.contested) return true;
+    if (!shown && terminal.name === name) return true;
+    if (!(await wish.mayPin())) return shown;
+    const pinned = await this.pins.pin(terminal, () => (this.wish?.text === wish.text ? name : undefined));
+    if (pinned === undefined) return shown;
+    this.pinned = true;
+    this.showing = undefined;
+    return true;
+  }
+
+  private lookAgain(step: number): void {
+    clearTimeout(this.timer);
+    const ms = lookAgainMs[step];
+    this.timer = undefined;
+    if (ms === undefined) return;
+    this.timer = setTimeout(() => {
+      if (this.showing !== undefined) void this.check();
+      this.lookAgain(step + 1);
+    }, ms);
+  }
+}

@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import type { Level } from '../tools/ports/editor';
+import { withoutLinks } from './escapes';
+
+export interface Toast {
+  /** Whose it is. */
+  key: string;
+  heading: string;
+  message: string;
+  level: Level;
+  show?: () => void;
+}
+
+const periodMs = 5_000;
+const mostPerPeriod = 3;
+
+/** Shows one toast per agent and three in all per period. Of those held back, each agent's newest follows. */
+export class Toasts implements vscode.Disposable {
+  private readonly recent = new Map<string, NodeJS.Timeout>();
+  private readonly held = new Map<string, { toast: Toast; earlier: number }>();
+
+  post(toast: Toast): void {
+    this.held.set(toast.key, { toast, earlier: (this.held.get(toast.key)?.earlier ?? -1) + 1 });
+    this.flush();
+  }
+
+  dispose(): void {
+    for (const timer of this.recent.values()) clearTimeout(timer);
+  }
+
+  private flush(): void {
+    for (const [key, { toast, earlier }] of this.held) {
+      if (this.recent.size >= mostPerPeriod) return;
+      if (this.recent.has(key)) continue;
+      this.held.delete(key);
+      const expire = (): void => {
+        this.recent.delete(key);
+        this.flush();
+      };
+      this.recent.set(key, setTimeout(expire, periodMs));
+      void present(toast, earlier);
+    }
+  }
+}
+
+async function present({ heading, message, level, show }: Toast, earlier: number): Promise<void> {
+  const { window } = vscode;
+  const text = withoutLinks(`${heading}: ${message}${earlier ? ` (and ${earlier} earlier)` : ''}`);
+  const buttons = show ? ['Show'] : [];
+  const answer = await (level === 'error'
+    ? window.showErrorMessage(text, ...buttons)
+    : level === 'warning'
+      ? window.showWarningMessage(text, ...buttons)
+      : window.showInformationMessage(text, ...buttons));
+  if (answer) show?.();
+}

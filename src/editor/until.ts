@@ -1,0 +1,11 @@
+import { setTimeout as delay } from 'node:timers/promises';
+
+/** Polls for what the editor has no event for. False if `ms` pass first. */
+export async function until(holds: () => unknown, ms: number, stepMs = 10): Promise<boolean> {
+  const end = Date.now() + ms;
+  while (!(await holds())) {
+    if (Date.now() >= end) return false;
+    await delay(stepMs);
+  }
+  return true;
+}

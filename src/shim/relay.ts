@@ -1,0 +1,193 @@
+import type { Readable, Writable } from 'node:stream';
+import type { Link } from '../wire/handshake';
+import { isObject, parseObject } from '../wire/json';
+import { limits } from '../wire/limits';
+import { readLines, toLine } from '../wire/lines';
+import {
+  cancelledId,
+  errorCodes,
+  failure,
+  type Id,
+  idAtEdges,
+  isId,
+  isRequest,
+  type Message,
+  parseMessage,
+  type Request,
+} from '../wire/messages';
+import { identityError } from '../wire/protocol';
+import { answerAlone, Conversation, isList } from './conversation';
+import { Search, type Windows } from './search';
+
+const unknownOutcome =
+  'The VS Code window closed or reloaded during this call, so its outcome is unknown. It was not repeated: ' +
+  'check what happened before you try again.';
+const mostHops = 3;
+
+interface Call {
+  request: Request;
+  line: string;
+  /** The window that has it. Without one, it waits. */
+  link?: Link;
+  /** How many windows have answered that the caller is not theirs. */
+  hops: number;
+}
+
+/** Carries an agent's messages to its window and back, and answers by itself when there is none. */
+export class Relay {
+  /** Settles when input has ended and every call is answered. */
+  readonly finished: Promise<void>;
+  private finish: () => void = () => undefined;
+  private readonly conversation = new Conversation();
+  private readonly calls = new Map<Id, Call>();
+  private readonly search: Search;
+  private link?: Link;
+  private inputEnded = false;
+
+  constructor(
+    private readonly input: Readable,
+    private readonly output: Writable,
+    private readonly windows: Windows,
+    first?: Link,
+  ) {
+    this.finished = new Promise((resolve) => (this.finish = resolve));
+    this.search = new Search(windows, (found, patient) => this.onSearched(found, patient));
+    if (first) this.adopt(first);
+    else this.search.start();
+    const lines = readLines(input, limits.messageBytes, {
+      line: (line) => this.fromAgent(line),
+      skipped: (edges) => {
+        const why = `The message is larger than ${limits.messageBytes} bytes. Put large content in a file.`;
+        this.toAgent(failure(idAtEdges(edges), errorCodes.invalidRequest, why));
+      },
+    });
+    input.on('end', () => {
+      lines.finish();
+      this.inputEnded = true;
+      this.finishIfIdle();
+    });
+    output.on('drain', () => input.resume());
+  }
+
+  private fromAgent(line: string): void {
+    const parsed = parseMessage(line);
+    if ('refusal' in parsed) return this.toAgent(parsed.refusal);
+    const { message } = parsed;
+    const handled = this.conversation.handle(message);
+    if (handled?.reply) this.toAgent(handled.reply);
+    if (handled?.mirror) this.link?.socket.write(toLine(handled.mirror));
+    if (handled) return;
+    if (isRequest(message)) return this.begin({ request: message, line, hops: 0 });
+    const id = cancelledId(message);
+    const link = id === undefined ? this.link : this.calls.get(id)?.link;
+    if (id !== undefined) this.calls.delete(id);
+    if (link?.socket.writable && !link.socket.writableNeedDrain) link.socket.write(`${line}\n`);
+  }
+
+  private begin(call: Call): void {
+    const { id } = call.request;
+    if (this.calls.has(id)) {
+      return this.toAgent(failure(id, errorCodes.invalidRequest, 'A call with this id is still running.'));
+    }
+    if (this.calls.size >= limits.callsInFlight) {
+      const why = `More than ${limits.callsInFlight} calls are running. Wait for some to end.`;
+      return this.toAgent(failure(id, errorCodes.unavailable, why));
+    }
+    this.calls.set(id, call);
+    if (this.link) this.send(call, this.link);
+    else this.search.now();
+  }
+
+  private send(call: Call, link: Link): void {
+    call.link = link;
+    link.socket.write(`${call.line}\n`);
+  }
+
+  private fromWindow(link: Link, line: string): void {
+    const { id, method, error } = parseObject(line) ?? {};
+    if (method !== undefined) {
+      if (link === this.link && method !== 'notifications/subscriptions/acknowledged')
+        this.write(`${line}\n`);
+      return;
+    }
+    // What matches no call answers a replayed handshake, a listen or a cancelled call.
+    const call = isId(id) ? this.calls.get(id) : undefined;
+    if (call?.link !== link) return;
+    if (isObject(error) && error.code === errorCodes.notMine) {
+      call.link = undefined;
+      call.hops++;
+      return this.search.now();
+    }
+    this.end(call, `${line}\n`);
+  }
+
+  private onSearched(found: Link | undefined, patient: boolean): void {
+    if (found?.endpoint.pid === this.link?.endpoint.pid) found?.socket.destroy();
+    else if (found && (found.claim || !this.link)) this.adopt(found);
+    else found?.socket.destroy();
+    for (const call of [...this.calls.values()]) {
+      if (call.link) continue;
+      const welcome = call.hops === 0 || isList(call.request) || (found?.claim && call.hops < mostHops);
+      if (this.link && welcome) this.send(call, this.link);
+      else if (!patient)
+        this.end(call, toLine(answerAlone(call.request, this.windows.absence ?? identityError)));
+    }
+  }
+
+  private adopt(link: Link): void {
+    const previous = this.link;
+    this.link = link;
+    this.search.stop();
+    if (previous) this.releaseIfIdle(previous);
+    readLines(link.socket, limits.replyBytes, {
+      line: (line) => this.fromWindow(link, line),
+      overflow: () => link.socket.destroy(),
+    });
+    link.socket.on('close', () => this.onClosed(link));
+    for (const message of this.conversation.replay()) link.socket.write(toLine(message));
+    for (const message of this.conversation.listsChanged()) this.toAgent(message);
+  }
+
+  private onClosed(link: Link): void {
+    for (const call of [...this.calls.values()]) {
+      if (call.link !== link) continue;
+      // A list changes nothing, and an agent that fails to get one drops the server.
+      if (isList(call.request) && ++call.hops < mostHops) call.link = undefined;
+      else this.end(call, toLine(failure(call.request.id, errorCodes.unavailable, unknownOutcome)));
+    }
+    if (link === this.link) {
+      this.link = undefined;
+      this.search.start({ lost: link });
+    } else if ([...this.calls.values()].some((call) => !call.link)) this.search.now();
+  }
+
+  private end(call: Call, line: string): void {
+    this.calls.delete(call.request.id);
+    this.conversation.answered(call.request);
+    this.write(line);
+    if (call.link && call.link !== this.link) this.releaseIfIdle(call.link);
+    this.finishIfIdle();
+  }
+
+  private releaseIfIdle(link: Link): void {
+    if (![...this.calls.values()].some((call) => call.link === link)) link.socket.end();
+  }
+
+  private toAgent(message: Message): void {
+    this.write(toLine(message));
+  }
+
+  /** An agent that does not read its answers is not read either, which bounds what is buffered here. */
+  private write(line: string): void {
+    if (!this.output.write(line)) this.input.pause();
+  }
+
+  private finishIfIdle(): void {
+    if (!this.inputEnded || this.calls.size > 0) return;
+    this.search.stop();
+    const { link } = this;
+    this.link = undefined;
+    link?.socket.end();
+    this.finish();
+  }
+}

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { shorten } from './ports/text';
+import type { Fields, Tool } from './tool';
+
+type Prepared<Services> = Exclude<ReturnType<Tool<Services>['prepare']>, z.ZodError>;
+
+/** Validates arguments strictly, after mending what agents are known to send by habit. */
+export function prepareCall<Services>(tool: Tool<Services>, given: unknown): Prepared<Services> {
+  const args: Fields = isContainer(given) ? { ...given } : {};
+  // Gemini adds this to every schema, and forwards it.
+  delete args.wait_for_previous;
+  let prepared = tool.prepare(args);
+  // An object sent as a string may hold nulls of its own, hence a second round.
+  for (let round = 0; round < 2 && prepared instanceof z.ZodError; round++) {
+    if (!prepared.issues.map(({ path }) => mend(args, path)).includes(true)) break;
+    prepared = tool.prepare(args);
+  }
+  if (!(prepared instanceof z.ZodError)) return prepared;
+  const problems = prepared.issues.slice(0, 5).map((issue) => shorten(explain(issue, tool), 600));
+  throw new Error(`Invalid arguments for ${tool.name}: ${problems.join('; ')}.`);
+}
+
+/** Takes null for "not given", and a JSON string for the object or list that it spells. */
+function mend(args: Fields, path: PropertyKey[]): boolean {
+  const key = String(path.at(-1));
+  const holder = path
+    .slice(0, -1)
+    .reduce<unknown>((at, step) => (isContainer(at) ? at[String(step)] : at), args);
+  if (!isContainer(holder) || path.length === 0) return false;
+  const value = holder[key];
+  if (value === null) return delete holder[key];
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return false;
+  try {
+    holder[key] = JSON.parse(value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function explain<Services>(issue: z.core.$ZodIssue, tool: Tool<Services>): string {
+  const at = issue.path.join('.');
+  if (issue.code !== 'unrecognized_keys') return `${at}: ${issue.message.replace('Invalid input: ', '')}`;
+  const unknown = `unknown argument ${issue.keys.map((key) => `"${shorten(key, 40)}"`).join(', ')}`;
+  if (at || !(tool.input instanceof z.ZodObject)) return `${at}: ${unknown}`;
+  return `${unknown} (it takes ${Object.keys(tool.input.shape).join(', ') || 'none'})`;
+}
+
+function isContainer(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null;
+}

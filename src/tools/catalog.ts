@@ -1,0 +1,7 @@
+import { editorTools, type EditorServices } from './editor/tools';
+import type { Tool } from './tool';
+
+export type WindowServices = EditorServices;
+
+/** Every tool that a window can offer. Listings, pickers, help and docs all derive from this. */
+export const catalog: Tool<WindowServices>[] = [...editorTools];

@@ -1,0 +1,141 @@
+import { prepareCall } from './arguments';
+import { limitResult } from './limit-result';
+import type { Caller } from './ports/caller';
+import type { Answer, Confirm, Question } from './ports/confirm';
+import { type Policy, policyProblem, selects, toolsets, type ToolSummary } from './ports/policy';
+import { shorten, spelledOut } from './ports/text';
+import type { Call, Fields, Outcome, Tool, ToolResult } from './tool';
+
+/** Not a tool's failure but a message for the protocol, so it passes through the dispatcher untouched. */
+export class Interruption extends Error {}
+
+/** One call's side of a connection. */
+export interface Request {
+  policy: Policy;
+  identify: (needsTerminal: boolean) => Promise<Caller>;
+  confirm: Confirm;
+  signal: AbortSignal;
+}
+
+const shownCharacters = 2_000;
+
+const refusals: Record<Exclude<Answer, 'yes'>, string> = {
+  no: 'The user said no, so nothing was done. Do not try another way; ask the user.',
+  unanswered: 'The user did not answer within two minutes, so nothing was done.',
+  changed: 'The target changed while the user was being asked, so nothing was done. Look again first.',
+};
+
+/** Every call goes the same way: is it enabled, are the arguments valid, who calls, confirm, run, limit. */
+export class Dispatcher<Services> {
+  constructor(
+    private readonly tools: Tool<Services>[],
+    private readonly services: Services,
+  ) {}
+
+  knows(name: string): boolean {
+    return this.tools.some((tool) => tool.name === name);
+  }
+
+  enabled(policy: Policy): Tool<Services>[] {
+    if (policyProblem(policy, this.tools)) return [];
+    return this.tools.filter((tool) => !whyOff(tool, policy) && !tool.unavailable?.(this.services));
+  }
+
+  async call(name: string, args: unknown, request: Request, inBatch = false): Promise<ToolResult> {
+    try {
+      const tool = this.admit(name, request.policy, inBatch);
+      const prepared = prepareCall(tool, args);
+      const caller = await request.identify(tool.needsTerminal ?? false);
+      const call: Call = {
+        caller,
+        signal: request.signal,
+        confirm: (describe) => {
+          if (inBatch) throw new Error(`${name} would ask the user. Call it directly, not in a batch.`);
+          return confirmed(describe, caller, request);
+        },
+        inspect: (inner, innerArgs) => this.call(inner, innerArgs, request, true),
+      };
+      if (tool.toolset === 'execute' && request.policy.confirmExecute) {
+        await call.confirm(async () => executeQuestion(name, prepared.args));
+      }
+      request.signal.throwIfAborted();
+      return toResult(await prepared.run({ ...this.services, ...call }));
+    } catch (error) {
+      if (error instanceof Interruption) throw error;
+      const text = shorten(error instanceof Error ? error.message : String(error), 4_000);
+      return { content: [{ type: 'text', text }], isError: true };
+    }
+  }
+
+  private admit(name: string, policy: Policy, inBatch: boolean): Tool<Services> {
+    const problem = policyProblem(policy, this.tools);
+    if (problem) throw new Error(`All tools are off. ${problem}`);
+    const tool = this.tools.find((known) => known.name === name);
+    if (!tool) throw new Error(`There is no tool "${shorten(name, 80)}". List the tools again.`);
+    if (inBatch && tool.toolset !== 'inspect') {
+      throw new Error(
+        `${name} is in the ${tool.toolset} toolset, and a batch runs only inspect tools. Call it directly.`,
+      );
+    }
+    // Enabling the batch enables its rows, short of an explicit exclusion.
+    const off =
+      (inBatch ? whyExcluded(tool, policy) : whyOff(tool, policy)) ?? tool.unavailable?.(this.services);
+    if (off) throw new Error(`${name} is off: ${off}`);
+    return tool;
+  }
+}
+
+function whyExcluded({ name }: ToolSummary, { selections }: Policy): string | undefined {
+  const against = selections.find(({ exclude }) => exclude.includes(name));
+  return against && `it is excluded in ${against.source}. ${against.fixTool}`;
+}
+
+export function whyOff(tool: ToolSummary, policy: Policy): string | undefined {
+  if (!toolsets.includes(tool.toolset)) return 'it belongs to no toolset.';
+  const against = policy.selections.find((selection) => !selects(selection, tool));
+  return (
+    whyExcluded(tool, policy) ??
+    (against && `its toolset, ${tool.toolset}, is not enabled in ${against.source}. ${against.fixToolset}`)
+  );
+}
+
+async function confirmed(
+  describe: Parameters<Call['confirm']>[0],
+  caller: Caller,
+  { confirm, signal }: Request,
+): Promise<void> {
+  const question = await describe();
+  const answer = await confirm({ ...question, caller }, signal);
+  signal.throwIfAborted();
+  if (answer !== 'yes') throw new Error(refusals[answer]);
+  const now = await describe().catch(() => undefined);
+  if (now?.subject !== question.subject) throw new Error(refusals.changed);
+  signal.throwIfAborted();
+}
+
+function executeQuestion(name: string, args: Fields): Omit<Question, 'caller'> {
+  const text = spelledOut(
+    Object.entries(args)
+      .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+      .join('\n'),
+  );
+  const cut = text.length - shownCharacters;
+  const detail =
+    cut > 0 ? `${text.slice(0, shownCharacters)}\n\nCUT: ${cut} more characters are not shown.` : text;
+  return { wish: `use ${name}`, detail, no: 'Deny', yes: 'Allow Once', offerAlways: true, subject: name };
+}
+
+function toResult(outcome: Outcome): ToolResult {
+  const fields = limitResult(
+    typeof outcome === 'string' || Array.isArray(outcome) ? { result: outcome } : outcome,
+  );
+  const { result, note } = fields;
+  // Plain text is easier on a model than the same text as a JSON string.
+  const text =
+    typeof result === 'string'
+      ? typeof note === 'string'
+        ? `[${note}]\n${result}`
+        : result
+      : JSON.stringify(fields);
+  return { content: [{ type: 'text', text }], structuredContent: fields };
+}

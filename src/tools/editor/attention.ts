@@ -1,0 +1,40 @@
+import * as z from 'zod';
+import { isPlaced } from '../ports/caller';
+import { defineEditorTool, visibleText } from './define';
+
+export const setSessionTitle = defineEditorTool({
+  name: 'set_session_title',
+  toolset: 'manage',
+  description:
+    'Name your own terminal tab, so the user can tell you from other agents. Call it when you start or change a task.',
+  input: { title: visibleText(200).describe('2 to 5 words on the task, such as "Fix login redirect"') },
+  hints: { destructiveHint: true, idempotentHint: true },
+  alwaysLoad: true,
+  needsTerminal: true,
+  async run({ title }, { editor, caller }) {
+    if (!isPlaced(caller)) throw new Error('The caller has no terminal.');
+    const result = await editor.setTitle(caller, title);
+    if (result.title !== title) return { ...result, note: 'The user named this tab, and that name stays.' };
+    if (result.state === 'shown') return result;
+    return { ...result, note: 'Recorded. The tab changes when the user next visits it; do not call again.' };
+  },
+});
+
+export const notifyUser = defineEditorTool({
+  name: 'notify_user',
+  toolset: 'manage',
+  description:
+    'Call the user when you need an answer or have finished long work. Shows a notification that leads to your tab, and returns at once.',
+  input: {
+    message: visibleText(500).describe('What you need, or what happened'),
+    level: z.enum(['info', 'warning', 'error']).default('info').describe('How serious it is'),
+  },
+  alwaysLoad: true,
+  async run({ message, level }, { editor, caller }) {
+    if (editor.notify(caller, message, level)) return { delivered: true };
+    return {
+      delivered: false,
+      note: 'The user has muted this. The message is on your row in the Agents view.',
+    };
+  },
+});

@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import type { Editor } from '../ports/editor';
+import { plainLine } from '../ports/text';
+import { type Declaration, defineTool, type Hints, type Tool } from '../tool';
+
+export interface EditorServices {
+  editor: Editor;
+}
+
+type EditorDeclaration<Shape extends z.ZodRawShape> = Omit<Declaration<Shape, EditorServices>, 'hints'> & {
+  hints?: Partial<Hints>;
+};
+
+/** Supplies the hints that follow from the toolset. */
+export function defineEditorTool<Shape extends z.ZodRawShape>(
+  tool: EditorDeclaration<Shape>,
+): Tool<EditorServices> {
+  const { toolset } = tool;
+  const hints = {
+    readOnlyHint: toolset === 'inspect',
+    destructiveHint: toolset === 'execute' || toolset === 'teardown',
+    idempotentHint: toolset === 'inspect',
+    openWorldHint: toolset === 'execute',
+    ...tool.hints,
+  };
+  return defineTool({ ...tool, hints });
+}
+
+/** Text for the user's eyes, made one inert line as it enters. */
+export function visibleText(most: number): z.ZodType<string, string> {
+  return z
+    .string()
+    .min(1)
+    .max(most)
+    .transform(plainLine)
+    .refine((text) => text !== '', 'needs a visible character');
+}
+
+export const pathArgument = z
+  .string()
+  .min(1)
+  .max(4096)
+  .refine((path) => !path.includes('\0'), 'must not hold a NUL');

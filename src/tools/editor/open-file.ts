@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import { defineEditorTool, pathArgument } from './define';
+import { bases, locate, lookFor } from './paths';
+
+const position = z.int().min(1).optional();
+
+export const openInEditor = defineEditorTool({
+  name: 'open_in_editor',
+  toolset: 'manage',
+  description: 'Show the user a file in the editor, at a line or a range. The keyboard stays where it is.',
+  input: {
+    path: pathArgument.describe('Absolute, or relative to your working directory. "file.ts:12:5" works too'),
+    line: position.describe('First line, from 1'),
+    column: position.describe('Column, from 1'),
+    end_line: position.describe('Last line to select'),
+    focus: z.boolean().default(false).describe('Also move the keyboard there. Only if the user asked'),
+  },
+  async run(args, { editor, caller }) {
+    const from = bases(caller, editor);
+    const suffix = /^(.+?):(\d+)(?::(\d+))?:?$/s.exec(args.path);
+    const [, name = args.path, row, col] = suffix && !(await lookFor(args.path, from)) ? suffix : [];
+    const { path, kind } = await locate(name, from);
+    const { focus, end_line: endLine } = args;
+    if (kind === 'folder') {
+      if (!focus)
+        throw new Error(`${path} is a folder, and revealing one takes the keyboard. Pass focus: true.`);
+      await editor.revealFolder(path);
+      return { path, line: null };
+    }
+    const line = args.line ?? (Number(row) || undefined);
+    const column = args.column ?? (Number(col) || undefined);
+    if (endLine !== undefined && endLine < (line ?? 1))
+      throw new Error('end_line is before line. Swap them.');
+    const opened = await editor.openFile(caller, { path, line, column, endLine, focus });
+    const result = { path, line: opened.line ?? null };
+    if (line === undefined || opened.line === undefined || opened.line === line) return result;
+    return { ...result, note: `The file ends at line ${opened.line}, so it opened there, not at ${line}.` };
+  },
+});

@@ -1,0 +1,1 @@
+export type AgentState = 'working' | 'needs_you' | 'done' | 'exited' | 'unknown';

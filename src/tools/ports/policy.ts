@@ -1,0 +1,48 @@
+export const toolsets = ['inspect', 'manage', 'execute', 'teardown'] as const;
+export type Toolset = (typeof toolsets)[number];
+export const defaultToolsets: Toolset[] = ['inspect', 'manage', 'execute'];
+
+/** One party's choice of tools. Names are unchecked, as people typed them. */
+export interface Selection {
+  toolsets: string[];
+  include: string[];
+  exclude: string[];
+  /** Where it was made, such as "the user's settings". */
+  source: string;
+  /** A sentence on how to enable a tool there, by its toolset or singly. */
+  fixToolset: string;
+  fixTool: string;
+}
+
+export interface Policy {
+  /** A tool is on only if every selection has it, so a further selection can only narrow. */
+  selections: Selection[];
+  confirmExecute: boolean;
+}
+
+/** A tool, as a person choosing tools sees it. */
+export interface ToolSummary {
+  name: string;
+  toolset: Toolset;
+  description: string;
+}
+
+export function selects(selection: Selection, { name, toolset }: ToolSummary): boolean {
+  return (
+    !selection.exclude.includes(name) &&
+    (selection.toolsets.includes(toolset) || selection.include.includes(name))
+  );
+}
+
+/** Names the first unknown toolset or tool. A policy with one enables nothing. */
+export function policyProblem({ selections }: Policy, tools: ToolSummary[]): string | undefined {
+  for (const { toolsets: sets, include, exclude, source } of selections) {
+    const set = sets.find((name) => !toolsets.some((known) => known === name));
+    if (set !== undefined) {
+      return `There is no toolset "${set}", named in ${source}. The toolsets are ${toolsets.join(', ')}.`;
+    }
+    const tool = [...include, ...exclude].find((name) => !tools.some((known) => known.name === name));
+    if (tool !== undefined) return `There is no tool "${tool}", named in ${source}. Correct or remove it.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,17 @@
+import { isObject } from './json';
+
+/** One line of `termspan doctor`. A window sends its own over a control link. */
+export interface Finding {
+  level: 'ok' | 'note' | 'fail';
+  link: string;
+  text: string;
+}
+
+export function isFinding(value: unknown): value is Finding {
+  return (
+    isObject(value) &&
+    (value.level === 'ok' || value.level === 'note' || value.level === 'fail') &&
+    typeof value.link === 'string' &&
+    typeof value.text === 'string'
+  );
+}

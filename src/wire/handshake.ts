@@ -1,0 +1,88 @@
+import { connect, type Socket } from 'node:net';
+import type { Endpoint } from './endpoints';
+import { isObject, isStringList, type JsonObject, parseObject } from './json';
+import { limits } from './limits';
+import { readOneLine, toLine } from './lines';
+import { assertPrivate } from './runtime-folder';
+
+/** Which tools a client limits itself to. */
+export interface Narrowing {
+  toolsets?: string[];
+  include?: string[];
+  exclude?: string[];
+}
+
+/** The optional fields of a hello, beside `version`, `pid` and `token`. */
+export interface Greeting {
+  /** `mcp` (the default) and `script` speak MCP next; `control` sends one request of ours. */
+  purpose?: 'mcp' | 'script' | 'control';
+  /** The client chose this window, so it is served even from outside its terminals. */
+  attach?: boolean;
+  cwd?: string;
+  narrow?: Narrowing;
+}
+
+export function parseGreeting({ purpose, attach, cwd, narrow }: JsonObject): Greeting {
+  const list = (value: unknown): string[] | undefined => (isStringList(value) ? value : undefined);
+  return {
+    purpose: purpose === 'script' || purpose === 'control' ? purpose : 'mcp',
+    attach: attach === true,
+    cwd: typeof cwd === 'string' ? cwd : undefined,
+    narrow: isObject(narrow)
+      ? { toolsets: list(narrow.toolsets), include: list(narrow.include), exclude: list(narrow.exclude) }
+      : undefined,
+  };
+}
+
+/** How strongly a window holds a caller: the smaller distance wins, then the later activity. */
+export interface Claim {
+  distance: number;
+  activity: number;
+}
+
+export interface Welcome {
+  claim: Claim | null;
+  /** Unclaimed, but under tmux or a shared daemon, so it may be claimed later. */
+  standby?: boolean;
+}
+
+/** A greeted connection. The socket is paused until someone reads it. */
+export interface Link extends Welcome {
+  endpoint: Endpoint;
+  socket: Socket;
+}
+
+/** The other end is alive, and said no. */
+export class Refused extends Error {}
+
+export async function dial(endpoint: Endpoint, greeting: Greeting, timeoutMs: number): Promise<Link> {
+  assertPrivate(endpoint.socket);
+  const socket = connect(endpoint.socket);
+  // Every error is followed by 'close', which is what the owner of a link acts on.
+  socket.on('error', () => undefined);
+  try {
+    socket.write(toLine({ version: 1, pid: process.pid, token: endpoint.token, ...greeting }));
+    const answer = parseObject(await readOneLine(socket, limits.helloBytes, timeoutMs));
+    if (answer?.version !== 1) throw new Refused('it answered in an unknown way');
+    if (typeof answer.error === 'string') throw new Refused(answer.error);
+    return { endpoint, socket, claim: parseClaim(answer.claim), standby: answer.standby === true };
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  }
+}
+
+function parseClaim(value: unknown): Claim | null {
+  if (!isObject(value) || typeof value.distance !== 'number') return null;
+  return { distance: value.distance, activity: typeof value.activity === 'number' ? value.activity : 0 };
+}
+
+/** Sends the one request of a `control` link, and closes it once answered. */
+export async function requestOnce(link: Link, request: JsonObject, timeoutMs: number): Promise<JsonObject> {
+  try {
+    link.socket.write(toLine(request));
+    return parseObject(await readOneLine(link.socket, limits.messageBytes, timeoutMs)) ?? {};
+  } finally {
+    link.socket.destroy();
+  }
+}

@@ -1,0 +1,12 @@
+/** Every size and wait of the socket protocol. docs/architecture.md says what happens past each. */
+export const limits = {
+  helloBytes: 64 * 1024,
+  helloMs: 5_000,
+  messageBytes: 1024 * 1024,
+  messageDepth: 64,
+  replyBytes: 16 * 1024 * 1024,
+  connections: 256,
+  callsInFlight: 32,
+  claimMs: 500,
+  reloadMs: 20_000,
+} as const;
