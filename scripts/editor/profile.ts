@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
+import { quote } from '../../src/agents/shells';
 
 /** A scratch home, editor profile and runtime folder. Nothing of the user's is read or written. */
 export interface Profile {
@@ -54,6 +55,9 @@ export function createProfile({ settings, env, path = [] }: ProfileOptions): Pro
   writeFileSync(join(data, 'User', 'settings.json'), JSON.stringify({ ...quiet, ...settings }, null, 2));
   writeFileSync(join(home, '.bashrc'), "PS1='\\W \\$ '\n");
   writeFileSync(join(home, '.zshrc'), '');
+  // The editor takes its environment from a login shell, and the system's profile resets PATH.
+  const first = [...path, dirname(process.execPath)];
+  writeFileSync(join(home, '.bash_profile'), `PATH=${quote('sh', first.join(':'))}:$PATH\n. ~/.bashrc\n`);
   cpSync(join(__dirname, 'driver'), join(extensions, 'termspan.driver-1.0.0'), { recursive: true });
   const system = windows
     ? [process.env.PATH ?? '']
@@ -66,7 +70,7 @@ export function createProfile({ settings, env, path = [] }: ProfileOptions): Pro
           value && fromUser.test(name) ? [[name, value]] : [],
         ),
       ),
-      PATH: [...path, dirname(process.execPath), ...system].join(delimiter),
+      PATH: [...first, ...system].join(delimiter),
       HOME: home,
       USERPROFILE: home,
       LANG: 'C.UTF-8',

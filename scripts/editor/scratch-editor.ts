@@ -36,7 +36,11 @@ export class ScratchEditor {
     const { password, env } = options;
     // conda-forge's code-server starts whichever node comes first on PATH, and needs its own.
     const path = [...(options.path ?? []), dirname(program.path)];
-    this.profile = createProfile({ ...options, path, env: { ...env, ...(password && { PASSWORD: password }) } });
+    this.profile = createProfile({
+      ...options,
+      path,
+      env: { ...env, ...(password && { PASSWORD: password }) },
+    });
     this.hosts = listenForDrivers(this.profile.env.TERMSPAN_DRIVER);
     this.install(options.vsix);
   }

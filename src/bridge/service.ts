@@ -36,6 +36,7 @@ export class Service {
     private readonly folder: string,
     private readonly host: Host,
     private readonly report: (problem?: string) => void,
+    private readonly pid = process.pid,
   ) {
     this.listener = new Listener({
       token: this.token,
@@ -49,7 +50,7 @@ export class Service {
   }
 
   get socket(): string {
-    return socketPath(this.folder, String(process.pid), this.unique);
+    return socketPath(this.folder, String(this.pid), this.unique);
   }
 
   async start(): Promise<void> {
@@ -84,7 +85,7 @@ export class Service {
     clearInterval(this.timer);
     this.watcher?.close();
     this.listener.close();
-    if (this.listening) rmSync(windowFile(this.folder, process.pid), { force: true });
+    if (this.listening) rmSync(windowFile(this.folder, this.pid), { force: true });
   }
 
   private async putInPlace(): Promise<void> {
@@ -100,7 +101,7 @@ export class Service {
       this.listening = true;
       this.watchFolder();
     }
-    const { pid } = process;
+    const { pid } = this;
     const folders = host.editor.folders();
     writeEndpoint(windowFile(folder, pid), { version: 1, pid, name: host.name(), folders, socket, token });
   }
@@ -110,7 +111,7 @@ export class Service {
     try {
       this.watcher = watch(this.folder, { persistent: false }, (_event, name) => {
         // The delay lets a cleaner finish removing the folder.
-        if (name?.startsWith(`${process.pid}.`)) setTimeout(() => void this.publish(), 200).unref();
+        if (name?.startsWith(`${this.pid}.`)) setTimeout(() => void this.publish(), 200).unref();
       }).on('error', () => undefined);
     } catch {
       // Out of watches: the timer still puts things back.

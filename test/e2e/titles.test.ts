@@ -1,0 +1,129 @@
+import assert from 'node:assert/strict';
+import { shared, showSequences, usesEditor } from '../support/editor';
+import { waitFor } from '../support/scratch';
+
+const title = (agent, text) => agent.call('set_session_title', { title: text });
+const names = (terminals) => Promise.all(terminals.map((terminal) => terminal.name()));
+
+describe('titles', () => {
+  usesEditor();
+  const agents = async (count) => {
+    const all = [];
+    while (all.length < count) all.push(await shared.window.agent());
+    return all;
+  };
+
+  it('changes three background tabs at once while the user types in a fourth, with ${sequence}', async () => {
+    await showSequences();
+    const [three, mine] = [await agents(3), await shared.window.terminal()];
+    const allArrived = await mine.typeHere();
+    const results = await Promise.all(three.map((agent, at) => title(agent, `Task ${at}`)));
+    await allArrived();
+    assert.deepEqual(
+      results.map(({ state }) => state),
+      ['shown', 'shown', 'shown'],
+    );
+    assert.deepEqual(await names(three.map(({ terminal }) => terminal)), ['Task 0', 'Task 1', 'Task 2']);
+    assert.doesNotMatch(await mine.name(), /Task/);
+    assert.ok(await mine.isActive());
+    await three[0].close();
+    await three[0].terminal.named('bash');
+  });
+
+  it('reports pending at default settings, and changes each tab when it is visited', async () => {
+    const [three, mine] = [await agents(3), await shared.window.terminal()];
+    const allArrived = await mine.typeHere();
+    const results = await Promise.all(three.map((agent, at) => title(agent, `Task ${at}`)));
+    await allArrived();
+    assert.deepEqual(
+      results.map(({ state }) => state),
+      ['pending', 'pending', 'pending'],
+    );
+    assert.doesNotMatch(String(await names([mine, ...three.map(({ terminal }) => terminal)])), /Task/);
+    for (const [at, { terminal }] of three.entries()) {
+      await terminal.show();
+      await terminal.named(`Task ${at}`);
+    }
+    assert.equal((await title(three[2], 'Task')).state, 'shown');
+    assert.doesNotMatch(await mine.name(), /Task/);
+  });
+
+  it('holds against a program that keeps writing its own', async () => {
+    await showSequences();
+    const agent = await shared.window.agent({ noisy: true });
+    await agent.terminal.show();
+    await title(agent, 'Mine');
+    let since = Date.now();
+    await waitFor('the title to outlast five of the others', async () => {
+      if ((await agent.terminal.name()) !== 'Mine') since = Date.now();
+      return Date.now() - since > 2_000;
+    });
+  });
+
+  it("lands on neither other's tab when two arrive while the user switches", async () => {
+    const two = await agents(2);
+    for (let round = 0; round < 12; round++) {
+      await Promise.all([
+        two[round % 2].terminal.show(),
+        title(two[0], `A${round}`),
+        title(two[1], `B${round}`),
+      ]);
+      const [a, b] = await names(two.map(({ terminal }) => terminal));
+      assert.ok(!a.startsWith('B') && !b.startsWith('A'), `${a}, ${b}`);
+    }
+  });
+
+  it('renames only its own half of a split', async () => {
+    const left = await shared.window.agent();
+    await left.terminal.show();
+    const right = await shared.window.agent({}, { splitFrom: left.terminal });
+    await right.terminal.show();
+    assert.deepEqual(
+      [(await title(left, 'Left')).state, (await title(right, 'Right')).state],
+      ['pending', 'shown'],
+    );
+    assert.notEqual(await left.terminal.name(), 'Right');
+    await left.terminal.show();
+    await left.terminal.named('Left');
+    assert.equal(await right.terminal.name(), 'Right');
+  });
+
+  it('renames no other tab while terminals open and close in the editor area', async () => {
+    const { window } = shared;
+    const panel = await window.agent();
+    const first = await window.agent({}, { location: { viewColumn: 1 } });
+    await panel.terminal.show();
+    for (let round = 0; round < 3; round++) {
+      const second = await window.terminal({ location: { viewColumn: 1, preserveFocus: true } });
+      await Promise.all([title(first, `Editor ${round}`), title(panel, `Panel ${round}`)]);
+      assert.equal(await second.name(), 'bash');
+      await second.with((terminal) => terminal.dispose());
+      await waitFor('it to close', () => window.run((api) => api.window.terminals.length === 2));
+      await Promise.all([title(first, `Editor ${round}b`), title(panel, `Panel ${round}b`)]);
+      assert.doesNotMatch(await panel.terminal.name(), /Editor/);
+      assert.doesNotMatch(await first.terminal.name(), /Panel/);
+    }
+    await waitFor('both titles, as the user goes to and fro', async () => {
+      for (const [agent, text] of [
+        [panel, 'Panel 2b'],
+        [first, 'Editor 2b'],
+      ]) {
+        await agent.terminal.show();
+        await title(agent, text);
+      }
+      return String(await names([panel.terminal, first.terminal])) === 'Panel 2b,Editor 2b';
+    });
+  });
+
+  for (const route of ['a sequence', 'a pin']) {
+    it(`keeps an agent's text inert in ${route}`, async () => {
+      if (route === 'a sequence') await showSequences();
+      const [agent] = await agents(2);
+      await agent.terminal.show();
+      const result = await title(agent, '$(bug) ${cwd}\n<b>日本\x1b]0;x\x07\u202e');
+      assert.deepEqual(result, { title: '$(bug) ${cwd} <b>日本]0;x', state: 'shown' });
+      await shared.window.page.locator('.terminal-tabs-entry', { hasText: result.title }).waitFor();
+      assert.equal(await shared.window.page.locator('.terminal-tabs-entry .codicon-bug').count(), 0);
+    });
+  }
+});

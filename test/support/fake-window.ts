@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { systemProcesses } from '../../src/bridge/processes/system';
+import { Service } from '../../src/bridge/service';
+import { readEndpoint, windowFile } from '../../src/wire/endpoints';
+import { byHand } from './clients';
+import { afterTest, waitFor } from './scratch';
+
+export const selection = (fields = {}) => ({
+  ...{ toolsets: ['inspect', 'manage', 'execute'], include: [], exclude: [] },
+  ...{ source: 'the test', fixToolset: 'Enable the toolset.', fixTool: 'Enable the tool.' },
+  ...fields,
+});
+
+/** The real service on a real socket, in front of a fake editor whose one terminal is this process. */
+export async function fakeWindow(
+  folder,
+  { pid = process.pid, name = 'one', holds = true, host: overrides = {} } = {},
+) {
+  const processes = systemProcesses();
+  const terminal = { ...(await processes.get(process.pid)), id: 't1', since: 1 };
+  const window = {
+    holds,
+    terminal,
+    titles: [],
+    log: [],
+    selection: selection(),
+    gate: undefined,
+    problem: undefined,
+  };
+  const log = (line) => window.log.push(line);
+  const host = {
+    processes,
+    log: { debug: log, info: log, warn: log },
+    name: () => name,
+    terminals: () => (window.holds ? [terminal] : []),
+    policy: () => ({ selections: [window.selection], confirmExecute: false }),
+    tmuxProgram: () => undefined,
+    confirm: async () => 'no',
+    seen: () => undefined,
+    control: async (request, caller) => ({ findings: [], request, terminal: caller.terminal }),
+    editor: {
+      folders: () => [],
+      notify: () => true,
+      async setTitle(caller, title) {
+        window.titles.push(title);
+        window.caller = caller;
+        await window.gate;
+        return { title, state: 'shown' };
+      },
+    },
+    ...overrides,
+  };
+  const service = new Service(folder, host, (problem) => (window.problem = problem), pid);
+  afterTest(() => service.stop());
+  await service.start();
+  return Object.assign(window, { service, endpoint: () => readEndpoint(windowFile(folder, pid)) });
+}
+
+/** A bare connection to a window's socket, after a hello with these fields changed. */
+export async function greet({ socket: path, token }, fields = {}) {
+  const socket = connect(path).on('error', () => undefined);
+  afterTest(() => socket.destroy());
+  await once(socket, 'connect');
+  const hand = byHand(socket, socket);
+  hand.send(typeof fields === 'string' ? fields : { version: 1, pid: process.pid, token, ...fields });
+  const welcome = await waitFor('the answer to the hello', () => hand.heard[0]);
+  return { ...hand, socket, welcome, dropped: () => waitFor('the disconnect', () => socket.destroyed) };
+}

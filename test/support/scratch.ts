@@ -1,0 +1,36 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+
+export { waitFor } from '../../scripts/wait';
+
+fc.configureGlobal({ seed: 20260728, numRuns: 200 });
+
+export const cli = join(__dirname, '../../dist/termspan.js');
+
+const cleanups = [];
+
+/** Undoes something when the test ends, in a suite that has called `cleansUp`. */
+export const afterTest = (cleanup) => void cleanups.push(cleanup);
+
+export async function cleanUp() {
+  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+}
+
+export const cleansUp = () => afterEach(cleanUp);
+
+export function scratchFolder() {
+  const folder = realpathSync(
+    mkdtempSync(join(process.platform === 'win32' ? tmpdir() : '/tmp', 'termspan-test-')),
+  );
+  afterTest(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+/** Text that mixes ordinary characters with those that shells, tmux and terminals treat specially. */
+export const awkwardText = (extra = [], options = {}) =>
+  fc.string({
+    unit: fc.constantFrom(...`ab Z09'"\`\\$!#%&*;|<>(){}[]~-=.:,^?/é日🙂`, '$(', '#{', '#(', '#[', ...extra),
+    ...options,
+  });

@@ -1,0 +1,211 @@
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { commandLine } from '../../src/agents/shells';
+import { connectClient } from './clients';
+import { waitFor } from './scratch';
+
+let made = 0;
+
+/** A terminal, known by its shell's pid, so that it outlasts a reload. */
+export class Terminal {
+  constructor(
+    readonly window,
+    readonly pid,
+  ) {
+    this.id = `t${pid}`;
+  }
+
+  /** Runs a function on the editor's own object for this terminal. */
+  with(job, ...args) {
+    return this.window.run(
+      async (api, pid, source, rest) => {
+        const pids = await Promise.all(api.window.terminals.map((terminal) => terminal.processId));
+        return new Function('__name', `return ${source}`)((named) => named)(
+          api.window.terminals[pids.indexOf(pid)],
+          ...rest,
+        );
+      },
+      ...[this.pid, String(job), args],
+    );
+  }
+
+  name = () => this.with((terminal) => terminal.name);
+  send = (text, enter = true) => this.with((terminal, ...args) => terminal.sendText(...args), text, enter);
+  isActive = async () => (await this.window.run((api) => api.window.activeTerminal?.processId)) === this.pid;
+  named = (name) =>
+    waitFor(`the tab "${name}"`, async () => {
+      const now = await this.name();
+      if (name instanceof RegExp ? !name.test(now) : now !== name) throw new Error(`it is "${now}"`);
+      return true;
+    });
+
+  async show() {
+    await this.with((terminal) => terminal.show());
+    await waitFor('the terminal to be active', this.isActive);
+    await this.window.page.locator('.xterm.focus').waitFor();
+  }
+
+  /** The command that makes a puppet of whatever shell runs it, and the MCP client behind that puppet. */
+  async agent(options = {}) {
+    const { command, client } = await this.window.puppet(options);
+    await this.send(command);
+    return client;
+  }
+
+  /** Makes this the terminal that the user types in, and gives a check that every keystroke arrived. */
+  async typeHere() {
+    const file = join(this.window.editor.profile.root, `typed-${made++}`);
+    await this.send(`stty -icanon; cat > ${file}`);
+    await waitFor('cat', () => existsSync(file));
+    await this.show();
+    let [typed, going] = ['', true];
+    const typing = (async () => {
+      while (going) {
+        const key = String(typed.length % 10);
+        await this.window.page.keyboard.type(key, { delay: 10 });
+        typed += key;
+      }
+    })();
+    await waitFor('the first keystroke', () => readFileSync(file, 'utf8'));
+    return async () => {
+      const enough = typed.length + 20;
+      await waitFor('more keystrokes', () => typed.length > enough);
+      going = false;
+      await typing;
+      await waitFor(`all ${typed.length} keystrokes`, () => readFileSync(file, 'utf8') === typed, 5_000);
+    };
+  }
+}
+
+/** One window of a real editor: its page, and its extension host. */
+export class Window {
+  changed = new Set();
+
+  static async open(editor, name) {
+    const folder = name ? editor.folder(name) : undefined;
+    const page = await editor.open(folder);
+    page.setDefaultTimeout(30_000);
+    const window = Object.assign(new Window(), {
+      editor,
+      name,
+      folder,
+      page,
+      driver: await editor.driver(name),
+    });
+    const hasPath = () => existsSync(join(editor.profile.home, '.termspan', 'install.json'));
+    await waitFor('the launcher', hasPath);
+    await waitFor('the endpoint', window.endpoint);
+    return window;
+  }
+
+  run = (job, ...args) => this.driver.run(job, ...args);
+  command = (...args) => this.run((api, ...all) => void api.commands.executeCommand(...all), ...args);
+  endpoint = () =>
+    JSON.parse(readFileSync(join(this.editor.profile.runtime, `${this.driver.pid}.json`), 'utf8'));
+  toast = (text) => this.page.locator('.notification-toast', { hasText: text });
+  dialog = () => this.page.locator('.monaco-dialog-box');
+  press = (label) => this.dialog().getByRole('button', { name: label, exact: true }).click();
+  screen = async () =>
+    (await this.page.locator('.xterm-rows:visible').allInnerTexts()).join('\n').replaceAll('\u00a0', ' ');
+  shows = (pattern, ms = 60_000) =>
+    waitFor(
+      `${pattern} on the screen`,
+      async () => {
+        const screen = await this.screen();
+        if (!pattern.test(screen)) throw new Error(screen);
+        return true;
+      },
+      ms,
+    );
+
+  async pick(label) {
+    await this.page.locator('.quick-input-widget .monaco-list-row', { hasText: label }).first().click();
+  }
+
+  async set(key, value, target = 1) {
+    this.changed.add(JSON.stringify([key, target]));
+    await this.run(
+      (api, ...[name, to, where]) => api.workspace.getConfiguration().update(name, to ?? undefined, where),
+      key,
+      value,
+      target,
+    );
+  }
+
+  async terminal({ ready = true, splitFrom, ...options } = {}) {
+    const pid = await this.run(
+      async (api, given, parent) => {
+        const pids = await Promise.all(api.window.terminals.map((terminal) => terminal.processId));
+        const split = parent
+          ? { location: { parentTerminal: api.window.terminals[pids.indexOf(parent)] } }
+          : {};
+        return api.window.createTerminal({ ...given, ...split }).processId;
+      },
+      ...[options, splitFrom?.pid],
+    );
+    const terminal = new Terminal(this, pid);
+    if (ready)
+      await waitFor('shell integration', () =>
+        terminal.with((it) => Boolean(it.shellIntegration?.cwd) && it.name !== ''),
+      );
+    return terminal;
+  }
+
+  /** A terminal with an MCP client in it. */
+  async agent(options = {}, terminalOptions = {}) {
+    const terminal = await this.terminal(terminalOptions);
+    return { ...(await terminal.agent(options)), terminal };
+  }
+
+  /** A command that starts a puppet, and the client that drives it once something has run that command. */
+  async puppet({ noisy, ...options } = {}) {
+    const path = join(this.editor.profile.root, `puppet-${made++}`);
+    const server = createServer().listen(path);
+    await once(server, 'listening');
+    const client = once(server, 'connection').then(([socket]) => {
+      server.close();
+      return connectClient(
+        socket.on('error', () => undefined),
+        socket,
+        options,
+      );
+    });
+    return {
+      command: commandLine('sh', [
+        process.execPath,
+        join(__dirname, 'puppet.cjs'),
+        path,
+        ...(noisy ? ['noisy'] : []),
+      ]),
+      client,
+    };
+  }
+
+  async reload() {
+    const count = await this.run((api) => api.window.terminals.length);
+    await this.command('workbench.action.reloadWindow').catch(() => undefined);
+    this.driver = await this.editor.driver(this.name, this.driver);
+    await waitFor(
+      'the terminals to come back',
+      async () => (await this.run((api) => api.window.terminals.length)) >= count,
+    );
+  }
+
+  /** Back to no terminals, no editors and default settings. */
+  async reset() {
+    while (await this.dialog().count()) await this.page.keyboard.press('Escape');
+    for (const [key, target] of [...this.changed].map((entry) => JSON.parse(entry)))
+      await this.set(key, null, target);
+    this.changed.clear();
+    await waitFor('the terminals to close', () =>
+      this.run((api) => api.window.terminals.map((terminal) => terminal.dispose()).length === 0),
+    );
+    await this.run(async (api) => {
+      for (const id of ['closeQuickOpen', 'closeAllGroups'])
+        await api.commands.executeCommand(`workbench.action.${id}`);
+      await api.commands.executeCommand('notifications.clearAll');
+    });
+  }
+}

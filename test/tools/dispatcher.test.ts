@@ -1,0 +1,110 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import * as z from 'zod';
+import { Dispatcher } from '../../src/tools/dispatcher';
+import { limitResult, resultBytes, sizeOf } from '../../src/tools/limit-result';
+import { plainLine } from '../../src/tools/ports/text';
+import { defineTool } from '../../src/tools/tool';
+import { selection } from '../support/fake-window';
+import { awkwardText } from '../support/scratch';
+
+const input = { text: z.string().optional(), map: z.record(z.string(), z.string()).optional() };
+const tools = [
+  ['look', 'inspect'],
+  ['run', 'execute'],
+  ['kill', 'teardown'],
+  ['stray', undefined],
+].map(([name, toolset]) => defineTool({ name, toolset, description: '', input, run: async (args) => args }));
+const dispatcher = new Dispatcher(tools, {});
+const policyOf = (...selections) => ({ selections: selections.map(selection), confirmExecute: false });
+const call = (name, args, request = {}) =>
+  dispatcher.call(name, args, {
+    policy: policyOf({}),
+    identify: async () => ({}),
+    signal: new AbortController().signal,
+    ...request,
+  });
+
+describe('the dispatcher', () => {
+  for (const [what, selections, expected] of [
+    ['the default', [{}], ['look', 'run']],
+    ['an inclusion', [{ toolsets: [], include: ['kill', 'stray'] }], ['kill']],
+    ['an exclusion over an inclusion', [{ include: ['run'], exclude: ['run'] }], ['look']],
+    [
+      'a second selection that tries to widen',
+      [{}, { toolsets: ['inspect', 'teardown'], include: ['kill'] }],
+      ['look'],
+    ],
+    ['an unknown toolset', [{ toolsets: ['inspect', 'inspekt'] }], []],
+    ['an unknown tool', [{ exclude: ['kil'] }], []],
+  ]) {
+    it(`lists and runs the same tools under ${what}`, async () => {
+      const policy = policyOf(...selections);
+      assert.deepEqual(
+        dispatcher.enabled(policy).map(({ name }) => name),
+        expected,
+      );
+      for (const { name } of tools)
+        assert.equal(!(await call(name, {}, { policy })).isError, expected.includes(name));
+    });
+  }
+
+  it('checks the policy, then the arguments, then the caller', async () => {
+    const error = async (name, args) =>
+      (await call(name, args, { identify: () => assert.fail('who?') })).content[0].text;
+    assert.match(await error('kill', { bad: 1 }), /kill is off: its toolset, teardown.*Enable the toolset/);
+    assert.match(await error('look', { bad: 1 }), /unknown argument "bad" \(it takes text, map\)/);
+    assert.equal(await error('look', {}), 'who?');
+  });
+
+  it('takes what agents send by habit', async () => {
+    const { structuredContent } = await call('look', {
+      wait_for_previous: true,
+      text: null,
+      map: '{"a":"b"}',
+    });
+    assert.deepEqual(structuredContent, { map: { a: 'b' } });
+  });
+
+  it('asks before an execute tool when told to, and says when the text is cut', async () => {
+    const asked = [];
+    const request = {
+      policy: { ...policyOf({}), confirmExecute: true },
+      confirm: async (question) => (asked.push(question.detail), 'no'),
+    };
+    assert.ok((await call('run', { text: 'a\u202eb' }, request)).isError);
+    await call('run', { text: 'x'.repeat(5_000) }, request);
+    assert.ok(!(await call('look', {}, request)).isError);
+    assert.equal(asked[0], 'text: a\\u202eb');
+    assert.match(asked[1], /CUT: 3006 more/);
+  });
+
+  it('trims any result to fit, and says so', () => {
+    const big = fc.tuple(awkwardText(['\n', '\u0001'], { minLength: 1 }), fc.integer({ min: 1, max: 9_000 }));
+    const field = big.chain(([text, n]) =>
+      fc.constantFrom(text.repeat(n), Array(n).fill({ text }), { inner: [text.repeat(n)] }),
+    );
+    fc.assert(
+      fc.property(fc.record({ a: field, lines: field }), (result) => {
+        const limited = limitResult(result);
+        assert.ok(sizeOf(limited) <= resultBytes);
+        assert.equal(limited.note !== undefined, sizeOf(result) > resultBytes);
+      }),
+      { numRuns: 60 },
+    );
+  });
+
+  it('keeps the tail of output and the head of a list', () => {
+    const numbers = Array.from({ length: 50_000 }, (_, at) => at);
+    assert.equal(limitResult({ output: numbers }).output.at(-1), 49_999);
+    assert.equal(limitResult({ panes: numbers }).panes[0], 0);
+  });
+
+  it('makes any text one inert line', () => {
+    fc.assert(
+      fc.property(fc.string({ unit: 'binary' }), awkwardText(['\x1b', '\r\n', '\u202e', '\x9b']), (a, b) => {
+        assert.doesNotMatch(plainLine(a + b), /[\p{Cc}\u2028\u2029\u202a-\u202e]/u);
+      }),
+    );
+  });
+});

@@ -1,0 +1,91 @@
+import assert from 'node:assert/strict';
+import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { listWindows, sweepWindows, windowFile, writeEndpoint } from '../../src/wire/endpoints';
+import { writeAtomically } from '../../src/wire/files';
+import { runtimeFolder, socketPath } from '../../src/wire/runtime-folder';
+import { cleanEnvironment, findProgram } from '../../src/wire/spawning';
+import { afterTest, cleansUp, scratchFolder } from '../support/scratch';
+
+describe('the runtime folder', () => {
+  cleansUp();
+
+  it('depends on no TMPDIR', () => {
+    assert.equal(runtimeFolder({ TMPDIR: `/${'é'.repeat(100)}` }, 'linux'), runtimeFolder({}, 'linux'));
+    assert.equal(runtimeFolder({ TERMSPAN_RUNTIME_DIR: '/x' }, 'linux'), '/x');
+    assert.equal(
+      runtimeFolder({ USERPROFILE: 'C:\\Users\\A B' }, 'win32'),
+      'C:\\Users\\A B\\AppData\\Local\\termspan\\run',
+    );
+  });
+
+  for (const [platform, most] of [
+    ['linux', 107],
+    ['darwin', 103],
+  ]) {
+    it(`refuses a socket path past ${most} bytes on ${platform}`, () => {
+      const folder = `/${'x'.repeat(most - 8)}`;
+      assert.equal(socketPath(folder, '1', '', platform).length, most);
+      assert.throws(() => socketPath(`${folder}x`, '1', '', platform), /TERMSPAN_RUNTIME_DIR/);
+    });
+  }
+
+  it('names a pipe on Windows', () => {
+    assert.equal(socketPath('C:\\x', '12', 'ab', 'win32'), '\\\\.\\pipe\\termspan-12-ab');
+  });
+
+  it('is refused when it is a link or open to others', () => {
+    const folder = scratchFolder();
+    symlinkSync(folder, join(folder, 'link'));
+    assert.throws(() => listWindows(join(folder, 'link')), /symbolic link/);
+    chmodSync(folder, 0o755);
+    assert.throws(() => listWindows(folder), /chmod go-rwx/);
+  });
+
+  it('loses an endpoint only when its process is gone and nothing listens', async () => {
+    const folder = scratchFolder();
+    const [dead, deadButListening] = [2 ** 30, 2 ** 30 + 1];
+    for (const pid of [process.pid, dead, deadButListening]) {
+      const socket = socketPath(folder, String(pid), '');
+      writeEndpoint(windowFile(folder, pid), { version: 1, pid, name: '', folders: [], socket, token: '' });
+    }
+    writeFileSync(join(folder, '5.json'), '{"version":2}');
+    const server = createServer().listen(socketPath(folder, String(deadButListening), ''));
+    afterTest(() => server.close());
+    await sweepWindows(folder);
+    assert.deepEqual(
+      listWindows(folder)
+        .map(({ pid }) => pid)
+        .sort((a, b) => a - b),
+      [process.pid, deadButListening],
+    );
+    assert.ok(existsSync(join(folder, '5.json')));
+  });
+
+  it('keeps no draft of a write that failed', () => {
+    const folder = scratchFolder();
+    mkdirSync(join(folder, 'taken'));
+    assert.throws(() => writeAtomically(join(folder, 'taken'), 'x'));
+    assert.deepEqual(readdirSync(folder), ['taken']);
+  });
+});
+
+describe('spawning', () => {
+  cleansUp();
+
+  it("keeps the editor's variables from what it starts", () => {
+    assert.deepEqual(cleanEnvironment({ ELECTRON_RUN_AS_NODE: '1', VSCODE_PID: '1', HOME: '/h' }), {
+      HOME: '/h',
+    });
+  });
+
+  it('finds only programs that can run, and never in a relative folder', () => {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, 'yes'), '', { mode: 0o755 });
+    writeFileSync(join(folder, 'no'), '', { mode: 0o644 });
+    assert.equal(findProgram('yes', folder), join(folder, 'yes'));
+    assert.equal(findProgram('no', folder), undefined);
+    assert.equal(findProgram('run', '.ci'), undefined);
+  });
+});
