@@ -14,6 +14,7 @@ export async function build(target = thisTarget()): Promise<string[]> {
   const entries = new Map([
     ['extension', join(src, 'extension.ts')],
     ['termspan', join(src, 'cli', 'termspan.ts')],
+    ['tmux-helper', join(src, 'tmux', 'helper.ts')],
   ]);
   const inputs = new Set<string>();
   // A Map's iteration takes in the entries that are added on the way.

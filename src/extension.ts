@@ -40,12 +40,14 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const host: Host = {
     editor: windowEditor({ terminals, roster, titles, toasts, images }),
+    dist: context.asAbsolutePath('dist'),
     processes,
     log,
     confirm: (question, signal) => dialogs.confirm(question, signal),
     name: () => vscode.workspace.name?.replace(/ \[.*\]$/, '') ?? 'Untitled',
     terminals: () => terminals.list(),
     policy: () => settings.policy(),
+    tmux: () => settings.tmux(),
     seen: (caller, event) => (event === 'disconnected' ? roster.left(caller) : void roster.enter(caller)),
     control: async (_request, caller) => ({ findings: examineWindow(caller, status, terminals) }),
   };
@@ -61,6 +63,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   own(settings.onDidChange(() => service.listsChanged()));
   own(settings.onDidChange(checkPolicy));
+  own(terminals.afterCommands(() => service.relocate()));
   own(vscode.workspace.onDidChangeWorkspaceFolders(() => service.publish()));
 
   const commands = {

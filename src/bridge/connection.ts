@@ -1,27 +1,41 @@
 import { knownAgents } from '../agents/known';
-import type { Caller } from '../tools/ports/caller';
+import type { Tmux } from '../tmux/tmux';
+import type { Caller, PaneRef } from '../tools/ports/caller';
 import type { Greeting, Welcome } from '../wire/handshake';
 import type { Host } from './host';
 import { locate } from './identity';
 import { agentIn, type Lineage } from './lineage';
+import { paneOf } from './panes';
+
+type Located = Welcome & { caller: Caller };
+
+/** How long a tool that works the same in any window may go by the last answer from tmux. */
+const recentMs = 2_000;
 
 /** An admitted process. Its ancestors stay the same, but which terminal they are in is asked each time. */
 export class Connection {
+  private pane?: PaneRef;
+  private last?: Located & { at: number };
+
   constructor(
     readonly pid: number,
     readonly greeting: Greeting,
-    private readonly lineage: Lineage,
+    readonly lineage: Lineage,
     private readonly host: Host,
+    private readonly tmux: () => Tmux | undefined,
   ) {}
 
-  async locate(name?: string): Promise<Welcome & { caller: Caller }> {
-    const { claim, standby, terminal, pane, chain } = await locate(this.lineage, this.host);
+  async locate(name?: string): Promise<Located> {
+    const { lineage, host } = this;
+    const tmux = lineage.tmuxServer && this.tmux();
+    const pane = (this.pane ??= tmux && (await paneOf(lineage, host.processes, tmux)));
+    const { claim, standby, terminal, chain } = await locate(lineage, host, pane && tmux && { pane, tmux });
     const agent = agentIn(chain, this.greeting.purpose === 'mcp');
     const caller = {
       id: agent ? `${agent.process.pid}-${agent.process.start}` : (terminal ?? 'outside'),
       name:
         name ?? knownAgents.find(({ id }) => id === agent?.kind)?.title ?? (agent ? 'An agent' : 'A script'),
-      cwd: this.greeting.cwd ?? (await this.host.processes.cwd(this.pid)),
+      cwd: this.greeting.cwd ?? (await host.processes.cwd(this.pid)),
       terminal,
       pane,
       agent,
@@ -30,9 +44,11 @@ export class Connection {
   }
 
   /** Locates the caller of a tool. */
-  async identify(name: string): Promise<Welcome & { caller: Caller }> {
-    const found = await this.locate(name);
-    this.host.seen(found.caller, 'called');
-    return found;
+  async identify(name: string, anyWindow = false): Promise<Located> {
+    const { last } = this;
+    if (anyWindow && last?.claim && last.caller.pane && Date.now() - last.at < recentMs) return last;
+    this.last = { ...(await this.locate(name)), at: Date.now() };
+    this.host.seen(this.last.caller, 'called');
+    return this.last;
   }
 }

@@ -8,12 +8,15 @@ import type { JsonObject } from '../wire/json';
 /** What the bridge needs from the window that it serves. */
 export interface Host {
   editor: Editor;
+  /** The folder of the extension's bundles. */
+  dist: string;
   processes: ProcessTable;
   confirm: Confirm;
   log: { debug(line: string): void; info(line: string): void; warn(line: string): void };
   name(): string;
   terminals(): TerminalProcess[];
   policy: () => Policy;
+  tmux(): { enabled: boolean; path: string };
   /** A caller connected, called or disconnected. */
   seen(caller: Caller, event: 'connected' | 'called' | 'disconnected'): void;
   /** Answers a request of Termspan's own commands, which stay outside MCP. */

@@ -1,16 +1,18 @@
+import type { Tmux } from '../tmux/tmux';
 import type { PaneRef, TerminalProcess } from '../tools/ports/caller';
-import type { ProcessInfo } from '../tools/ports/processes';
+import type { ProcessInfo, ProcessTable } from '../tools/ports/processes';
 import type { Welcome } from '../wire/handshake';
-import type { Lineage } from './lineage';
+import { type Lineage, lineageOf } from './lineage';
+import { clientsOf } from './panes';
 
 export interface Whereabouts extends Welcome {
   terminal?: string;
-  pane?: PaneRef;
   /** The processes from the caller up to its terminal or pane. */
   chain: ProcessInfo[];
 }
 
 export interface Surroundings {
+  processes: ProcessTable;
   terminals(): TerminalProcess[];
 }
 
@@ -18,18 +20,33 @@ export interface Surroundings {
 const blindClaim = { distance: Number.MAX_SAFE_INTEGER, activity: 0 };
 
 /** Finds a caller's terminal in this window. A wrong tab is worse than none, so nothing is guessed. */
-export async function locate(lineage: Lineage, around: Surroundings): Promise<Whereabouts> {
+export async function locate(
+  lineage: Lineage,
+  around: Surroundings,
+  inside?: { pane: PaneRef; tmux: Tmux },
+): Promise<Whereabouts> {
   const { chain } = lineage;
   if (chain.length === 0) return { claim: blindClaim, chain };
+  const direct = terminalAbove(chain, around);
+  if (direct) return direct;
+  for (const { pid, activity } of inside ? await clientsOf(inside.pane, inside.tmux) : []) {
+    const { terminal } = terminalAbove((await lineageOf(pid, around.processes)).chain, around) ?? {};
+    // Every window gives the same distance, so the one where the user was last active wins.
+    if (terminal) return { claim: { distance: chain.length, activity }, terminal, chain };
+  }
+  return { claim: null, standby: Boolean(lineage.tmuxServer ?? lineage.daemonOf), chain };
+}
+
+function terminalAbove(chain: ProcessInfo[], around: Surroundings): Whereabouts | undefined {
   const terminals = around.terminals();
   for (const [distance, { pid, start }] of chain.entries()) {
     const terminal = terminals.find((known) => known.pid === pid && known.start === start);
-    if (!terminal) continue;
-    return {
-      claim: { distance, activity: terminal.since },
-      terminal: terminal.id,
-      chain: chain.slice(0, distance + 1),
-    };
+    if (terminal)
+      return {
+        claim: { distance, activity: terminal.since },
+        terminal: terminal.id,
+        chain: chain.slice(0, distance + 1),
+      };
   }
-  return { claim: null, standby: Boolean(lineage.tmuxServer ?? lineage.daemonOf), chain };
+  return undefined;
 }

@@ -1,14 +1,17 @@
 import { ProtocolError, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { type Dispatcher, Interruption, type Request } from '../tools/dispatcher';
+import { type Dispatcher, Interruption, type Needs, type Request } from '../tools/dispatcher';
 import type { Caller } from '../tools/ports/caller';
-import type { Confirm } from '../tools/ports/confirm';
+import { type Answer, answerMs, type Question } from '../tools/ports/confirm';
 import type { Policy } from '../tools/ports/policy';
 import { plainLine, shorten } from '../tools/ports/text';
-import { listing, type Tool } from '../tools/tool';
+import { prompts, renderPrompt } from '../tools/tmux/prompts';
+import { readResource, resourceTemplates } from '../tools/tmux/resources';
+import { messageOf } from '../wire/errors';
 import { isObject } from '../wire/json';
 import { errorCodes } from '../wire/messages';
 import { capabilities, metaKeys, serverInfo } from '../wire/protocol';
+import { Asking, type Round } from './elicitation';
 import type { LineTransport } from './transport';
 
 /** The caller is not this window's. Nothing has run, so the shim may take the call elsewhere. */
@@ -18,54 +21,20 @@ export interface ServerOptions<Services> {
   dispatcher: Dispatcher<Services>;
   instructions: string;
   policy(): Policy;
-  identify(name: string, needsTerminal: boolean): Promise<Caller>;
-  confirm: Confirm;
+  hasTmux(): boolean;
+  identify(name: string, needs: Needs): Promise<Caller>;
+  confirm(question: Question, round: Round): Promise<Answer>;
   /** Told each call's tool and outcome, never its arguments. */
   log?(line: string): void;
 }
-
-export type Listings<Services> = Map<Tool<Services>, ReturnType<typeof listing>>;
 
 /** Serves one connection, in whichever protocol era it opens. */
 export function serveMcp<Services>(
   transport: LineTransport,
   options: ServerOptions<Services>,
-  listings: Listings<Services> = new Map(),
 ): { listsChanged(): void } {
-  const { dispatcher, instructions } = options;
   let current: Server | undefined;
-  const create = (): Server => {
-    const server = new Server(serverInfo, { capabilities, instructions });
-    const requestOf = (context: ServerContext): Request => ({
-      policy: options.policy(),
-      identify: (needsTerminal) => options.identify(clientName(server, context), needsTerminal),
-      confirm: options.confirm,
-      signal: context.mcpReq.signal,
-    });
-    server.setRequestHandler('tools/list', () => ({
-      tools: dispatcher.enabled(options.policy()).map((tool) => {
-        const listed = listings.get(tool) ?? listing(tool);
-        listings.set(tool, listed);
-        return listed;
-      }),
-    }));
-    server.setRequestHandler('tools/call', async ({ params }, context) => {
-      try {
-        const result = await dispatcher.call(params.name, params.arguments, requestOf(context));
-        options.log?.(
-          `${dispatcher.knows(params.name) ? params.name : 'an unknown tool'}: ${result.isError ? 'failed' : 'done'}`,
-        );
-        return result;
-      } catch (error) {
-        throw error instanceof NotMine ? new ProtocolError(errorCodes.notMine, error.message) : error;
-      }
-    });
-    server.setRequestHandler('prompts/list', () => ({ prompts: [] }));
-    server.setRequestHandler('resources/list', () => ({ resources: [] }));
-    server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
-    return (current = server);
-  };
-  serveStdio(create, { transport, maxSubscriptions: 64 });
+  serveStdio(() => (current = createServer(options)), { transport, maxSubscriptions: 64 });
   return {
     listsChanged() {
       const sent = [
@@ -78,12 +47,90 @@ export function serveMcp<Services>(
   };
 }
 
+function createServer<Services>(options: ServerOptions<Services>): Server {
+  const { dispatcher, instructions } = options;
+  const server = new Server(serverInfo, {
+    capabilities,
+    instructions,
+    inputRequired: { roundTimeoutMs: answerMs },
+  });
+  const requestOf = (context: ServerContext, ...call: unknown[]): Request => ({
+    policy: options.policy(),
+    identify: (needs) => options.identify(clientName(server, context), needs),
+    confirm: (question) =>
+      options.confirm(question, { call: JSON.stringify(call), canAsk: canAsk(server, context), context }),
+    signal: context.mcpReq.signal,
+  });
+  const hasResources = (): boolean => options.hasTmux() && dispatcher.allows('inspect', options.policy());
+
+  server.setRequestHandler('tools/list', () => ({ tools: dispatcher.list(options.policy()) }));
+  server.setRequestHandler('tools/call', async ({ params: { name, arguments: args } }, context) => {
+    try {
+      const result = await dispatcher.call(name, args, requestOf(context, name, args));
+      options.log?.(
+        `${dispatcher.knows(name) ? name : 'an unknown tool'}: ${result.isError ? 'failed' : 'done'}`,
+      );
+      return result;
+    } catch (error) {
+      if (error instanceof Asking) return error.result;
+      throw protocolError(error);
+    }
+  });
+  server.setRequestHandler('prompts/list', () => ({ prompts: options.hasTmux() ? prompts : [] }));
+  server.setRequestHandler('prompts/get', ({ params }) => {
+    try {
+      return renderPrompt(params.name, params.arguments);
+    } catch (error) {
+      throw protocolError(error);
+    }
+  });
+  server.setRequestHandler('resources/list', () => ({ resources: [] }));
+  server.setRequestHandler('resources/templates/list', () => ({
+    resourceTemplates: hasResources() ? resourceTemplates : [],
+  }));
+  server.setRequestHandler('resources/read', async ({ params }, context) => {
+    try {
+      if (!hasResources()) throw new Error('Resources are off: they need tmux and the inspect toolset.');
+      return {
+        contents: [
+          await readResource(params.uri, (tool, args) => dispatcher.run(tool, args, requestOf(context))),
+        ],
+      };
+    } catch (error) {
+      throw protocolError(error);
+    }
+  });
+  return server;
+}
+
+function protocolError(error: unknown): ProtocolError {
+  return new ProtocolError(
+    error instanceof NotMine ? errorCodes.notMine : errorCodes.invalidParams,
+    messageOf(error),
+  );
+}
+
+/** In 2026-07-28 a client describes itself in each request; before that, once. */
+function declared({ mcpReq }: ServerContext, key: string): unknown {
+  const envelope: unknown = mcpReq.envelope;
+  return isObject(envelope) ? envelope[key] : undefined;
+}
+
 function clientName(server: Server, context: ServerContext): string {
-  const envelope: unknown = context.mcpReq.envelope;
-  const info = (isObject(envelope) ? envelope[metaKeys.clientInfo] : undefined) ?? server.getClientVersion();
+  const info = declared(context, metaKeys.clientInfo) ?? server.getClientVersion();
   const names = isObject(info) ? [info.title, info.name] : [];
-  const name = names
-    .map((text) => (typeof text === 'string' ? plainLine(shorten(text, 60)) : ''))
-    .find(Boolean);
-  return name ?? 'An agent';
+  return (
+    names.map((text) => (typeof text === 'string' ? plainLine(shorten(text, 60)) : '')).find(Boolean) ??
+    'An agent'
+  );
+}
+
+function canAsk(server: Server, context: ServerContext): boolean {
+  const able = declared(context, metaKeys.clientCapabilities) ?? server.getClientCapabilities();
+  // One that names no mode takes forms.
+  return (
+    isObject(able) &&
+    isObject(able.elicitation) &&
+    ('form' in able.elicitation || !('url' in able.elicitation))
+  );
 }

@@ -14,6 +14,7 @@ import type { Host } from './host';
 import { lineageOf } from './lineage';
 import type { Peer } from './peer';
 import type { WindowServer } from './window-server';
+import { WindowTmux } from './window-tmux';
 
 const republishMs = 60_000;
 
@@ -22,6 +23,8 @@ export class Service {
   private readonly token = randomBytes(32).toString('hex');
   private readonly unique = randomBytes(8).toString('hex');
   private readonly listener: Listener;
+  readonly tmux: WindowTmux;
+  private readonly connections = new Set<Connection>();
   private readPeer?: Promise<(socket: Socket) => Peer>;
   private loading?: Promise<WindowServer>;
   private watcher?: FSWatcher;
@@ -38,6 +41,7 @@ export class Service {
     private readonly report: (problem?: string) => void,
     private readonly pid = process.pid,
   ) {
+    this.tmux = new WindowTmux(host);
     this.listener = new Listener({
       token: this.token,
       verify: (socket, pid) => this.verify(socket, pid),
@@ -72,7 +76,7 @@ export class Service {
 
   mcp(): Promise<WindowServer> {
     return (this.loading ??= import('./window-server').then(
-      ({ WindowServer }) => new WindowServer(this.host),
+      ({ WindowServer }) => new WindowServer(this.host, this.tmux),
     ));
   }
 
@@ -80,11 +84,20 @@ export class Service {
     void this.loading?.then((server) => server.listsChanged());
   }
 
+  /** Looks again for the tabs of agents in tmux, which move when a session is attached or detached. */
+  async relocate(): Promise<void> {
+    for (const connection of this.connections) {
+      if (connection.lineage.tmuxServer) this.host.seen((await connection.locate()).caller, 'connected');
+    }
+  }
+
   stop(): void {
     this.stopped = true;
     clearInterval(this.timer);
     this.watcher?.close();
     this.listener.close();
+    this.tmux.runner.dispose();
+    void this.loading?.then((server) => server.dispose());
     if (this.listening) rmSync(windowFile(this.folder, this.pid), { force: true });
   }
 
@@ -130,7 +143,13 @@ export class Service {
   private async serve(socket: Socket, pid: number, hello: JsonObject): Promise<void> {
     const { host } = this;
     const greeting = parseGreeting(hello);
-    const connection = new Connection(pid, greeting, await lineageOf(pid, host.processes), host);
+    const connection = new Connection(
+      pid,
+      greeting,
+      await lineageOf(pid, host.processes),
+      host,
+      this.tmux.client,
+    );
     const { claim, standby, caller } = await connection.locate();
     socket.write(toLine({ version: 1, claim, standby }));
     // A shim asks every window and keeps one, so nothing is loaded until it says more.
@@ -147,7 +166,13 @@ export class Service {
       `Process ${pid} connected from ${caller.terminal ? `terminal ${caller.terminal}` : 'no terminal'}.`,
     );
     host.seen(caller, 'connected');
-    socket.on('close', () => host.seen(caller, 'disconnected'));
+    this.connections.add(connection);
+    const closed = (): void => {
+      this.connections.delete(connection);
+      host.seen(caller, 'disconnected');
+    };
+    if (socket.destroyed) closed();
+    else socket.on('close', closed);
   }
 }
 

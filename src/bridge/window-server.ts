@@ -2,48 +2,63 @@ import type { Socket } from 'node:net';
 import { catalog, type WindowServices } from '../tools/catalog';
 import { Dispatcher } from '../tools/dispatcher';
 import { type Policy, type Selection, toolsets, type ToolSummary } from '../tools/ports/policy';
+import { tmuxServices, whyNoTmux } from '../tools/tmux/define';
 import type { Narrowing } from '../wire/handshake';
 import { identityError, instructions } from '../wire/protocol';
 import { isRunning } from '../wire/spawning';
 import type { Connection } from './connection';
 import type { Host } from './host';
-import { type Listings, NotMine, serveMcp } from './mcp-server';
+import { NotMine, serveMcp } from './mcp-server';
 import { LineTransport } from './transport';
+import type { WindowTmux } from './window-tmux';
 
 /** The MCP side of a window. It holds the SDK and the catalog, so it loads at the first connection. */
 export class WindowServer {
   readonly tools: ToolSummary[] = catalog;
   private readonly dispatcher: Dispatcher<WindowServices>;
-  private readonly listings: Listings<WindowServices> = new Map();
+  private readonly services: WindowServices;
   private readonly served = new Set<{ listsChanged(): void }>();
 
-  constructor(private readonly host: Host) {
-    this.dispatcher = new Dispatcher(catalog, { editor: host.editor });
+  constructor(
+    private readonly host: Host,
+    { runner, program, client }: WindowTmux,
+  ) {
+    const setup = {
+      runner: runner.run,
+      program,
+      client,
+      processes: host.processes,
+      suppressHistory: true,
+      waitMaxSeconds: 30,
+    };
+    this.services = { editor: host.editor, ...tmuxServices(setup) };
+    this.dispatcher = new Dispatcher(catalog, this.services);
   }
 
   serve(socket: Socket, connection: Connection): void {
     const { host } = this;
     const { pid, greeting } = connection;
     const transport = new LineTransport(socket, socket, { strict: true, peerIsAlive: () => isRunning(pid) });
-    const served = serveMcp(
-      transport,
-      {
-        dispatcher: this.dispatcher,
-        instructions,
-        policy: () => narrowed(host.policy(), greeting.narrow),
-        confirm: host.confirm,
-        log: (line) => host.log.debug(`Process ${pid} called ${line}`),
-        async identify(name, needsTerminal) {
-          const { caller, claim } = await connection.identify(name);
-          if (!claim && !greeting.attach) throw new NotMine(identityError);
-          if (needsTerminal && !caller.terminal) throw new Error(identityError);
-          return caller;
-        },
+    const served = serveMcp(transport, {
+      dispatcher: this.dispatcher,
+      instructions,
+      policy: () => narrowed(host.policy(), greeting.narrow),
+      hasTmux: () => !whyNoTmux(this.services),
+      confirm: (question, { context }) => host.confirm(question, context.mcpReq.signal),
+      log: (line) => host.log.debug(`Process ${pid} called ${line}`),
+      async identify(name, { needsTerminal, anyWindow }) {
+        const { caller, claim } = await connection.identify(name, anyWindow);
+        if (!claim && !greeting.attach) throw new NotMine(identityError);
+        if (needsTerminal && !caller.terminal) throw new Error(identityError);
+        return caller;
       },
-      this.listings,
-    );
+    });
     this.served.add(served);
     void transport.closed.then(() => this.served.delete(served));
+  }
+
+  dispose(): void {
+    this.services.tmux.matcher.dispose();
   }
 
   listsChanged(): void {

@@ -19,6 +19,18 @@ export const manual: Record<string, Page> = {
     options: { '--window [W]': 'attach from outside the terminals; bare, the only window', ...toolOptions },
     examples: ['termspan mcp --window my-project --toolsets inspect'],
   },
+  serve: {
+    usage: '[OPTIONS]',
+    summary: 'An MCP server on stdio with the tmux tools alone, and no editor',
+    options: {
+      ...toolOptions,
+      '--require-confirmation': 'refuse to kill for a client that cannot ask its user',
+      '--socket-name NAME': 'the default server, as for tmux -L',
+      '--socket-path PATH': 'the default server, as for tmux -S',
+      '--tmux PROGRAM': 'the tmux to run',
+    },
+    examples: ['termspan serve --toolsets inspect --tools send_keys'],
+  },
   doctor: { usage: '', summary: 'Check each link from the runtime folder to this terminal' },
   help: { usage: '[COMMAND|tools]', summary: 'Describe a command, or list the tools' },
 };

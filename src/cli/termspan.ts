@@ -5,6 +5,7 @@ type Command = () => Promise<{ run: (args: string[], name: string) => Promise<nu
 // Each is a bundle of its own, so that the shim starts nearly as fast as Node does.
 const commands = new Map<string, Command>([
   ['mcp', () => import('./mcp')],
+  ['serve', () => import('./serve')],
   ['doctor', () => import('./doctor')],
 ]);
 

@@ -57,6 +57,7 @@ export class Settings implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private current?: Policy;
+  private currentTmux?: { enabled: boolean; path: string };
   private readonly subscriptions = [
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration('termspan') && this.reset(),
@@ -71,12 +72,20 @@ export class Settings implements vscode.Disposable {
     });
   }
 
+  tmux(): { enabled: boolean; path: string } {
+    return (this.currentTmux ??= {
+      enabled: guarded('tmux.enabled', false),
+      path: configuration().get<string>('tmux.path') || 'tmux',
+    });
+  }
+
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions, this.changed).dispose();
   }
 
   private reset(): void {
     this.current = undefined;
+    this.currentTmux = undefined;
     this.changed.fire();
   }
 }

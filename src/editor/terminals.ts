@@ -28,6 +28,16 @@ export class Terminals implements vscode.Disposable {
     for (const terminal of vscode.window.terminals) void this.track(terminal);
   }
 
+  /** Fires once a burst of commands has started or ended, and has had a moment to take effect. */
+  afterCommands(listener: () => unknown): vscode.Disposable {
+    const timer = setTimeout(listener, 700).unref();
+    return vscode.Disposable.from(
+      vscode.window.onDidStartTerminalShellExecution(() => timer.refresh()),
+      vscode.window.onDidEndTerminalShellExecution(() => timer.refresh()),
+      { dispose: () => clearTimeout(timer) },
+    );
+  }
+
   list(): Tracked[] {
     return [...this.known.values()];
   }

@@ -2,17 +2,35 @@ import { prepareCall } from './arguments';
 import { limitResult } from './limit-result';
 import type { Caller } from './ports/caller';
 import type { Answer, Confirm, Question } from './ports/confirm';
-import { type Policy, policyProblem, selects, toolsets, type ToolSummary } from './ports/policy';
+import {
+  type Policy,
+  policyProblem,
+  selects,
+  type Toolset,
+  toolsets,
+  type ToolSummary,
+} from './ports/policy';
 import { shorten, spelledOut } from './ports/text';
-import type { Call, Fields, Outcome, Tool, ToolResult } from './tool';
+import {
+  type Call,
+  type Fields,
+  type Listing,
+  listing,
+  type Outcome,
+  type Tool,
+  type ToolResult,
+} from './tool';
 
 /** Not a tool's failure but a message for the protocol, so it passes through the dispatcher untouched. */
 export class Interruption extends Error {}
 
+/** What a tool needs to know of its caller. */
+export type Needs = Pick<Tool<unknown>, 'needsTerminal' | 'anyWindow'>;
+
 /** One call's side of a connection. */
 export interface Request {
   policy: Policy;
-  identify: (needsTerminal: boolean) => Promise<Caller>;
+  identify: (needs: Needs) => Promise<Caller>;
   confirm: Confirm;
   signal: AbortSignal;
 }
@@ -27,6 +45,8 @@ const refusals: Record<Exclude<Answer, 'yes'>, string> = {
 
 /** Every call goes the same way: is it enabled, are the arguments valid, who calls, confirm, run, limit. */
 export class Dispatcher<Services> {
+  private readonly listings = new Map<Tool<Services>, Listing>();
+
   constructor(
     private readonly tools: Tool<Services>[],
     private readonly services: Services,
@@ -41,30 +61,52 @@ export class Dispatcher<Services> {
     return this.tools.filter((tool) => !whyOff(tool, policy) && !tool.unavailable?.(this.services));
   }
 
+  /** The enabled tools as `tools/list` shows them. Making a schema is slow, so each is made once. */
+  list(policy: Policy): Listing[] {
+    return this.enabled(policy).map((tool) => {
+      const listed = this.listings.get(tool) ?? listing(tool);
+      this.listings.set(tool, listed);
+      return listed;
+    });
+  }
+
+  allows(toolset: Toolset, policy: Policy): boolean {
+    return (
+      !policyProblem(policy, this.tools) && policy.selections.every((one) => one.toolsets.includes(toolset))
+    );
+  }
+
   async call(name: string, args: unknown, request: Request, inBatch = false): Promise<ToolResult> {
     try {
-      const tool = this.admit(name, request.policy, inBatch);
-      const prepared = prepareCall(tool, args);
-      const caller = await request.identify(tool.needsTerminal ?? false);
-      const call: Call = {
-        caller,
-        signal: request.signal,
-        confirm: (describe) => {
-          if (inBatch) throw new Error(`${name} would ask the user. Call it directly, not in a batch.`);
-          return confirmed(describe, caller, request);
-        },
-        inspect: (inner, innerArgs) => this.call(inner, innerArgs, request, true),
-      };
-      if (tool.toolset === 'execute' && request.policy.confirmExecute) {
-        await call.confirm(async () => executeQuestion(name, prepared.args));
-      }
-      request.signal.throwIfAborted();
-      return toResult(await prepared.run({ ...this.services, ...call }));
+      return toResult(await this.run(name, args, request, inBatch));
     } catch (error) {
       if (error instanceof Interruption) throw error;
       const text = shorten(error instanceof Error ? error.message : String(error), 4_000);
       return { content: [{ type: 'text', text }], isError: true };
     }
+  }
+
+  /** A call short of its last step: the outcome is whole, and a failure is thrown. */
+  async run(name: string, args: unknown, request: Request, inBatch = false): Promise<Outcome> {
+    const tool = this.admit(name, request.policy, inBatch);
+    const prepared = prepareCall(tool, args);
+    const caller = await request.identify(tool);
+    const call: Call = {
+      caller,
+      signal: request.signal,
+      confirm: (describe) => {
+        if (inBatch) throw new Error(`${name} would ask the user. Call it directly, not in a batch.`);
+        return confirmed(describe, caller, request);
+      },
+      // Part of the batch has run, so its caller must not be found to be another window's now.
+      inspect: (inner, innerArgs) =>
+        this.call(inner, innerArgs, { ...request, identify: async () => caller }, true),
+    };
+    if (tool.toolset === 'execute' && request.policy.confirmExecute) {
+      await call.confirm(async () => executeQuestion(name, prepared.args));
+    }
+    request.signal.throwIfAborted();
+    return prepared.run({ ...this.services, ...call });
   }
 
   private admit(name: string, policy: Policy, inBatch: boolean): Tool<Services> {

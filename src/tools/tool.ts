@@ -40,6 +40,8 @@ export interface Tool<Services> extends ToolSummary {
   /** Agents that hide tools behind a search show this one from the start. */
   alwaysLoad?: boolean;
   needsTerminal?: boolean;
+  /** It does the same in every window, and changes nothing, so the caller need not be located afresh. */
+  anyWindow?: boolean;
   /** Why it cannot be offered just now, whatever the policy says. */
   unavailable?: (services: Services) => string | undefined;
   /** Validates the arguments, and returns the call that is ready to run. */
@@ -75,10 +77,10 @@ export function defineTool<Shape extends z.ZodRawShape, Services>({
   };
 }
 
+export type Listing = Fields & { name: string; inputSchema: { type: 'object' } };
+
 /** A tool as `tools/list` shows it. */
-export function listing<Services>(
-  tool: Tool<Services>,
-): Fields & { name: string; inputSchema: { type: 'object' } } {
+export function listing<Services>(tool: Tool<Services>): Listing {
   const schema = z.toJSONSchema(tool.input, {
     io: 'input',
     override({ jsonSchema }) {

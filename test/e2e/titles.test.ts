@@ -96,7 +96,10 @@ describe('titles', () => {
     for (let round = 0; round < 3; round++) {
       const second = await window.terminal({ location: { viewColumn: 1, preserveFocus: true } });
       await Promise.all([title(first, `Editor ${round}`), title(panel, `Panel ${round}`)]);
-      assert.equal(await second.name(), 'bash');
+      const inSecond = await second.agent();
+      await title(inSecond, `Second ${round}`);
+      assert.match(await second.name(), /^(bash|node|Second)/);
+      assert.doesNotMatch(String(await names([panel.terminal, first.terminal])), /Second/);
       await second.with((terminal) => terminal.dispose());
       await waitFor('it to close', () => window.run((api) => api.window.terminals.length === 2));
       await Promise.all([title(first, `Editor ${round}b`), title(panel, `Panel ${round}b`)]);
@@ -104,15 +107,23 @@ describe('titles', () => {
       assert.doesNotMatch(await first.terminal.name(), /Panel/);
     }
     await waitFor('both titles, as the user goes to and fro', async () => {
-      for (const [agent, text] of [
-        [panel, 'Panel 2b'],
-        [first, 'Editor 2b'],
+      for (const [agent, text, part] of [
+        [panel, 'Panel 2b', '.part.panel'],
+        [first, 'Editor 2b', '.part.editor'],
       ]) {
-        await agent.terminal.show();
+        await window.page.locator(`${part} .xterm:visible`).click();
         await title(agent, text);
       }
       return String(await names([panel.terminal, first.terminal])) === 'Panel 2b,Editor 2b';
     });
+  });
+
+  it('titles a terminal that the user has just opened in the editor area', async () => {
+    const other = await shared.window.agent();
+    await other.terminal.show();
+    const agent = await shared.window.agent({}, { location: 2 });
+    assert.equal((await title(agent, 'In front')).state, 'shown');
+    assert.notEqual(await other.terminal.name(), 'In front');
   });
 
   for (const route of ['a sequence', 'a pin']) {

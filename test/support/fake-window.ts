@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { dist } from '../../scripts/places';
 import { systemProcesses } from '../../src/bridge/processes/system';
 import { Service } from '../../src/bridge/service';
 import { readEndpoint, windowFile } from '../../src/wire/endpoints';
@@ -35,7 +36,8 @@ export async function fakeWindow(
     name: () => name,
     terminals: () => (window.holds ? [terminal] : []),
     policy: () => ({ selections: [window.selection], confirmExecute: false }),
-    tmuxProgram: () => undefined,
+    dist,
+    tmux: () => ({ enabled: false, path: 'tmux' }),
     confirm: async () => 'no',
     seen: () => undefined,
     control: async (request, caller) => ({ findings: [], request, terminal: caller.terminal }),

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { commandLine } from '../../src/agents/shells';
@@ -120,7 +120,14 @@ export class Window {
       ms,
     );
 
-  async pick(label) {
+  /** What all windows have written to Termspan's log. */
+log() {
+ const logs = join(this.editor.profile.data, 'logs');
+ const files = readdirSync(logs, { recursive: true }).filter((name) => name.endsWith('Termspan.log'));
+ return files.map((name) => readFileSync(join(logs, name), 'utf8')).join('');
+}
+
+async pick(label) {
     await this.page.locator('.quick-input-widget .monaco-list-row', { hasText: label }).first().click();
   }
 

@@ -47,8 +47,8 @@ export class Roster implements vscode.Disposable {
   /** The caller's row, begun afresh if another agent had its place. A caller with no terminal has none. */
   enter(caller: Caller): Row | undefined {
     const tracked = this.terminals.get(caller.terminal);
-    if (!tracked) return undefined;
     const key = keyOf(caller);
+    if (!tracked) return void this.detach(this.rows.get(key));
     const { name, cwd, pane, agent } = caller;
     const place = { terminal: tracked.id, shell: { pid: tracked.pid, start: tracked.start } };
     // A pane may have been attached in another window until now.
@@ -106,6 +106,11 @@ export class Roster implements vscode.Disposable {
     if (!agent || row.state === 'exited') return;
     const gone = await until(async () => !(await isAlive(this.processes, agent)), waitMs, 200);
     if (gone) this.update(row, { state: 'exited' });
+  }
+
+  /** Its pane is shown in no tab here now. The stored row waits for the next attach. */
+  private detach(row: Row | undefined): void {
+    if (row && this.rows.delete(row.key)) this.changed.fire(row.terminal);
   }
 
   private restore(tracked: Tracked): void {

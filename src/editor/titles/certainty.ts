@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { until } from '../until';
 
 /** A change of the active terminal this soon after a terminal opens or closes is an effect of that. */
 const aftermathMs = 700;
@@ -12,30 +13,44 @@ const settleMs = 250;
 export class Certainty implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidSettle = this.changed.event;
-  private doubt = hasEditorTerminals(vscode.window.tabGroups.all.flatMap((group) => group.tabs));
+  private doubt = hasEditorTerminals();
+  /** The terminal that opened last, unless one has closed since. */
+  private newest?: vscode.Terminal;
   private disturbedAt = Date.now();
   private settling?: NodeJS.Timeout;
   private readonly subscriptions = [
     vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
       if (!hasEditorTerminals([...opened, ...closed])) return;
       this.doubt = true;
-      this.disturb();
+      this.disturb(closed.length > 0 ? undefined : this.newest);
     }),
-    vscode.window.onDidOpenTerminal(() => this.disturb()),
+    vscode.window.onDidOpenTerminal((terminal) => this.disturb(terminal)),
     vscode.window.onDidCloseTerminal(() => this.disturb()),
     vscode.window.onDidChangeActiveTerminal(() => {
-      if (Date.now() - this.disturbedAt > aftermathMs) this.doubt = false;
+      if (Date.now() - this.disturbedAt > aftermathMs || !hasEditorTerminals()) this.doubt = false;
       this.settle();
+    }),
+    // Whoever opens a terminal in the editor area and runs a command in it has gone there.
+    vscode.window.onDidStartTerminalShellExecution(({ terminal }) => {
+      const {
+        activeTerminal,
+        tabGroups: {
+          activeTabGroup: { activeTab },
+        },
+      } = vscode.window;
+      const inFront =
+        activeTab?.input instanceof vscode.TabInputTerminal && activeTab.label === terminal.name;
+      if (terminal === this.newest && terminal === activeTerminal && inFront) this.doubt = false;
     }),
   ];
 
-  get settled(): boolean {
-    return this.settling === undefined;
-  }
-
-  isActive(terminal: vscode.Terminal): boolean {
+  async confirm(terminal: vscode.Terminal): Promise<boolean> {
+    if (vscode.window.activeTerminal !== terminal) return false;
+    await until(() => !this.settling, 4 * settleMs);
+    // What is known here lags behind the window. A round trip brings in any switch that is on its way.
+    await vscode.commands.executeCommand('noop');
     const { activeTerminal, terminals } = vscode.window;
-    return activeTerminal === terminal && this.settled && (!this.doubt || terminals.length === 1);
+    return activeTerminal === terminal && !this.settling && (!this.doubt || terminals.length === 1);
   }
 
   dispose(): void {
@@ -43,7 +58,8 @@ export class Certainty implements vscode.Disposable {
     vscode.Disposable.from(...this.subscriptions, this.changed).dispose();
   }
 
-  private disturb(): void {
+  private disturb(newest?: vscode.Terminal): void {
+    this.newest = newest;
     this.disturbedAt = Date.now();
     this.settle();
   }
@@ -57,6 +73,6 @@ export class Certainty implements vscode.Disposable {
   }
 }
 
-function hasEditorTerminals(tabs: readonly vscode.Tab[]): boolean {
+function hasEditorTerminals(tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs)): boolean {
   return tabs.some((tab) => tab.input instanceof vscode.TabInputTerminal);
 }

@@ -15,9 +15,9 @@ export class Pins {
   /** `name` is asked at the last moment, since it may change while this waits its turn. */
   pin(terminal: vscode.Terminal, name: () => string | undefined): Promise<string | undefined> {
     return this.enqueue(async () => {
-      if (vscode.window.activeTerminal === terminal) await until(() => this.certainty.settled, echoMs);
+      if (!(await this.certainty.confirm(terminal))) return undefined;
       const text = name();
-      if (text === undefined || !this.certainty.isActive(terminal)) return undefined;
+      if (text === undefined) return undefined;
       const hit = await this.rename(terminal, text);
       await this.repayActive();
       return hit ? text : undefined;
@@ -32,7 +32,7 @@ export class Pins {
     for (const terminal of this.owed.keys()) if (terminal.exitStatus) this.owed.delete(terminal);
     const { activeTerminal } = vscode.window;
     const text = activeTerminal && this.owed.get(activeTerminal);
-    if (activeTerminal && text && this.certainty.isActive(activeTerminal))
+    if (activeTerminal && text && (await this.certainty.confirm(activeTerminal)))
       await this.rename(activeTerminal, text);
   }
 

@@ -67,7 +67,8 @@ export class Tab {
     const { wish } = this;
     const { terminal, tty } = this.tracked;
     if (!wish) {
-      if (tty && this.written) writeSequence(tty, '');
+      // The editor ignores an empty title, but trims a blank one to nothing.
+      if (tty && this.written) writeSequence(tty, ' ');
       this.written = false;
       this.showing = undefined;
       return true;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { unexpanded } from '../../tmux/escapes';
 import { isPlaced } from '../ports/caller';
 import { defineEditorTool, visibleText } from './define';
 
@@ -11,9 +12,16 @@ export const setSessionTitle = defineEditorTool({
   hints: { destructiveHint: true, idempotentHint: true },
   alwaysLoad: true,
   needsTerminal: true,
-  async run({ title }, { editor, caller }) {
+  async run({ title }, { editor, caller, tmux }) {
     if (!isPlaced(caller)) throw new Error('The caller has no terminal.');
     const result = await editor.setTitle(caller, title);
+    const { pane } = caller;
+    // The tab has its title whatever becomes of the pane's.
+    if (pane)
+      await tmux
+        .client?.()
+        ?.at({ path: pane.socket })
+        .attempt([['select-pane', '-t', pane.id, '-T', unexpanded(result.title)]]);
     if (result.title !== title) return { ...result, note: 'The user named this tab, and that name stays.' };
     if (result.state === 'shown') return result;
     return { ...result, note: 'Recorded. The tab changes when the user next visits it; do not call again.' };

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import type { Editor } from '../ports/editor';
 import { plainLine } from '../ports/text';
+import type { TmuxServices } from '../tmux/define';
 import { type Declaration, defineTool, type Hints, type Tool } from '../tool';
 
-export interface EditorServices {
+export interface EditorServices extends TmuxServices {
   editor: Editor;
 }
 

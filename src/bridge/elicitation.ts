@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import { inputRequired, type InputRequiredResult, type ServerContext } from '@modelcontextprotocol/server';
+import { Interruption } from '../tools/dispatcher';
+import { type Answer, answerMs, type Question } from '../tools/ports/confirm';
+import { isObject } from '../wire/json';
+
+/** The call stops here with a question for the client's user, and is made again with the answer. */
+export class Asking extends Interruption {
+  constructor(readonly result: InputRequiredResult) {
+    super();
+  }
+}
+
+export interface Round {
+  /** The tool and its arguments. */
+  call: string;
+  canAsk: boolean;
+  context: ServerContext;
+}
+
+const mostOpen = 100;
+
+/**
+ * Asks through MCP elicitation. The SDK passes on any answer that a client sends, asked for or not, so
+ * each question has a nonce that works once, for a while, and for that very call and target.
+ */
+export class Elicitations {
+  private readonly open = new Map<unknown, { call: string; subject: string; at: number }>();
+
+  constructor(private readonly required: boolean) {}
+
+  async confirm(
+    { caller, wish, detail, subject }: Question,
+    { call, canAsk, context }: Round,
+  ): Promise<Answer> {
+    if (!canAsk) {
+      if (!this.required) return 'yes';
+      throw new Error(
+        'Nothing was done: --require-confirmation is set, and this client cannot ask its user (MCP elicitation).',
+      );
+    }
+    const state = context.mcpReq.requestState();
+    const asked = this.open.get(state);
+    this.open.delete(state);
+    if (asked?.call === call) {
+      const answer = context.mcpReq.inputResponses?.confirm;
+      if (Date.now() - asked.at > answerMs) return 'unanswered';
+      if (!isObject(answer) || answer.action !== 'accept') return 'no';
+      return asked.subject === subject ? 'yes' : 'changed';
+    }
+    const requestState = randomUUID();
+    if (this.open.size >= mostOpen) this.open.delete(this.open.keys().next().value);
+    this.open.set(requestState, { call, subject, at: Date.now() });
+    const message =
+      `${caller.name}${caller.pane ? `, in the tmux pane ${caller.pane.id},` : ''} wants to ${wish}. ${detail ?? ''}`.trim();
+    const confirm = inputRequired.elicit({ message, requestedSchema: { type: 'object', properties: {} } });
+    throw new Asking(inputRequired({ inputRequests: { confirm }, requestState }));
+  }
+}

@@ -1,0 +1,57 @@
+import type { Socket, Tmux } from '../tmux/tmux';
+import type { PaneRef } from '../tools/ports/caller';
+import type { ProcessTable } from '../tools/ports/processes';
+import type { Lineage } from './lineage';
+
+/** The pane whose process is among a caller's ancestors. No variable is believed until its server agrees. */
+export async function paneOf(
+  { chain, tmuxServer }: Lineage,
+  processes: ProcessTable,
+  tmux: Tmux,
+): Promise<PaneRef | undefined> {
+  if (!tmuxServer) return undefined;
+  for await (const socket of likelySockets(chain.map(({ pid }) => pid).reverse(), tmuxServer, processes)) {
+    const panes = await tmux
+      .at(socket)
+      .list(['list-panes', '-a'], ['pid', 'socket_path', 'pane_id', 'pane_pid'])
+      .catch(() => []);
+    if (Number(panes[0]?.pid) !== tmuxServer.pid) continue;
+    const pane = panes.find(({ pane_pid }) => Number(pane_pid) === chain.at(-1)?.pid);
+    return pane && { socket: pane.socket_path, id: pane.pane_id };
+  }
+  return undefined;
+}
+
+/** An agent may strip TMUX, but the pane's own process started with it. Failing that, the server's flags tell. */
+async function* likelySockets(
+  pids: number[],
+  server: { pid: number; argv: string[] },
+  processes: ProcessTable,
+): AsyncGenerator<Socket> {
+  for (const pid of pids) {
+    const [, path, owner] = /^(.+),(\d+),-?\d+$/.exec((await processes.variable(pid, 'TMUX')) ?? '') ?? [];
+    if (Number(owner) === server.pid) yield { path };
+  }
+  const value = (letter: string): string | undefined =>
+    new RegExp(`\0-[2CDNluv]*${letter}\0?([^\0]+)`).exec(server.argv.join('\0'))?.[1];
+  const folder = `${(await processes.variable(server.pid, 'TMUX_TMPDIR')) ?? '/tmp'}/tmux-${process.getuid?.()}`;
+  yield { path: value('S') ?? `${folder}/${value('L') ?? 'default'}` };
+}
+
+/** The clients that are attached to a session with this pane, the most recently active first. */
+export async function clientsOf(pane: PaneRef, tmux: Tmux): Promise<{ pid: number; activity: number }[]> {
+  // W: and P: loop over the windows and panes of each client's session.
+  const panes = 'W:#{P:#{pane_id} }';
+  const clients = await tmux
+    .at({ path: pane.socket })
+    .list(['list-clients'], ['client_pid', 'client_activity', panes])
+    .catch(() => []);
+  return clients
+    .filter((client) => client[panes].split(' ').includes(pane.id))
+    .map(({ client_pid, client_activity }) => ({
+      pid: Number(client_pid),
+      activity: Number(client_activity),
+    }))
+    .reverse()
+    .sort((a, b) => b.activity - a.activity);
+}

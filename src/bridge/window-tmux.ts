@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { HelperRunner } from '../tmux/helper-runner';
+import { Tmux } from '../tmux/tmux';
+import type { PaneRef } from '../tools/ports/caller';
+import { cleanEnvironment, findProgram } from '../wire/spawning';
+import type { Host } from './host';
+
+const rememberMs = 60_000;
+
+/** A window's way to tmux. Finding a caller's tab uses it even while the tmux tools are off. */
+export class WindowTmux {
+  readonly runner: HelperRunner;
+  private found?: { wanted: string; path?: string; at: number };
+
+  constructor(private readonly host: Host) {
+    this.runner = new HelperRunner(join(host.dist, 'tmux-helper.js'), cleanEnvironment());
+  }
+
+  readonly program = (): { path: string } | { off: string } => {
+    const { enabled, path: wanted } = this.host.tmux();
+    const path = this.path();
+    if (!enabled) return { off: 'the setting termspan.tmux.enabled is off. The user can turn it on.' };
+    return path
+      ? { path }
+      : { off: `"${wanted}" was not found. The user can install tmux, or set termspan.tmux.path.` };
+  };
+
+  readonly client = (): Tmux | undefined => {
+    const path = this.path();
+    return path === undefined ? undefined : new Tmux(this.runner.run, path, {});
+  };
+
+  /** Makes a pane the one that its session shows. */
+  async showPane({ socket, id }: PaneRef): Promise<void> {
+    await this.client()?.at({ path: socket }).run(['select-window', '-t', id], ['select-pane', '-t', id]);
+  }
+
+  private path(): string | undefined {
+    const wanted = this.host.tmux().path;
+    if (this.found?.wanted !== wanted || Date.now() - this.found.at > rememberMs) {
+      this.found = {
+        wanted,
+        path: process.platform === 'win32' ? undefined : findProgram(wanted),
+        at: Date.now(),
+      };
+    }
+    return this.found.path;
+  }
+}

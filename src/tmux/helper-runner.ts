@@ -1,0 +1,76 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import type { Job, Ran, Runner } from './runner';
+
+/** With no job, it cancels the job of that id. */
+export interface Order {
+  id: number;
+  job?: Job;
+}
+
+const idleMs = 60_000;
+const died =
+  "Termspan's helper process ended during the call, so its outcome is unknown. Check before you try again";
+
+/** Runs jobs in a small process that starts on first use, and ends when idle. */
+export class HelperRunner {
+  private child?: ChildProcess;
+  private sent = 0;
+  private readonly waiting = new Map<number, (ran: Ran) => void>();
+  private idle?: NodeJS.Timeout;
+
+  constructor(
+    private readonly script: string,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  readonly run: Runner = (job, signal) =>
+    new Promise((resolve) => {
+      signal?.throwIfAborted();
+      const child = (this.child ??= this.start());
+      const id = ++this.sent;
+      const order = (message: Order): void => void child.send(message, () => undefined);
+      const cancel = (): void => order({ id });
+      this.waiting.set(id, (ran) => {
+        this.waiting.delete(id);
+        signal?.removeEventListener('abort', cancel);
+        this.idle?.refresh();
+        resolve(ran);
+      });
+      signal?.addEventListener('abort', cancel);
+      order({ id, job });
+    });
+
+  dispose(): void {
+    const { child } = this;
+    this.child = undefined;
+    clearTimeout(this.idle);
+    if (child?.connected) child.disconnect();
+    for (const settle of this.waiting.values()) settle({ status: null, stdout: '', stderr: died });
+  }
+
+  private start(): ChildProcess {
+    const child = spawn(process.execPath, [this.script], {
+      env: { ...this.env, ELECTRON_RUN_AS_NODE: '1' },
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      serialization: 'advanced',
+      detached: true,
+    });
+    const ended = (): void => {
+      if (this.child !== child) return;
+      // A helper that was killed could not end its jobs. They are in its process group.
+      if (child.pid && this.waiting.size > 0) endGroup(child.pid);
+      this.dispose();
+    };
+    child.on('message', ({ id, ran }: { id: number; ran: Ran }) => this.waiting.get(id)?.(ran));
+    this.idle = setTimeout(() => this.waiting.size === 0 && this.dispose(), idleMs).unref();
+    return child.on('exit', ended).on('error', ended);
+  }
+}
+
+function endGroup(leader: number): void {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch {
+    // It had no jobs left.
+  }
+}

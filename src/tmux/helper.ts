@@ -1,0 +1,21 @@
+// The helper process. Spawning costs in proportion to the parent's memory, so the editor spawns from here.
+import type { Order } from './helper-runner';
+import { directRunner } from './runner';
+
+const run = directRunner(process.env);
+const running = new Map<number, AbortController>();
+
+process.on('message', ({ id, job }: Order) => {
+  if (!job) return running.get(id)?.abort();
+  const controller = new AbortController();
+  running.set(id, controller);
+  void run(job, controller.signal).then((ran) => {
+    running.delete(id);
+    if (process.connected) process.send?.({ id, ran });
+  });
+});
+
+process.on('disconnect', () => {
+  for (const controller of running.values()) controller.abort();
+  process.exit();
+});

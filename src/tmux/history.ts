@@ -1,0 +1,104 @@
+import type { Tmux } from './tmux';
+
+/** All that a pane holds, as unwrapped lines, which a resize does not change. */
+export interface Snapshot {
+  pane: string;
+  /** Tells this pane's process from a later one under the same id. */
+  life: string;
+  lines: string[];
+  height: number;
+  /** History is full enough to have lost lines from its top. */
+  trimmed: boolean;
+  dead: boolean;
+  alternate: boolean;
+}
+
+/** A place in a pane's output. History shifts, so it is known by the content of its last lines. */
+export interface Cursor {
+  pane: string;
+  life: string;
+  /** Where the hashed lines began. They can only have moved up since. */
+  start: number;
+  hashes: string[];
+}
+
+const anchorLines = 8;
+const mostHashes = 208;
+
+/** The lines of a capture, less the blank rows at the bottom of the screen. */
+export function linesOf(capture: string): string[] {
+  const lines = capture.split('\n').map((line) => line.trimEnd());
+  while (lines.at(-1) === '') lines.pop();
+  return lines;
+}
+
+export async function snapshot(tmux: Tmux, pane: string): Promise<Snapshot> {
+  const fields = [
+    'pid',
+    'pane_pid',
+    'pane_height',
+    'history_size',
+    'history_limit',
+    'pane_dead',
+    'alternate_on',
+  ] as const;
+  const state = await tmux.show(pane, fields, {
+    after: [['capture-pane', '-p', '-J', '-S', '-', '-t', pane]],
+  });
+  return {
+    pane,
+    life: `${state.pid}.${state.pane_pid}`,
+    lines: linesOf(state.rest),
+    height: Number(state.pane_height),
+    // tmux drops a tenth of a full history at a time.
+    trimmed: Number(state.history_size) >= Math.floor(Number(state.history_limit) * 0.9),
+    dead: state.pane_dead === '1',
+    alternate: state.alternate_on === '1',
+  };
+}
+
+export function cursorOf({ pane, life, lines, height }: Snapshot): Cursor {
+  const start = Math.max(0, lines.length - Math.min(height + anchorLines, mostHashes));
+  return { pane, life, start, hashes: lines.slice(start).map(hashOf) };
+}
+
+/** The index of the first line that is new or changed since `cursor`, and whether some may have been lost. */
+export function changedFrom(
+  { start, hashes }: Cursor,
+  { lines, trimmed }: Snapshot,
+): { from: number; missed: boolean } {
+  const now = lines.slice(0, start + hashes.length).map(hashOf);
+  const agreeing = (at: number): number => {
+    const differs = hashes.findIndex((hash, offset) => hash !== now[at + offset]);
+    return differs === -1 ? hashes.length : differs;
+  };
+  // The last line was perhaps still being written.
+  const needed = Math.min(anchorLines, Math.max(hashes.length - 1, trimmed ? 1 : 0));
+  if (!trimmed && agreeing(start) >= needed) return { from: start + agreeing(start), missed: false };
+  const places = Array.from({ length: start + 1 }, (_, at) => ({ at, run: agreeing(at) })).filter(
+    ({ run }) => run >= needed,
+  );
+  const whole = places.filter(({ run }) => run >= hashes.length - 1);
+  const likely = whole.length > 0 ? whole : places;
+  const last = likely.at(-1);
+  return last ? { from: last.at + last.run, missed: likely.length > 1 } : { from: 0, missed: true };
+}
+
+export function encodeCursor({ pane, life, start, hashes }: Cursor): string {
+  return `v1:${pane}:${life}:${start}:${hashes.join('')}`;
+}
+
+export function decodeCursor(text: string): Cursor {
+  const [, pane, life = '', start, hashes = ''] =
+    /^v1:(%\d+):(\d+\.\d+):(\d{1,7}):((?:[\w-]{4})*)$/.exec(text) ?? [];
+  if (!pane)
+    throw new Error('This is not a cursor from capture_since. Call it with no cursor to start over.');
+  return { pane, life, start: Number(start), hashes: hashes.match(/.{4}/g) ?? [] };
+}
+
+/** 24 bits of FNV-1a, in four characters. A cursor passes through a model, so it is kept short. */
+function hashOf(line: string): string {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < line.length; at++) hash = Math.imul(hash ^ line.charCodeAt(at), 0x01000193);
+  return Buffer.from([hash >> 24, hash >> 16, (hash >> 8) ^ hash]).toString('base64url');
+}

@@ -1,0 +1,75 @@
+import { findPane, findSession, findWindow, type Purpose } from './targets';
+import type { Tmux } from './tmux';
+
+export type Scope = 'server' | 'session' | 'window' | 'pane';
+
+export interface Place {
+  scope?: Scope;
+  /** A session's name or id, a window's id or a pane's id. */
+  target?: string;
+  global_: boolean;
+}
+
+/** The flags of show-options, set-option and show-hooks for a place. */
+export async function flagsFor(
+  tmux: Tmux,
+  { scope, target, global_ }: Place,
+  purpose: Purpose,
+): Promise<string[]> {
+  if (target !== undefined && (scope ?? 'server') === 'server')
+    throw new Error('A target needs scope "session", "window" or "pane".');
+  if (scope === undefined || scope === 'server') return ['-s'];
+  if (global_) return scope === 'session' ? ['-g'] : ['-g', '-w'];
+  if (scope === 'session') {
+    const named = await findSession(tmux, { session_name: target }, purpose).catch((error: unknown) => {
+      if (target === undefined || !/^\$\d+$/.test(target)) throw error;
+      return target;
+    });
+    return ['-t', `${named}:`];
+  }
+  const [form, example] = scope === 'window' ? [/^@\d+$/, '@1'] : [/^%\d+$/, '%1'];
+  if (target !== undefined && !form.test(target))
+    throw new Error(`With scope ${scope}, target is an id such as ${example}.`);
+  return scope === 'window'
+    ? ['-w', '-t', await findWindow(tmux, { window_id: target }, purpose)]
+    : ['-p', '-t', await findPane(tmux, { pane_id: target }, purpose)];
+}
+
+/** The scope that one of tmux's own options or hooks has. tmux goes by this, whatever flags it is given. */
+export async function scopeOf(tmux: Tmux, option: string): Promise<Scope> {
+  const name = option.replace(/\[\d+\]$/, '');
+  const tables = [
+    ['show-options', '-s'],
+    ['show-options', '-gH'],
+    ['show-options', '-gwH'],
+  ];
+  const output = await tmux.run(...tables.flatMap((table) => [table, ['display-message', '-p', '=']]));
+  const at = output
+    .split(/^=$/m)
+    .findIndex((table) => table.split('\n').some((line) => line.split(/[ []/, 1)[0] === name));
+  const scope = (['server', 'session', 'window'] as const)[at];
+  if (!scope)
+    throw new Error(`tmux has no option or hook "${name}". The name of a user option starts with @.`);
+  return scope;
+}
+
+/** Flags for an option, so that tmux never picks a session or a window by itself. */
+export async function flagsForOption(
+  tmux: Tmux,
+  option: string,
+  place: Place,
+  purpose: Purpose,
+): Promise<string[]> {
+  if (option.startsWith('@')) {
+    return flagsFor(
+      tmux,
+      { ...place, scope: place.scope ?? (place.global_ && !place.target ? 'session' : undefined) },
+      purpose,
+    );
+  }
+  const own = await scopeOf(tmux, option);
+  const fits = place.scope === own || (own === 'window' && place.scope === 'pane');
+  if (fits || place.target === undefined)
+    return flagsFor(tmux, { ...place, scope: fits ? place.scope : own }, purpose);
+  throw new Error(`${option} belongs to the ${own}. A target needs scope "${own}".`);
+}

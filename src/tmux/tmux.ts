@@ -1,0 +1,107 @@
+import { asArgument } from './escapes';
+import { layoutOf, type Values } from './records';
+import type { Ran, Runner } from './runner';
+
+export type Command = string[];
+
+/** Neither field means the default server. */
+export interface Socket {
+  name?: string;
+  path?: string;
+}
+
+export class NoServer extends Error {}
+
+const commandMs = 15_000;
+/** tmux sends a whole chain as one message of at most 16 KB. */
+export const chainBytes = 16_000;
+const noServer =
+  /^(no server running|error connecting to .*\((No such file or directory|Connection refused)\))/;
+
+/** One tmux server, for the length of one call. Each method is one spawn, and nothing is retried. */
+export class Tmux {
+  constructor(
+    readonly runner: Runner,
+    readonly program: string,
+    readonly socket: Socket,
+    readonly signal?: AbortSignal,
+  ) {}
+
+  at(socket: Socket): Tmux {
+    return new Tmux(this.runner, this.program, socket, this.signal);
+  }
+
+  /** Runs a chain, which stops at its first error, and gives what happened. */
+  attempt(
+    commands: Command[],
+    { input, timeoutMs = commandMs }: { input?: string; timeoutMs?: number } = {},
+  ): Promise<Ran> {
+    const chain = commands.flatMap((command, at) => [...(at ? [';'] : []), ...command.map(asArgument)]);
+    const text = chain.join(' ');
+    if (text.includes('\0')) throw new Error('tmux cannot be given a NUL character. Remove it.');
+    if (Buffer.byteLength(text) > chainBytes)
+      throw new Error('tmux takes at most 16 KB in one command. Send less.');
+    const { name, path } = this.socket;
+    // Without -u, a C locale turns tabs and other scripts into underscores.
+    const args = ['-u', ...(path ? ['-S', path] : name ? ['-L', name] : []), ...chain];
+    return this.runner({ program: this.program, args, input, timeoutMs }, this.signal);
+  }
+
+  async run(...commands: Command[]): Promise<string> {
+    return outputOf(await this.attempt(commands));
+  }
+
+  /** Runs a list command, such as list-panes. With no server there is nothing to list. */
+  async list<Field extends string>(command: Command, fields: readonly Field[]): Promise<Values<Field>[]> {
+    const layout = layoutOf(fields);
+    const ran = await this.attempt([[...command, '-F', layout.format]]);
+    const isEmpty =
+      ran.status !== 0 &&
+      (noServer.test(ran.stderr) || /^(no current target|server exited)/.test(ran.stderr));
+    return isEmpty ? [] : layout.parse(outputOf(ran));
+  }
+
+  /**
+   * The values of these variables for a session, window or pane, given by id, after the commands in
+   * `before`. `rest` is what the commands in `after` printed.
+   */
+  async show<Field extends string>(
+    target: string,
+    fields: readonly Field[],
+    { before = [], after = [], input }: { before?: Command[]; after?: Command[]; input?: string } = {},
+  ): Promise<Values<Field> & { rest: string }> {
+    const layout = layoutOf(fields);
+    // display-message falls back to some other pane when its target is missing; has-session fails.
+    const show = [
+      ['has-session', '-t', target],
+      ['display-message', '-p', '-t', target, layout.format],
+    ];
+    const output = outputOf(await this.attempt([...before, ...show, ...after], { input }));
+    const [values] = layout.parse(output);
+    if (!values) throw new Error(`tmux did not describe ${target}. The server may have ended.`);
+    return { ...values, rest: layout.rest(output) };
+  }
+
+  /** Runs a command that makes something, and gives these variables for it. */
+  async create<Field extends string>(
+    [name = '', ...args]: Command,
+    fields: readonly Field[],
+  ): Promise<Values<Field>> {
+    const layout = layoutOf(fields);
+    const ran = await this.attempt([[name, '-P', '-F', layout.format, ...args]]);
+    const [values] = layout.parse(outputOf(ran));
+    if (!values) throw new Error(`tmux made nothing: ${ran.stderr.trim() || 'it gave no reason'}.`);
+    return values;
+  }
+}
+
+export function outputOf({ status, stdout, stderr, timedOut }: Ran): string {
+  if (status === 0) return stdout;
+  if (timedOut)
+    throw new Error(`tmux did not answer in ${commandMs / 1000} seconds, so the outcome is unknown.`);
+  const reason = stderr.trim().slice(0, 500) || 'it failed and gave no reason';
+  if (noServer.test(reason)) throw new NoServer(`tmux: ${reason}. create_session starts a server.`);
+  throw new Error(
+    `tmux: ${reason}.${reason.startsWith("can't find") ? ' List them again for current ids.' : ''}`,
+  );
+}

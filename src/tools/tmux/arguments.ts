@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import type { TmuxSetup } from './define';
+
+// Checks are refinements, which a listing leaves out: these arguments stand in it some forty times.
+const id = (what: string, sign: string): z.ZodString =>
+  z
+    .string()
+    .refine(
+      (text) => text.startsWith(sign) && /^.\d{1,9}$/.test(text),
+      `must be a ${what} id such as ${sign}1`,
+    );
+
+export const paneId = id('pane', '%').describe('Such as %1');
+export const windowId = id('window', '@').describe('Such as @1');
+export const name = z.string().min(1).max(500);
+
+export const sessionTarget = {
+  session_name: z.string().optional().describe('Exact name'),
+  session_id: id('session', '$').optional().describe('Such as $1'),
+};
+
+export const windowTarget = {
+  window_id: windowId.optional(),
+  window_index: z.string().optional().describe('Index in the session'),
+  ...sessionTarget,
+};
+
+export const paneTarget = {
+  pane_id: paneId.optional(),
+  ...sessionTarget,
+  window_id: windowId.optional().describe('Its active pane'),
+};
+
+export const cells = (what: string): z.ZodOptional<z.ZodInt> =>
+  z.int().min(1).max(10_000).optional().describe(what);
+export const maxLines = z
+  .int()
+  .min(1)
+  .nullable()
+  .default(500)
+  .describe('Keep the last so many lines; null for all');
+export const onError = z.enum(['stop', 'continue']).default('stop').describe('What to do after a failure');
+export const pattern = z.string().min(1).max(1_000);
+export const regex = z.boolean().default(false).describe('Read as a regular expression');
+export const matchCase = z.boolean().default(false).describe('Case matters');
+export const lineNumber = (what: string): z.ZodOptional<z.ZodInt> =>
+  z
+    .int()
+    .refine((line) => Math.abs(line) < 2 ** 31, 'is too far')
+    .optional()
+    .describe(what);
+
+export const timeout = (seconds: number): z.ZodDefault<z.ZodNumber> =>
+  z.number().positive().default(seconds).describe('Seconds; capped by the server');
+
+/** A wait's length under the server's ceiling, and a clock for it. */
+export function startWait(
+  wanted: number,
+  setup: TmuxSetup,
+): { seconds: number; leftMs: () => number; elapsed: () => number } {
+  const seconds = Math.min(wanted, setup.waitMaxSeconds);
+  const elapsed = stopwatch();
+  return { seconds, elapsed, leftMs: () => (seconds - elapsed()) * 1000 };
+}
+
+/** Gives the seconds since it was made. */
+export function stopwatch(): () => number {
+  const began = performance.now();
+  return () => Math.round(performance.now() - began) / 1000;
+}
+
+export function tailOf(
+  lines: string[],
+  most: number | null | undefined,
+): { kept: string[]; dropped: number } {
+  const kept = most ? lines.slice(-most) : lines;
+  return { kept, dropped: lines.length - kept.length };
+}

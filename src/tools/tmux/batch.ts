@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import { limitResult, resultBytes, sizeOf } from '../limit-result';
+import type { Fields } from '../tool';
+import { onError, stopwatch } from './arguments';
+import { defineTmuxTool } from './define';
+import { tallied } from './typing';
+
+const operation = z.strictObject({
+  tool: z.string().describe("An inspect tool's name"),
+  arguments: z.record(z.string(), z.unknown()).optional().describe('Its arguments'),
+});
+
+/** What a row needs besides its payload. */
+const rowBytes = 250;
+
+export const callReadToolsBatch = defineTmuxTool({
+  name: 'call_read_tools_batch',
+  toolset: 'inspect',
+  description: 'tmux: call several inspect tools in order, in one request.',
+  serverless: true,
+  input: { operations: z.array(operation).min(1).max(50).describe('The calls'), on_error: onError },
+  async run({ operations, on_error }, { inspect, signal }) {
+    const rows = [];
+    for (const [index, { tool, arguments: args }] of operations.entries()) {
+      signal.throwIfAborted();
+      const elapsed = stopwatch();
+      const { content, structuredContent, isError } =
+        tool === 'call_read_tools_batch'
+          ? {
+              content: [{ type: 'text', text: 'A batch cannot hold a batch.' }],
+              isError: true,
+              structuredContent: undefined,
+            }
+          : await inspect(tool, args);
+      const error = isError ? (content[0]?.text.slice(0, 400) ?? '') : null;
+      const row = {
+        index,
+        tool: tool.slice(0, 80),
+        success: !isError,
+        error,
+        meta: null,
+        elapsed_seconds: elapsed(),
+      };
+      rows.push({ ...row, content: isError ? [] : content, structured_content: structuredContent ?? null });
+      if (isError && on_error === 'stop') break;
+    }
+    const fitted = sizeOf(rows) > resultBytes - rowBytes ? fit(rows) : rows;
+    const cut = sizeOf(rows) - sizeOf(fitted);
+    return { ...tallied(fitted, on_error), response_truncated: cut > 0, response_truncated_bytes: cut };
+  },
+});
+
+/** Every row stays. Its text goes, which only repeats its fields, and the larger rows share what is left. */
+function fit(rows: (Fields & { structured_content: Fields | null })[]): Fields[] {
+  const sizes = rows.map((row) => sizeOf(row.structured_content)).sort((a, b) => a - b);
+  let room = resultBytes - rowBytes * (rows.length + 1) - sizeOf(rows.map(({ error }) => error));
+  let share = room;
+  for (const [at, size] of sizes.entries()) {
+    share = Math.floor(room / (sizes.length - at));
+    if (size > share) break;
+    room -= size;
+  }
+  return rows.map((row) => ({
+    ...row,
+    content: [],
+    structured_content: row.structured_content && limitResult(row.structured_content, share),
+  }));
+}

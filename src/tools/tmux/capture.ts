@@ -1,0 +1,158 @@
+import { statSync } from 'node:fs';
+import { appendFile } from 'node:fs/promises';
+import * as z from 'zod';
+import { quote } from '../../agents/shells';
+import { unexpandedWithTime } from '../../tmux/escapes';
+import { changedFrom, cursorOf, decodeCursor, encodeCursor, linesOf, snapshot } from '../../tmux/history';
+import { isOn, pick, placeFields, placeInfo } from '../../tmux/objects';
+import { findPane, namesSession } from '../../tmux/targets';
+import { lineNumber, maxLines, paneTarget, stopwatch, tailOf } from './arguments';
+import { defineTmuxTool } from './define';
+import { absolute, flag } from './spawning';
+
+export const capturePane = defineTmuxTool({
+  name: 'capture_pane',
+  toolset: 'inspect',
+  description: "tmux: read a pane's screen, or a range of its history.",
+  input: {
+    ...paneTarget,
+    start: lineNumber('First line: 0 is the top of the screen, history is negative'),
+    end: lineNumber('Last line'),
+    max_lines: maxLines,
+  },
+  async run(args, { tmux }) {
+    const pane = await findPane(tmux, args, 'read');
+    const text = await tmux.run([
+      'capture-pane',
+      '-p',
+      '-t',
+      pane,
+      ...flag('-S', args.start),
+      ...flag('-E', args.end),
+    ]);
+    const { kept, dropped } = tailOf(linesOf(text), args.max_lines);
+    return [...(dropped ? [`[... truncated ${dropped} lines ...]`] : []), ...kept].join('\n');
+  },
+});
+
+export const captureSince = defineTmuxTool({
+  name: 'capture_since',
+  toolset: 'inspect',
+  description:
+    'tmux: read what is new in a pane since a cursor; with none, its screen. lines_missed means that some may be lost.',
+  input: {
+    cursor: z.string().optional().describe('From the previous call'),
+    ...paneTarget,
+    max_lines: maxLines,
+    max_bytes: z.int().min(1).nullable().default(128_000).describe('Keep the last so many bytes'),
+  },
+  async run(args, { tmux }) {
+    const elapsed = stopwatch();
+    const cursor = args.cursor === undefined ? undefined : decodeCursor(args.cursor);
+    const named = (args.pane_id ?? args.window_id) !== undefined || namesSession(args);
+    const now = await snapshot(tmux, cursor && !named ? cursor.pane : await findPane(tmux, args, 'read'));
+    if (cursor && cursor.pane !== now.pane)
+      throw new Error(`The cursor is for pane ${cursor.pane}, not ${now.pane}.`);
+    if (cursor && cursor.life !== now.life)
+      throw new Error(`Pane ${now.pane} was restarted since the cursor. Call with no cursor.`);
+    const { from, missed } = cursor ? changedFrom(cursor, now) : { from: -now.height, missed: false };
+    const fresh = now.lines.slice(from);
+    const bytes = Buffer.from(tailOf(fresh, args.max_lines).kept.join('\n'));
+    const text = String(bytes.subarray(-(args.max_bytes ?? bytes.length))).replace(/^\ufffd+/, '');
+    const lines = fresh.length > 0 ? text.split('\n') : [];
+    const cut = Buffer.byteLength(fresh.join('\n')) - Buffer.byteLength(text);
+    return {
+      pane_id: now.pane,
+      cursor: encodeCursor(cursorOf(now)),
+      lines,
+      elapsed_seconds: elapsed(),
+      lines_missed: missed,
+      truncated: cut > 0,
+      truncated_lines: fresh.length - lines.length,
+      truncated_bytes: cut,
+    };
+  },
+});
+
+const counts = ['cursor_x', 'cursor_y', 'pane_width', 'pane_height', 'history_size'] as const;
+const switches = ['pane_dead', 'alternate_on'] as const;
+const others = ['pane_pid', 'pane_in_mode', 'pane_mode', 'scroll_position', 'pane_title'] as const;
+
+export const snapshotPane = defineTmuxTool({
+  name: 'snapshot_pane',
+  toolset: 'inspect',
+  description: "tmux: read a pane's screen together with its cursor, mode and size.",
+  input: { ...paneTarget, max_lines: maxLines },
+  async run(args, { tmux, caller }) {
+    const pane = await findPane(tmux, args, 'read');
+    const after = [['capture-pane', '-p', '-t', pane]];
+    const values = await tmux.show(pane, [...placeFields, ...counts, ...switches, ...others], { after });
+    const { kept, dropped } = tailOf(linesOf(values.rest), args.max_lines);
+    return {
+      ...placeInfo(values, caller.pane),
+      ...pick(values, counts, Number),
+      ...pick(values, switches, isOn),
+      pane_pid: values.pane_pid,
+      pane_in_mode: values.pane_in_mode !== '0',
+      pane_mode: values.pane_mode || null,
+      scroll_position: values.scroll_position ? Number(values.scroll_position) : null,
+      title: values.pane_title,
+      content: kept.join('\n'),
+      content_truncated: dropped > 0,
+      content_truncated_lines: dropped,
+    };
+  },
+});
+
+export const displayMessage = defineTmuxTool({
+  name: 'display_message',
+  toolset: 'inspect',
+  description: "tmux: get the values of a pane's format variables. The user is shown nothing.",
+  input: {
+    format_string: z.string().max(10_000).describe('Text with plain #{variable} or #{@option} references'),
+    ...paneTarget,
+  },
+  async run(args, { tmux }) {
+    // Odd parts are names. Only those reach tmux, so the text around them is never read as a format.
+    const parts = args.format_string.split(/#\{(@?[\w-]+)\}/);
+    if (parts.some((part) => /#[{(]/.test(part))) {
+      throw new Error(
+        'Only text and plain #{variable} references are taken: no modifiers, conditionals or #(jobs).',
+      );
+    }
+    const values = await tmux.show(
+      await findPane(tmux, args, 'read'),
+      parts.filter((_, at) => at % 2),
+    );
+    return parts.map((part, at) => (at % 2 ? (part === 'rest' ? '' : values[part]) : part)).join('');
+  },
+});
+
+export const pipePane = defineTmuxTool({
+  name: 'pipe_pane',
+  toolset: 'execute',
+  description: "tmux: copy a pane's output to a file from now on, or stop doing so.",
+  input: {
+    ...paneTarget,
+    output_path: z.string().min(1).optional().describe('Leave out to stop'),
+    append: z.boolean().default(true).describe('Keep what the file holds'),
+  },
+  async run(args, { tmux, caller }) {
+    const pane = await findPane(tmux, args, 'change');
+    await tmux.run(['has-session', '-t', pane]);
+    if (args.output_path === undefined) {
+      await tmux.run(['pipe-pane', '-t', pane]);
+      return `Piping stopped for pane ${pane}`;
+    }
+    const path = absolute(args.output_path, caller);
+    // tmux reports success even where the file cannot be written. Opening a named pipe would wait.
+    if (!statSync(path, { throwIfNoEntry: false })?.isFIFO()) await appendFile(path, '');
+    await tmux.run([
+      'pipe-pane',
+      '-t',
+      pane,
+      unexpandedWithTime(`cat ${args.append ? '>>' : '>'} ${quote('sh', path)}`),
+    ]);
+    return `Piping pane ${pane} to ${path}`;
+  },
+});

@@ -1,0 +1,90 @@
+import * as z from 'zod';
+import { Matcher } from '../../tmux/matcher';
+import type { Runner } from '../../tmux/runner';
+import { type Socket, Tmux } from '../../tmux/tmux';
+import type { ProcessTable } from '../ports/processes';
+import { type Call, type Declaration, defineTool, type Input, type Tool } from '../tool';
+
+export interface TmuxSetup {
+  runner: Runner;
+  processes: ProcessTable;
+  /** The path of tmux, or why its tools are off. */
+  program: () => { path: string } | { off: string };
+  /** In the editor, tmux even while its tools are off. */
+  client?: () => Tmux | undefined;
+  /** The server that is meant when a call names none, ahead of the caller's own. */
+  socket?: Socket;
+  /** Whether run_command keeps its line out of the shell's history unless told otherwise. */
+  suppressHistory: boolean;
+  waitMaxSeconds: number;
+}
+
+/** What tmux tools share between calls. Keys are a socket and a pane's id. */
+export interface TmuxState {
+  matcher: Matcher;
+  running: Set<string>;
+  lastTyped: Map<string, string>;
+}
+
+export interface TmuxServices {
+  tmux: TmuxSetup & TmuxState;
+}
+
+export function tmuxServices(setup: TmuxSetup): TmuxServices {
+  return { tmux: { ...setup, matcher: new Matcher(), running: new Set(), lastTyped: new Map() } };
+}
+
+export type TmuxContext = Call & { tmux: Tmux; setup: TmuxSetup & TmuxState };
+
+export function whyNoTmux({ tmux }: TmuxServices): string | undefined {
+  const program = tmux.program();
+  return 'off' in program ? program.off : undefined;
+}
+
+export function tmuxAt({ tmux }: TmuxServices, socket: Socket, signal: AbortSignal): Tmux {
+  const program = tmux.program();
+  if ('off' in program) throw new Error(program.off);
+  return new Tmux(tmux.runner, program.path, socket, signal);
+}
+
+// A user's aliases and hooks can extend any tmux command, so nothing is promised of any.
+const hints = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
+
+const socketName = z
+  .string()
+  .max(100)
+  .refine((name) => /^[^/\0]+$/.test(name), 'is a name for tmux -L, not a path')
+  .optional()
+  .describe('Server (tmux -L); default: yours');
+
+type TmuxDeclaration<Shape extends z.ZodRawShape> = Omit<
+  Declaration<Shape, TmuxServices, TmuxContext>,
+  'hints'
+> & {
+  /** It acts on no single server, so it takes no socket_name. */
+  serverless?: boolean;
+};
+
+/** Supplies the hints, the socket_name argument and the server that it names. */
+export function defineTmuxTool<Shape extends z.ZodRawShape>({
+  serverless,
+  ...tool
+}: TmuxDeclaration<Shape>): Tool<TmuxServices> {
+  const input: z.ZodRawShape = serverless ? tool.input : { ...tool.input, socket_name: socketName };
+  return defineTool<z.ZodRawShape, TmuxServices>({
+    ...tool,
+    input,
+    hints,
+    anyWindow: tool.toolset === 'inspect',
+    unavailable: whyNoTmux,
+    run({ socket_name: name, ...args }, context) {
+      const { tmux: setup, caller, signal } = context;
+      const socket = typeof name === 'string' ? { name } : (setup.socket ?? { path: caller.pane?.socket });
+      return tool.run(args as Input<Shape>, { ...context, setup, tmux: tmuxAt(context, socket, signal) });
+    },
+  });
+}
+
+export function paneKey({ socket }: Tmux, pane: string): string {
+  return `${socket.path ?? socket.name ?? ''}${pane}`;
+}

@@ -1,0 +1,127 @@
+import * as z from 'zod';
+import { unexpanded } from '../../tmux/escapes';
+import { flagsFor, flagsForOption } from '../../tmux/options';
+import { findSession, namesSession, type Target } from '../../tmux/targets';
+import type { Tmux } from '../../tmux/tmux';
+import type { Fields } from '../tool';
+import { name, sessionTarget } from './arguments';
+import { defineTmuxTool } from './define';
+import { variableName } from './spawning';
+
+const place = {
+  scope: z.enum(['server', 'session', 'window', 'pane']).optional().describe('Where it is set'),
+  target: z.string().min(1).optional().describe('Session name, window id or pane id; needs scope'),
+  global_: z.boolean().default(false).describe('The global value'),
+};
+
+const option = name.describe('Such as history-limit or @mine');
+
+/** libtmux-mcp gives switches and numbers as such. A user option stays text, as it was typed. */
+function typed(text: string): string | number | boolean {
+  if (text === 'on' || text === 'off') return text === 'on';
+  return /^(0|[1-9]\d{0,14})$/.test(text) ? Number(text) : text;
+}
+
+export const showOption = defineTmuxTool({
+  name: 'show_option',
+  toolset: 'inspect',
+  description: "tmux: get an option's value; null if it is not set at that place.",
+  input: { option, ...place },
+  async run(args, { tmux }) {
+    const flags = await flagsForOption(tmux, args.option, args, 'read');
+    const exists = flags.includes('-t') ? [['has-session', ...flags.slice(-2)]] : [];
+    const output = await tmux.run(...exists, [
+      'show-options',
+      '-qv',
+      ...flags,
+      '--',
+      unexpanded(args.option),
+    ]);
+    const text = output.slice(0, -1);
+    return {
+      option: args.option,
+      value: output === '' ? null : args.option.startsWith('@') ? text : typed(text),
+    };
+  },
+});
+
+export const setOption = defineTmuxTool({
+  name: 'set_option',
+  toolset: 'execute',
+  description: 'tmux: set an option. Some options hold commands that tmux then runs.',
+  input: { option, value: z.string().describe('Stored as typed'), ...place },
+  async run(args, { tmux }) {
+    const flags = await flagsForOption(tmux, args.option, args, 'change');
+    await tmux.run(['set-option', ...flags, '--', unexpanded(args.option), args.value]);
+    return { option: args.option, value: args.value, status: 'set' };
+  },
+});
+
+function hookEntries(output: string): Fields[] {
+  return [...output.matchAll(/^([\w@-]+)(?:\[(\d+)\])? (.+)$/gm)].map(([, hook_name, index, command]) => ({
+    hook_name,
+    index: index === undefined ? null : Number(index),
+    command,
+  }));
+}
+
+export const showHooks = defineTmuxTool({
+  name: 'show_hooks',
+  toolset: 'inspect',
+  description: 'tmux: list the hooks that are set.',
+  input: place,
+  async run(args, { tmux }) {
+    const flags = await flagsFor(tmux, args, 'read');
+    // A server has no hooks of its own, only the global ones.
+    const tables = flags[0] === '-s' ? [['-g'], ['-g', '-w']] : [flags];
+    return { entries: hookEntries(await tmux.run(...tables.map((table) => ['show-hooks', ...table]))) };
+  },
+});
+
+export const showHook = defineTmuxTool({
+  name: 'show_hook',
+  toolset: 'inspect',
+  description: "tmux: get one hook's commands.",
+  input: { hook_name: name.describe('Such as pane-exited'), ...place },
+  async run({ hook_name: hook, ...args }, { tmux }) {
+    const global_ = args.global_ || (args.scope ?? 'server') === 'server';
+    const flags = await flagsForOption(tmux, hook, { ...args, global_ }, 'read');
+    return { entries: hookEntries(await tmux.run(['show-options', ...flags, '--', unexpanded(hook)])) };
+  },
+});
+
+async function environmentOf(tmux: Tmux, target: Target): Promise<string[]> {
+  return namesSession(target) ? ['-t', await findSession(tmux, target, 'read')] : ['-g'];
+}
+
+export const showEnvironment = defineTmuxTool({
+  name: 'show_environment',
+  toolset: 'inspect',
+  description: "tmux: get a session's environment, or the global one. It may hold secrets.",
+  input: sessionTarget,
+  async run(args, { tmux }) {
+    // Only the shell form marks where a value of several lines ends.
+    const output = await tmux.run(['show-environment', '-s', ...(await environmentOf(tmux, args))]);
+    const entries = [...output.matchAll(/^(?:unset (.+);|([^=\n]+)="((?:[^"\\]|\\[^])*)"; export .+;)$/gm)];
+    const variables = entries.map(([, removed, key = '', value = '']): [string, string | boolean] =>
+      removed === undefined ? [key, value.replace(/\\([$`"\\])/g, '$1')] : [`-${removed}`, true],
+    );
+    return { variables: Object.fromEntries(variables) };
+  },
+});
+
+export const setEnvironment = defineTmuxTool({
+  name: 'set_environment',
+  toolset: 'execute',
+  description:
+    "tmux: set a variable for all later panes of a session, or globally. The user's own panes get it too.",
+  input: {
+    name: variableName.describe('Its name'),
+    value: z.string().describe('Stored as typed'),
+    ...sessionTarget,
+  },
+  async run(args, { tmux }) {
+    await tmux.run(['set-environment', ...(await environmentOf(tmux, args)), '--', args.name, args.value]);
+    return { name: args.name, value: args.value, status: 'set' };
+  },
+});

@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import { linesOf } from '../../tmux/history';
+import { compile, matchingBudget } from '../../tmux/matcher';
+import { pick, placeFields, placeInfo } from '../../tmux/objects';
+import { randomWord } from '../../tmux/records';
+import { paneScope } from '../../tmux/targets';
+import { outputOf, type Tmux } from '../../tmux/tmux';
+import { lineNumber, matchCase, pattern, regex, sessionTarget } from './arguments';
+import { defineTmuxTool } from './define';
+import { flag } from './spawning';
+
+const panesPerChain = 120;
+const homeFields = ['window_id', 'window_name', 'session_id', 'session_name'] as const;
+
+/** Captures many panes in few spawns. A chain stops at a pane that has vanished, and goes on after it. */
+async function* captureAll(
+  tmux: Tmux,
+  panes: string[],
+  range: string[],
+): AsyncGenerator<[pane: string, lines: string[]][]> {
+  const mark = randomWord();
+  for (let left = panes; left.length > 0;) {
+    const some = left.slice(0, panesPerChain);
+    const ran = await tmux.attempt(
+      some.flatMap((pane) => [
+        ['capture-pane', '-pJt', pane, ...range],
+        ['display-message', '-p', mark],
+      ]),
+    );
+    const vanished = ran.status !== 0 && ran.stderr.startsWith("can't find pane");
+    const captures = (vanished ? ran.stdout : outputOf(ran)).split(`${mark}\n`).slice(0, -1);
+    yield captures.map((text, at) => [some[at] ?? '', linesOf(text)]);
+    left = left.slice(vanished ? captures.length + 1 : some.length);
+  }
+}
+
+export const searchPanes = defineTmuxTool({
+  name: 'search_panes',
+  toolset: 'inspect',
+  description: 'tmux: find the panes whose text matches, line by line.',
+  input: {
+    pattern: pattern.describe('What to look for'),
+    regex,
+    ...sessionTarget,
+    match_case: matchCase,
+    content_start: lineNumber('First line; negative reaches into history'),
+    content_end: lineNumber('Last line'),
+    max_matched_lines_per_pane: z.int().min(1).default(50).describe('The last so many are kept'),
+    limit: z.int().min(1).nullable().default(500).describe('Most panes to return'),
+    offset: z.int().min(0).default(0).describe('Matching panes to skip'),
+  },
+  async run(args, { tmux, setup, caller }) {
+    const { limit, offset, max_matched_lines_per_pane: most } = args;
+    const wanted = compile(args.pattern, { regex: args.regex, matchCase: args.match_case });
+    const list = ['list-panes', ...(await paneScope(tmux, args))];
+    const panes = [...new Set((await tmux.list(list, ['pane_id'])).map(({ pane_id }) => pane_id))];
+    const range: string[] = [...flag('-S', args.content_start), ...flag('-E', args.content_end)];
+    const [budget, found] = [matchingBudget(), new Map<string, string[]>()];
+    for await (const captures of captureAll(tmux, panes, range)) {
+      const lines = captures.flatMap(([, text]) => text);
+      const owners = captures.flatMap(([pane, text]) => text.map(() => pane));
+      for (const at of (await setup.matcher.match([wanted], lines, budget)).keys()) {
+        const pane = owners[at] ?? '';
+        if (!found.has(pane)) found.set(pane, []);
+        found.get(pane)?.push(lines[at] ?? '');
+      }
+    }
+    const ids = [...found.keys()].sort((a, b) => Number(a.slice(1)) - Number(b.slice(1)));
+    const page = ids.slice(offset, offset + (limit ?? ids.length));
+    // Describing a pane is the costly part, so only those that are returned get it.
+    const only = page.length <= 500 ? ['-f', `#{m/r:^(${page.join('|')})$,#{pane_id}}`] : [];
+    const described =
+      page.length > 0 ? await tmux.list([...list, ...only], [...placeFields, ...homeFields]) : [];
+    const matches = page.flatMap((pane) => {
+      const values = described.find(({ pane_id }) => pane_id === pane);
+      return values
+        ? {
+            ...placeInfo(values, caller.pane),
+            ...pick(values, homeFields, String),
+            matched_lines: found.get(pane)?.slice(-most),
+          }
+        : [];
+    });
+    const skipped = ids.slice(offset + page.length);
+    const truncated = skipped.length > 0 || page.some((pane) => (found.get(pane)?.length ?? 0) > most);
+    return { matches, truncated, truncated_panes: skipped, total_panes_matched: ids.length, offset, limit };
+  },
+});

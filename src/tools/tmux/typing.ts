@@ -1,0 +1,95 @@
+import * as z from 'zod';
+import { isKey, sendKey, sendText } from '../../tmux/input';
+import { findPane } from '../../tmux/targets';
+import type { Fields, Input } from '../tool';
+import { onError, paneTarget, stopwatch } from './arguments';
+import { defineTmuxTool, paneKey, type TmuxContext } from './define';
+
+const keystrokes = {
+  keys: z.string().describe('Text, or one key such as C-c, Escape or Up'),
+  ...paneTarget,
+  enter: z.boolean().default(true).describe('Press Enter after it'),
+  literal: z.boolean().default(false).describe("Type even a key's name as text"),
+  suppress_history: z.boolean().default(false).describe('Put a space before it'),
+};
+
+export const bracket = z.boolean().default(true).describe('As a bracketed paste, if the program wants those');
+
+const rememberedPanes = 100;
+
+async function type(
+  { tmux, setup }: TmuxContext,
+  pane: string,
+  args: Input<typeof keystrokes>,
+): Promise<void> {
+  const { keys, enter } = args;
+  if (!args.literal && isKey(keys)) return sendKey(tmux, pane, keys, enter);
+  if (setup.lastTyped.size >= rememberedPanes) setup.lastTyped.clear();
+  setup.lastTyped.set(paneKey(tmux, pane), keys.slice(-1_000));
+  await sendText(tmux, pane, args.suppress_history ? ` ${keys}` : keys, { enter });
+}
+
+export const sendKeys = defineTmuxTool({
+  name: 'send_keys',
+  toolset: 'execute',
+  description:
+    "tmux: type text or press a key in a pane. For a command's output and status, use run_command.",
+  input: keystrokes,
+  async run(args, context) {
+    const pane = await findPane(context.tmux, args, 'change');
+    await type(context, pane, args);
+    return `Keys sent to pane ${pane}`;
+  },
+});
+
+export const sendKeysBatch = defineTmuxTool({
+  name: 'send_keys_batch',
+  toolset: 'execute',
+  description: 'tmux: do several send_keys in order.',
+  input: {
+    operations: z.array(z.strictObject(keystrokes)).min(1).max(200).describe('Each as for send_keys'),
+    on_error: onError,
+    timeout: z.number().positive().optional().describe('Seconds after which no more are begun'),
+  },
+  async run({ operations, on_error, timeout = Infinity }, context) {
+    const [results, total]: [Fields[], () => number] = [[], stopwatch()];
+    for (const [index, operation] of operations.entries()) {
+      context.signal.throwIfAborted();
+      const elapsed = stopwatch();
+      let [pane_id, error]: (string | null)[] = [operation.pane_id ?? null, null];
+      try {
+        if (total() > timeout) throw new Error(`Not sent: the batch passed its timeout of ${timeout} s.`);
+        pane_id = await findPane(context.tmux, operation, 'change');
+        await type(context, pane_id, operation);
+      } catch (failure) {
+        error = failure instanceof Error ? failure.message : String(failure);
+      }
+      results.push({ index, pane_id, success: error === null, error, elapsed_seconds: elapsed() });
+      if (error !== null && on_error === 'stop') break;
+    }
+    return tallied(results, on_error);
+  },
+});
+
+/** The result of a batch. */
+export function tallied(results: Fields[], policy: z.output<typeof onError>): Fields {
+  const failed = results.filter(({ success }) => !success).length;
+  return {
+    results,
+    succeeded: results.length - failed,
+    failed,
+    stopped_at: failed && policy === 'stop' ? results.length - 1 : null,
+  };
+}
+
+export const pasteText = defineTmuxTool({
+  name: 'paste_text',
+  toolset: 'execute',
+  description: 'tmux: paste text of several lines into a pane. Enter is not pressed.',
+  input: { text: z.string().min(1).describe('What to paste'), bracket, ...paneTarget },
+  async run(args, { tmux }) {
+    const pane = await findPane(tmux, args, 'change');
+    await sendText(tmux, pane, args.text, { bracket: args.bracket });
+    return `Text pasted to pane ${pane}`;
+  },
+});

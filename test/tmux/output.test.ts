@@ -1,0 +1,156 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { systemProcesses } from '../../src/bridge/processes/system';
+import { changedFrom, cursorOf, decodeCursor, encodeCursor } from '../../src/tmux/history';
+import { compile } from '../../src/tmux/matcher';
+import { awkwardText, cleansUp, waitFor } from '../support/scratch';
+import { startTmux, tmuxReleases } from '../support/tmux';
+
+const numbers = (from, to) => Array.from({ length: to - from + 1 }, (_, at) => String(from + at));
+
+for (const { name: release, path } of tmuxReleases()) {
+  describe(`output on ${release}`, () => {
+    cleansUp();
+    let server, agent;
+    const begin = async (options?) => {
+      server = startTmux(path, options);
+      agent = await server.serve();
+    };
+    const run = (command, more = {}) => agent.call('run_command', { pane_id: '%0', command, ...more });
+
+    for (const shell of ['bash --norc', 'zsh', 'fish --no-config', 'sh']) {
+      it(`gives a command's whole output and its status in ${shell}`, async () => {
+        await begin({ shell });
+        for (const [command, status, output] of [
+          ['true', 0, []],
+          ['seq 1 500', 0, numbers(1, 500)],
+          ['printf "a\\n\\nno end"; exit 7', 7, ['a', '', 'no end']],
+          ['cd /\necho "it\'s!" é # comment', 0, ["it's! é"]],
+          ['pwd', 0, [server.folder]],
+          [`echo ${'x'.repeat(9_000)}`, 0, ['x'.repeat(9_000)]],
+        ]) {
+          const result = await run(command);
+          assert.deepEqual([result.exit_status, result.output, result.output_truncated], [status, output, false], command);
+        }
+        assert.ok((await run('echo "unclosed')).exit_status > 0);
+        await agent.call('send_keys', { keys: 'half typed', enter: false });
+        const interrupted = run('sh -c "echo going; exec sleep 100"');
+        await server.shows(/^going/m);
+        await agent.call('send_keys', { keys: 'C-c', enter: false });
+        assert.equal((await interrupted).exit_status, 130);
+      });
+    }
+
+    it('reports truncation, lost history, a timeout and a busy pane', async () => {
+      await begin();
+      const cut = await run('seq 1 100', { max_lines: 2 });
+      assert.deepEqual([cut.output, cut.output_truncated, cut.output_truncated_lines], [['99', '100'], true, 98]);
+      const lost = await run('seq 1 5000');
+      assert.deepEqual([lost.output.at(-1), lost.output_truncated, lost.exit_status], ['5000', true, 0]);
+      const slow = await run('echo so far; sleep 100', { timeout: 0.5 });
+      assert.deepEqual([slow.output, slow.timed_out, slow.exit_status], [['so far'], true, null]);
+      const pane_id = await server.running('exec bash -c "echo up; read x"');
+      await Promise.all(['%0', pane_id].map((pane) => agent.fails('run_command', { pane_id: pane, command: 'true' }, /not at a prompt/)));
+    });
+
+    it('follows a pane through a resize and a full history, and admits a gap', async () => {
+      await begin();
+      let cursor;
+      const since = async () => {
+        const result = await agent.call('capture_since', { cursor, max_lines: null });
+        cursor = result.cursor;
+        return [result.lines.filter((line) => /^\d+$/.test(line)), result.lines_missed];
+      };
+      await run('seq 1 100');
+      await since();
+      server.tmux('resize-window', '-x', '20');
+      await run('seq 101 1900');
+      assert.deepEqual(await since(), [numbers(101, 1900), false]);
+      await run('seq 1901 2500');
+      assert.deepEqual(await since(), [numbers(1901, 2500), false]);
+      assert.deepEqual(await since(), [[], false]);
+      await run('seq 3001 8000');
+      const [lines, missed] = await since();
+      assert.deepEqual([lines.at(-1), missed], ['8000', true]);
+      await agent.call('clear_pane');
+      assert.equal((await since())[1], true);
+    });
+
+    it('waits for new text, wrapped or not, and not for old text or an echo', async () => {
+      await begin();
+      await run('echo stale');
+      const old = await agent.call('wait_for_text', { patterns: ['stale'], timeout: 0.2 });
+      assert.deepEqual([old.found, old.outcome, old.matched_at_entry], [false, 'timeout', true]);
+      const waiting = agent.call('wait_for_text', { patterns: ['ready'], stop: ['failed'] });
+      await agent.call('send_keys', { keys: 'sleep .4; printf "%097dready\\n" 0' });
+      assert.deepEqual((await waiting).matched_lines, [`${'0'.repeat(97)}ready`]);
+      await agent.call('send_keys', { keys: 'sleep .4; echo failed' });
+      assert.equal((await agent.call('wait_for_text', { patterns: ['ready'], stop: ['FAILED'] })).outcome, 'stopped');
+    });
+
+    it('ends waits on cancel, pane death and server death, and leaves no process', async () => {
+      await begin();
+      const waiters = async () => (await systemProcesses().named(/^tmux/)).filter(({ parent, argv }) => parent === agent.child.pid && argv.includes('wait-for')).length;
+      const controller = new AbortController();
+      const cancelled = agent.raw('wait_for_channel', { channel: 'a' }, { signal: controller.signal });
+      await waitFor('the waiter', waiters);
+      controller.abort();
+      await assert.rejects(cancelled);
+      await waitFor('the waiter to go', async () => (await waiters()) === 0);
+      await agent.fails('wait_for_channel', { channel: 'b', timeout: 0.1 }, /not signalled/);
+      const pane_id = await server.running('echo up; sleep .5');
+      await agent.fails('wait_for_text', { pane_id, patterns: ['never'] }, /is dead/);
+      await agent.fails('run_command', { pane_id: '%0', command: 'kill -9 $$' }, /died/);
+      const waits = [
+        agent.fails('wait_for_channel', { channel: 'c' }, /server (ended|exited)/),
+        agent.fails('wait_for_text', { pane_id: await server.running('echo up; cat'), patterns: ['never'] }, /server|can't find|no current/),
+      ];
+      await waitFor('the waiter', waiters);
+      server.tmux('kill-server');
+      await Promise.all(waits);
+    });
+  });
+}
+
+describe('patterns', () => {
+  cleansUp();
+
+  it('cannot hang the server, which answers meanwhile', async () => {
+    const server = startTmux();
+    await server.running(`echo ${'a'.repeat(60)}! up; cat`);
+    const agent = await server.serve();
+    const order = [];
+    await Promise.all([
+      agent.fails('search_panes', { pattern: '(a+)+$', regex: true }, /more than 2 seconds/).then(() => order.push('search')),
+      agent.fails('wait_for_text', { pane_id: '%1', patterns: ['(a+)+$'], regex: true }, /more than 2 seconds/),
+      (async () => {
+        for (let n = 0; n < 20; n++) await agent.call('list_sessions');
+        order.push('lists');
+      })(),
+    ]);
+    assert.deepEqual(order, ['lists', 'search']);
+    await agent.fails('search_panes', { pattern: 'a'.repeat(1_001) }, /1000/);
+    await agent.fails('search_panes', { pattern: '(', regex: true }, /Correct the pattern/);
+    assert.equal((await agent.call('search_panes', { pattern: '(?i)\\A(?P<x>A)+\\!', regex: true, match_case: true })).matches.length, 1);
+  });
+
+  it('match any literal text', () => {
+    fc.assert(fc.property(awkwardText(['(?i)']), (text) => compile(text, { regex: false, matchCase: true }).exec(text)[0] === text));
+  });
+});
+
+describe('a cursor', () => {
+  it('gives exactly the new lines, or admits a gap', () => {
+    const lines = fc.array(fc.constantFrom('a', 'b', 'c', ''), { minLength: 1, maxLength: 60 });
+    fc.assert(
+      fc.property(lines, lines, fc.nat(20), (old, added, wanted) => {
+        const dropped = Math.min(wanted, Math.max(0, old.length - 13));
+        const shot = (all, trimmed) => ({ pane: '%1', life: '1.2', height: 5, lines: all, trimmed });
+        const now = [...old, ...added].slice(dropped);
+        const { from, missed } = changedFrom(decodeCursor(encodeCursor(cursorOf(shot(old, false)))), shot(now, dropped > 0));
+        if (!missed) assert.deepEqual(now.slice(from), added);
+        else assert.ok(dropped > 0);
+      }),
+    );
+  });
+});
