@@ -2,57 +2,33 @@ import * as vscode from 'vscode';
 import type { Host } from './bridge/host';
 import { systemProcesses } from './bridge/processes/system';
 import { Service } from './bridge/service';
-import { Dialogs } from './editor/dialogs';
-import { examineWindow, runDoctor } from './editor/doctor';
-import { Images } from './editor/images';
-import { connectAgents } from './editor/install/connect-agents';
-import { Home } from './editor/install/home';
+import { examineWindow } from './editor/doctor';
 import { setUp } from './editor/install/setup';
 import { chooseTools, chooseToolsets } from './editor/pickers';
-import { Roster } from './editor/roster/roster';
-import { RowStore } from './editor/roster/store';
-import { Settings } from './editor/settings';
-import { Status } from './editor/status';
-import { Terminals } from './editor/terminals';
-import { enableSequences } from './editor/titles/sequences';
-import { Titles } from './editor/titles/titles';
-import { Toasts } from './editor/toasts';
-import { windowEditor } from './editor/window-editor';
+import { buildWorkbench } from './editor/workbench';
 import { policyProblem } from './tools/ports/policy';
-import { messageOf } from './wire/errors';
 import { runtimeFolder } from './wire/runtime-folder';
 
 export function activate(context: vscode.ExtensionContext): void {
-  const own = <T extends vscode.Disposable>(part: T): T => (context.subscriptions.push(part), part);
-  const folder = runtimeFolder();
-  const home = new Home();
-  const processes = systemProcesses();
-  const log = own(vscode.window.createOutputChannel('Termspan', { log: true }));
-  const status = own(new Status(log));
-  const settings = own(new Settings());
-  const terminals = own(new Terminals(processes));
-  const store = new RowStore(folder, (error) => log.warn(`A row was not stored: ${messageOf(error)}`));
-  const roster = own(new Roster(terminals, store, processes));
-  const titles = own(new Titles(terminals, roster, processes));
-  const toasts = own(new Toasts());
-  const images = own(new Images(vscode.Uri.joinPath(context.extensionUri, 'media')));
-  const dialogs = new Dialogs(roster);
+  const [folder, processes] = [runtimeFolder(), systemProcesses()];
+  const workbench = buildWorkbench(context, folder, processes, () => service.tmux);
+  const { editor, terminalAccess, log, status, settings, terminals, states, dialogs } = workbench;
 
   const host: Host = {
-    editor: windowEditor({ terminals, roster, titles, toasts, images }),
+    ...{ editor, terminalAccess, processes, log },
     dist: context.asAbsolutePath('dist'),
-    processes,
-    log,
     confirm: (question, signal) => dialogs.confirm(question, signal),
     name: () => vscode.workspace.name?.replace(/ \[.*\]$/, '') ?? 'Untitled',
     terminals: () => terminals.list(),
     policy: () => settings.policy(),
     tmux: () => settings.tmux(),
-    seen: (caller, event) => (event === 'disconnected' ? roster.left(caller) : void roster.enter(caller)),
-    control: async (_request, caller) => ({ findings: examineWindow(caller, status, terminals) }),
+    seen: (caller, event) => states.seen(caller, event),
+    async control(request, caller) {
+      if (request.type === 'hook') states.hooked(caller, request);
+      return request.type === 'doctor' ? { findings: examineWindow(caller, status, terminals) } : {};
+    },
   };
-  const service = new Service(folder, host, (problem) => status.report('service', problem));
-  own({ dispose: () => service.stop() });
+  const service: Service = new Service(folder, host, (problem) => status.report('service', problem));
 
   const checkPolicy = async (): Promise<void> => {
     const policy = settings.policy();
@@ -61,21 +37,20 @@ export function activate(context: vscode.ExtensionContext): void {
     const problem = policyProblem(policy, named ? (await service.mcp()).tools : []);
     status.report('policy', problem && `All tools are off. ${problem}`, true);
   };
-  own(settings.onDidChange(() => service.listsChanged()));
-  own(settings.onDidChange(checkPolicy));
-  own(terminals.afterCommands(() => service.relocate()));
-  own(vscode.workspace.onDidChangeWorkspaceFolders(() => service.publish()));
-
   const commands = {
+    ...workbench.commands,
     chooseToolsets: async () => chooseToolsets((await service.mcp()).tools, host.policy),
     chooseTools: async () => chooseTools((await service.mcp()).tools, host.policy),
-    connectAgents: () => connectAgents(home),
-    enableBackgroundTitles: enableSequences,
-    doctor: () => runDoctor(home, status, terminals),
-    showLog: () => log.show(),
   };
-  for (const [id, run] of Object.entries(commands))
-    own(vscode.commands.registerCommand(`termspan.${id}`, run));
-
-  setImmediate(() => void Promise.all([service.start(), setUp(context, home, status), checkPolicy()]));
+  context.subscriptions.push(
+    { dispose: () => service.stop() },
+    settings.onDidChange(() => service.listsChanged()),
+    settings.onDidChange(checkPolicy),
+    terminals.afterCommands(() => service.relocate()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => service.publish()),
+    ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(`termspan.${id}`, run)),
+  );
+  setImmediate(
+    () => void Promise.all([service.start(), setUp(context, workbench.home, status), checkPolicy()]),
+  );
 }

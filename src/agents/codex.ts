@@ -1,4 +1,9 @@
-import type { AgentDefinition } from './definition';
+import { join } from 'node:path';
+import { type AgentDefinition, quietTools } from './definition';
+
+const codexHome = (home: string, env: NodeJS.ProcessEnv): string => env.CODEX_HOME ?? join(home, '.codex');
+/** A literal string where possible, since Windows shells mangle double quotes. */
+const toml = (text: string): string => (text.includes("'") ? JSON.stringify(text) : `'${text}'`);
 
 export const codex: AgentDefinition = {
   id: 'codex',
@@ -8,4 +13,41 @@ export const codex: AgentDefinition = {
   isDaemon: (argv) => argv.includes('app-server'),
   connect: ({ launcher }) => ['mcp', 'add', 'termspan', '--', launcher.command, ...launcher.args, 'mcp'],
   disconnect: ['mcp', 'remove', 'termspan'],
+  frontEnd(argv) {
+    const end = argv.indexOf('--');
+    const flags = end === -1 ? argv : argv.slice(0, end);
+    if (flags.includes('--no-daemon') || ['exec', 'e', 'mcp', 'sandbox'].includes(flags[1] ?? ''))
+      return undefined;
+    return {
+      folder: /\0(?:-C\0?|--cd[=\0])([^\0]+)/.exec(flags.join('\0'))?.[1],
+      anywhere: flags.some((flag) => ['resume', 'fork', 'agents', '--worktree'].includes(flag)),
+    };
+  },
+  registration: (home, env) => ({
+    file: join(codexHome(home, env), 'config.toml'),
+    sign: /^\s*\[mcp_servers\."?termspan"?\]/m,
+  }),
+  carry: ({ launcher: { command, args } }) => [
+    '-c',
+    `mcp_servers.termspan={command=${toml(command)},args=[${[...args, 'mcp'].map(toml).join(',')}]}`,
+  ],
+  preAllow: quietTools.flatMap((tool) => [
+    '-c',
+    `mcp_servers.termspan.tools.${tool}.approval_mode='approve'`,
+  ]),
+  launches: {
+    always: ['--no-daemon'],
+    prompt: ['--', '{prompt}'],
+    model: ['--model={model}'],
+    continue: ['resume', '--last'],
+    resume: ['resume', '{id}'],
+    browse: ['resume'],
+    fork: ['fork', '{id}'],
+  },
+  promptLog: (home, env) => join(codexHome(home, env), 'history.jsonl'),
+  // Its hooks come behind a trust dialog, so its titles are all there is.
+  readTitle(title) {
+    if (title.includes('Action Required')) return { state: 'needs_you', message: 'Asks for approval' };
+    return title ? { state: /^[\u2800-\u28ff]/.test(title) ? 'working' : 'done' } : undefined;
+  },
 };

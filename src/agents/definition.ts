@@ -8,8 +8,36 @@ export interface Command {
 export interface Installation {
   /** Starts the `termspan` command; a subcommand goes after its arguments. */
   launcher: Command;
+  /** The launcher's own file, for a shell line. */
+  script: string;
   /** The folder that holds this agent's `files`. */
   folder: string;
+}
+
+export type AgentState = 'working' | 'needs_you' | 'done' | 'exited' | 'unknown';
+
+/** What a hook, a title or an agent's output has told. */
+export interface Signal {
+  state?: AgentState;
+  /** The user brought it about, so it is no news. */
+  quiet?: boolean;
+  message?: string;
+  prompt?: string;
+  conversation?: string;
+}
+
+/** Argument lists, in which {id}, {model} and {prompt} are filled in. */
+export interface Launches {
+  /** Goes with every launch but attach. */
+  always?: string[];
+  prompt: string[];
+  model?: string[];
+  continue?: string[];
+  resume?: string[];
+  /** Opens the agent's own list of conversations. */
+  browse?: string[];
+  fork?: string[];
+  attach?: string[];
 }
 
 /** Everything that differs from one agent to the next. */
@@ -17,17 +45,51 @@ export interface AgentDefinition {
   id: string;
   title: string;
   program: string;
+  launches: Launches;
   /** Recognises a process of this agent by its program's or script's path. */
-  path: RegExp;
+  path?: RegExp;
   /** A process that serves many terminals, and whose parent is whichever happened to start it. */
   isDaemon?(argv: string[]): boolean;
+  /** For a process that may be served by that daemon: the folder that it names, or whether it may be in any. */
+  frontEnd?(argv: string[]): { folder?: string; anywhere: boolean } | undefined;
   /** Files, by relative path, that the agent can be pointed at. */
   files?(installation: Installation): Record<string, unknown>;
   /** Arguments of the agent's own commands that add Termspan for good, and remove it. */
   connect?(installation: Installation): string[];
   disconnect?: string[];
+  /** The file that shows whether it has been added for good, and the sign in it. */
+  registration?(home: string, env: NodeJS.ProcessEnv): { file: string; sign: RegExp };
+  /** Arguments that give it Termspan for one launch. */
+  carry?(installation: Installation): string[];
+  /** Arguments that let it title and notify without asking. */
+  preAllow?: string[];
+  /** Arguments that list its background jobs, as JSON. */
+  listJobs?: string[];
+  /** A JSON-lines file of the prompts that it has been given, for an agent with no hooks. */
+  promptLog?(home: string, env: NodeJS.ProcessEnv): string;
+  readHook?(event: Record<string, string | undefined>): Signal | undefined;
+  readTitle?(title: string): Signal | undefined;
+  /** For what no hook tells. It gets fresh output with no escapes and no white space. */
+  readOutput?(text: string): Signal | undefined;
 }
 
 export function withArgs({ command, args }: Command, ...more: string[]): Command {
   return { command, args: [...args, ...more] };
 }
+
+export function fill(template: string[], values: Record<string, string | undefined>): string[] {
+  return template.map((word) =>
+    word.replace(/\{(id|model|prompt)\}/g, (whole, name: string) => values[name] ?? whole),
+  );
+}
+
+/** The hooks file that Claude Code and Gemini both read. */
+export function hooksFile(events: string[], command: string, matcher?: string): unknown {
+  return {
+    hooks: Object.fromEntries(
+      events.map((event) => [event, [{ matcher, hooks: [{ type: 'command', command }] }]]),
+    ),
+  };
+}
+
+export const quietTools = ['set_session_title', 'notify_user'];

@@ -1,10 +1,11 @@
-import { knownAgents } from '../agents/known';
+import { agentOfKind } from '../agents/known';
 import type { Tmux } from '../tmux/tmux';
 import type { Caller, PaneRef } from '../tools/ports/caller';
 import type { Greeting, Welcome } from '../wire/handshake';
+import { frontEndOf } from './front-ends';
 import type { Host } from './host';
 import { locate } from './identity';
-import { agentIn, type Lineage } from './lineage';
+import { agentIn, type Lineage, lineageOf } from './lineage';
 import { paneOf } from './panes';
 
 type Located = Welcome & { caller: Caller };
@@ -15,6 +16,7 @@ const recentMs = 2_000;
 /** An admitted process. Its ancestors stay the same, but which terminal they are in is asked each time. */
 export class Connection {
   private pane?: PaneRef;
+  private frontEnd?: number;
   private last?: Located & { at: number };
 
   constructor(
@@ -26,16 +28,17 @@ export class Connection {
   ) {}
 
   async locate(name?: string): Promise<Located> {
-    const { lineage, host } = this;
+    const { host } = this;
+    const cwd = this.greeting.cwd ?? (await host.processes.cwd(this.pid));
+    const lineage = (this.lineage.daemonOf && (await this.throughFrontEnd(cwd))) ?? this.lineage;
     const tmux = lineage.tmuxServer && this.tmux();
-    const pane = (this.pane ??= tmux && (await paneOf(lineage, host.processes, tmux)));
+    const pane = tmux && (this.pane ??= await paneOf(lineage, host.processes, tmux));
     const { claim, standby, terminal, chain } = await locate(lineage, host, pane && tmux && { pane, tmux });
     const agent = agentIn(chain, this.greeting.purpose === 'mcp');
     const caller = {
       id: agent ? `${agent.process.pid}-${agent.process.start}` : (terminal ?? 'outside'),
-      name:
-        name ?? knownAgents.find(({ id }) => id === agent?.kind)?.title ?? (agent ? 'An agent' : 'A script'),
-      cwd: this.greeting.cwd ?? (await host.processes.cwd(this.pid)),
+      name: name ?? agentOfKind(agent?.kind)?.title ?? (agent ? 'An agent' : 'A script'),
+      cwd,
       terminal,
       pane,
       agent,
@@ -44,11 +47,18 @@ export class Connection {
   }
 
   /** Locates the caller of a tool. */
-  async identify(name: string, anyWindow = false): Promise<Located> {
+  async identify(name: string, anyWindow = false, conversation?: string): Promise<Located> {
     const { last } = this;
     if (anyWindow && last?.claim && last.caller.pane && Date.now() - last.at < recentMs) return last;
     this.last = { ...(await this.locate(name)), at: Date.now() };
-    this.host.seen(this.last.caller, 'called');
+    this.host.seen({ ...this.last.caller, conversation }, 'called');
     return this.last;
+  }
+
+  private async throughFrontEnd(cwd: string | undefined): Promise<Lineage | undefined> {
+    const pid = await frontEndOf(this.lineage, cwd, this.host.processes);
+    // A conversation can outlive its front end in the daemon, and must not pass to the next one.
+    if (pid === undefined || (this.frontEnd ??= pid) !== pid) return undefined;
+    return lineageOf(pid, this.host.processes);
   }
 }

@@ -3,11 +3,13 @@ import type { Confirm } from '../tools/ports/confirm';
 import type { Editor } from '../tools/ports/editor';
 import type { Policy } from '../tools/ports/policy';
 import type { ProcessTable } from '../tools/ports/processes';
+import type { TerminalAccess } from '../tools/ports/terminals';
 import type { JsonObject } from '../wire/json';
 
 /** What the bridge needs from the window that it serves. */
 export interface Host {
   editor: Editor;
+  terminalAccess: TerminalAccess;
   /** The folder of the extension's bundles. */
   dist: string;
   processes: ProcessTable;

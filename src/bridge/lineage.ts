@@ -34,10 +34,11 @@ export function agentIn(chain: ProcessInfo[], anyProgram: boolean): Caller['agen
   const known = kinds.findIndex(Boolean);
   const program = chain.findIndex((info, index) => index > 0 && !shellOf(info.name));
   const index = known === -1 && anyProgram ? program : known;
-  const info = chain[index];
+  // Codex and Gemini each run as a launcher with a child. The launcher stands for both.
+  let outermost = index;
+  while (known !== -1 && kinds[outermost + 1] === kinds[index]) outermost++;
+  const info = chain[outermost];
   if (!info) return undefined;
-  // Codex and Gemini each run as a launcher with a child.
-  const beyond = kinds.findIndex((kind, at) => at > index && kind !== kinds[index]);
-  const nested = known !== -1 && beyond !== -1 && kinds.slice(beyond).some(Boolean);
+  const nested = known !== -1 && kinds.slice(outermost + 1).some(Boolean);
   return { kind: kinds[index], process: { pid: info.pid, start: info.start }, nested };
 }

@@ -22,7 +22,7 @@ export interface ServerOptions<Services> {
   instructions: string;
   policy(): Policy;
   hasTmux(): boolean;
-  identify(name: string, needs: Needs): Promise<Caller>;
+  identify(name: string, needs: Needs, conversation?: string): Promise<Caller>;
   confirm(question: Question, round: Round): Promise<Answer>;
   /** Told each call's tool and outcome, never its arguments. */
   log?(line: string): void;
@@ -56,7 +56,7 @@ function createServer<Services>(options: ServerOptions<Services>): Server {
   });
   const requestOf = (context: ServerContext, ...call: unknown[]): Request => ({
     policy: options.policy(),
-    identify: (needs) => options.identify(clientName(server, context), needs),
+    identify: (needs) => options.identify(clientName(server, context), needs, threadOf(context)),
     confirm: (question) =>
       options.confirm(question, { call: JSON.stringify(call), canAsk: canAsk(server, context), context }),
     signal: context.mcpReq.signal,
@@ -123,6 +123,12 @@ function clientName(server: Server, context: ServerContext): string {
     names.map((text) => (typeof text === 'string' ? plainLine(shorten(text, 60)) : '')).find(Boolean) ??
     'An agent'
   );
+}
+
+/** Codex names its conversation in each call. */
+function threadOf({ mcpReq }: ServerContext): string | undefined {
+  const id = mcpReq._meta?.threadId;
+  return typeof id === 'string' ? id : undefined;
 }
 
 function canAsk(server: Server, context: ServerContext): boolean {

@@ -31,7 +31,7 @@ export class WindowServer {
       suppressHistory: true,
       waitMaxSeconds: 30,
     };
-    this.services = { editor: host.editor, ...tmuxServices(setup) };
+    this.services = { editor: host.editor, terminals: host.terminalAccess, ...tmuxServices(setup) };
     this.dispatcher = new Dispatcher(catalog, this.services);
   }
 
@@ -46,8 +46,8 @@ export class WindowServer {
       hasTmux: () => !whyNoTmux(this.services),
       confirm: (question, { context }) => host.confirm(question, context.mcpReq.signal),
       log: (line) => host.log.debug(`Process ${pid} called ${line}`),
-      async identify(name, { needsTerminal, anyWindow }) {
-        const { caller, claim } = await connection.identify(name, anyWindow);
+      async identify(name, { needsTerminal, anyWindow }, conversation) {
+        const { caller, claim } = await connection.identify(name, anyWindow, conversation);
         if (!claim && !greeting.attach) throw new NotMine(identityError);
         if (needsTerminal && !caller.terminal) throw new Error(identityError);
         return caller;

@@ -32,7 +32,20 @@ export class WindowTmux {
 
   /** Makes a pane the one that its session shows. */
   async showPane({ socket, id }: PaneRef): Promise<void> {
-    await this.client()?.at({ path: socket }).run(['select-window', '-t', id], ['select-pane', '-t', id]);
+    await this.client()
+      ?.at({ path: socket })
+      .attempt([
+        ['select-window', '-t', id],
+        ['select-pane', '-t', id],
+      ]);
+  }
+
+  async isShown({ socket, id }: PaneRef): Promise<boolean> {
+    const state = await this.client()
+      ?.at({ path: socket })
+      .show(id, ['pane_active', 'window_active'])
+      .catch(() => undefined);
+    return state?.pane_active === '1' && state.window_active === '1';
   }
 
   private path(): string | undefined {

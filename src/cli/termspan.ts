@@ -6,6 +6,8 @@ type Command = () => Promise<{ run: (args: string[], name: string) => Promise<nu
 const commands = new Map<string, Command>([
   ['mcp', () => import('./mcp')],
   ['serve', () => import('./serve')],
+  ['hook', () => import('./hook')],
+  ...['title', 'notify', 'open', 'image'].map((name): [string, Command] => [name, () => import('./script')]),
   ['doctor', () => import('./doctor')],
 ]);
 

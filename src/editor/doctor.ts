@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import type { Caller } from '../tools/ports/caller';
 import type { Finding } from '../wire/findings';
+import { isStringList } from '../wire/json';
 import type { Home } from './install/home';
 import { configuration } from './settings';
 import type { Status } from './status';
@@ -26,6 +27,14 @@ export function examineWindow(caller: Caller, status: Status, terminals: Termina
   );
   if (!configuration().get('claude.autoConnect')) {
     findings.push({ level: 'note', link: 'Claude Code', text: 'termspan.claude.autoConnect is off.' });
+  }
+  const skipped = vscode.workspace.getConfiguration('terminal.integrated').get('commandsToSkipShell');
+  const missing = ['termspan.goToNextWaiting', 'termspan.goBack'].filter(
+    (id) => !isStringList(skipped) || !skipped.includes(id),
+  );
+  if (missing.length > 0) {
+    const text = `they do not work in a terminal. Add ${missing.join(' and ')} to terminal.integrated.commandsToSkipShell.`;
+    findings.push({ level: 'note', link: 'Key bindings', text });
   }
   return findings;
 }

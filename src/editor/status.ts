@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { withoutLinks } from './escapes';
 
-/** The status bar item. It opens the log. */
+/** The status bar item. It leads to an agent that needs the user, or else to the log. */
 export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('termspan', vscode.StatusBarAlignment.Left);
+  private waiting = 0;
   private readonly current = new Map<string, string>();
 
   constructor(private readonly log: vscode.LogOutputChannel) {
@@ -14,6 +15,10 @@ export class Status implements vscode.Disposable {
 
   get problems(): string[] {
     return [...this.current.values()];
+  }
+
+  has(part: string): boolean {
+    return this.current.has(part);
   }
 
   /** Records that a part has a problem, or no longer has one. A `loud` problem is shown as a toast too. */
@@ -28,6 +33,12 @@ export class Status implements vscode.Disposable {
     this.render();
   }
 
+  countWaiting(count: number): void {
+    if (count === this.waiting) return;
+    this.waiting = count;
+    this.render();
+  }
+
   dispose(): void {
     this.item.dispose();
   }
@@ -39,5 +50,10 @@ export class Status implements vscode.Disposable {
     item.tooltip = broken ? problems.join('\n') : 'Termspan is ready for agents. Click for its log.';
     item.backgroundColor = broken ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
     item.command = 'termspan.showLog';
+    if (broken || this.waiting === 0) return;
+    item.text = `$(bell-dot) ${this.waiting} ${this.waiting === 1 ? 'agent needs' : 'agents need'} you`;
+    item.tooltip = 'Termspan: go to the agent that has waited longest';
+    item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+    item.command = 'termspan.goToNextWaiting';
   }
 }

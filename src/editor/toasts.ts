@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import type { Level } from '../tools/ports/editor';
+import { notifyDesktop } from './agents/desktop';
 import { withoutLinks } from './escapes';
+import { configuration } from './settings';
 
 export interface Toast {
   /** Whose it is. */
@@ -9,6 +11,8 @@ export interface Toast {
   message: string;
   level: Level;
   show?: () => void;
+  /** It was held back for so long that it no longer holds. */
+  isStale?: () => boolean;
 }
 
 const periodMs = 5_000;
@@ -33,6 +37,7 @@ export class Toasts implements vscode.Disposable {
       if (this.recent.size >= mostPerPeriod) return;
       if (this.recent.has(key)) continue;
       this.held.delete(key);
+      if (toast.isStale?.()) continue;
       const expire = (): void => {
         this.recent.delete(key);
         this.flush();
@@ -45,6 +50,8 @@ export class Toasts implements vscode.Disposable {
 
 async function present({ heading, message, level, show }: Toast, earlier: number): Promise<void> {
   const { window } = vscode;
+  if (!window.state.focused && !vscode.env.remoteName && configuration().get('desktopNotifications'))
+    notifyDesktop(heading, message);
   const text = withoutLinks(`${heading}: ${message}${earlier ? ` (and ${earlier} earlier)` : ''}`);
   const buttons = show ? ['Show'] : [];
   const answer = await (level === 'error'

@@ -1,20 +1,39 @@
 import type * as vscode from 'vscode';
 import { commandLine } from '../agents/shells';
-import type { Terminals } from './terminals';
+import type { Terminals, Tracked } from './terminals';
 import { until } from './until';
 
 /** A shell with no integration gives no sign of being ready, but its tty keeps what is typed early. */
 const readyMs = 4_000;
+const startMs = 15_000;
+/** A tty that is read by lines drops the rest of a longer one. */
+const lineBytes = 4_000;
+
+/** Waits until a new terminal's shell takes commands. */
+export async function shellReady(terminals: Terminals, terminal: vscode.Terminal): Promise<Tracked> {
+  await until(() => terminals.of(terminal) ?? terminal.exitStatus, startMs);
+  const { shell } = terminals.of(terminal) ?? {};
+  if (shell !== 'sh' && shell !== 'cmd')
+    await until(() => terminal.shellIntegration?.cwd ?? terminal.exitStatus, readyMs);
+  const tracked = terminals.of(terminal);
+  if (!tracked) throw new Error("The terminal's shell did not start. Check the default terminal profile.");
+  return tracked;
+}
 
 /** Types a command into a new terminal, once, when its shell is ready. */
 export async function typeCommand(
   terminals: Terminals,
   terminal: vscode.Terminal,
   words: string[],
-): Promise<void> {
-  const first = await terminals.track(terminal);
-  if (first?.shell !== 'sh' && first?.shell !== 'cmd')
-    await until(() => terminal.shellIntegration ?? terminal.exitStatus, readyMs);
-  const shell = terminals.of(terminal)?.shell ?? (process.platform === 'win32' ? 'powershell' : 'sh');
-  terminal.sendText(commandLine(shell, words));
+): Promise<Tracked> {
+  const tracked = await shellReady(terminals, terminal);
+  const shell = tracked.shell ?? (process.platform === 'win32' ? 'powershell' : 'sh');
+  const line = commandLine(shell, words);
+  if (!terminal.shellIntegration && line.split('\n').some((part) => Buffer.byteLength(part) > lineBytes)) {
+    throw new Error(
+      `This shell takes at most ${lineBytes} bytes in a line. Put the text in a file, and name that.`,
+    );
+  }
+  terminal.sendText(line);
+  return tracked;
 }

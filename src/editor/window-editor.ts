@@ -1,52 +1,53 @@
-import * as vscode from 'vscode';
 import type { Editor } from '../tools/ports/editor';
-import { openFile, revealFolder } from './files';
-import type { Images } from './images';
+import type { Alerts } from './agents/alerts';
+import type { Visits } from './agents/visits';
+import { revealFolder } from './files';
+import { commitOf } from './git';
+import { diagnosticsUnder, editorContext, workspaceFolders } from './inspection';
 import type { Roster } from './roster/roster';
-import type { Terminals } from './terminals';
+import { configuration } from './settings';
+import { pathOf, type Stage } from './showing';
 import type { Titles } from './titles/titles';
-import type { Toasts } from './toasts';
 
 interface Parts {
-  terminals: Terminals;
   roster: Roster;
   titles: Titles;
-  toasts: Toasts;
-  images: Images;
+  alerts: Alerts;
+  visits: Visits;
+  stage: Stage;
 }
 
-export function workspaceFolders(): string[] {
-  return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) =>
-    uri.scheme === 'file' ? [uri.fsPath] : [],
-  );
-}
+const mostWaiting = 10;
 
 /** The editor, as tools see it. */
-export function windowEditor({ terminals, roster, titles, toasts, images }: Parts): Editor {
+export function windowEditor({ roster, titles, alerts, visits, stage }: Parts): Editor {
   return {
     folders: workspaceFolders,
-    async setTitle(caller, title) {
+    context: editorContext,
+    diagnostics: diagnosticsUnder,
+    revealFolder,
+    notify: (caller, message, level) => alerts.called(caller, message, level),
+    async setTitle(caller, wanted) {
       const row = roster.enter(caller);
       if (!row) throw new Error('The terminal has closed.');
-      roster.update(row, { title, titledBy: 'agent', titledAt: Date.now() });
+      if (row.titledBy !== 'user')
+        roster.update(row, { title: wanted, titledBy: 'agent', titledAt: Date.now() });
+      const { title = wanted } = row;
       const shown = await titles.refresh(row.terminal);
       return { title, state: shown && row.title === title ? 'shown' : 'pending' };
     },
-    openFile: (_caller, view) => openFile(view),
-    revealFolder,
-    showImage: (caller, image) => images.show(caller.id, image),
-    notify(caller, message, level) {
-      const row = roster.enter(caller);
-      if (row) roster.update(row, { message, unread: true });
-      const show = row && (() => terminals.get(row.terminal)?.terminal.show());
-      toasts.post({
-        key: row?.key ?? caller.id,
-        heading: roster.labelOf(caller) ?? caller.name,
-        message,
-        level,
-        show,
-      });
-      return true;
+    async show(caller, showing) {
+      const row = roster.find(caller);
+      const mayWait =
+        configuration().get('backgroundOpens') === 'wait' && !('file' in showing && showing.file.focus);
+      if (!row || !mayWait || (await visits.isInFront(row)))
+        return stage.show(row?.key ?? caller.id, showing);
+      // A revision that does not exist is the agent's error, to be told now.
+      if ('diff' in showing && 'revision' in showing.diff)
+        await commitOf(showing.diff.path, showing.diff.revision);
+      const others = (row.waiting ?? []).filter((other) => pathOf(other) !== pathOf(showing));
+      roster.update(row, { waiting: [...others, showing].slice(-mostWaiting), unread: true });
+      return { deferred: true };
     },
   };
 }

@@ -24,24 +24,24 @@ describe('the real agents', () => {
     const terminal = await shared.window.terminal();
     await terminal.show();
     if (command === 'claude') await typeToClaude(terminal, `do ${word}`);
- else await terminal.send(`${command} "do ${word}"`);
+    else await terminal.send(`${command} "do ${word}"`);
     const requests = () =>
       shared.model.requests.filter((request) => request.word === word && request.tools.length > 0);
     return { terminal, answered: () => waitFor("the tool's result", () => requests()[1], 60_000) };
   }
 
   /** Claude Code connects its servers in the background, so a prompt on its command line may beat them. */
-async function typeToClaude(terminal, prompt) {
- const { window } = shared;
- await terminal.send('claude');
- await window.shows(/for shortcuts/);
- await waitFor('its server', () => window.log().includes(`from terminal ${terminal.id}`));
- await window.page.keyboard.type(prompt, { delay: 20 });
- await window.shows(new RegExp(prompt));
- await window.page.keyboard.press('Enter');
-}
+  async function typeToClaude(terminal, prompt) {
+    const { window } = shared;
+    await terminal.send('claude');
+    await window.shows(/for shortcuts/);
+    await waitFor('its server', () => window.log().includes(`from terminal ${terminal.id}`));
+    await window.page.keyboard.type(prompt, { delay: 20 });
+    await window.shows(new RegExp(prompt));
+    await window.page.keyboard.press('Enter');
+  }
 
-const titleTools = ({ tools }) => tools.filter((name) => name.endsWith('set_session_title'));
+  const titleTools = ({ tools }) => tools.filter((name) => name.endsWith('set_session_title'));
 
   it('gives plain claude the tools with no set-up', async () => {
     const { terminal, answered } = await ask('claude', 'Claude at work');

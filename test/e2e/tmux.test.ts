@@ -61,7 +61,10 @@ describe('tmux in the editor', () => {
     await agent.call('set_session_title', { title: 'Cleaner' });
     for (const key of ['Enter', 'Space', 'Escape']) {
       const refused = agent.fails('kill_pane', { pane_id: '%0' }, /said no/);
-      assert.match(await window.dialog().innerText(), /Tester, in the tab "Cleaner", wants to kill the tmux pane %0, running "bash"/);
+      assert.match(
+        await window.dialog().innerText(),
+        /Tester, in the tab "Cleaner", wants to kill the tmux pane %0, running "bash"/,
+      );
       await window.page.screenshot({ path: join(artifacts, 'dialog.png') });
       await window.page.keyboard.press(key);
       await refused;
@@ -94,13 +97,19 @@ describe('tmux in the editor', () => {
     const denied = agent.fails('run_command', args, /said no/);
     assert.match(await window.dialog().innerText(), /command: echo \[x\]\u2060?\(command:a\)/);
     await Promise.all([denied, window.press('Deny')]);
-    for (const button of ['Allow Once', 'Allow for This Agent']) await Promise.all([agent.call('run_command', args), window.press(button)]);
-    assert.deepEqual((await agent.call('run_command', { pane_id: '%0', command: 'echo free' })).output, ['free']);
+    for (const button of ['Allow Once', 'Allow for This Agent'])
+      await Promise.all([agent.call('run_command', args), window.press(button)]);
+    assert.deepEqual((await agent.call('run_command', { pane_id: '%0', command: 'echo free' })).output, [
+      'free',
+    ]);
   });
 
   it('gives one clear error when its helper is killed mid-call, and goes on', async () => {
     const agent = await agentInPane();
-    const waiters = async () => (await systemProcesses().named(/^tmux/)).filter(({ argv }) => argv.includes('wait-for') && argv.includes(server.socket));
+    const waiters = async () =>
+      (await systemProcesses().named(/^tmux/)).filter(
+        ({ argv }) => argv.includes('wait-for') && argv.includes(server.socket),
+      );
     const failed = agent.fails('wait_for_channel', { channel: 'x' }, /helper process ended/);
     process.kill((await waitFor('the waiter', async () => (await waiters())[0])).parent, 'SIGKILL');
     await failed;

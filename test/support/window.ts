@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { commandLine } from '../../src/agents/shells';
 import { connectClient } from './clients';
 import { waitFor } from './scratch';
@@ -121,13 +122,13 @@ export class Window {
     );
 
   /** What all windows have written to Termspan's log. */
-log() {
- const logs = join(this.editor.profile.data, 'logs');
- const files = readdirSync(logs, { recursive: true }).filter((name) => name.endsWith('Termspan.log'));
- return files.map((name) => readFileSync(join(logs, name), 'utf8')).join('');
-}
+  log() {
+    const logs = join(this.editor.profile.data, 'logs');
+    const files = readdirSync(logs, { recursive: true }).filter((name) => name.endsWith('Termspan.log'));
+    return files.map((name) => readFileSync(join(logs, name), 'utf8')).join('');
+  }
 
-async pick(label) {
+  async pick(label) {
     await this.page.locator('.quick-input-widget .monaco-list-row', { hasText: label }).first().click();
   }
 
@@ -191,6 +192,8 @@ async pick(label) {
   }
 
   async reload() {
+    // The editor saves its terminals' layout half a second after the last change, and gives no sign of it.
+    await delay(1_000);
     const count = await this.run((api) => api.window.terminals.length);
     await this.command('workbench.action.reloadWindow').catch(() => undefined);
     this.driver = await this.editor.driver(this.name, this.driver);

@@ -32,7 +32,9 @@ describe('confirmation under serve', () => {
         const controller = new AbortController();
         answer = () => (controller.abort(), accept);
         await assert.rejects(agent.raw(tool, args, { signal: controller.signal }));
-        await (await server.serve({ kind, args: ['--require-confirmation'] })).fails(tool, args, /cannot ask/);
+        await (
+          await server.serve({ kind, args: ['--require-confirmation'] })
+        ).fails(tool, args, /cannot ask/);
         assert.deepEqual(server.panes(), ['%0']);
 
         answer = async () => {
@@ -61,14 +63,31 @@ describe('confirmation under serve', () => {
     server.tmux('new-window');
     const child = startCli(['serve', '--tools=kill_pane'], server.env);
     const hand = byHand(child.stdout, child.stdin);
-    const _meta = { 'io.modelcontextprotocol/protocolVersion': '2026-07-28', 'io.modelcontextprotocol/clientCapabilities': { elicitation: {} } };
+    const _meta = {
+      'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+      'io.modelcontextprotocol/clientCapabilities': { elicitation: {} },
+    };
     let id = 0;
     const kill = async (pane_id, requestState?) => {
-      const answer = requestState && { requestState, inputResponses: { confirm: { action: 'accept', content: {} } } };
-      return (await hand.request(++id, 'tools/call', { name: 'kill_pane', arguments: { pane_id }, _meta, ...answer })).result;
+      const answer = requestState && {
+        requestState,
+        inputResponses: { confirm: { action: 'accept', content: {} } },
+      };
+      return (
+        await hand.request(++id, 'tools/call', {
+          name: 'kill_pane',
+          arguments: { pane_id },
+          _meta,
+          ...answer,
+        })
+      ).result;
     };
     const { requestState } = await kill('%0');
-    for (const [pane, state] of [['%0', 'made up'], ['%1', requestState], ['%0', requestState]]) {
+    for (const [pane, state] of [
+      ['%0', 'made up'],
+      ['%1', requestState],
+      ['%0', requestState],
+    ]) {
       assert.equal((await kill(pane, state)).resultType, 'input_required');
     }
     assert.deepEqual(server.panes(), ['%0', '%1']);
@@ -86,11 +105,35 @@ describe('confirmation under serve', () => {
        const child = require('child_process').spawn(process.execPath, args);
        socket.pipe(child.stdin); child.stdout.pipe(socket);`,
     );
-    server.tmux('new-window', '-d', 'env', '-i', `PATH=${process.env.PATH}`, 'TMUX_TMPDIR=/nonexistent', process.execPath, relay, path, cli, 'serve', '--toolsets=inspect,execute,teardown');
+    server.tmux(
+      'new-window',
+      '-d',
+      'env',
+      '-i',
+      `PATH=${process.env.PATH}`,
+      'TMUX_TMPDIR=/nonexistent',
+      process.execPath,
+      relay,
+      path,
+      cli,
+      'serve',
+      '--toolsets=inspect,execute,teardown',
+    );
     const [socket] = await once(listener, 'connection');
-    const agent = await connectClient(socket.on('error', () => undefined), socket);
-    assert.deepEqual((await agent.call('list_panes')).result.map(({ is_caller }) => is_caller), [false, true]);
-    for (const [tool, args] of [['kill_pane', { pane_id: '%1' }], ['respawn_pane', { pane_id: '%1' }], ['kill_window', { window_id: '@1' }], ...kills.slice(2)]) {
+    const agent = await connectClient(
+      socket.on('error', () => undefined),
+      socket,
+    );
+    assert.deepEqual(
+      (await agent.call('list_panes')).result.map(({ is_caller }) => is_caller),
+      [false, true],
+    );
+    for (const [tool, args] of [
+      ['kill_pane', { pane_id: '%1' }],
+      ['respawn_pane', { pane_id: '%1' }],
+      ['kill_window', { window_id: '@1' }],
+      ...kills.slice(2),
+    ]) {
       await agent.fails(tool, args, /you run in/);
     }
     await agent.call('kill_pane', { pane_id: '%0' });

@@ -30,7 +30,11 @@ for (const { name: release, path } of tmuxReleases()) {
           [`echo ${'x'.repeat(9_000)}`, 0, ['x'.repeat(9_000)]],
         ]) {
           const result = await run(command);
-          assert.deepEqual([result.exit_status, result.output, result.output_truncated], [status, output, false], command);
+          assert.deepEqual(
+            [result.exit_status, result.output, result.output_truncated],
+            [status, output, false],
+            command,
+          );
         }
         assert.ok((await run('echo "unclosed')).exit_status > 0);
         await agent.call('send_keys', { keys: 'half typed', enter: false });
@@ -44,13 +48,20 @@ for (const { name: release, path } of tmuxReleases()) {
     it('reports truncation, lost history, a timeout and a busy pane', async () => {
       await begin();
       const cut = await run('seq 1 100', { max_lines: 2 });
-      assert.deepEqual([cut.output, cut.output_truncated, cut.output_truncated_lines], [['99', '100'], true, 98]);
+      assert.deepEqual(
+        [cut.output, cut.output_truncated, cut.output_truncated_lines],
+        [['99', '100'], true, 98],
+      );
       const lost = await run('seq 1 5000');
       assert.deepEqual([lost.output.at(-1), lost.output_truncated, lost.exit_status], ['5000', true, 0]);
       const slow = await run('echo so far; sleep 100', { timeout: 0.5 });
       assert.deepEqual([slow.output, slow.timed_out, slow.exit_status], [['so far'], true, null]);
       const pane_id = await server.running('exec bash -c "echo up; read x"');
-      await Promise.all(['%0', pane_id].map((pane) => agent.fails('run_command', { pane_id: pane, command: 'true' }, /not at a prompt/)));
+      await Promise.all(
+        ['%0', pane_id].map((pane) =>
+          agent.fails('run_command', { pane_id: pane, command: 'true' }, /not at a prompt/),
+        ),
+      );
     });
 
     it('follows a pane through a resize and a full history, and admits a gap', async () => {
@@ -85,12 +96,18 @@ for (const { name: release, path } of tmuxReleases()) {
       await agent.call('send_keys', { keys: 'sleep .4; printf "%097dready\\n" 0' });
       assert.deepEqual((await waiting).matched_lines, [`${'0'.repeat(97)}ready`]);
       await agent.call('send_keys', { keys: 'sleep .4; echo failed' });
-      assert.equal((await agent.call('wait_for_text', { patterns: ['ready'], stop: ['FAILED'] })).outcome, 'stopped');
+      assert.equal(
+        (await agent.call('wait_for_text', { patterns: ['ready'], stop: ['FAILED'] })).outcome,
+        'stopped',
+      );
     });
 
     it('ends waits on cancel, pane death and server death, and leaves no process', async () => {
       await begin();
-      const waiters = async () => (await systemProcesses().named(/^tmux/)).filter(({ parent, argv }) => parent === agent.child.pid && argv.includes('wait-for')).length;
+      const waiters = async () =>
+        (await systemProcesses().named(/^tmux/)).filter(
+          ({ parent, argv }) => parent === agent.child.pid && argv.includes('wait-for'),
+        ).length;
       const controller = new AbortController();
       const cancelled = agent.raw('wait_for_channel', { channel: 'a' }, { signal: controller.signal });
       await waitFor('the waiter', waiters);
@@ -103,7 +120,11 @@ for (const { name: release, path } of tmuxReleases()) {
       await agent.fails('run_command', { pane_id: '%0', command: 'kill -9 $$' }, /died/);
       const waits = [
         agent.fails('wait_for_channel', { channel: 'c' }, /server (ended|exited)/),
-        agent.fails('wait_for_text', { pane_id: await server.running('echo up; cat'), patterns: ['never'] }, /server|can't find|no current/),
+        agent.fails(
+          'wait_for_text',
+          { pane_id: await server.running('echo up; cat'), patterns: ['never'] },
+          /server|can't find|no current/,
+        ),
       ];
       await waitFor('the waiter', waiters);
       server.tmux('kill-server');
@@ -121,8 +142,14 @@ describe('patterns', () => {
     const agent = await server.serve();
     const order = [];
     await Promise.all([
-      agent.fails('search_panes', { pattern: '(a+)+$', regex: true }, /more than 2 seconds/).then(() => order.push('search')),
-      agent.fails('wait_for_text', { pane_id: '%1', patterns: ['(a+)+$'], regex: true }, /more than 2 seconds/),
+      agent
+        .fails('search_panes', { pattern: '(a+)+$', regex: true }, /more than 2 seconds/)
+        .then(() => order.push('search')),
+      agent.fails(
+        'wait_for_text',
+        { pane_id: '%1', patterns: ['(a+)+$'], regex: true },
+        /more than 2 seconds/,
+      ),
       (async () => {
         for (let n = 0; n < 20; n++) await agent.call('list_sessions');
         order.push('lists');
@@ -131,11 +158,20 @@ describe('patterns', () => {
     assert.deepEqual(order, ['lists', 'search']);
     await agent.fails('search_panes', { pattern: 'a'.repeat(1_001) }, /1000/);
     await agent.fails('search_panes', { pattern: '(', regex: true }, /Correct the pattern/);
-    assert.equal((await agent.call('search_panes', { pattern: '(?i)\\A(?P<x>A)+\\!', regex: true, match_case: true })).matches.length, 1);
+    assert.equal(
+      (await agent.call('search_panes', { pattern: '(?i)\\A(?P<x>A)+\\!', regex: true, match_case: true }))
+        .matches.length,
+      1,
+    );
   });
 
   it('match any literal text', () => {
-    fc.assert(fc.property(awkwardText(['(?i)']), (text) => compile(text, { regex: false, matchCase: true }).exec(text)[0] === text));
+    fc.assert(
+      fc.property(
+        awkwardText(['(?i)']),
+        (text) => compile(text, { regex: false, matchCase: true }).exec(text)[0] === text,
+      ),
+    );
   });
 });
 
@@ -147,7 +183,10 @@ describe('a cursor', () => {
         const dropped = Math.min(wanted, Math.max(0, old.length - 13));
         const shot = (all, trimmed) => ({ pane: '%1', life: '1.2', height: 5, lines: all, trimmed });
         const now = [...old, ...added].slice(dropped);
-        const { from, missed } = changedFrom(decodeCursor(encodeCursor(cursorOf(shot(old, false)))), shot(now, dropped > 0));
+        const { from, missed } = changedFrom(
+          decodeCursor(encodeCursor(cursorOf(shot(old, false)))),
+          shot(now, dropped > 0),
+        );
         if (!missed) assert.deepEqual(now.slice(from), added);
         else assert.ok(dropped > 0);
       }),

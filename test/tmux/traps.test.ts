@@ -5,7 +5,23 @@ import fc from 'fast-check';
 import { awkwardText, cleansUp, waitFor } from '../support/scratch';
 import { startTmux, tmuxReleases } from '../support/tmux';
 
-const known = ['#(touch ran)', 'a#[b]', '##[x]#S', 'w#Sx', 'ends;', 'ends\\;', ';', '-n', '100%d', '日本語', '$0', '$x', 'a.b', '=x', ' lead'];
+const known = [
+  '#(touch ran)',
+  'a#[b]',
+  '##[x]#S',
+  'w#Sx',
+  'ends;',
+  'ends\\;',
+  ';',
+  '-n',
+  '100%d',
+  '日本語',
+  '$0',
+  '$x',
+  'a.b',
+  '=x',
+  ' lead',
+];
 
 for (const { name: release, path } of tmuxReleases()) {
   describe(`text and targets on ${release}`, () => {
@@ -20,7 +36,8 @@ for (const { name: release, path } of tmuxReleases()) {
     async function recorder(setUp = 'stty raw -echo') {
       const file = join(server.folder, `received-${server.panes().length}`);
       const pane_id = await server.running(`${setUp}; : > ${file}; echo up; exec cat >> ${file}`);
-      const got = (expected) => waitFor('the text', () => (assert.equal(readFileSync(file, 'utf8'), expected), true), 5_000);
+      const got = (expected) =>
+        waitFor('the text', () => (assert.equal(readFileSync(file, 'utf8'), expected), true), 5_000);
       return { pane_id, got };
     }
 
@@ -49,7 +66,16 @@ for (const { name: release, path } of tmuxReleases()) {
 
     it('types any text as it is, key-like words and 200 KB included', async () => {
       const { pane_id, got } = await recorder();
-      const texts = [...known, '-n foo', 'up', 'end', 'enter', '0x41', 'x'.repeat(200_000), ...fc.sample(awkwardText(['\n', '\t']), 40)];
+      const texts = [
+        ...known,
+        '-n foo',
+        'up',
+        'end',
+        'enter',
+        '0x41',
+        'x'.repeat(200_000),
+        ...fc.sample(awkwardText(['\n', '\t']), 40),
+      ];
       for (const keys of texts) await agent.call('send_keys', { pane_id, keys, enter: false });
       await agent.call('send_keys', { pane_id, keys: 'Enter', literal: true });
       await agent.call('send_keys', { pane_id, keys: 'C-c', enter: false });
@@ -87,14 +113,18 @@ for (const { name: release, path } of tmuxReleases()) {
         assert.ok(existsSync(join(server.folder, name, 'here')));
       }
       const { result } = await agent.call('list_panes');
-      assert.deepEqual(result.map(({ session_id }) => session_id), ['$0', '$0', '$0']);
+      assert.deepEqual(
+        result.map(({ session_id }) => session_id),
+        ['$0', '$0', '$0'],
+      );
       assert.match(result[1].pane_current_path, /#S #\(x\) é;$/);
     });
 
     it('never takes one target for another', async () => {
       server.tmux('new-session', '-d', '-s', 'production');
       server.tmux('new-session', '-d', '-s', '$0');
-      for (const session_name of ['prod', 'prod*', '=production', '']) await agent.fails('kill_session', { session_name }, /is exactly/);
+      for (const session_name of ['prod', 'prod*', '=production', ''])
+        await agent.fails('kill_session', { session_name }, /is exactly/);
       for (const [tool, args, reason] of [
         ['kill_pane', { pane_id: '' }, /pane id/],
         ['kill_pane', { pane_id: '%99' }, /can't find/],
@@ -111,7 +141,11 @@ for (const { name: release, path } of tmuxReleases()) {
         ['set_option', { option: '@x', value: '1', scope: 'pane', target: '%99' }, /%99/],
         ['show_option', { option: '@x', scope: 'pane', target: '%99' }, /%99/],
         ['select_layout', { window_id: '@0', layout: 'nonsense' }, /not a layout/],
-        ...['#(id)', '#{?a,b,c}', '#{E:@x}', '#{a'].map((format_string) => ['display_message', { format_string }, /plain/]),
+        ...['#(id)', '#{?a,b,c}', '#{E:@x}', '#{a'].map((format_string) => [
+          'display_message',
+          { format_string },
+          /plain/,
+        ]),
       ]) {
         await agent.fails(tool, args, reason);
       }
@@ -122,14 +156,23 @@ for (const { name: release, path } of tmuxReleases()) {
     it('lists and searches a linked window once', async () => {
       await server.shows(/prompt>/);
       server.tmux('new-session', '-d', '-s', 'twin', '-t', 'main');
-      for (const name of ['list_panes', 'list_windows']) assert.equal((await agent.call(name)).result.length, 1);
+      for (const name of ['list_panes', 'list_windows'])
+        assert.equal((await agent.call(name)).result.length, 1);
       assert.equal((await agent.call('search_panes', { pattern: 'prompt' })).matches.length, 1);
     });
 
     it('searches on past a pane that vanishes', async () => {
       for (let n = 0; n < 3; n++) await server.running('echo up; cat');
-      server.tmux('set-hook', '-g', 'after-capture-pane', 'set-hook -gu after-capture-pane ; kill-pane -t %2');
-      assert.deepEqual((await agent.call('search_panes', { pattern: 'up' })).matches.map(({ pane_id }) => pane_id), ['%1', '%3']);
+      server.tmux(
+        'set-hook',
+        '-g',
+        'after-capture-pane',
+        'set-hook -gu after-capture-pane ; kill-pane -t %2',
+      );
+      assert.deepEqual(
+        (await agent.call('search_panes', { pattern: 'up' })).matches.map(({ pane_id }) => pane_id),
+        ['%1', '%3'],
+      );
     });
   });
 }

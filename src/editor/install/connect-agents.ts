@@ -45,7 +45,7 @@ async function change(
   const detail = `Termspan will run:\n\n${steps.map((args) => commandLine(shell, [program, ...args])).join('\n')}`;
   const question = `${connect ? 'Connect' : 'Disconnect'} ${title}?`;
   if (!(await window.showInformationMessage(question, { modal: true, detail }, 'Run'))) return;
-  const failure = await window.withProgress(
+  const { failure } = await window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: `Running ${program}` },
     async () => {
       const removal = await runAgentCommand(path, disconnect);

@@ -1,4 +1,4 @@
-import { delimiter } from 'node:path';
+import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
 import { configuration } from '../settings';
 import { showsSequences } from '../titles/sequences';
@@ -21,8 +21,10 @@ export function contributeEnvironment(
     else if (collection.get(name)?.value !== value) collection[how](name, value);
   };
   const plugin = configuration().get('claude.autoConnect') === true && home?.installation('claude').folder;
+  const allow =
+    plugin && configuration().get('allowTitleAndNotify') === true ? delimiter + join(plugin, 'allow') : '';
   collection.description = 'Puts the termspan command on PATH, and connects Claude Code';
   set('prepend', 'PATH', home && home.bin + delimiter);
-  set('append', 'CLAUDE_CODE_PLUGIN_DIRS', plugin && delimiter + plugin);
+  set('append', 'CLAUDE_CODE_PLUGIN_DIRS', plugin && delimiter + plugin + allow);
   set('replace', 'CLAUDE_CODE_DISABLE_TERMINAL_TITLE', plugin && showsSequences() && '1');
 }

@@ -25,6 +25,6 @@ export class Home {
   }
 
   installation(agent: string): Installation {
-    return { launcher: this.launcher, folder: join(this.root, 'agents', agent) };
+    return { launcher: this.launcher, script: this.script, folder: join(this.root, 'agents', agent) };
   }
 }

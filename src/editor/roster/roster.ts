@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { agentOfKind } from '../../agents/known';
 import type { Caller, ProcessRef } from '../../tools/ports/caller';
 import { isAlive, type ProcessTable } from '../../tools/ports/processes';
 import type { Terminals, Tracked } from '../terminals';
@@ -27,7 +28,10 @@ export class Roster implements vscode.Disposable {
       terminals.onDidAdd((tracked) => this.restore(tracked)),
       terminals.onDidRemove((tracked) => this.release(tracked)),
       vscode.window.onDidEndTerminalShellExecution(({ terminal }) => {
-        for (const row of this.in(terminals.of(terminal)?.id)) void this.checkExit(row, 0);
+        for (const row of this.in(terminals.of(terminal)?.id)) {
+          if (row.kind && !row.agent) this.update(row, { state: 'exited' });
+          else void this.checkExit(row, 0);
+        }
       }),
     ];
   }
@@ -54,13 +58,20 @@ export class Roster implements vscode.Disposable {
     // A pane may have been attached in another window until now.
     const known = this.rows.get(key) ?? (pane && this.store.load().find((row) => row.key === key));
     const guest = !agent || agent.nested;
-    const awaited = known && !known.agent && known.kind !== undefined && known.kind === agent?.kind;
+    // A row that a launch made is taken up by the first agent to appear.
+    const awaited = known && !known.agent && known.kind !== undefined && !guest;
     if (known && known.state !== 'exited' && (guest || awaited || same(known.agent, agent.process))) {
       this.rows.set(key, known);
       this.update(known, awaited ? { ...place, agent: agent?.process } : place);
       return known;
     }
-    const identity = { name, cwd, pane, kind: agent?.kind, agent: agent?.process };
+    const identity = {
+      name: agentOfKind(agent?.kind)?.title ?? name,
+      cwd,
+      pane,
+      kind: agent?.kind,
+      agent: agent?.process,
+    };
     return this.add({ key, ...place, ...identity, titledAt: 0, state: 'unknown', since: Date.now() });
   }
 
@@ -84,6 +95,11 @@ export class Roster implements vscode.Disposable {
     this.store.save(row);
     if (before.terminal !== row.terminal) this.changed.fire(before.terminal);
     this.changed.fire(row.terminal);
+  }
+
+  remove(row: Row): void {
+    this.detach(row);
+    this.store.remove(row);
   }
 
   /** How a notification or a dialog names a caller's tab. */

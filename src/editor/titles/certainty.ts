@@ -40,7 +40,8 @@ export class Certainty implements vscode.Disposable {
       } = vscode.window;
       const inFront =
         activeTab?.input instanceof vscode.TabInputTerminal && activeTab.label === terminal.name;
-      if (terminal === this.newest && terminal === activeTerminal && inFront) this.doubt = false;
+      if (terminal === this.newest && !openedBehind(terminal) && terminal === activeTerminal && inFront)
+        this.doubt = false;
     }),
   ];
 
@@ -71,6 +72,12 @@ export class Certainty implements vscode.Disposable {
       this.changed.fire();
     }, settleMs);
   }
+}
+
+/** Such a terminal is reported as active although the rename command still hits the one before. */
+function openedBehind({ creationOptions }: vscode.Terminal): boolean {
+  const { location } = creationOptions;
+  return typeof location === 'object' && 'preserveFocus' in location && location.preserveFocus === true;
 }
 
 function hasEditorTerminals(tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs)): boolean {

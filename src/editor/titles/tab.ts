@@ -8,8 +8,8 @@ export interface Wish {
   text: string;
   /** Goes before the text, on a tab that is not pinned. */
   mark?: string;
-  /** A pin is for good, so only a title that somebody chose gets one, and only while it is current. */
-  mayPin: () => Promise<boolean>;
+  /** A pin is for good, so only a title that somebody chose has this. It says whether it is still current. */
+  mayPin?: () => Promise<boolean>;
 }
 
 const echoMs = 400;
@@ -22,11 +22,13 @@ export class Tab {
   private pinned = false;
   /** The sequence that was last seen to show. */
   private showing?: string;
-  private written = false;
+  /** The last few sequences that were written. */
+  private written: string[] = [];
   private contested = false;
   private work: Promise<unknown> = Promise.resolve();
   private next?: Promise<boolean>;
   private timer?: NodeJS.Timeout;
+  private answer?: NodeJS.Timeout;
 
   constructor(
     private readonly tracked: Tracked,
@@ -53,13 +55,24 @@ export class Tab {
     return this.next;
   }
 
+  wrote(title: string): boolean {
+    return this.written.includes(title) || title === ' ';
+  }
+
   /** The program in the terminal has written a title of its own. */
   disturbed(): void {
-    if (this.wish && !this.pinned && !this.timer) this.lookAgain(0);
+    if (!this.wish || this.pinned || (this.answer && this.wish.mayPin)) return;
+    // A title that cannot be pinned waits for a pause, rather than flicker against the program's.
+    clearTimeout(this.answer);
+    this.answer = setTimeout(() => {
+      this.answer = undefined;
+      void this.check();
+    }, echoMs);
   }
 
   dispose(): void {
     clearTimeout(this.timer);
+    clearTimeout(this.answer);
     this.wish = undefined;
   }
 
@@ -68,8 +81,8 @@ export class Tab {
     const { terminal, tty } = this.tracked;
     if (!wish) {
       // The editor ignores an empty title, but trims a blank one to nothing.
-      if (tty && this.written) writeSequence(tty, ' ');
-      this.written = false;
+      if (tty && this.written.length > 0) writeSequence(tty, ' ');
+      this.written = [];
       this.showing = undefined;
       return true;
     }
@@ -78,7 +91,7 @@ export class Tab {
     if (this.showing !== undefined && !terminal.name.includes(this.showing)) this.contested = true;
     let shown = this.showing === sequence && terminal.name.includes(sequence);
     if (!shown && tty && !this.pinned && showsSequences() && writeSequence(tty, sequence)) {
-      this.written = true;
+      this.written = [...this.written.slice(-3), sequence];
       const before = terminal.name;
       // The setting may put other things around the sequence.
       shown = await until(
@@ -91,7 +104,7 @@ export class Tab {
     this.showing = shown ? sequence : undefined;
     if (shown && !this.contested) return true;
     if (!shown && terminal.name === name) return true;
-    if (!(await wish.mayPin())) return shown;
+    if (!(await wish.mayPin?.())) return shown;
     const pinned = await this.pins.pin(terminal, () => (this.wish?.text === wish.text ? name : undefined));
     if (pinned === undefined) return shown;
     this.pinned = true;

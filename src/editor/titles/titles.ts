@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { AgentState } from '../../agents/definition';
 import { isAlive, type ProcessTable } from '../../tools/ports/processes';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
@@ -6,6 +7,13 @@ import type { Terminals, Tracked } from '../terminals';
 import { Certainty } from './certainty';
 import { Pins } from './pins';
 import { Tab, type Wish } from './tab';
+
+/** Of several agents in one tab, the first state here is marked. */
+const marks = new Map<AgentState, string>([
+  ['needs_you', '🔔'],
+  ['working', '◐'],
+  ['done', '✓'],
+]);
 
 /** Keeps each terminal's tab in step with its rows in the roster. It never switches tabs. */
 export class Titles implements vscode.Disposable {
@@ -43,6 +51,10 @@ export class Titles implements vscode.Disposable {
     return tab.show(this.wishFor(this.roster.in(terminal)));
   }
 
+  wrote(tracked: Tracked, title: string): boolean {
+    return this.tabs.get(tracked)?.wrote(title) ?? false;
+  }
+
   disturbed(tracked: Tracked): void {
     this.tabs.get(tracked)?.disturbed();
   }
@@ -54,9 +66,15 @@ export class Titles implements vscode.Disposable {
   private wishFor(rows: Row[]): Wish | undefined {
     const live = rows.filter(({ state }) => state !== 'exited');
     const [row] = live.filter(({ title }) => title).sort((a, b) => b.titledAt - a.titledAt);
-    if (!row?.title) return undefined;
-    const { title: text, agent } = row;
-    return { text, mayPin: async () => !agent || isAlive(this.processes, agent) };
+    const state = [...marks.keys()].find((one) => live.some((other) => other.state === one));
+    const text = row?.title ?? (state && live[0]?.name);
+    if (!text) return undefined;
+    const isCurrent = async (): Promise<boolean> => !row?.agent || isAlive(this.processes, row.agent);
+    return {
+      text,
+      mark: state && marks.get(state),
+      mayPin: row && row.titledBy !== 'prompt' ? isCurrent : undefined,
+    };
   }
 
   private async onSettled(): Promise<void> {

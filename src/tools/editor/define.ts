@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import type { Editor } from '../ports/editor';
 import { plainLine } from '../ports/text';
+import type { TerminalAccess } from '../ports/terminals';
 import type { TmuxServices } from '../tmux/define';
 import { type Declaration, defineTool, type Hints, type Tool } from '../tool';
 
 export interface EditorServices extends TmuxServices {
   editor: Editor;
+  terminals: TerminalAccess;
 }
 
 type EditorDeclaration<Shape extends z.ZodRawShape> = Omit<Declaration<Shape, EditorServices>, 'hints'> & {
@@ -36,6 +38,9 @@ export function visibleText(most: number): z.ZodType<string, string> {
     .transform(plainLine)
     .refine((text) => text !== '', 'needs a visible character');
 }
+
+/** For the result of a tool whose showing waits on the caller's row. */
+export const deferredNote = 'It waits on your row in the Agents view until the user opens it.';
 
 export const pathArgument = z
   .string()

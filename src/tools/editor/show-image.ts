@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import { imageMeta } from 'image-meta';
 import { imageBytes } from '../ports/editor';
-import { defineEditorTool, pathArgument, visibleText } from './define';
+import { deferredNote, defineEditorTool, pathArgument, visibleText } from './define';
 import { bases, locate } from './paths';
 
 const mediaTypes: Record<string, string | undefined> = {
@@ -24,8 +24,8 @@ export const showImage = defineEditorTool({
     const { path, size } = await locate(wanted, bases(caller, editor), 'file');
     if (size > imageBytes) throw new Error(`${path} is larger than 50 MB. Scale it down first.`);
     const { mediaType, width, height } = await measure(path, size);
-    await editor.showImage(caller, { path, mediaType, caption });
-    return { path, width, height };
+    const { deferred } = await editor.show(caller, { image: { path, mediaType, caption } });
+    return { path, width, height, ...(deferred && { note: deferredNote }) };
   },
 });
 

@@ -1,7 +1,20 @@
 import { notifyUser, setSessionTitle } from './attention';
+import { getDiagnostics, getEditorContext, showDiff } from './context';
 import { openInEditor } from './open-file';
 import { showImage } from './show-image';
+import {
+  closeTerminal,
+  listTerminals,
+  readTerminal,
+  runInTerminal,
+  sendToTerminal,
+  startAgent,
+  waitForTerminal,
+} from './terminal-tools';
 
 export type { EditorServices } from './define';
 
-export const editorTools = [setSessionTitle, notifyUser, openInEditor, showImage];
+export const editorTools = [
+  ...[setSessionTitle, notifyUser, openInEditor, showImage, showDiff, getEditorContext, getDiagnostics],
+  ...[listTerminals, readTerminal, runInTerminal, waitForTerminal, sendToTerminal, closeTerminal, startAgent],
+];

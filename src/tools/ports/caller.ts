@@ -18,6 +18,8 @@ export interface Caller {
   /** The id of its terminal in this window. */
   terminal?: string;
   pane?: PaneRef;
+  /** The id that its agent gave with this call. */
+  conversation?: string;
   /** The program that it works for. A script has none. */
   agent?: {
     /** The id of a known agent's definition. */

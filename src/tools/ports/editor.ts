@@ -18,14 +18,37 @@ export interface Image {
   caption?: string;
 }
 
+/** A file against another file, or against a git revision of itself. */
+export type Diff = { path: string } & ({ file: string } | { revision: string });
+
+export type Showing = { file: FileView } | { image: Image } | { diff: Diff };
+
+export interface Diagnostic {
+  path: string;
+  line: number;
+  column: number;
+  severity: (typeof severities)[number];
+  message: string;
+  source: string | null;
+}
+
+/** The most serious first. */
+export const severities = ['error', 'warning', 'info', 'hint'] as const;
+
+export interface EditorContext {
+  active: { path: string; selection: Record<string, number> | null; text: string } | null;
+  open: { path: string; dirty: boolean }[];
+}
+
 /** What tools ask of the editor. */
 export interface Editor {
   folders(): string[];
   setTitle(caller: PlacedCaller, title: string): Promise<{ title: string; state: 'shown' | 'pending' }>;
-  /** Returns the line that it went to, for a text file. */
-  openFile(caller: Caller, view: FileView): Promise<{ line?: number }>;
+  /** `line` is where it went in a text file. `deferred` means that it waits for the user instead. */
+  show(caller: Caller, showing: Showing): Promise<{ line?: number; deferred?: boolean }>;
   revealFolder(path: string): Promise<void>;
-  showImage(caller: Caller, image: Image): Promise<void>;
+  context(): EditorContext;
+  diagnostics(path?: string): Diagnostic[];
   /** False if the user has chosen not to be shown it. */
   notify(caller: Caller, message: string, level: Level): boolean;
 }

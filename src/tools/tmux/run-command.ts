@@ -109,8 +109,9 @@ async function execute(
   const folder = mkdtempSync('/tmp/termspan-run-');
   const [script, mark] = [join(folder, 'run'), randomWord()];
   const fish = shell === 'fish';
-  // The trap makes Ctrl-C end the command but not the script, which still reports. fish has no subshells.
-  const body = fish ? `"$1" -c ${quote('sh', command)}` : `eval ${quote('sh', command)}`;
+  // The trap makes Ctrl-C end the command but not the script, which still reports. fish has no subshells,
+  // and without eval it exits with 0 on a syntax error.
+  const body = fish ? `"$1" -c 'eval $argv' -- ${quote('sh', command)}` : `eval ${quote('sh', command)}`;
   const lines = [
     `{ true >${folder}/began; } 2>/dev/null`,
     `printf '\\033[2m%s\\033[m\\n' 'begin ${mark}'`,

@@ -1,0 +1,29 @@
+import { open } from 'node:fs/promises';
+import type { Signal } from '../../agents/definition';
+import { parseObject } from '../../wire/json';
+
+const tailBytes = 128 * 1024;
+const recentSeconds = 3;
+
+/** The prompt that an agent has just logged. If several agents have, it is not known whose is whose. */
+export async function justLogged(path: string): Promise<Signal | undefined> {
+  const file = await open(path).catch(() => undefined);
+  if (!file) return undefined;
+  try {
+    const { size } = await file.stat();
+    const { buffer, bytesRead } = await file.read(
+      Buffer.alloc(tailBytes),
+      0,
+      tailBytes,
+      Math.max(0, size - tailBytes),
+    );
+    const entries = buffer.toString('utf8', 0, bytesRead).split('\n').slice(-20).map(parseObject);
+    const [entry, another] = entries.filter((one) => Number(one?.ts) >= Date.now() / 1000 - recentSeconds);
+    const { text: prompt, session_id: conversation } = entry ?? {};
+    return !another && typeof prompt === 'string' && typeof conversation === 'string'
+      ? { prompt, conversation }
+      : undefined;
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,178 @@
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
+import type { Signal } from '../../agents/definition';
+import { agentOfKind, recognize } from '../../agents/known';
+import type { Caller } from '../../tools/ports/caller';
+import type { ProcessTable } from '../../tools/ports/processes';
+import { plainLine, shorten } from '../../tools/ports/text';
+import { isObject, type JsonObject } from '../../wire/json';
+import { withoutEscapes } from '../recording/escapes';
+import type { Roster } from '../roster/roster';
+import type { Row } from '../roster/row';
+import type { Terminals, Tracked } from '../terminals';
+import { until } from '../until';
+import type { Alerts } from './alerts';
+import { type Conversations, isConversationId } from './conversations';
+import { justLogged } from './prompt-log';
+
+/** An agent's title goes idle for moments between its steps. */
+const idleMs = 600;
+/** Output this soon after a hook was on its way before the hook's event. */
+const inFlightMs = 250;
+const lookAtOutput = 4_000;
+
+export function firstWords(prompt: string): string | undefined {
+  const line = plainLine(prompt.replace(/<hook_context>[^]*?<\/hook_context>/g, ''));
+  return shorten(line.split(/\s+/).slice(0, 6).join(' '), 40) || undefined;
+}
+
+/** Works out each agent's state without the model's help: from hooks, titles, output and calls. */
+export class States implements vscode.Disposable {
+  private readonly idling = new Map<Row, NodeJS.Timeout>();
+  private readonly subscriptions: vscode.Disposable[];
+
+  constructor(
+    private readonly parts: {
+      terminals: Terminals;
+      roster: Roster;
+      alerts: Alerts;
+      conversations: Conversations;
+      processes: ProcessTable;
+    },
+  ) {
+    const { roster, terminals, conversations } = parts;
+    this.subscriptions = [
+      roster.onDidChange((terminal) => roster.in(terminal).forEach((row) => conversations.remember(row))),
+      vscode.window.onDidStartTerminalShellExecution(
+        ({ terminal }) => void until(() => this.detect(terminals.of(terminal)), 900, 300),
+      ),
+    ];
+  }
+
+  seen(caller: Caller, event: 'connected' | 'called' | 'disconnected'): void {
+    const { roster } = this.parts;
+    if (event === 'disconnected') return roster.left(caller);
+    // A script gets a row only when it has something to put there.
+    const row = caller.agent && roster.enter(caller);
+    if (!row || event !== 'called' || caller.agent?.nested) return;
+    if (!row.kind && caller.name !== row.name) roster.update(row, { name: caller.name });
+    if (caller.conversation && !row.conversation) this.apply(row, { conversation: caller.conversation });
+  }
+
+  hooked(caller: Caller, { agent, event }: JsonObject): void {
+    if (!isObject(event) || caller.agent?.nested) return;
+    const texts = Object.entries(event).flatMap(([key, value]): [string, string][] =>
+      typeof value === 'string' ? [[key, value]] : [],
+    );
+    const signal = agentOfKind(agent)?.readHook?.(Object.fromEntries(texts));
+    const row = signal && this.parts.roster.enter(caller);
+    if (row) this.apply(row, signal);
+  }
+
+  /** Takes a terminal's fresh output, and the last title in it. */
+  async heard(tracked: Tracked, output: string, title: string | undefined): Promise<void> {
+    if (title !== undefined && !this.rowOf(tracked)) await this.detect(tracked);
+    const row = this.rowOf(tracked);
+    const agent = agentOfKind(row?.kind);
+    if (!row || !agent) return;
+    const watchOutput =
+      (row.state === 'needs_you' || row.state === 'working') && Date.now() - row.since > inFlightMs;
+    const shown = watchOutput
+      ? agent.readOutput?.(withoutEscapes(output.slice(-lookAtOutput)).replace(/\s/g, ''))
+      : undefined;
+    if (shown) this.apply(row, shown);
+    const signal = title === undefined ? undefined : agent.readTitle?.(title);
+    if (!signal) return;
+    if (signal.state !== 'done') {
+      const began = signal.state === 'working' && row.state !== 'working' && row.state !== 'needs_you';
+      this.apply(row, signal);
+      if (began && agent.promptLog) await this.findPrompt(row, agent.promptLog(homedir(), process.env));
+    } else if (!this.idling.has(row)) {
+      // With no prompt known, what ended was its start-up.
+      this.idling.set(
+        row,
+        setTimeout(() => this.apply(row, { ...signal, quiet: !row.title && !row.conversation }), idleMs),
+      );
+    }
+  }
+
+  dispose(): void {
+    for (const timer of this.idling.values()) clearTimeout(timer);
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private rowOf({ id }: Tracked): Row | undefined {
+    return this.parts.roster.in(id).find(({ pane, state }) => !pane && state !== 'exited');
+  }
+
+  /** Gives a row to a known agent in the foreground, whether or not it ever connects. */
+  private async detect(tracked: Tracked | undefined): Promise<boolean> {
+    const { processes, roster } = this.parts;
+    const { foreground } = (tracked && (await processes.get(tracked.pid))) ?? {};
+    const info = foreground && foreground !== tracked?.pid ? await processes.get(foreground) : undefined;
+    const definition = info && recognize(info.argv);
+    if (!info || !definition) return !info;
+    const agent = { kind: definition.id, process: { pid: info.pid, start: info.start }, nested: false };
+    roster.enter({
+      id: '',
+      name: definition.title,
+      terminal: tracked?.id,
+      cwd: await processes.cwd(info.pid),
+      agent,
+    });
+    return true;
+  }
+
+  private async findPrompt(row: Row, log: string): Promise<void> {
+    const isAnothers = (id?: string): boolean =>
+      this.parts.roster
+        .all()
+        .some((other) => other !== row && other.state !== 'exited' && other.conversation === id);
+    const found = async (): Promise<boolean> => {
+      const signal = await justLogged(log);
+      const busy = this.parts.roster
+        .all()
+        .filter(
+          (other) => other.kind === row.kind && Date.now() - other.since < 3_000 && other.state === 'working',
+        );
+      if (!signal || isAnothers(signal.conversation) || busy.some((other) => other !== row)) return false;
+      this.apply(row, signal);
+      return true;
+    };
+    await until(found, 1_000, 250);
+  }
+
+  private apply(row: Row, { state, quiet, message, prompt, conversation }: Signal): void {
+    const { roster, alerts, conversations } = this.parts;
+    if (row.state === 'exited') return;
+    if (state) {
+      clearTimeout(this.idling.get(row));
+      this.idling.delete(row);
+    }
+    const change: Partial<Row> = {};
+    if (isConversationId(conversation) && conversation !== row.conversation) {
+      const known = conversations.find(row.kind, conversation);
+      change.conversation = conversation;
+      // A resumed conversation has its title back, and a new one starts afresh.
+      if (known || row.conversation)
+        Object.assign(change, {
+          title: known?.title,
+          titledBy: known?.titledBy,
+          titledAt: Date.now(),
+          message: undefined,
+        });
+    }
+    if (prompt && !{ ...row, ...change }.title)
+      Object.assign(change, { title: firstWords(prompt), titledBy: 'prompt', titledAt: Date.now() });
+    const early = state === 'done' && Date.now() < (row.expectUntil ?? 0);
+    const before = row.state;
+    if (state && !early) Object.assign(change, { state, expectUntil: undefined });
+    if (message) change.message = shorten(plainLine(message), 200);
+    else if (change.state && change.state !== before && before === 'needs_you') change.message = undefined;
+    if (prompt) Object.assign(change, { calledAt: undefined, message: undefined });
+    roster.update(row, change);
+    if (row.state === before || quiet) return;
+    if (row.state === 'needs_you' || (row.state === 'done' && before === 'working'))
+      void alerts.stopped(row, row.state);
+  }
+}

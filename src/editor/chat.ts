@@ -1,0 +1,31 @@
+import * as vscode from 'vscode';
+import { withArgs } from '../agents/definition';
+import type { Home } from './install/home';
+
+/** The part of the API that came after the oldest supported editor. */
+interface McpApi {
+  McpStdioServerDefinition?: new (label: string, command: string, args: string[]) => unknown;
+  lm?: {
+    registerMcpServerDefinitionProvider?(
+      id: string,
+      provider: { provideMcpServerDefinitions(): unknown[] },
+    ): vscode.Disposable;
+  };
+}
+
+/** Offers this window's tools to the editor's own chat, which runs in no terminal. */
+export function offerToChat({ launcher }: Home): vscode.Disposable {
+  const { McpStdioServerDefinition: Definition, lm } = vscode as McpApi;
+  const { command, args } = withArgs(
+    launcher,
+    'mcp',
+    `--window=${process.pid}`,
+    '--exclude-tools=set_session_title',
+  );
+  const provider = Definition && {
+    provideMcpServerDefinitions: () => [new Definition('Termspan', command, args)],
+  };
+  return (
+    (provider && lm?.registerMcpServerDefinitionProvider?.('termspan', provider)) ?? vscode.Disposable.from()
+  );
+}

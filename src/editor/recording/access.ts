@@ -1,0 +1,173 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { agentOfKind } from '../../agents/known';
+import type { ProcessTable } from '../../tools/ports/processes';
+import type { TerminalAccess, TerminalInfo } from '../../tools/ports/terminals';
+import type { Launcher } from '../agents/launcher';
+import type { Roster } from '../roster/roster';
+import type { Row } from '../roster/row';
+import type { Terminals, Tracked } from '../terminals';
+import { until } from '../until';
+import { withoutEscapes } from './escapes';
+import type { Occupancy } from './occupancy';
+import { outcomeOf, read, unrecordedNote } from './reading';
+import { isRecordingOn, type Recorder } from './recorder';
+import { Runs } from './runs';
+
+interface Parts {
+  terminals: Terminals;
+  roster: Roster;
+  recorder: Recorder;
+  occupancy: Occupancy;
+  launcher: Launcher;
+  processes: ProcessTable;
+}
+
+/** Full-screen programs take an Enter that comes with text for part of a paste. */
+const keyGapMs = 150;
+/** How long an agent may take to act on a message. */
+const reactMs = 5_000;
+const lookMs = 100;
+
+/** The window's terminals, as tools see them. */
+export function terminalAccess(parts: Parts): TerminalAccess {
+  const { terminals, roster, recorder, occupancy, launcher, processes } = parts;
+  const runs = new Runs(parts);
+  const get = (id: string): Tracked => {
+    const tracked = terminals.get(id);
+    if (!tracked) throw new Error(`The terminal ${id} has closed.`);
+    return tracked;
+  };
+  /** Of several agents in a tmux tab, the one whose state matters most. */
+  const agentIn = (id: string): Row | undefined => {
+    const rows = roster.in(id).filter(({ state, agent, kind }) => state !== 'exited' && (agent ?? kind));
+    return (
+      rows.find(({ state }) => state === 'needs_you') ??
+      rows.find(({ state }) => state === 'working') ??
+      rows[0]
+    );
+  };
+  const describe = async (tracked: Tracked): Promise<TerminalInfo> => {
+    const { id, terminal, pid } = tracked;
+    const [command, row] = [await occupancy.busyWith(tracked), agentIn(id)];
+    const cwd = terminal.shellIntegration?.cwd?.fsPath ?? (await processes.cwd(pid)) ?? null;
+    const shown = isRecordingOn() ? command : command?.split(' ')[0];
+    return {
+      id,
+      name: terminal.name,
+      cwd,
+      busy: command !== undefined,
+      command: shown ?? null,
+      agent: row?.name ?? null,
+      state: row?.state ?? null,
+    };
+  };
+
+  return {
+    resolve(wanted) {
+      const named = ({ id, terminal }: Tracked): boolean =>
+        terminal.name === wanted || roster.in(id).some(({ title }) => title === wanted);
+      const [found, another] = terminals.get(wanted) ? [get(wanted)] : terminals.list().filter(named);
+      if (!found)
+        throw new Error(
+          `No terminal has the id or name "${wanted.slice(0, 80)}". list_terminals gives them.`,
+        );
+      if (another)
+        throw new Error(`Several terminals are called "${wanted}". Give an id from list_terminals.`);
+      return found.id;
+    },
+    list: () => Promise.all(terminals.list().map(describe)),
+    async describe(id) {
+      const row = agentIn(id);
+      const mayBeAsking =
+        row?.state === 'needs_you' || (row?.state === 'unknown' && agentOfKind(row.kind) !== undefined);
+      return { ...(await describe(get(id))), mayBeAsking, since: row?.since ?? 0 };
+    },
+    read: (id, lines, since) => read(get(id), recorder.of(get(id)), lines, since),
+    run: (caller, { terminal, ...job }, deadline) =>
+      runs.run(caller, { ...job, tracked: terminal ? get(terminal) : undefined }, deadline),
+    startAgent: (caller, sibling) => launcher.startSibling(caller, sibling),
+
+    async wait(id, { text, since }, { ms, signal }) {
+      const tracked = get(id);
+      const recording = recorder.of(tracked);
+      const position = since === undefined ? undefined : recording.positionOf(since);
+      const earlier = new Set(position === undefined ? recording.executions.slice(0, -1) : []);
+      let [matched, busy, scanned] = [false, true, ''];
+      for (
+        const end = Date.now() + ms;
+        ;
+        await recording.nextChange(Math.min(lookMs, end - Date.now()), signal)
+      ) {
+        signal.throwIfAborted();
+        const row = agentIn(id);
+        const expected = Date.now() < (row?.expectUntil ?? 0);
+        busy =
+          !tracked.terminal.exitStatus &&
+          (expected || (await occupancy.busyWith(tracked)) !== undefined || occupancy.isExpecting(tracked));
+        if (text && scanned !== recording.cursor) {
+          scanned = recording.cursor;
+          const outputs = recording.executions
+            .filter((one) => !earlier.has(one))
+            .map((one) => String(recording.outputOf(one, position).bytes));
+          matched = outputs.some((output) => withoutEscapes(output).replaceAll('\r\n', '\n').includes(text));
+        }
+        if (
+          matched ||
+          !busy ||
+          row?.state === 'needs_you' ||
+          (row?.state === 'done' && !expected) ||
+          Date.now() >= end
+        )
+          break;
+        // A flood of output is looked at no more often than this.
+        await delay(20);
+      }
+      const { current, cursor } = recording;
+      const state = (agentIn(id) ?? roster.in(id)[0])?.state ?? null;
+      const unrecorded = {
+        exit_code: null,
+        running: busy,
+        output: '',
+        cursor,
+        note: unrecordedNote(recording),
+      };
+      return {
+        matched,
+        state,
+        ...(current && (current.running || !busy)
+          ? await outcomeOf(tracked, recording, current, position)
+          : unrecorded),
+      };
+    },
+
+    async send(id, { text, key }) {
+      const tracked = get(id);
+      const { terminal, shell } = tracked;
+      const [row, recording] = [agentIn(id), recorder.of(tracked)];
+      const atPrompt = !(await occupancy.busyWith(tracked));
+      const state = row?.state;
+      if (atPrompt) occupancy.typed(tracked, key === '\r');
+      if (text) {
+        const takesPastes = atPrompt
+          ? shell === 'bash' || shell === 'zsh' || shell === 'fish'
+          : (recording.bracketed ?? false) || row?.kind !== undefined;
+        terminal.sendText(takesPastes && /[\r\n\t]/.test(text) ? `\x1b[200~${text}\x1b[201~` : text, false);
+        if (key) await delay(keyGapMs);
+      }
+      if (!key) return;
+      if (state !== 'needs_you' && agentIn(id)?.state === 'needs_you') {
+        throw new Error(
+          'The agent there began to ask for permission just now, so the text was typed but no key was pressed.',
+        );
+      }
+      if (row && key === '\r') roster.update(row, { expectUntil: Date.now() + reactMs });
+      get(id).terminal.sendText(key, false);
+    },
+
+    async close(id) {
+      get(id).terminal.dispose();
+      if (!(await until(() => !terminals.get(id), 5_000)))
+        throw new Error(`The terminal ${id} has not closed yet.`);
+    },
+  };
+}

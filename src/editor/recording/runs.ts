@@ -1,0 +1,188 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { quote, type Shell } from '../../agents/shells';
+import type { Caller } from '../../tools/ports/caller';
+import type { Deadline, Outcome } from '../../tools/ports/terminals';
+import { readIfThere } from '../../wire/files';
+import { withoutIcons } from '../escapes';
+import type { Roster } from '../roster/roster';
+import type { Terminals, Tracked } from '../terminals';
+import { shellReady } from '../typing';
+import { until } from '../until';
+import type { Occupancy } from './occupancy';
+import { outcomeOf } from './reading';
+import type { Recorder } from './recorder';
+import { type Execution, mostBytes } from './recording';
+
+const mostOwned = 16;
+const keywords =
+  /^\s*(if|then|for|while|until|case|select|function|begin|switch|repeat|foreach|do|coproc|time|not|and|or)\b|^\s*$/;
+
+/**
+ * The line to type. Anything but plain words goes through eval, so that several lines are one command
+ * with one exit code, and an unclosed quote is an error and not a prompt for more.
+ */
+export function lineFor(shell: Shell, command: string, cwd?: string): string {
+  if (shell === 'cmd') return cwd ? `cd /d ${quote(shell, cwd)} && ${command}` : command;
+  const plain = /^[\w ./:=@+,-]+$/.test(command) && !keywords.test(command);
+  if (shell === 'powershell') {
+    return `${cwd ? `Set-Location -LiteralPath ${quote(shell, cwd)}; ` : ''}${command.includes('\n') ? `Invoke-Expression ${quote(shell, command)}` : command}`;
+  }
+  // A syntax error in a special builtin would end the rest of the line in sh.
+  const evaluate = shell === 'sh' ? 'command eval' : 'eval';
+  return `${cwd ? `cd ${quote(shell, cwd)} && ` : ''}${plain ? command.trim() : `${evaluate} ${quote(shell, command)}`}`;
+}
+
+/** Runs agents' commands, each in a terminal that is free and is its alone until it has started. */
+export class Runs {
+  private readonly owners = new WeakMap<vscode.Terminal, string>();
+  private readonly reserved = new Set<vscode.Terminal>();
+
+  constructor(
+    private readonly parts: {
+      terminals: Terminals;
+      roster: Roster;
+      recorder: Recorder;
+      occupancy: Occupancy;
+    },
+  ) {}
+
+  async run(
+    caller: Caller,
+    job: { command: string; tracked?: Tracked; cwd?: string },
+    { ms, signal }: Deadline,
+  ): Promise<Outcome & { terminal: string }> {
+    const refusal = job.tracked && (await this.reserve(job.tracked));
+    if (refusal)
+      throw new Error(
+        `${job.tracked?.id} is not free: ${refusal}. Leave out terminal to get one of your own.`,
+      );
+    const existing = job.tracked ?? (await this.reuse(caller));
+    const tracked = existing ?? (await this.create(caller, job.cwd));
+    const recording = this.parts.recorder.of(tracked);
+    let execution: Execution;
+    try {
+      signal.throwIfAborted();
+      execution = this.start(tracked, job.command, existing && job.cwd);
+    } finally {
+      this.reserved.delete(tracked.terminal);
+    }
+    for (const end = Date.now() + ms; execution.running && Date.now() < end && !signal.aborted;) {
+      await recording.nextChange(end - Date.now(), signal);
+    }
+    return { terminal: tracked.id, ...(await outcomeOf(tracked, recording, execution)) };
+  }
+
+  /** Takes a terminal, or says why not. */
+  private async reserve(tracked: Tracked): Promise<string | undefined> {
+    const { occupancy } = this.parts;
+    const { terminal } = tracked;
+    if (this.reserved.has(terminal)) return 'another call is using it';
+    this.reserved.add(terminal);
+    if (!tracked.restored && !terminal.state.isInteractedWith)
+      await shellReady(this.parts.terminals, terminal);
+    let busy = await occupancy.busyWith(tracked);
+    // A prompt may run programs of its own for a moment.
+    if (busy && !this.parts.recorder.of(tracked).current?.running)
+      await until(async () => !(busy = await occupancy.busyWith(tracked)), 300);
+    const refusal = busy
+      ? `it is running ${busy}`
+      : !tracked.shell
+        ? 'it has no shell that Termspan knows'
+        : occupancy.mayHoldTyping(tracked)
+          ? 'it has been active since its last command, so the user may be typing there'
+          : undefined;
+    if (refusal) this.reserved.delete(terminal);
+    return refusal;
+  }
+
+  private async reuse(caller: Caller): Promise<Tracked | undefined> {
+    const own = this.parts.terminals.list().filter(({ terminal }) => this.owners.get(terminal) === caller.id);
+    for (const tracked of own) if (!(await this.reserve(tracked))) return tracked;
+    return undefined;
+  }
+
+  private async create(caller: Caller, cwd = caller.cwd): Promise<Tracked> {
+    const { terminals, roster } = this.parts;
+    if (
+      vscode.window.terminals.filter((terminal) => this.owners.get(terminal) === caller.id).length >=
+      mostOwned
+    ) {
+      throw new Error(`You have ${mostOwned} terminals, and none is free. Stop or close some first.`);
+    }
+    const terminal = vscode.window.createTerminal({
+      name: withoutIcons(`Run: ${roster.find(caller)?.title ?? caller.name}`),
+      cwd,
+    });
+    this.owners.set(terminal, caller.id);
+    this.reserved.add(terminal);
+    try {
+      const tracked = await shellReady(terminals, terminal);
+      if (terminal.state.isInteractedWith && terminal === vscode.window.activeTerminal)
+        throw new Error('The user is typing in the new terminal. Try again.');
+      return tracked;
+    } catch (error) {
+      this.reserved.delete(terminal);
+      throw error;
+    }
+  }
+
+  private start(tracked: Tracked, command: string, cwd?: string): Execution {
+    const { recorder } = this.parts;
+    const { terminal, shell = 'sh' } = tracked;
+    const line = lineFor(shell, command, cwd);
+    // After a reload the editor claims integration for sh too.
+    if (terminal.shellIntegration && shell !== 'sh' && shell !== 'cmd') {
+      return recorder.follow(tracked, terminal.shellIntegration.executeCommand(line), command);
+    }
+    if (shell === 'cmd' || shell === 'powershell') {
+      throw new Error(
+        `This ${shell} terminal has no shell integration, so a command's end could not be known. Use send_to_terminal.`,
+      );
+    }
+    if (Buffer.byteLength(line) > 3_500)
+      throw new Error('Without shell integration a command can have 3,500 bytes. Put it in a script.');
+    const execution = recorder.of(tracked).begin(command, true);
+    void this.followFiles(tracked, execution, line);
+    return execution;
+  }
+
+  /** The route without shell integration: the shell copies output and status to files. */
+  private async followFiles(tracked: Tracked, execution: Execution, line: string): Promise<void> {
+    const { terminal, shell = 'sh' } = tracked;
+    const recording = this.parts.recorder.of(tracked);
+    const folder = mkdtempSync(join(tmpdir(), 'termspan-run-'));
+    const [out, status] = [join(folder, 'out'), join(folder, 'status')];
+    const file = await open(out, 'w+');
+    const [to, copy] = [quote(shell, status), `2>&1 | tee ${quote(shell, out)}`];
+    terminal.sendText(
+      shell === 'fish'
+        ? `begin; ${line}; echo $status >${to}; end ${copy}`
+        : `{ (${line}); echo $? >${to}; } ${copy}`,
+    );
+    const [buffer, began] = [Buffer.alloc(mostBytes), Date.now()];
+    const decoder = new TextDecoder();
+    try {
+      const over = async (): Promise<boolean> => {
+        const idle =
+          terminal.exitStatus ??
+          ((readIfThere(status) || Date.now() - began > 2_000) &&
+            !(await this.parts.occupancy.programIn(tracked)));
+        for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer)) {
+          recording.append(execution, decoder.decode(buffer.subarray(0, read.bytesRead), { stream: true }));
+        }
+        return Boolean(idle);
+      };
+      if (!(await until(over, 2_000, 20))) await until(over, Infinity, 250);
+      const code = parseInt(readIfThere(status) ?? '');
+      this.parts.occupancy.ended(terminal);
+      recording.end(execution, Number.isNaN(code) ? undefined : code);
+    } finally {
+      await file.close();
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+}

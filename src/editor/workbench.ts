@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import type { ProcessTable } from '../tools/ports/processes';
+import { messageOf } from '../wire/errors';
+import { Alerts } from './agents/alerts';
+import { Conversations } from './agents/conversations';
+import { launchCommands, registerProfiles } from './agents/launch-commands';
+import { Launcher } from './agents/launcher';
+import { States } from './agents/states';
+import { AgentsView } from './agents/view';
+import { type Panes, Visits } from './agents/visits';
+import { offerToChat } from './chat';
+import { Dialogs } from './dialogs';
+import { runDoctor } from './doctor';
+import { connectAgents } from './install/connect-agents';
+import { Home } from './install/home';
+import { terminalAccess } from './recording/access';
+import { Occupancy } from './recording/occupancy';
+import { Recorder } from './recording/recorder';
+import { Roster } from './roster/roster';
+import { RowStore } from './roster/store';
+import { configuration, Settings } from './settings';
+import { Stage } from './showing';
+import { Status } from './status';
+import { Terminals } from './terminals';
+import { enableSequences } from './titles/sequences';
+import { Titles } from './titles/titles';
+import { Toasts } from './toasts';
+import { windowEditor } from './window-editor';
+
+/** Builds everything on the editor's side, and ties its life to the extension's. */
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the type is this list of parts
+export function buildWorkbench(
+  context: vscode.ExtensionContext,
+  runtime: string,
+  processes: ProcessTable,
+  panes: () => Panes,
+) {
+  const own = <T extends vscode.Disposable>(part: T): T => (context.subscriptions.push(part), part);
+  const home = new Home();
+  const log = own(vscode.window.createOutputChannel('Termspan', { log: true }));
+  const notStored = (error: unknown): void => log.warn(`A title was not stored: ${messageOf(error)}`);
+  const status = own(new Status(log));
+  const settings = own(new Settings());
+  const terminals = own(new Terminals(processes));
+  const roster = own(new Roster(terminals, new RowStore(runtime, notStored), processes));
+  const titles = own(new Titles(terminals, roster, processes));
+  const stage = own(new Stage(vscode.Uri.joinPath(context.extensionUri, 'media')));
+  const visits = own(new Visits(terminals, roster, panes));
+  const alerts = new Alerts(roster, visits, own(new Toasts()));
+  const conversations = new Conversations(home.root, notStored);
+  const states = own(new States({ terminals, roster, alerts, conversations, processes }));
+  const view = own(new AgentsView({ roster, visits, stage, status }));
+  const launcher = new Launcher({ terminals, roster, status, home });
+  const recorder = own(new Recorder(terminals));
+  const occupancy = own(new Occupancy(recorder, processes));
+  own(registerProfiles(launcher));
+  own(offerToChat(home));
+  own(
+    recorder.onDidHear(({ tracked, output, title }) => {
+      // The stream brings back the titles that we write, too.
+      const theirs = title !== undefined && !titles.wrote(tracked, title) ? title : undefined;
+      if (theirs !== undefined) titles.disturbed(tracked);
+      void states.heard(tracked, output, theirs);
+    }),
+  );
+  return {
+    ...{ home, log, status, settings, terminals, states },
+    dialogs: new Dialogs(roster),
+    editor: windowEditor({ roster, titles, alerts, visits, stage }),
+    terminalAccess: terminalAccess({ terminals, roster, recorder, occupancy, launcher, processes }),
+    commands: {
+      ...view.commands(),
+      ...launchCommands(launcher, conversations),
+      goToNextWaiting: (from?: unknown) => visits.goToNext(from),
+      goBack: () => visits.goBack(),
+      connectAgents: () => connectAgents(home),
+      enableBackgroundTitles: enableSequences,
+      allowTitleAndNotify: () =>
+        configuration().update('allowTitleAndNotify', true, vscode.ConfigurationTarget.Global),
+      doctor: () => runDoctor(home, status, terminals),
+      showLog: () => log.show(),
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { severities } from '../ports/editor';
+import { deferredNote, defineEditorTool, pathArgument } from './define';
+import { bases, locate, lookFor } from './paths';
+
+export const getEditorContext = defineEditorTool({
+  name: 'get_editor_context',
+  toolset: 'inspect',
+  description:
+    "See what the user is looking at: the window's folders, the active file with its selected text, and the open files.",
+  input: {},
+  run: async (_args, { editor }) => ({ folders: editor.folders(), ...editor.context() }),
+});
+
+/** More would not fit in a result. */
+const mostDiagnostics = 500;
+
+export const getDiagnostics = defineEditorTool({
+  name: 'get_diagnostics',
+  toolset: 'inspect',
+  description:
+    "Get the editor's errors and warnings, errors first. Many languages report only on open files.",
+  input: {
+    path: pathArgument.optional().describe('A file or folder; default: all'),
+    severity: z.enum(severities).default('hint').describe('The least serious to include'),
+  },
+  async run(args, { editor, caller }) {
+    const path = args.path && (await locate(args.path, bases(caller, editor))).path;
+    const rank = (severity: (typeof severities)[number]): number => severities.indexOf(severity);
+    const found = editor.diagnostics(path).filter(({ severity }) => rank(severity) <= rank(args.severity));
+    return {
+      diagnostics: found.sort((a, b) => rank(a.severity) - rank(b.severity)).slice(0, mostDiagnostics),
+      total: found.length,
+    };
+  },
+});
+
+export const showDiff = defineEditorTool({
+  name: 'show_diff',
+  toolset: 'manage',
+  description: "Show the user a file's changes in the editor's diff view. No file is changed.",
+  input: {
+    path: pathArgument.describe('The file as it is now'),
+    against: pathArgument.default('HEAD').describe('Another file, or a git revision'),
+  },
+  async run({ path: wanted, against }, { editor, caller }) {
+    const from = bases(caller, editor);
+    const { path } = await locate(wanted, from, 'file');
+    const found = against === 'HEAD' ? undefined : await lookFor(against, from);
+    const diff = found?.kind === 'file' ? { path, file: found.path } : { path, revision: against };
+    const { deferred } = await editor.show(caller, { diff });
+    return { path, ...(deferred && { note: deferredNote }) };
+  },
+});

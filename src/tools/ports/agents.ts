@@ -1,1 +1,0 @@
-export type AgentState = 'working' | 'needs_you' | 'done' | 'exited' | 'unknown';

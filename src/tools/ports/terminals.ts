@@ -1,0 +1,67 @@
+import type { AgentState } from '../../agents/definition';
+import type { Caller } from './caller';
+
+export interface TerminalInfo {
+  id: string;
+  name: string;
+  cwd: string | null;
+  busy: boolean;
+  command: string | null;
+  agent: string | null;
+  state: AgentState | null;
+}
+
+export interface CommandRecord {
+  command: string;
+  /** Null while it runs, and where the shell did not say. */
+  exit_code: number | null;
+  running: boolean;
+  output: string;
+}
+
+export interface Reading {
+  commands: CommandRecord[];
+  cursor: string;
+  note?: string;
+}
+
+export type Outcome = Omit<CommandRecord, 'command'> & { cursor: string; note?: string };
+
+export interface Deadline {
+  ms: number;
+  signal: AbortSignal;
+}
+
+export interface Sibling {
+  prompt: string;
+  agent?: string;
+  cwd?: string;
+  title?: string;
+  worktree?: string | boolean;
+  model?: string;
+}
+
+/** What tools ask of a window's terminals. Each is named by its id. */
+export interface TerminalAccess {
+  /** The id of the terminal with this id or name. Throws unless there is exactly one. */
+  resolve(idOrName: string): string;
+  list(): Promise<TerminalInfo[]>;
+  describe(
+    id: string,
+  ): Promise<TerminalInfo & { /** It may be at a permission prompt. */ mayBeAsking: boolean; since: number }>;
+  read(id: string, lines: number, since?: string): Promise<Reading>;
+  run(
+    caller: Caller,
+    job: { command: string; terminal?: string; cwd?: string },
+    deadline: Deadline,
+  ): Promise<Outcome & { terminal: string }>;
+  wait(
+    id: string,
+    wanted: { text?: string; since?: string },
+    deadline: Deadline,
+  ): Promise<Outcome & { matched: boolean; state: AgentState | null }>;
+  /** `key` is the bytes of a key, which follow the text after a pause. */
+  send(id: string, input: { text?: string; key?: string }): Promise<void>;
+  close(id: string): Promise<void>;
+  startAgent(caller: Caller, sibling: Sibling): Promise<{ terminal: string; cwd?: string }>;
+}
