@@ -9,7 +9,7 @@ import { dist, root } from './places';
 const src = join(root, 'src');
 
 /** Builds dist/ for a Marketplace platform, and returns the files that went into it. */
-export async function build(target = thisTarget()): Promise<string[]> {
+export async function build(target = thisTarget(), { forCoverage = false } = {}): Promise<string[]> {
   rmSync(dist, { recursive: true, force: true });
   const entries = new Map([
     ['extension', join(src, 'extension.ts')],
@@ -29,8 +29,11 @@ export async function build(target = thisTarget()): Promise<string[]> {
       mainFields: ['module', 'main'],
       external: ['vscode'],
       supported: { 'dynamic-import': false },
-      minify: true,
-      sourcemap: true,
+      // Code that is shaken out would count as covered. Node copies a linked map into each process's coverage.
+      minify: !forCoverage,
+      treeShaking: !forCoverage,
+      sourcemap: forCoverage ? 'external' : 'linked',
+      sourcesContent: forCoverage,
       metafile: true,
       banner: name === 'termspan' ? { js: '#!/usr/bin/env node' } : {},
       plugins: [bundlePerImport(entries)],

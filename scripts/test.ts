@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfThere } from '../src/wire/files';
-import { parseObject } from '../src/wire/json';
+import { isObject, parseObject } from '../src/wire/json';
+import { build } from './build';
 import { findEditor } from './editor/find';
 import { packageExtension } from './package';
-import { artifacts, root, runCommand } from './places';
+import { artifacts, dist, root, runCommand } from './places';
 import { ensureAgents, ensurePrograms } from './programs';
 
 const tally = { passed: 0, failed: 0 };
@@ -35,6 +36,53 @@ async function suite(name: string, folders: string[], env: Record<string, string
   tally.failed += Math.max(Number(failures) + (process.env.CI ? Number(pending) : 0), ended ? 0 : 1);
 }
 
+/** The suites whose processes count towards coverage, and the files of which each needs 90% of its lines run. */
+const covered = ['wire', 'shim', 'bridge', 'cli'];
+const gated = ['src/{wire,shim,bridge,cli/daemon}/**', 'src/cli/client/daemon-*'];
+
+async function withCoverageGate(): Promise<void> {
+  const raw = join(artifacts, 'coverage');
+  rmSync(raw, { recursive: true, force: true });
+  await build(undefined, { forCoverage: true });
+  await suite('covered', covered, { NODE_V8_COVERAGE: raw });
+  for (const name of readdirSync(dist).filter((file) => file.endsWith('.js'))) {
+    appendFileSync(join(dist, name), `//# sourceMappingURL=${name}.map\n`);
+  }
+  // Most of what a process reports is about Node itself and packages.
+  for (const name of readdirSync(raw)) {
+    const { result, ...rest } = parseObject(readIfThere(join(raw, name)) ?? '') ?? {};
+    const ours = [result]
+      .flat()
+      .filter((script) => isObject(script) && /^file:(?!.*node_modules)/.test(String(script.url)));
+    writeFileSync(join(raw, name), JSON.stringify({ ...rest, result: ours }));
+  }
+  // host.ts holds types alone, so nothing loads it.
+  const files = gated.flatMap((pattern) => ['--include', pattern]);
+  const gate = [
+    '--all',
+    '--src',
+    'src',
+    '--exclude-after-remap',
+    '--check-coverage',
+    '--per-file',
+    '--lines',
+    '90',
+  ];
+  await check(
+    'coverage',
+    'c8/bin/c8.js',
+    'report',
+    '--temp-directory',
+    raw,
+    '--merge-async',
+    ...files,
+    ...gate,
+    '--exclude',
+    'src/bridge/host.ts',
+  );
+  rmSync(raw, { recursive: true, force: true });
+}
+
 runCommand(async () => {
   try {
     mkdirSync(artifacts, { recursive: true });
@@ -48,11 +96,13 @@ runCommand(async () => {
         check('types', 'typescript/bin/tsc'),
       ),
     ]);
+    await withCoverageGate();
     await packageExtension();
-    const folders = readdirSync(join(root, 'test')).filter(
-      (name) => !['e2e', 'support', 'fixtures'].includes(name),
+    const apart = [...covered, 'e2e', 'support', 'fixtures'];
+    await suite(
+      'units',
+      readdirSync(join(root, 'test')).filter((name) => !apart.includes(name)),
     );
-    await suite('units', folders);
     await suite('editor', ['e2e']);
   } catch (error) {
     console.error(error instanceof Error ? error.message : error);

@@ -5,6 +5,7 @@ import { Service } from './bridge/service';
 import { examineWindow } from './editor/doctor';
 import { setUp } from './editor/install/setup';
 import { chooseTools, chooseToolsets } from './editor/pickers';
+import { askForServer } from './editor/server-questions';
 import { buildWorkbench } from './editor/workbench';
 import { policyProblem } from './tools/ports/policy';
 import { runtimeFolder } from './wire/runtime-folder';
@@ -23,7 +24,8 @@ export function activate(context: vscode.ExtensionContext): void {
     policy: () => settings.policy(),
     tmux: () => settings.tmux(),
     seen: (caller, event) => states.seen(caller, event),
-    async control(request, caller) {
+    async control(request, caller, signal) {
+      if (request.type === 'ask') return askForServer(dialogs, caller, request, signal);
       if (request.type === 'hook') states.hooked(caller, request);
       return request.type === 'doctor' ? { findings: examineWindow(caller, status, terminals) } : {};
     },

@@ -96,9 +96,15 @@ export const claude: AgentDefinition = {
   },
   listJobs: ['agents', '--json'],
   readHook,
-  // No hook fires when a prompt is answered or a turn is interrupted.
-  readOutput(text) {
-    if (/Interrupted·Whatshould|Userrejected|Userdeclined/.test(text)) return { state: 'done', quiet: true };
-    return text.includes('esctointerrupt') ? { state: 'working' } : undefined;
+  statusFolder: (home, env) => join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), 'sessions'),
+  readStatus({ status }) {
+    if (status === 'waiting') return { state: 'needs_you' };
+    // A turn that ends by itself has been reported by its hook already.
+    return status === 'busy'
+      ? { state: 'working' }
+      : status === 'idle'
+        ? { state: 'done', quiet: true }
+        : undefined;
   },
+  titlesOff: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '1' },
 };

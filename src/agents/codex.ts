@@ -45,6 +45,7 @@ export const codex: AgentDefinition = {
     fork: ['fork', '{id}'],
   },
   promptLog: (home, env) => join(codexHome(home, env), 'history.jsonl'),
+  blinks: true,
   // Its hooks come behind a trust dialog, so its titles are all there is.
   readTitle(title) {
     if (title.includes('Action Required')) return { state: 'needs_you', message: 'Asks for approval' };

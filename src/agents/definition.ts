@@ -16,7 +16,7 @@ export interface Installation {
 
 export type AgentState = 'working' | 'needs_you' | 'done' | 'exited' | 'unknown';
 
-/** What a hook, a title or an agent's output has told. */
+/** What a hook, a title or a status file has told. */
 export interface Signal {
   state?: AgentState;
   /** The user brought it about, so it is no news. */
@@ -69,8 +69,13 @@ export interface AgentDefinition {
   promptLog?(home: string, env: NodeJS.ProcessEnv): string;
   readHook?(event: Record<string, string | undefined>): Signal | undefined;
   readTitle?(title: string): Signal | undefined;
-  /** For what no hook tells. It gets fresh output with no escapes and no white space. */
-  readOutput?(text: string): Signal | undefined;
+  /** While it needs the user, its title changes every second. */
+  blinks?: boolean;
+  /** Where it keeps a status file for each of its processes, as PID.json. */
+  statusFolder?(home: string, env: NodeJS.ProcessEnv): string;
+  readStatus?(status: Record<string, unknown>): Signal | undefined;
+  /** Variables that stop it from writing titles. */
+  titlesOff?: Record<string, string>;
 }
 
 export function withArgs({ command, args }: Command, ...more: string[]): Command {

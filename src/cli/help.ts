@@ -15,7 +15,7 @@ function textOn(topic: string | undefined): string {
     return table(catalog.map(({ name, toolset, description }) => [name, `[${toolset}] ${description}`]));
   if (topic === undefined) {
     const commands = table(Object.entries(manual).map(([name, { summary }]) => [name, summary]));
-    return `Usage: termspan COMMAND [OPTIONS]\n\n${commands}\n\n"termspan COMMAND --help" gives options and examples.`;
+    return `Usage: termspan COMMAND [OPTIONS]\n\n${commands}\n\n"termspan COMMAND --help" gives options and examples.\nExit status: 0 success, 1 failed, 2 bad usage, 3 no connection, 4 authorisation needed, 130 interrupted.`;
   }
   const page = Object.hasOwn(manual, topic) ? manual[topic] : undefined;
   if (!page) throw usage(`There is no command "${topic}". See "termspan help".`);

@@ -8,12 +8,19 @@ const commands = new Map<string, Command>([
   ['serve', () => import('./serve')],
   ['hook', () => import('./hook')],
   ...['title', 'notify', 'open', 'image'].map((name): [string, Command] => [name, () => import('./script')]),
+  ...['completions', 'private'].map((name): [string, Command] => [name, () => import('./shell-support')]),
+  ['daemon/run', () => import('./daemon/run')],
   ['doctor', () => import('./doctor')],
 ]);
 
+const clientCommand = /^(dis)?connect$|\//;
+
 async function main([name = 'help', ...args]: string[]): Promise<number> {
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  const command = own.includes('--help') || own.includes('-h') ? undefined : commands.get(name);
+  const command =
+    own.includes('--help') || own.includes('-h')
+      ? undefined
+      : (commands.get(name) ?? (clientCommand.test(name) ? () => import('./client/command') : undefined));
   return (await (command ?? (() => import('./help')))()).run(args, name);
 }
 

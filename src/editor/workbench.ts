@@ -56,11 +56,12 @@ export function buildWorkbench(
   own(registerProfiles(launcher));
   own(offerToChat(home));
   own(
-    recorder.onDidHear(({ tracked, output, title }) => {
+    recorder.onDidSeeTitles(({ tracked, titles: written }) => {
       // The stream brings back the titles that we write, too.
-      const theirs = title !== undefined && !titles.wrote(tracked, title) ? title : undefined;
-      if (theirs !== undefined) titles.disturbed(tracked);
-      void states.heard(tracked, output, theirs);
+      const theirs = written.filter((title) => !titles.wrote(tracked, title));
+      if (theirs.length === 0) return;
+      titles.disturbed(tracked);
+      void states.titled(tracked, theirs);
     }),
   );
   return {

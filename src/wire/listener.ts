@@ -9,10 +9,10 @@ import { readOneLine, toLine } from './lines';
 export interface Admission {
   token: string;
   /** Throws unless the process at the other end is `pid`. */
-  verify(socket: Socket, pid: number): void | Promise<void>;
+  verify?(socket: Socket, pid: number): void | Promise<void>;
   /** Takes over an admitted socket, and answers its hello. A throw refuses it. */
   serve(socket: Socket, pid: number, hello: JsonObject): Promise<void>;
-  refused(reason: string): void;
+  refused?(reason: string): void;
 }
 
 /** A private socket that hands on only the connections whose hello checks out. */
@@ -35,9 +35,19 @@ export class Listener {
     if (process.platform !== 'win32') chmodSync(path, 0o600);
   }
 
-  close(): void {
+  stopListening(): void {
     this.server?.close();
     this.server = undefined;
+  }
+
+  /** For a socket whose path is now another's: closing would remove that one's file. */
+  abandon(): void {
+    this.server?.unref();
+    this.server = undefined;
+  }
+
+  close(): void {
+    this.stopListening();
     for (const socket of this.sockets) socket.destroy();
   }
 
@@ -56,10 +66,10 @@ export class Listener {
       if (typeof hello.pid !== 'number' || !Number.isSafeInteger(hello.pid) || hello.pid < 1) {
         throw new Error('the hello names no pid');
       }
-      await this.admission.verify(socket, hello.pid);
+      await this.admission.verify?.(socket, hello.pid);
       await this.admission.serve(socket, hello.pid, hello);
     } catch (error) {
-      this.admission.refused(messageOf(error));
+      this.admission.refused?.(messageOf(error));
       socket.end(toLine({ version: 1, error: messageOf(error) }));
       // Closing over an unread hello would reset the connection before the reason is read.
       socket.resume();

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { shared, showSequences, usesEditor } from '../support/editor';
-import { afterTest, waitFor } from '../support/scratch';
+import { connected, script, shared, showSequences, tell, usesEditor } from '../support/editor';
+import { afterTest } from '../support/scratch';
 
 describe('the real agents', () => {
   usesEditor();
@@ -18,27 +18,14 @@ describe('the real agents', () => {
   }
 
   /** Types a command into a new terminal, with a prompt on which the model sets this title. */
-  async function ask(command, title) {
-    const word = `task${shared.model.scripts.size}x`;
-    shared.model.scripts.set(word, [['set_session_title', { title }]]);
-    const terminal = await shared.window.terminal();
+  async function ask(command, title, cwd?) {
+    const { prompt, request } = script(['set_session_title', { title }]);
+    const terminal = await shared.window.terminal({ cwd });
     await terminal.show();
-    if (command === 'claude') await typeToClaude(terminal, `do ${word}`);
-    else await terminal.send(`${command} "do ${word}"`);
-    const requests = () =>
-      shared.model.requests.filter((request) => request.word === word && request.tools.length > 0);
-    return { terminal, answered: () => waitFor("the tool's result", () => requests()[1], 60_000) };
-  }
-
-  /** Claude Code connects its servers in the background, so a prompt on its command line may beat them. */
-  async function typeToClaude(terminal, prompt) {
-    const { window } = shared;
-    await terminal.send('claude');
-    await window.shows(/for shortcuts/);
-    await waitFor('its server', () => window.log().includes(`from terminal ${terminal.id}`));
-    await window.page.keyboard.type(prompt, { delay: 20 });
-    await window.shows(new RegExp(prompt));
-    await window.page.keyboard.press('Enter');
+    // Claude Code connects its servers in the background, so a prompt on its command line may beat them.
+    await terminal.send(command === 'claude' ? command : `${command} "${prompt}"`);
+    if (command === 'claude') await connected(/for shortcuts/).then(() => tell(prompt));
+    return { terminal, answered: () => request(1) };
   }
 
   const titleTools = ({ tools }) => tools.filter((name) => name.endsWith('set_session_title'));
@@ -59,12 +46,14 @@ describe('the real agents', () => {
     assert.equal(titleTools(await (await ask('claude', 'Once')).answered()).length, 1);
   });
 
-  it('connects Gemini', async () => {
+  it('connects Gemini, and follows its state', async () => {
     await connect('Gemini CLI');
-    const { terminal, answered } = await ask(
-      'gemini --allowed-mcp-server-names=termspan --approval-mode=yolo -i',
-      'Gemini at work',
-    );
+    await shared.window.command('termspan.agents.focus');
+    const { terminal, answered } = await ask('gemini -i', 'Gemini at work');
+    await shared.window.row(/do task.*needs you · Gemini CLI/).waitFor({ timeout: 60_000 });
+    await shared.window.shows(/Allow once/);
+    await shared.window.page.keyboard.press('Enter');
+    await shared.window.row(/Gemini at work.*done/).waitFor();
     assert.equal(titleTools(await answered()).length, 1);
     await terminal.named('Gemini at work');
   });
@@ -78,7 +67,8 @@ describe('the real agents', () => {
     const own = await ask('codex --no-daemon', 'Codex at work');
     await own.terminal.named(/Codex at work$/);
     const first = await ask('codex', 'First');
-    await first.answered();
+    await first.terminal.named(/First$/);
+    await (await ask('codex', 'Elsewhere', shared.editor.profile.root)).terminal.named(/Elsewhere$/);
     const second = await ask('codex', 'Second');
     assert.match((await second.answered()).conversation, /cannot tell which terminal/);
     for (const { terminal } of [own, first, second]) assert.doesNotMatch(await terminal.name(), /Second/);

@@ -26,7 +26,11 @@ export function configureAgents(home, url, folders) {
     projects: Object.fromEntries(folders.map((folder) => [folder, { hasTrustDialogAccepted: true }])),
   });
   write('.claude/settings.json', {
-    permissions: { defaultMode: 'default', allow: ['mcp__plugin_termspan_termspan', 'mcp__termspan'] },
+    permissions: {
+      defaultMode: 'default',
+      disableAutoMode: 'disable',
+      allow: ['mcp__plugin_termspan_termspan', 'mcp__termspan'],
+    },
   });
   write(
     '.codex/config.toml',

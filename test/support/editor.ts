@@ -6,8 +6,8 @@ import { artifacts } from '../../scripts/places';
 import { ensureAgents } from '../../scripts/programs';
 import { agentEnvironment, configureAgents } from './agents';
 import { startModel } from './model';
-import { cleanUp } from './scratch';
-import { Window } from './window';
+import { cleanUp, waitFor } from './scratch';
+import { Terminal, Window } from './window';
 
 /** A real editor with the packaged extension, and the real agents on PATH, on a scripted model. */
 export async function startEditor(options = {}) {
@@ -47,6 +47,39 @@ export function usesEditor() {
     await cleanUp();
     await shared.window.reset();
   });
+}
+
+/** A prompt on which the model makes these calls, and the requests that it then gets. */
+export function script(...steps) {
+  const { model } = shared;
+  const word = `task${model.scripts.size}x`;
+  model.scripts.set(word, steps);
+  const requests = () =>
+    model.requests.filter((request) => request.word === word && request.tools.length > 0);
+  return {
+    word,
+    prompt: `do ${word}`,
+    request: (at) => waitFor(`request ${at} to the model`, () => requests()[at], 60_000),
+  };
+}
+
+/** Types a prompt into the agent in the active terminal. */
+export async function tell(prompt) {
+  const { window } = shared;
+  await window.page.keyboard.type(prompt, { delay: 20 });
+  await window.shows(new RegExp(prompt));
+  // An Enter that comes right behind text is taken for part of a paste.
+  await window.page.keyboard.press('End', { delay: 200 });
+  await window.page.keyboard.press('Enter');
+}
+
+/** The active terminal, once an agent in it has connected and shows this on its screen. */
+export async function connected(ready) {
+  const { window } = shared;
+  await window.shows(ready);
+  const terminal = new Terminal(window, await window.run((api) => api.window.activeTerminal.processId));
+  await waitFor('its server', () => window.log().includes(`from terminal ${terminal.id}`));
+  return terminal;
 }
 
 export const showSequences = () => shared.window.set('terminal.integrated.tabs.title', '${sequence}');

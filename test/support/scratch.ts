@@ -3,7 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 
-export { waitFor } from '../../scripts/wait';
+import { waitFor } from '../../scripts/wait';
+
+export { waitFor };
 
 fc.configureGlobal({ seed: 20260728, numRuns: 200 });
 
@@ -24,7 +26,10 @@ export function scratchFolder() {
   const folder = realpathSync(
     mkdtempSync(join(process.platform === 'win32' ? tmpdir() : '/tmp', 'termspan-test-')),
   );
-  afterTest(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  // A shell that is ending may still write its history there.
+  afterTest(() =>
+    waitFor('the folder to go', () => (rmSync(folder, { recursive: true, force: true }), true)),
+  );
   return folder;
 }
 

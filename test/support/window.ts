@@ -128,6 +128,9 @@ export class Window {
     return files.map((name) => readFileSync(join(logs, name), 'utf8')).join('');
   }
 
+  /** The row of the Agents view that has this text. */
+  row = (text) => this.page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first();
+
   async pick(label) {
     await this.page.locator('.quick-input-widget .monaco-list-row', { hasText: label }).first().click();
   }

@@ -11,7 +11,7 @@ import { withoutIcons, withoutLinks } from '../escapes';
 import { workspaceFolders } from '../inspection';
 import { runAgentCommand } from '../install/agent-commands';
 import { type Conversations, isConversationId } from './conversations';
-import type { Launch, Launcher } from './launcher';
+import { environmentFor, type Launch, type Launcher } from './launcher';
 
 type Choice = vscode.QuickPickItem & { launch: Launch };
 
@@ -132,8 +132,9 @@ export function registerProfiles(launcher: Launcher): vscode.Disposable {
       vscode.window.registerTerminalProfileProvider(`termspan.${id}`, {
         provideTerminalProfile() {
           const nonce = randomUUID();
-          expected.set(nonce, launcher.installed(id));
-          return new vscode.TerminalProfile({ env: { TERMSPAN_LAUNCH: nonce } });
+          const agent = launcher.installed(id);
+          expected.set(nonce, agent);
+          return new vscode.TerminalProfile({ env: { ...environmentFor(agent), TERMSPAN_LAUNCH: nonce } });
         },
       }),
     ),
@@ -141,7 +142,9 @@ export function registerProfiles(launcher: Launcher): vscode.Disposable {
       const nonce =
         'env' in terminal.creationOptions ? terminal.creationOptions.env?.TERMSPAN_LAUNCH : undefined;
       const agent = expected.get(nonce);
-      if (expected.delete(nonce) && agent) launcher.startIn(terminal, { agent }).catch(complain);
+      if (!expected.delete(nonce) || !agent) return;
+      terminal.show();
+      launcher.startIn(terminal, { agent }).catch(complain);
     }),
   );
 }

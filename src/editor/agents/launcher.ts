@@ -15,6 +15,7 @@ import type { Row } from '../roster/row';
 import { configuration } from '../settings';
 import type { Status } from '../status';
 import type { Terminals } from '../terminals';
+import { showsSequences } from '../titles/sequences';
 import { typeCommand } from '../typing';
 import { firstWords } from './states';
 
@@ -31,6 +32,11 @@ export interface Launch {
 const mostSiblings = 8;
 /** How long an agent may take to start and take up its prompt. */
 const startMs = 60_000;
+
+/** Where the editor shows an agent's own titles, they would overwrite ours until the tab was pinned. */
+export function environmentFor({ titlesOff }: AgentDefinition): Record<string, string> {
+  return (showsSequences() && titlesOff) || {};
+}
 
 /** Starts agents in new terminals. A terminal gets no name, since that would pin it. */
 export class Launcher {
@@ -61,7 +67,7 @@ export class Launcher {
   async open(launch: Launch, show: boolean): Promise<string> {
     const { cwd } = launch;
     if (cwd && !existsSync(cwd)) throw new Error(`The folder ${cwd} no longer exists.`);
-    const terminal = vscode.window.createTerminal({ cwd });
+    const terminal = vscode.window.createTerminal({ cwd, env: environmentFor(launch.agent) });
     if (show) terminal.show();
     return this.startIn(terminal, launch);
   }

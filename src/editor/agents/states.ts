@@ -6,7 +6,7 @@ import type { Caller } from '../../tools/ports/caller';
 import type { ProcessTable } from '../../tools/ports/processes';
 import { plainLine, shorten } from '../../tools/ports/text';
 import { isObject, type JsonObject } from '../../wire/json';
-import { withoutEscapes } from '../recording/escapes';
+
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import type { Terminals, Tracked } from '../terminals';
@@ -14,19 +14,19 @@ import { until } from '../until';
 import type { Alerts } from './alerts';
 import { type Conversations, isConversationId } from './conversations';
 import { justLogged } from './prompt-log';
+import { StatusFiles } from './status-files';
 
 /** An agent's title goes idle for moments between its steps. */
 const idleMs = 600;
-/** Output this soon after a hook was on its way before the hook's event. */
-const inFlightMs = 250;
-const lookAtOutput = 4_000;
+/** The editor holds output back while it never pauses, as under a spinner. So a blink that stops means work. */
+const blinkMs = 1_500;
 
 export function firstWords(prompt: string): string | undefined {
   const line = plainLine(prompt.replace(/<hook_context>[^]*?<\/hook_context>/g, ''));
   return shorten(line.split(/\s+/).slice(0, 6).join(' '), 40) || undefined;
 }
 
-/** Works out each agent's state without the model's help: from hooks, titles, output and calls. */
+/** Works out each agent's state without the model's help: from hooks, status files, titles and calls. */
 export class States implements vscode.Disposable {
   private readonly idling = new Map<Row, NodeJS.Timeout>();
   private readonly subscriptions: vscode.Disposable[];
@@ -41,8 +41,15 @@ export class States implements vscode.Disposable {
     },
   ) {
     const { roster, terminals, conversations } = parts;
+    const files = new StatusFiles(roster, (row, signal) => this.apply(row, signal));
     this.subscriptions = [
-      roster.onDidChange((terminal) => roster.in(terminal).forEach((row) => conversations.remember(row))),
+      files,
+      roster.onDidChange((terminal) => {
+        for (const row of roster.in(terminal)) {
+          conversations.remember(row);
+          files.follow(row);
+        }
+      }),
       vscode.window.onDidStartTerminalShellExecution(
         ({ terminal }) => void until(() => this.detect(terminals.of(terminal)), 900, 300),
       ),
@@ -56,6 +63,10 @@ export class States implements vscode.Disposable {
     const row = caller.agent && roster.enter(caller);
     if (!row || event !== 'called' || caller.agent?.nested) return;
     if (!row.kind && caller.name !== row.name) roster.update(row, { name: caller.name });
+    // An agent with no hooks that calls a tool is at work, whatever its last title said.
+    const { kind } = row;
+    if (kind && !agentOfKind(kind)?.readHook && agentOfKind(kind)?.readTitle)
+      this.apply(row, { state: 'working' });
     if (caller.conversation && !row.conversation) this.apply(row, { conversation: caller.conversation });
   }
 
@@ -69,31 +80,32 @@ export class States implements vscode.Disposable {
     if (row) this.apply(row, signal);
   }
 
-  /** Takes a terminal's fresh output, and the last title in it. */
-  async heard(tracked: Tracked, output: string, title: string | undefined): Promise<void> {
-    if (title !== undefined && !this.rowOf(tracked)) await this.detect(tracked);
+  /** Takes the titles that a terminal's program has written, which may come many at once. */
+  async titled(tracked: Tracked, titles: string[]): Promise<void> {
+    if (!this.rowOf(tracked)) await this.detect(tracked);
     const row = this.rowOf(tracked);
     const agent = agentOfKind(row?.kind);
     if (!row || !agent) return;
-    const watchOutput =
-      (row.state === 'needs_you' || row.state === 'working') && Date.now() - row.since > inFlightMs;
-    const shown = watchOutput
-      ? agent.readOutput?.(withoutEscapes(output.slice(-lookAtOutput)).replace(/\s/g, ''))
-      : undefined;
-    if (shown) this.apply(row, shown);
-    const signal = title === undefined ? undefined : agent.readTitle?.(title);
-    if (!signal) return;
-    if (signal.state !== 'done') {
-      const began = signal.state === 'working' && row.state !== 'working' && row.state !== 'needs_you';
-      this.apply(row, signal);
-      if (began && agent.promptLog) await this.findPrompt(row, agent.promptLog(homedir(), process.env));
-    } else if (!this.idling.has(row)) {
-      // With no prompt known, what ended was its start-up.
-      this.idling.set(
-        row,
-        setTimeout(() => this.apply(row, { ...signal, quiet: !row.title && !row.conversation }), idleMs),
-      );
+    for (const signal of titles.flatMap((title) => agent.readTitle?.(title) ?? [])) {
+      const before = row.state;
+      // With no prompt known, what has ended is its start-up.
+      if (signal.state === 'done')
+        this.later(row, idleMs, () => ({ ...signal, quiet: !row.title && !row.conversation }));
+      else this.apply(row, signal);
+      if (signal.state === 'needs_you' && before === 'needs_you' && agent.blinks)
+        this.later(row, blinkMs, () => ({ state: 'working' }));
+      const began = signal.state === 'working' && before !== 'working' && before !== 'needs_you';
+      if (began && agent.promptLog) void this.findPrompt(row, agent.promptLog(homedir(), process.env));
     }
+  }
+
+  /** Applies a signal unless another comes first. */
+  private later(row: Row, ms: number, signal: () => Signal): void {
+    clearTimeout(this.idling.get(row));
+    this.idling.set(
+      row,
+      setTimeout(() => this.apply(row, signal()), ms),
+    );
   }
 
   dispose(): void {
@@ -166,7 +178,8 @@ export class States implements vscode.Disposable {
       Object.assign(change, { title: firstWords(prompt), titledBy: 'prompt', titledAt: Date.now() });
     const early = state === 'done' && Date.now() < (row.expectUntil ?? 0);
     const before = row.state;
-    if (state && !early) Object.assign(change, { state, expectUntil: undefined });
+    if (state && !early)
+      Object.assign(change, { state, expectUntil: state === 'needs_you' ? row.expectUntil : undefined });
     if (message) change.message = shorten(plainLine(message), 200);
     else if (change.state && change.state !== before && before === 'needs_you') change.message = undefined;
     if (prompt) Object.assign(change, { calledAt: undefined, message: undefined });

@@ -130,13 +130,11 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   }
 
   private async pick(): Promise<Row | undefined> {
-    const items = this.parts.roster
-      .all()
-      .map((row) => ({
-        label: withoutIcons(row.title ?? row.name),
-        description: stateWords[row.state],
-        row,
-      }));
+    const items = this.parts.roster.all().map((row) => ({
+      label: withoutIcons(row.title ?? row.name),
+      description: stateWords[row.state],
+      row,
+    }));
     return (
       await vscode.window.showQuickPick(items, {
         placeHolder: items.length > 0 ? 'Which agent?' : 'No agent is running.',

@@ -92,7 +92,8 @@ export function terminalAccess(parts: Parts): TerminalAccess {
       const recording = recorder.of(tracked);
       const position = since === undefined ? undefined : recording.positionOf(since);
       const earlier = new Set(position === undefined ? recording.executions.slice(0, -1) : []);
-      let [matched, busy, scanned] = [false, true, ''];
+      let [matched, scanned] = [false, ''];
+      let busy: boolean;
       for (
         const end = Date.now() + ms;
         ;

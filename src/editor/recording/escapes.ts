@@ -5,9 +5,8 @@ export function withoutEscapes(output: string): string {
   return output.replace(escape, '');
 }
 
-export function lastTitleIn(output: string): string | undefined {
-  const at = Math.max(output.lastIndexOf('\x1b]0;'), output.lastIndexOf('\x1b]2;'));
-  return at === -1 ? undefined : /^([^\x07\x1b]*)[\x07\x1b]/.exec(output.slice(at + 4, at + 1_000))?.[1];
+export function titlesIn(output: string): string[] {
+  return [...output.matchAll(/\x1b\][02];([^\x07\x1b]{0,1000})[\x07\x1b]/g)].map(([, title = '']) => title);
 }
 
 /** Whether the program last turned bracketed paste on or off, if it did either. */

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { guarded } from '../settings';
 import type { Terminals, Tracked } from '../terminals';
-import { lastTitleIn, pasteModeIn } from './escapes';
+import { pasteModeIn, titlesIn } from './escapes';
 import { type Execution, Recording } from './recording';
 
 /** Titles and modes are looked for in this much of a chunk's end. */
@@ -19,9 +19,9 @@ export class Recorder implements vscode.Disposable {
     vscode.TerminalShellExecution,
     { execution: Execution; drained: Promise<void> }
   >();
-  private readonly heard = new vscode.EventEmitter<{ tracked: Tracked; output: string; title?: string }>();
-  /** Fires with the end of each chunk, whether or not it is kept. */
-  readonly onDidHear = this.heard.event;
+  private readonly heard = new vscode.EventEmitter<{ tracked: Tracked; titles: string[] }>();
+  /** Fires with the titles that a program writes, whether or not its output is kept. */
+  readonly onDidSeeTitles = this.heard.event;
   private readonly subscriptions: vscode.Disposable[];
   private on = isRecordingOn();
 
@@ -70,7 +70,8 @@ export class Recorder implements vscode.Disposable {
         if (this.on || own) recording.append(execution, chunk);
         const output = chunk.slice(-glanceChars);
         recording.bracketed = pasteModeIn(output) ?? recording.bracketed;
-        this.heard.fire({ tracked, output, title: lastTitleIn(output) });
+        const titles = titlesIn(output);
+        if (titles.length > 0) this.heard.fire({ tracked, titles });
       }
     };
     this.followed.set(reported, { execution, drained: drain(reported.read()).catch(() => undefined) });

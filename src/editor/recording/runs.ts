@@ -7,6 +7,7 @@ import { quote, type Shell } from '../../agents/shells';
 import type { Caller } from '../../tools/ports/caller';
 import type { Deadline, Outcome } from '../../tools/ports/terminals';
 import { readIfThere } from '../../wire/files';
+import { isRunning } from '../../wire/spawning';
 import { withoutIcons } from '../escapes';
 import type { Roster } from '../roster/roster';
 import type { Terminals, Tracked } from '../terminals';
@@ -71,7 +72,10 @@ export class Runs {
       this.reserved.delete(tracked.terminal);
     }
     for (const end = Date.now() + ms; execution.running && Date.now() < end && !signal.aborted;) {
-      await recording.nextChange(end - Date.now(), signal);
+      await recording.nextChange(Math.min(end - Date.now(), 1_000), signal);
+      // A shell that ends just after its start is replaced by the editor, with no event.
+      const gone = (): boolean => execution.running && !isRunning(tracked.pid);
+      if (gone() && !(await until(() => !gone(), 1_000))) recording.end(execution, undefined);
     }
     return { terminal: tracked.id, ...(await outcomeOf(tracked, recording, execution)) };
   }

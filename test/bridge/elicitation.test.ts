@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { byHand, clientKinds, connectClient, startCli } from '../support/clients';
@@ -98,13 +97,7 @@ describe('confirmation under serve', () => {
     const path = join(server.folder, 'client.sock');
     const listener = createServer().listen(path);
     afterTest(() => listener.close());
-    const relay = join(server.folder, 'relay.cjs');
-    writeFileSync(
-      relay,
-      `const [, , path, ...args] = process.argv, socket = require('net').connect(path);
-       const child = require('child_process').spawn(process.execPath, args);
-       socket.pipe(child.stdin); child.stdout.pipe(socket);`,
-    );
+    const relay = join(__dirname, '../support/relay.cjs');
     server.tmux(
       'new-window',
       '-d',

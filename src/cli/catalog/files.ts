@@ -1,0 +1,136 @@
+import { readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { parse as parseJsonc, type ParseError, printParseErrorCode } from 'jsonc-parser';
+import { parse as parseToml, TomlError } from 'smol-toml';
+import { codeOf, messageOf } from '../../wire/errors';
+import { isObject, type JsonObject } from '../../wire/json';
+
+/** One server, as its file has it. Nothing in it has been expanded or run. */
+export interface Entry {
+  name: string;
+  file: string;
+  fields: JsonObject;
+  /** What ${workspaceFolder} means in that file. */
+  workspace: string;
+  /** The line on which this text stands in the entry, or else the entry's own. */
+  lineOf(text?: string): number;
+}
+
+/** Entries and the problems of files that could not be read, in the order in which they count. */
+export type Catalog = (Entry | { problem: string })[];
+
+const mostBytes = 64 * 1024 * 1024;
+const perProject = [
+  '.mcp.json',
+  '.vscode/mcp.json',
+  '.cursor/mcp.json',
+  '.gemini/settings.json',
+  '.codex/config.toml',
+];
+
+function usualFiles(cwd: string, env: NodeJS.ProcessEnv): string[] {
+  const home = homedir();
+  const apps =
+    process.platform === 'darwin'
+      ? join(home, 'Library', 'Application Support')
+      : (env.APPDATA ?? join(home, '.config'));
+  return [
+    ...perProject.map((name) => join(cwd, name)),
+    join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'),
+    join(apps, 'Claude', 'claude_desktop_config.json'),
+    join(apps, 'Code', 'User', 'mcp.json'),
+    join(home, '.cursor', 'mcp.json'),
+    join(home, '.gemini', 'settings.json'),
+    join(env.CODEX_HOME ?? join(home, '.codex'), 'config.toml'),
+  ];
+}
+
+/** Reads the named files, or with none named the usual ones that exist. */
+export function readCatalog(named: string[] | undefined, cwd: string, env = process.env): Catalog {
+  return [...new Set(named?.map((file) => resolve(cwd, file)) ?? usualFiles(cwd, env))].flatMap(
+    (file): Catalog => {
+      try {
+        return entriesOf(file, readText(file), cwd, named !== undefined);
+      } catch (error) {
+        const missing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+        return missing && !named
+          ? []
+          : [
+              {
+                problem: missing
+                  ? `${file} does not exist.`
+                  : codeOf(error)
+                    ? `${file}: ${messageOf(error)}`
+                    : messageOf(error),
+              },
+            ];
+      }
+    },
+  );
+}
+
+/** Windows PowerShell saves as UTF-16, and many editors add a byte order mark. */
+export function readText(file: string): string {
+  if (statSync(file).size > mostBytes) throw new Error(`${file} is larger than 64 MiB.`);
+  const bytes = readFileSync(file);
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe
+      ? 'utf-16le'
+      : bytes[0] === 0xfe && bytes[1] === 0xff
+        ? 'utf-16be'
+        : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+  } catch {
+    throw new Error(`${file} is not UTF-8 or UTF-16. Save it as UTF-8.`);
+  }
+}
+
+function entriesOf(file: string, text: string, cwd: string, isNamed: boolean): Entry[] {
+  const lineAt = (offset: number): number => text.slice(0, Math.max(offset, 0)).split('\n').length;
+  const document = /\.toml$/i.test(file) ? fromToml(file, text) : fromJson(file, text, lineAt);
+  const within = (holder: unknown, key: string): unknown => (isObject(holder) ? holder[key] : undefined);
+  const tables = [
+    within(within(document.projects, cwd), 'mcpServers'),
+    ...[document.mcpServers, document.servers, within(document.mcp, 'servers'), document.mcp_servers],
+  ].filter(isObject);
+  if (tables.length === 0 && isNamed)
+    throw new Error(`${file} has no "mcpServers", "servers" or "mcp_servers".`);
+  const folder = dirname(file);
+  const project = basename(folder).startsWith('.') ? dirname(folder) : folder;
+  const workspace = project === homedir() || !(isNamed || project === cwd) ? cwd : project;
+  return tables.flatMap(Object.entries).map(([name, fields]: [string, unknown]) => {
+    const start = (): number =>
+      [`"${name}":`, `mcp_servers.${name}`, `"${name}"`, name]
+        .map((form) => text.indexOf(form))
+        .find((at) => at !== -1) ?? 0;
+    const lineOf = (wanted = ''): number => lineAt(Math.max(start(), text.indexOf(wanted, start())));
+    return { name, file, fields: isObject(fields) ? fields : {}, workspace, lineOf };
+  });
+}
+
+function fromJson(file: string, text: string, lineAt: (offset: number) => number): JsonObject {
+  const errors: ParseError[] = [];
+  const value: unknown =
+    parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+  const [error] = errors;
+  if (error) {
+    const words = printParseErrorCode(error.error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new Error(`${file}:${lineAt(error.offset)}: ${words}. Correct the JSON there.`);
+  }
+  if (!isObject(value)) throw new Error(`${file}:1: an object is expected.`);
+  return value;
+}
+
+function fromToml(file: string, text: string): JsonObject {
+  try {
+    return parseToml(text);
+  } catch (error) {
+    // The rest of the message quotes the file, secrets and all.
+    const [reason] = messageOf(error).split('\n');
+    throw new Error(`${file}:${error instanceof TomlError ? error.line : 1}: ${reason}.`, { cause: error });
+  }
+}

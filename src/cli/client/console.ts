@@ -1,0 +1,91 @@
+import type { FormAnswer } from '../../wire/forms';
+import type { JsonObject } from '../../wire/json';
+import { exitCodes, printable } from '../exit';
+import { describeEvent, describeResult, type Style } from './rendering';
+import type { Channel, Progress } from './requests';
+
+/** How long a cancelled request gets to wind down before the command just ends. */
+const cancelMs = 3_000;
+
+/** The user's end of a request: stdout for results, and stderr for everything else. */
+export class Console implements Channel {
+  private readonly interrupt = new AbortController();
+  readonly signal = this.interrupt.signal;
+  /** Why a server's question was declined without being asked. */
+  declined?: string;
+  private progressing = false;
+  private asking: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly json: boolean) {}
+
+  listenForInterrupt(): void {
+    for (const name of ['SIGINT', 'SIGTERM']) {
+      process.once(name, () => {
+        this.interrupt.abort();
+        setTimeout(() => process.exit(exitCodes.interrupted), cancelMs);
+      });
+    }
+  }
+
+  print(method: string, result: JsonObject): void {
+    this.write(this.json ? jsonOf(result, 2) : describeResult(method, result, style()));
+  }
+
+  emit(event: JsonObject): void {
+    this.write(this.json ? jsonOf(event) : describeEvent(event, style()));
+  }
+
+  warn(text: string): void {
+    this.clearProgress();
+    process.stderr.write(`termspan: ${printable(text)}\n`);
+  }
+
+  progress({ progress, total, message = '' }: Progress): void {
+    if (!process.stderr.isTTY) return;
+    const line = printable(
+      `${total ? `${Math.round((100 * progress) / total)}%` : progress} ${message}`,
+    ).replace(/\s/g, ' ');
+    process.stderr.write(`\r\x1b[K${line.slice(0, process.stderr.columns - 1)}`);
+    this.progressing = true;
+  }
+
+  ask(server: string, question: JsonObject): Promise<FormAnswer> {
+    const answer = this.asking.then(async () => {
+      this.clearProgress();
+      const given = await (await import('./questions')).ask(server, question, this.signal);
+      if (!given)
+        this.declined = `The server "${server}" asked a question, which was declined: there is no terminal or editor window to ask it in.`;
+      return given ?? { action: 'decline' as const };
+    });
+    this.asking = answer.catch(() => undefined);
+    return answer;
+  }
+
+  authorize(url: string): void {
+    this.warn(`Log in at ${url}`);
+    void import('./questions').then(({ openBrowser }) => openBrowser(url));
+  }
+
+  private write(text: string): void {
+    this.clearProgress();
+    if (text) process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+  }
+
+  private clearProgress(): void {
+    if (this.progressing) process.stderr.write('\r\x1b[K');
+    this.progressing = false;
+  }
+}
+
+/** JSON leaves some control characters as they are. */
+function jsonOf(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+function style(): Style {
+  const terminal = process.stdout.isTTY && process.env.TERM !== 'dumb';
+  return { links: terminal && !process.env.NO_COLOR, colour: terminal && !process.env.NO_COLOR };
+}

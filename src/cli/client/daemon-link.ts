@@ -1,0 +1,97 @@
+import { join } from 'node:path';
+import { readEndpoint } from '../../wire/endpoints';
+import { codeOf } from '../../wire/errors';
+import { dial, type Link, Refused } from '../../wire/handshake';
+import { isObject, type JsonObject, parseObject } from '../../wire/json';
+import { limits } from '../../wire/limits';
+import { readLines, toLine } from '../../wire/lines';
+import { assertPrivate, runtimeFolder } from '../../wire/runtime-folder';
+import { isRunning } from '../../wire/spawning';
+import { exitCodes, Failure, usage } from '../exit';
+import { type Channel, daemonName, type Request } from './requests';
+
+/** Which daemon this shell uses: everyone's, or the one that `termspan private` gave it. */
+export function daemonPlace(env = process.env): { folder: string; name: string; token?: string } {
+  const { TERMSPAN_DAEMON: id, TERMSPAN_DAEMON_TOKEN: token } = env;
+  if (id && !(/^\w{1,32}$/.test(id) && token))
+    throw usage('TERMSPAN_DAEMON is not as "termspan private" set it. Run that again, or unset it.');
+  return { folder: runtimeFolder(env), name: daemonName(id), token: id ? token : undefined };
+}
+
+/** Nothing if no daemon runs. One that is alive and says no is an error, and is left alone. */
+async function reach(): Promise<Link | undefined> {
+  const { folder, name, token } = daemonPlace();
+  const endpoint = readEndpoint(join(folder, `${name}.json`));
+  if (!endpoint) return undefined;
+  assertPrivate(folder);
+  try {
+    return await dial({ ...endpoint, token: token ?? endpoint.token }, {}, limits.helloMs);
+  } catch (error) {
+    if (error instanceof Refused)
+      throw new Failure(exitCodes.noConnection, `The daemon refused this command: ${error.message}.`);
+    const gone = ['ENOENT', 'ECONNREFUSED'].includes(codeOf(error) ?? '') || !isRunning(endpoint.pid);
+    if (gone || !readEndpoint(join(folder, `${name}.json`))) return undefined;
+    throw new Failure(
+      exitCodes.noConnection,
+      `The daemon (process ${endpoint.pid}) does not answer: ${Failure.messageOf(error)}.`,
+    );
+  }
+}
+
+const withoutDaemon: Record<string, JsonObject | undefined> = {
+  'sessions/list': { sessions: [] },
+  'daemon/status': { running: false },
+  'daemon/stop': { stopped: false },
+};
+
+export async function askDaemon(request: Request, channel: Channel): Promise<JsonObject> {
+  const link =
+    (await reach()) ??
+    (request.method === 'connect'
+      ? await (await import('./daemon-start')).startDaemon(daemonPlace(), reach)
+      : undefined);
+  const answer = link ? await converse(link, request, channel) : withoutDaemon[request.method];
+  if (!answer)
+    throw new Failure(
+      exitCodes.noConnection,
+      'No session is open. Run "termspan connect", or add --server (this window is "--server editor").',
+    );
+  return answer;
+}
+
+function converse({ socket }: Link, request: Request, channel: Channel): Promise<JsonObject> {
+  return new Promise<JsonObject>((resolve, reject) => {
+    const cancel = (): void => void socket.write(toLine({ cancel: true }));
+    socket.write(toLine(request));
+    if (channel.signal.aborted) cancel();
+    channel.signal.addEventListener('abort', cancel);
+    readLines(socket, 4 * limits.replyBytes, {
+      overflow: () => reject(new Failure(exitCodes.failed, 'The result is larger than 64 MiB.')),
+      line(line) {
+        const { result, failure, status, progress, event, authorize, ask, server, question } =
+          parseObject(line) ?? {};
+        if (isObject(result)) resolve(result);
+        else if (typeof failure === 'string') reject(new Failure(Number(status), failure));
+        else if (isObject(progress)) channel.progress({ ...progress, progress: Number(progress.progress) });
+        else if (isObject(event)) channel.emit(event);
+        else if (typeof authorize === 'string') channel.authorize(authorize);
+        else if (isObject(question))
+          channel
+            .ask(String(server), question)
+            .then((answer) => socket.write(toLine({ ask, answer })), reject);
+        // What cannot be printed stays with the daemon, which bounds it.
+        if (!process.stdout.writableNeedDrain || socket.isPaused()) return;
+        socket.pause();
+        process.stdout.once('drain', () => socket.resume());
+      },
+    });
+    socket.on('close', () =>
+      reject(
+        new Failure(
+          exitCodes.noConnection,
+          'The daemon ended during this command, so its outcome is unknown. It was not repeated.',
+        ),
+      ),
+    );
+  }).finally(() => socket.destroy());
+}

@@ -1,0 +1,43 @@
+import { webAddress } from '../../wire/forms';
+import { maskText } from '../catalog/masking';
+import { listServers, loginStore, showServer } from '../catalog/servers';
+import { LoginStore } from '../daemon/login-store';
+import { exitCodes, usage } from '../exit';
+import type { Console } from './console';
+import type { ClientFlags } from './flags';
+
+/** The commands that only read or remove files. */
+export function runLocally(
+  method: string,
+  [word = '']: string[],
+  flags: ClientFlags,
+  console: Console,
+): number {
+  const store = new LoginStore(loginStore());
+  if (method === 'servers/list') {
+    const { servers, problems } = listServers(flags.config);
+    console.print(method, { servers });
+    for (const problem of problems) console.warn(problem);
+    return problems.length > 0 ? exitCodes.usage : exitCodes.ok;
+  }
+  if (method === 'servers/show') console.print(method, showServer(word, flags.config));
+  else if (method === 'auth/list') {
+    const logins = store.list().filter(({ tokens }) => tokens);
+    const expiry = (at?: number): string | null => (at ? new Date(at).toISOString() : null);
+    console.print(method, {
+      logins: logins.map(({ url, tokens, expiresAt }) => ({
+        url: maskText(url),
+        expires: expiry(expiresAt),
+        refreshable: Boolean(tokens?.refresh_token),
+      })),
+    });
+  } else {
+    if (flags.all ? word : !webAddress(word)) throw usage('Give the URL of one server, or --all --yes.');
+    if (flags.all && !flags.yes) throw usage('This logs you out of every server. Add --yes to go ahead.');
+    const cleared = store.clear(flags.all ? undefined : word);
+    if (cleared === 0 && !flags.all)
+      throw usage(`No login is stored for ${maskText(word)}. See "termspan auth/list".`);
+    console.print(method, { cleared });
+  }
+  return exitCodes.ok;
+}

@@ -1,0 +1,254 @@
+import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import {
+  LOG_LEVEL_META_KEY,
+  ProtocolError,
+  type RequestOptions,
+  SdkError,
+  SdkErrorCode,
+  type Tool,
+} from '@modelcontextprotocol/client';
+import * as z from 'zod';
+import { isObject, type JsonObject } from '../../wire/json';
+import { modernVersion } from '../../wire/protocol';
+import type { Channel, Request } from '../client/requests';
+import { argumentsOf } from '../client/values';
+import { exitCodes, Failure, usage } from '../exit';
+import { causeOf, type Session, statusOf } from './session';
+
+interface Job extends Request {
+  on: Session;
+  channel: Channel;
+  options: RequestOptions & { cacheMode: 'refresh' };
+  /** The `_meta` of the request, if it has any. */
+  extra: { _meta?: JsonObject };
+}
+
+const levels = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'] as const;
+const anyResult = z.looseObject({});
+const allText = { additionalProperties: { type: 'string' } };
+const schemasMs = 10_000;
+
+/** The SDK has no methods for tasks, but sends any request that comes with a schema for its result. */
+const send = ({ on, options, extra }: Job, method: string, params: JsonObject): Promise<JsonObject> =>
+  on.client.request({ method, params: { ...params, ...extra } }, anyResult, options);
+
+async function toolNamed({ on, options }: Job, name: string): Promise<Tool | undefined> {
+  const known = (): Tool | undefined => on.tools?.list.find((tool) => tool.name === name);
+  if (!known() || Date.now() - (on.tools?.at ?? 0) > schemasMs) {
+    // Only a refusal in the protocol is passed over: a server may call tools that it does not list.
+    const listed = await on.client
+      .listTools(undefined, options)
+      .catch((error: unknown) =>
+        error instanceof ProtocolError ? undefined : Promise.reject(error as Error),
+      );
+    on.tools = { list: listed?.tools ?? [], at: Date.now() };
+  }
+  return known();
+}
+
+async function callTool(job: Job): Promise<JsonObject> {
+  const [name = '', ...words] = job.words;
+  const tool = await toolNamed(job, name);
+  const params = { name, arguments: { ...job.input, ...argumentsOf(words, tool?.inputSchema) } };
+  if (job.task && job.on.modern)
+    throw usage(`--task is not in protocol ${modernVersion}, where the server decides what becomes a task.`);
+  if (!job.task && tool?.execution?.taskSupport !== 'required')
+    return job.on.client.callTool({ ...params, ...job.extra }, job.options);
+  const created = await send(job, 'tools/call', { ...params, task: {} });
+  return job.task || !isObject(created.task)
+    ? created
+    : send(job, 'tasks/result', { taskId: created.task.taskId });
+}
+
+async function taskResult(job: Job): Promise<JsonObject> {
+  const [taskId] = job.words;
+  if (!job.on.modern) return send(job, 'tasks/result', { taskId });
+  // The newer era has the result in the task itself.
+  for (const end = Date.now() + job.timeoutMs; Date.now() < end; await delay(500, undefined, job.options)) {
+    const task = await send(job, 'tasks/get', { taskId });
+    if (isObject(task.result)) return task.result;
+    if (task.status !== 'working')
+      throw new Failure(
+        exitCodes.failed,
+        `The task is ${String(task.status)}. ${JSON.stringify(task.error) ?? ''}`,
+      );
+  }
+  throw new Failure(exitCodes.failed, 'The task is still working. Try again, or raise --timeout.');
+}
+
+async function listTasks(job: Job): Promise<JsonObject> {
+  if (job.on.modern)
+    throw usage(
+      `tasks/list is not in protocol ${modernVersion}, which this server speaks. Use tasks/get with a task's id.`,
+    );
+  const [tasks, seen]: [unknown[], Set<unknown>] = [[], new Set()];
+  for (let cursor: unknown; !seen.has(cursor);) {
+    seen.add(cursor);
+    const page = await send(job, 'tasks/list', { cursor });
+    tasks.push(...[page.tasks ?? []].flat());
+    cursor = page.nextCursor ?? undefined;
+  }
+  return { tasks };
+}
+
+/** Passes events on until the command is interrupted or the session ends. */
+async function stream(
+  { on, channel }: Job,
+  name: 'log' | 'updated',
+  wanted: (event: JsonObject) => boolean,
+  begin: () => Promise<unknown>,
+): Promise<never> {
+  const pass = (event: JsonObject): void => void (wanted(event) && channel.emit(event));
+  on.events.on(name, pass);
+  try {
+    await begin();
+    if (!on.ended) await once(on.events, 'ended', { signal: channel.signal });
+    throw new Error(on.ended);
+  } finally {
+    on.events.off(name, pass);
+  }
+}
+
+async function subscribe(job: Job): Promise<never> {
+  const {
+    on,
+    words: [uri = ''],
+    options,
+  } = job;
+  const count = (change: number): number =>
+    on.subscribers.set(uri, (on.subscribers.get(uri) ?? 0) + change).get(uri) ?? 0;
+  let close = async (): Promise<unknown> => on.modern || on.client.unsubscribeResource({ uri });
+  count(1);
+  try {
+    return await stream(
+      job,
+      'updated',
+      (event) => String(event.uri).startsWith(uri),
+      async () => {
+        if (!on.modern) return on.client.subscribeResource({ uri }, options);
+        const listen = await on.client.listen({ resourceSubscriptions: [uri] }, options);
+        close = () => listen.close();
+        if (!listen.honoredFilter.resourceSubscriptions?.length)
+          throw usage('This server offers no resources/subscribe.');
+        return listen;
+      },
+    );
+  } finally {
+    if (count(-1) === 0 || on.modern) await close().catch(() => undefined);
+  }
+}
+
+const methods: Record<string, ((job: Job) => Promise<JsonObject>) | undefined> = {
+  'tools/list': ({ on, options, extra }) => on.client.listTools(extra, options),
+  'tools/call': callTool,
+  'resources/list': ({ on, options, extra }) => on.client.listResources(extra, options),
+  'resources/templates/list': ({ on, options, extra }) => on.client.listResourceTemplates(extra, options),
+  'resources/read': ({ on, words: [uri = ''], options, extra }) =>
+    on.client.readResource({ uri, ...extra }, options),
+  'resources/subscribe': subscribe,
+  'prompts/list': ({ on, options, extra }) => on.client.listPrompts(extra, options),
+  'prompts/get'({ on, words: [name = '', ...words], input, options, extra }) {
+    const given = Object.entries({ ...input, ...argumentsOf(words, allText) });
+    const texts = given.map(([key, value]): [string, string] => [
+      key,
+      typeof value === 'string' ? value : JSON.stringify(value),
+    ]);
+    return on.client.getPrompt({ name, arguments: Object.fromEntries(texts), ...extra }, options);
+  },
+  'completion/complete'(job) {
+    const [target = '', ...words] = job.words;
+    const [[name, value] = [], ...known] = Object.entries(argumentsOf(words, allText));
+    const ref = target.includes('://')
+      ? { type: 'ref/resource', uri: target }
+      : { type: 'ref/prompt', name: target };
+    return send(job, 'completion/complete', {
+      ref,
+      argument: { name, value },
+      context: { arguments: Object.fromEntries(known) },
+    });
+  },
+  async 'logging/setLevel'({ on, words, options }) {
+    const level = levels.find((known) => known === words[0]);
+    if (!level) throw usage(`The levels are ${levels.join(', ')}.`);
+    // The newer era has no such request: the level goes along with each later one.
+    if (!on.modern) await on.client.setLoggingLevel(level, options);
+    on.logLevel = level;
+    return { level };
+  },
+  'logging/tail': (job) =>
+    stream(
+      job,
+      'log',
+      () => true,
+      async () => {
+        job.on.logLevel ??= 'info';
+        for (const event of job.on.logs) job.channel.emit(event);
+      },
+    ),
+  'roots/list': async ({ on }) => ({ roots: on.roots.map((uri) => ({ uri })) }),
+  async 'roots/set'({ on, words }) {
+    on.roots = words;
+    // In the newer era a server asks each time that it needs them.
+    if (!on.modern) await on.client.sendRootsListChanged();
+    return { roots: words.map((uri) => ({ uri })) };
+  },
+  'tasks/list': listTasks,
+  'tasks/get': (job) => send(job, 'tasks/get', { taskId: job.words[0] }),
+  'tasks/cancel': (job) => send(job, 'tasks/cancel', { taskId: job.words[0] }),
+  'tasks/result': taskResult,
+};
+
+/** Runs one method in a session. Whatever goes wrong comes out as a failure with its exit status. */
+export async function perform(on: Session, request: Request, channel: Channel): Promise<JsonObject> {
+  const { method, timeoutMs } = request;
+  const handler = Object.hasOwn(methods, method) ? methods[method] : undefined;
+  if (!handler) throw usage(`This daemon has no ${method}. Run "termspan daemon/stop", and connect again.`);
+  if (on.ended)
+    throw new Failure(exitCodes.noConnection, `${on.ended}\nRun "termspan connect" to start afresh.`);
+  const _meta = { ...(on.modern && on.logLevel && { [LOG_LEVEL_META_KEY]: on.logLevel }), ...request.meta };
+  const options = {
+    signal: channel.signal,
+    timeout: timeoutMs,
+    resetTimeoutOnProgress: true,
+    onprogress: channel.progress.bind(channel),
+    cacheMode: 'refresh',
+  } as const;
+  const job = { ...request, on, channel, options, extra: Object.keys(_meta).length > 0 ? { _meta } : {} };
+  const isStream = method === 'logging/tail' || method === 'resources/subscribe';
+  if (!isStream) on.askable.push(channel);
+  try {
+    return await on.authorised(channel, request.storedOnly ?? on.spec.login.storedOnly, () => handler(job));
+  } catch (error) {
+    throw explain(error, job);
+  } finally {
+    if (!isStream) on.askable.splice(on.askable.indexOf(channel), 1);
+  }
+}
+
+function explain(error: unknown, { on, channel, method, timeoutMs }: Job): Failure {
+  if (channel.signal.aborted) return new Failure(exitCodes.interrupted, 'Cancelled.');
+  if (error instanceof Failure) return error;
+  if (statusOf(error) === 404) on.end(`The server "${on.spec.name}" no longer knows this session.`);
+  if (on.ended)
+    return new Failure(
+      exitCodes.noConnection,
+      `${on.ended}\nNothing was repeated. Run "termspan connect" to start afresh.`,
+    );
+  if (error instanceof ProtocolError)
+    return new Failure(exitCodes.failed, `The server refused ${method}: ${causeOf(error)}`);
+  if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
+    return new Failure(
+      exitCodes.failed,
+      `No answer came in ${timeoutMs / 1000} seconds, so the request was cancelled. Raise --timeout.`,
+    );
+  }
+  const isNetwork =
+    error instanceof TypeError ||
+    statusOf(error) > 0 ||
+    (error instanceof SdkError && error.code === SdkErrorCode.ConnectionClosed);
+  return new Failure(
+    isNetwork ? exitCodes.noConnection : exitCodes.failed,
+    `${method} failed: ${causeOf(error)}`,
+  );
+}

@@ -1,0 +1,209 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import {
+  Client,
+  InsufficientScopeError,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Tool,
+  UnauthorizedError,
+} from '@modelcontextprotocol/client';
+import { isObject, type JsonObject } from '../../wire/json';
+import { modernVersion, serverInfo } from '../../wire/protocol';
+import type { Channel, ServerSpec } from '../client/requests';
+import { exitCodes, Failure } from '../exit';
+import { reachWindow } from '../script';
+import { loginNeeded, Provider } from './oauth';
+import { ProcessTransport, StreamTransport } from './stdio';
+
+/** An older stdio server may pass over the probe for the newer era in silence. */
+const probeMs = 3_000;
+const mostLogins = 2;
+const keptLogs = 100;
+const mostPages = 10_000;
+
+/** One connection to one server, with what it must remember between commands. */
+export class Session {
+  /** Why it can no longer be used. */
+  ended?: string;
+  roots: string[];
+  logLevel?: string;
+  tools?: { list: Tool[]; at: number };
+  readonly logs: JsonObject[] = [];
+  readonly subscribers = new Map<string, number>();
+  readonly events = new EventEmitter<{
+    log: [JsonObject];
+    updated: [JsonObject];
+    ended: [];
+  }>().setMaxListeners(0);
+  /** The commands with a request in flight. A server's question goes to the latest. */
+  readonly askable: Channel[] = [];
+  client: Client;
+  private transport?: StreamTransport | StreamableHTTPClientTransport | SSEClientTransport;
+  private provider?: Provider;
+
+  constructor(
+    readonly spec: ServerSpec,
+    private readonly onEnded: () => void = () => undefined,
+  ) {
+    this.roots = spec.roots;
+    this.client = this.newClient(spec.era);
+  }
+
+  get modern(): boolean {
+    return this.client.getProtocolEra() === 'modern';
+  }
+
+  details(): JsonObject {
+    const { client, transport, spec, ended } = this;
+    return {
+      transport: transport instanceof SSEClientTransport ? 'sse' : spec.reach.kind.replace('auto', 'http'),
+      pid: transport instanceof ProcessTransport ? transport.pid : undefined,
+      protocolVersion: client.getNegotiatedProtocolVersion(),
+      serverInfo: client.getServerVersion(),
+      capabilities: client.getServerCapabilities(),
+      instructions: client.getInstructions(),
+      ended,
+    };
+  }
+
+  async connect(channel: Channel, timeout: number): Promise<void> {
+    const { reach, login, era, name } = this.spec;
+    const attempt = (sse: boolean, wanted = era): Promise<void> =>
+      this.authorised(channel, login.storedOnly, async () => {
+        this.client = this.newClient(sse ? 'legacy' : wanted);
+        this.transport = await this.newTransport(sse);
+        if (this.ended) throw new Error(this.ended);
+        await this.client.connect(this.transport, { timeout, signal: channel.signal });
+      });
+    try {
+      if ('url' in reach && !Object.keys(reach.headers).some((key) => /^authorization$/i.test(key)))
+        this.provider = await Provider.create(reach.url, login);
+      await attempt(reach.kind === 'sse').catch(async (error: unknown) => {
+        if (channel.signal.aborted || this.ended || error instanceof Failure) throw error;
+        if (reach.kind === 'auto' && [400, 404, 405].includes(statusOf(error)))
+          return attempt(true).catch((next: unknown) =>
+            Promise.reject(next instanceof Failure ? next : (error as Error)),
+          );
+        // Some older servers exit on anything but initialize. Only those are started a second time.
+        if (
+          !era &&
+          this.transport instanceof ProcessTransport &&
+          this.transport.reason &&
+          this.transport.sent <= 1
+        )
+          return attempt(false, 'legacy');
+        throw error;
+      });
+      this.client.onclose = () => this.end(`The server "${name}" has ended. ${this.reason()}`);
+    } catch (error) {
+      const reason = this.reason() || causeOf(error);
+      await this.close();
+      if (channel.signal.aborted) throw new Failure(exitCodes.interrupted, 'Cancelled.');
+      throw error instanceof Failure
+        ? error
+        : new Failure(exitCodes.noConnection, `Could not connect to "${name}". ${reason}`);
+    }
+  }
+
+  /** Runs `job`, and again after a login if the server turned it away unrun for want of one. */
+  async authorised<T>(channel: Channel, storedOnly: boolean | undefined, job: () => Promise<T>): Promise<T> {
+    for (let logins = 0; ; logins++) {
+      try {
+        return await job();
+      } catch (error) {
+        const { provider, transport } = this;
+        const refused =
+          error instanceof UnauthorizedError ||
+          error instanceof InsufficientScopeError ||
+          [401, 403].includes(statusOf(error));
+        if (!refused) throw error;
+        if (!provider?.wantsLogin || !transport || !('finishAuth' in transport) || logins === mostLogins) {
+          throw loginNeeded(
+            `the server refuses these credentials (${causeOf(error)}). Check them, or connect with --relogin.`,
+          );
+        }
+        if (storedOnly)
+          throw loginNeeded('the stored login no longer works, and --stored-auth-only forbids a new one.');
+        await provider.logIn(channel, (answer) => transport.finishAuth(answer));
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    const { transport } = this;
+    this.end(`The session "${this.spec.name}" was disconnected.`);
+    if (transport instanceof StreamableHTTPClientTransport) {
+      await Promise.race([
+        transport.terminateSession().catch(() => undefined),
+        delay(1_000, undefined, { ref: false }),
+      ]);
+    }
+    await Promise.all([this.client.close(), transport?.close()]).catch(() => undefined);
+  }
+
+  end(why: string): void {
+    if (this.ended) return;
+    this.ended = why.trim();
+    this.events.emit('ended');
+    this.onEnded();
+  }
+
+  private reason(): string {
+    return this.transport instanceof StreamTransport ? this.transport.reason : '';
+  }
+
+  private async newTransport(sse: boolean): Promise<NonNullable<Session['transport']>> {
+    const { reach } = this.spec;
+    if (reach.kind === 'stdio') return ProcessTransport.open(reach);
+    if (reach.kind === 'editor') {
+      const { socket } = await reachWindow(reach.window);
+      return new StreamTransport(socket, socket);
+    }
+    const options = { authProvider: this.provider, requestInit: { headers: reach.headers } };
+    return new (sse ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(reach.url), options);
+  }
+
+  private newClient(era: ServerSpec['era']): Client {
+    const mode = era === 'modern' ? { pin: modernVersion } : (era ?? 'auto');
+    const client = new Client(serverInfo, {
+      capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
+      versionNegotiation: {
+        mode,
+        probe: this.spec.reach.kind === 'stdio' && !era ? { timeoutMs: probeMs } : {},
+      },
+      listMaxPages: mostPages,
+    });
+    client.setRequestHandler('roots/list', () => ({ roots: this.roots.map((uri) => ({ uri })) }));
+    client.setRequestHandler(
+      'elicitation/create',
+      async ({ params }) => (await this.askable.at(-1)?.ask(this.spec.name, params)) ?? { action: 'decline' },
+    );
+    client.setNotificationHandler('notifications/tools/list_changed', () => void (this.tools = undefined));
+    client.setNotificationHandler(
+      'notifications/resources/updated',
+      ({ params }) => void this.events.emit('updated', { uri: params.uri }),
+    );
+    client.setNotificationHandler('notifications/message', ({ params: { level, logger, data } }) => {
+      if (this.logs.push({ level, logger, data }) > keptLogs) this.logs.shift();
+      this.events.emit('log', { level, logger, data });
+    });
+    return client;
+  }
+}
+
+/** The HTTP status behind an error, if there is one. */
+export function statusOf(error: unknown): number {
+  if (!isObject(error)) return 0;
+  const status = error.status ?? (isObject(error.data) ? error.data.status : undefined) ?? error.code;
+  return typeof status === 'number' && status > 0
+    ? status
+    : statusOf(error.cause ?? (isObject(error.data) ? error.data.cause : undefined));
+}
+
+/** "fetch failed" says nothing without what lies under it. */
+export function causeOf(error: unknown): string {
+  const own = Failure.messageOf(error).slice(0, 2_000);
+  const inner = error instanceof Error && error.cause ? causeOf(error.cause) : '';
+  return inner && !own.includes(inner) ? `${own}: ${inner}` : own;
+}

@@ -1,0 +1,109 @@
+import type { JsonObject } from '../../wire/json';
+import type { Channel, Request, ServerSpec } from '../client/requests';
+import { exitCodes, Failure, usage } from '../exit';
+import { perform } from './methods';
+import { Session } from './session';
+
+const mostSessions = 64;
+
+/** The daemon's sessions by name. One whose server has died stays, so that it can say why. */
+export class Sessions {
+  private readonly all = new Map<string, { session: Session; ready: Promise<void> }>();
+  private current?: string;
+
+  constructor(private readonly changed: () => void) {}
+
+  get live(): number {
+    return [...this.all.values()].filter(({ session }) => !session.ended).length;
+  }
+
+  async handle(request: Request, channel: Channel): Promise<JsonObject> {
+    const { method, words, server } = request;
+    if (method === 'connect' && server) return this.connect(server, channel, request.timeoutMs);
+    if (method === 'sessions/list')
+      return { sessions: [...this.all.values()].map(({ session }) => this.summary(session)) };
+    const manages = ['disconnect', 'sessions/show', 'sessions/use'].includes(method);
+    const { session, ready } = this.find((manages ? words[0] : undefined) ?? request.session);
+    const { name, reach } = session.spec;
+    if (method === 'disconnect') {
+      this.remove(session);
+      await session.close();
+      return { disconnected: name };
+    }
+    if (method === 'sessions/use') this.current = name;
+    if (manages) return { ...this.summary(session), ...(method === 'sessions/show' && session.details()) };
+    await ready;
+    return reach.kind === 'editor'
+      ? { termspanLocal: { window: reach.window } }
+      : perform(session, request, channel);
+  }
+
+  async closeAll(): Promise<void> {
+    const sessions = [...this.all.values()];
+    this.all.clear();
+    await Promise.all(sessions.map(({ session }) => session.close()));
+  }
+
+  private async connect(spec: ServerSpec, channel: Channel, timeoutMs: number): Promise<JsonObject> {
+    const { name, reach, login } = spec;
+    if (!/^[^\p{Cc}]{1,100}$/u.test(name) || (name === 'editor') !== (reach.kind === 'editor')) {
+      throw usage(
+        'Choose another --name: up to 100 printable characters, with "editor" for the editor alone.',
+      );
+    }
+    const existing = this.all.get(name);
+    const isLive = existing && !existing.session.ended;
+    if (isLive && identityOf(existing.session.spec) !== identityOf(spec)) {
+      throw usage(
+        `The session "${name}" is connected to something else. Disconnect it, or choose another --name.`,
+      );
+    }
+    let entry = isLive && !(login.relogin && 'url' in reach) ? existing : undefined;
+    if (!entry) {
+      if (!existing && this.all.size >= mostSessions)
+        throw usage(`${mostSessions} sessions are open. Disconnect some first.`);
+      void existing?.session.close();
+      const session = new Session(spec, this.changed);
+      entry = {
+        session,
+        ready: reach.kind === 'editor' ? Promise.resolve() : session.connect(channel, timeoutMs),
+      };
+      this.all.set(name, entry);
+      entry.ready.catch(() => this.remove(session));
+    }
+    await entry.ready;
+    this.current = name;
+    return { ...this.summary(entry.session), ...entry.session.details() };
+  }
+
+  private find(wanted = this.current): { session: Session; ready: Promise<void> } {
+    const found = this.all.get(wanted ?? '');
+    if (found) return found;
+    const open =
+      this.all.size > 0
+        ? `The open ones are ${[...this.all.keys()].join(', ')}; "termspan sessions/use" picks one.`
+        : 'Run "termspan connect".';
+    throw new Failure(
+      exitCodes.noConnection,
+      `There is no ${wanted === undefined ? 'current session' : `session "${wanted}"`}. ${open}`,
+    );
+  }
+
+  /** No other session becomes current, since the next command would go to a server that was not meant. */
+  private remove(session: Session): void {
+    const { name } = session.spec;
+    if (this.all.get(name)?.session !== session) return;
+    this.all.delete(name);
+    if (this.current === name) this.current = undefined;
+    this.changed();
+  }
+
+  private summary({ spec: { name, shown }, ended }: Session): JsonObject {
+    return { name, current: name === this.current, state: ended ? 'ended' : 'open', target: shown };
+  }
+}
+
+/** Shells differ in small variables, so a stdio server is known by its command and folder. */
+function identityOf({ reach }: ServerSpec): string {
+  return JSON.stringify({ ...reach, env: undefined });
+}

@@ -1,0 +1,139 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable, Writable } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import { commandLine } from '../../agents/shells';
+import { parseObject } from '../../wire/json';
+import { limits } from '../../wire/limits';
+import { readLines, toLine } from '../../wire/lines';
+import { findProgram } from '../../wire/spawning';
+import type { Reach } from '../client/requests';
+
+/** One JSON message a line, over streams that are already open. Other lines are passed over. */
+export class StreamTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  /** Why it closed, if there is more to say. */
+  reason = '';
+  sent = 0;
+  private started = false;
+  // The SDK knows stdio by these two, and there takes silence on its probe for an older server.
+  readonly stderr = null;
+  pid?: number;
+
+  constructor(
+    protected readonly input: Readable,
+    protected readonly output: Writable,
+  ) {
+    this.pid = undefined;
+    output.on('error', () => undefined);
+  }
+
+  async start(): Promise<void> {
+    if (this.started) return;
+    this.started = true;
+    readLines(this.input, limits.replyBytes, {
+      line: (line) => {
+        const message = parseObject(line);
+        if (message?.jsonrpc === '2.0') this.onmessage?.(message as JSONRPCMessage);
+      },
+      overflow: () => {
+        this.reason = 'It sent a message larger than 16 MiB.';
+        void this.close();
+      },
+    });
+    void this.ending().then(() => this.onclose?.());
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.sent++;
+    this.output.write(toLine(message));
+  }
+
+  async close(): Promise<void> {
+    this.output.end();
+    this.input.destroy();
+  }
+
+  protected ending(): Promise<unknown> {
+    return new Promise((resolve) => this.input.on('close', resolve));
+  }
+}
+
+const stderrChars = 2_000;
+const graceMs = 200;
+/** Ends the server's process group once its input closes, which it does even if we are killed. */
+const guardScript =
+  'read _; kill -TERM "-$0" || exit; for n in 1 2 3 4 5 6 7 8 9 10; do sleep .2; kill -0 "-$0" || exit; done; kill -KILL "-$0"';
+
+/** A stdio server, started once, in a process group that never outlives us. */
+export class ProcessTransport extends StreamTransport {
+  private readonly exited: Promise<unknown>;
+  private readonly guard?: ChildProcess;
+  private readonly guarded?: Promise<unknown>;
+
+  static async open({
+    command,
+    args,
+    env,
+    cwd,
+  }: Extract<Reach, { kind: 'stdio' }>): Promise<ProcessTransport> {
+    const windows = process.platform === 'win32';
+    const program = (windows && findProgram(command, env.PATH ?? env.Path)) || command;
+    const options = { env, cwd, detached: !windows, windowsHide: true };
+    // npx and its kind are .cmd files on Windows, which only a shell can start.
+    const child = /\.(cmd|bat)$/i.test(program)
+      ? spawn(commandLine('cmd', [program, ...args]), { ...options, shell: true })
+      : spawn(program, args, options);
+    await once(child, 'spawn').catch((error: unknown) => {
+      throw new Error(
+        `"${command}" could not be started in ${cwd} (${String(error)}). Check the command and the folder`,
+      );
+    });
+    return new ProcessTransport(child);
+  }
+
+  private constructor(
+    private readonly child: ChildProcess & { stdin: Writable; stdout: Readable; stderr: Readable },
+  ) {
+    super(child.stdout, child.stdin);
+    this.pid = child.pid;
+    let tail = '';
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (tail = (tail + text).slice(-stderrChars)));
+    if (process.platform !== 'win32') {
+      this.guard = spawn('/bin/sh', ['-c', guardScript, String(child.pid)], {
+        env: { PATH: '/usr/bin:/bin' },
+        stdio: ['pipe', 'ignore', 'ignore'],
+        detached: true,
+      });
+      this.guarded = once(this.guard, 'exit').catch(() => undefined);
+    }
+    const closed = once(child, 'close');
+    this.exited = once(child, 'exit').then(async () => {
+      // Something that it started may hold its pipes open.
+      await Promise.race([closed, delay(graceMs)]);
+      this.guard?.stdin?.end();
+      const how = child.signalCode
+        ? `was ended by ${child.signalCode}`
+        : `exited with status ${child.exitCode}`;
+      this.reason ||= `It ${how}.${tail.trim() ? ` The end of its stderr:\n${tail.trimEnd()}` : ''}`;
+    });
+  }
+
+  override async close(): Promise<void> {
+    this.output.end();
+    await Promise.race([this.exited, delay(graceMs)]);
+    if (this.guard) this.guard.stdin?.end();
+    else if (this.child.exitCode === null)
+      spawn('taskkill', ['/pid', String(this.pid), '/t', '/f'], { windowsHide: true });
+    await Promise.race([
+      Promise.all([this.exited, this.guarded]),
+      delay(25 * graceMs, undefined, { ref: false }),
+    ]);
+  }
+
+  protected override ending(): Promise<unknown> {
+    return this.exited;
+  }
+}

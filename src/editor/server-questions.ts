@@ -1,0 +1,57 @@
+import * as vscode from 'vscode';
+import type { Caller } from '../tools/ports/caller';
+import { plainLine, shorten, spelledOut } from '../tools/ports/text';
+import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../wire/forms';
+import { isObject, type JsonObject } from '../wire/json';
+import type { Dialogs } from './dialogs';
+import { withoutLinks } from './escapes';
+
+/** Puts an MCP server's question to the user, for a command that has no terminal to ask on. */
+export async function askForServer(
+  dialogs: Dialogs,
+  caller: Caller,
+  { server, question }: JsonObject,
+  signal: AbortSignal,
+): Promise<FormAnswer> {
+  const { message, url, requestedSchema } = isObject(question) ? question : ({} as JsonObject);
+  const name = `The MCP server "${shorten(plainLine(String(server)), 60)}"`;
+  const address = webAddress(url);
+  const fields = fieldsOf(requestedSchema);
+  const detail = [shorten(spelledOut(String(message)), 2_000), address].filter(Boolean).join('\n\n');
+  const yes = address ? 'Open Page' : fields.length > 0 ? 'Answer' : 'Accept';
+  const asked = {
+    caller: { ...caller, name },
+    wish: address ? 'open a page' : 'ask you something',
+    detail,
+    no: 'Decline',
+    yes,
+    subject: '',
+  };
+  if ((await dialogs.confirm(asked, signal)) !== 'yes') return { action: 'decline' };
+  if (address)
+    return { action: (await vscode.env.openExternal(vscode.Uri.parse(address))) ? 'accept' : 'cancel' };
+
+  const cancel = new vscode.CancellationTokenSource();
+  signal.addEventListener('abort', () => cancel.cancel());
+  const content: Record<string, NonNullable<ReturnType<typeof readAnswer>['value']>> = {};
+  for (const field of fields) {
+    const typed = await vscode.window.showInputBox(
+      {
+        title: name,
+        prompt: withoutLinks(
+          plainLine(
+            [field.label, field.choices && `(${field.choices.join(', ')})`].filter(Boolean).join(' '),
+          ),
+        ),
+        value: field.preset,
+        ignoreFocusOut: true,
+        validateInput: (text) => withoutLinks(readAnswer(field, text).problem ?? ''),
+      },
+      cancel.token,
+    );
+    if (typed === undefined) return { action: 'cancel' };
+    const { value } = readAnswer(field, typed);
+    if (value !== undefined) content[field.name] = value;
+  }
+  return { action: 'accept', content };
+}

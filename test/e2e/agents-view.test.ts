@@ -1,0 +1,227 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { artifacts } from '../../scripts/places';
+import { connected, script, shared, showSequences, tell, usesEditor } from '../support/editor';
+import { waitFor } from '../support/scratch';
+import { startTmux } from '../support/tmux';
+
+describe('the Agents view', () => {
+  usesEditor();
+  beforeEach(async () => {
+    await showSequences();
+    await shared.window.command('termspan.agents.focus');
+    await shared.window.page.getByText('No agent is running').waitFor();
+  });
+  const counter = () => shared.window.page.locator('.statusbar-item', { hasText: /agents? needs? you/ });
+  const gate = (step) => {
+    let open;
+    const opened = new Promise((resolve) => (open = resolve));
+    return { open, step: () => opened.then(() => step) };
+  };
+  const launch = async (id, ready) => {
+    await shared.window.command('termspan.newAgent', id);
+    return connected(ready);
+  };
+
+  for (const [id, ready, call, asks] of [
+    ['claude', /for shortcuts/, ['Bash', { command: 'touch made; sleep 3' }], /Do you want to proceed/],
+    ['codex', /OpenAI Codex[^]*scripted/, ['set_session_title', { title: 'Approved' }], /Allow/],
+  ]) {
+    it(`shows ${id} at its permission prompt in the background, leads there and back, and clears on the answer`, async () => {
+      const { window } = shared;
+      const [asking, ending] = [gate(call), gate(undefined)];
+      const { prompt } = script(asking.step, ending.step);
+      const terminal = await launch(id, ready);
+      await tell(prompt);
+      await window.row(new RegExp(`${prompt}.*working`)).waitFor();
+      const mine = await window.terminal();
+      await mine.show();
+      asking.open();
+      await window.row(new RegExp(`${prompt}.*needs you`)).waitFor();
+      assert.match(await counter().innerText(), /1 agent needs you/);
+      await window.toast(`${prompt}: Needs you`).waitFor();
+      if (id === 'claude') await terminal.named(`🔔 ${prompt}`);
+      await window.page.screenshot({ path: join(artifacts, `needs-you-${id}.png`) });
+      await window.page.keyboard.press('ControlOrMeta+Alt+J');
+      await waitFor('its terminal', terminal.isActive);
+      await window.shows(asks);
+      await window.row(/needs you · (?!unread)/).waitFor();
+      await window.page.keyboard.press('End', { delay: 700 });
+      await window.page.keyboard.press(id === 'claude' ? '1' : 'Enter');
+      await counter().waitFor({ state: 'hidden', timeout: 2_500 });
+      await window.page.keyboard.press('ControlOrMeta+Shift+Alt+J');
+      await waitFor('the way back', mine.isActive);
+      ending.open();
+      await window.row(/done · unread/).waitFor();
+      await window.toast('Done.').waitFor();
+    });
+  }
+
+  it('resumes a titled conversation from the list, with its title and its tools, and starts a new one afresh', async () => {
+    const { window } = shared;
+    await window.set('termspan.claude.autoConnect', false);
+    const first = await launch('claude', /for shortcuts/);
+    await tell(script(['set_session_title', { title: 'Worth keeping' }]).prompt);
+    await first.named('✓ Worth keeping');
+    assert.equal(await window.toast('Done').count(), 0);
+    await tell('/exit');
+    await window.row(/Worth keeping.*exited/).waitFor();
+    await first.named('bash');
+    await first.with((terminal) => terminal.dispose());
+    await window.page.getByText('No agent is running').waitFor();
+    await window.command('termspan.resumeAgent');
+    await window.pick('Worth keeping');
+    const resumed = await connected(/Finished[^]*for shortcuts/);
+    await resumed.named('✓ Worth keeping');
+    await tell(script(['set_session_title', { title: 'Resumed' }]).prompt);
+    await resumed.named('✓ Resumed');
+    await tell('/clear');
+    await resumed.named('✓ Claude Code');
+  });
+
+  it('lets Claude Code title its tab unasked only when the user has opted in', async () => {
+    const { window, editor } = shared;
+    const file = join(editor.profile.home, '.claude', 'settings.json');
+    const settings = readFileSync(file);
+    writeFileSync(file, '{"permissions":{"defaultMode":"default","disableAutoMode":"disable"}}');
+    try {
+      await launch('claude', /for shortcuts/);
+      await tell(script(['set_session_title', { title: 'Asked' }]).prompt);
+      await window.row(/needs you/).waitFor();
+      await window.shows(/Do you want to proceed/);
+      await window.page.keyboard.press('End', { delay: 700 });
+      await window.page.keyboard.press('Escape');
+      await window.row(/do task.*done/).waitFor();
+      await window.set('termspan.allowTitleAndNotify', true);
+      const terminal = await launch('claude', /^(?![^]*task)[^]*for shortcuts/);
+      await tell(script(['set_session_title', { title: 'Unasked' }]).prompt);
+      await terminal.named('✓ Unasked');
+    } finally {
+      writeFileSync(file, settings);
+    }
+  });
+
+  it('starts a sibling in a worktree with a three-line prompt, and waits until it is done', async () => {
+    const { window } = shared;
+    const git = (...args) =>
+      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
+        cwd: window.folder,
+        env: { PATH: process.env.PATH },
+      });
+    git('init', '-q');
+    git('commit', '-q', '--allow-empty', '-m', 'first');
+    const parent = await window.agent();
+    await parent.terminal.show();
+    await parent.call('set_session_title', { title: 'Parent' });
+    const { word, request } = script();
+    const prompt = `--help isn't a "flag" ${word}\n\t$(id) \`id\` !! \\n\n-p 日本語`;
+    const { terminal, cwd } = await parent.call('start_agent', {
+      agent: 'claude',
+      prompt,
+      worktree: 'side/one',
+      title: 'Sibling',
+    });
+    const { state } = await parent.call('wait_for_terminal', { terminal, timeout: 40 });
+    assert.equal(state, 'done');
+    assert.ok((await request(0)).conversation.includes(JSON.stringify(prompt).slice(1, -1)));
+    assert.ok(existsSync(join(cwd, '.git')) && (await parent.terminal.isActive()));
+    await window.row(/Sibling.*done.*side\/one.*started by Parent/).waitFor();
+
+    const asking = script(['Bash', { command: 'touch other' }]);
+    await parent.call('send_to_terminal', { terminal: 'Sibling', text: `one\n${asking.word}\nthree` });
+    assert.equal((await parent.call('wait_for_terminal', { terminal })).state, 'needs_you');
+    assert.ok((await asking.request(0)).conversation.includes(`one\\n${asking.word}\\nthree`));
+    const denied = parent.fails('send_to_terminal', { terminal, key: 'Enter' }, /said no/);
+    assert.match(await window.dialog().innerText(), /answer for you in .*Sibling/);
+    await Promise.all([denied, window.press('Deny')]);
+  });
+
+  for (const shell of ['bash', 'zsh', 'fish', 'sh']) {
+    it(`hands a user-defined agent its prompt whole in ${shell}`, async () => {
+      const { window } = shared;
+      const file = join(window.editor.profile.root, `prompt-${shell}`);
+      await window.set('terminal.integrated.profiles.linux', { [shell]: { path: shell } });
+      await window.set('terminal.integrated.defaultProfile.linux', shell);
+      await window.set('termspan.agents', [
+        { id: 'mine', command: 'sh', args: ['-c', 'printf %s "$2" >> "$0"', file] },
+      ]);
+      const prompt = `-x 'a' "b" $(id) \\ !! #\n\n\t{prompt} é`;
+      await (await window.agent({}, { shellPath: 'bash' })).call('start_agent', { agent: 'mine', prompt });
+      await waitFor('the prompt', () => readFileSync(file, 'utf8') === prompt);
+      await window.set('terminal.integrated.defaultProfile.linux', 'bash');
+      window.changed.delete(JSON.stringify(['terminal.integrated.defaultProfile.linux', 1]));
+    });
+  }
+
+  it('names a missing agent at once, and starts none unchecked or past the eighth', async () => {
+    const { window } = shared;
+    const agents = [
+      { id: 'gone', title: 'Gone', command: 'no-such-agent' },
+      { id: 'wild', command: 'cat', args: ['--yolo'] },
+      { id: 'idle', command: 'sh', args: ['-c', 'cat'] },
+    ];
+    await window.set('termspan.agents', agents);
+    await window.command('termspan.newAgent', 'gone');
+    await window.toast('Gone is not installed').waitFor();
+    const agent = await window.agent();
+    await agent.fails('start_agent', { agent: 'gone', prompt: 'x' }, /"no-such-agent" is not on PATH/);
+    await agent.fails('start_agent', { agent: 'wild', prompt: 'x' }, /permission checks off/);
+    const results = await Promise.all(
+      Array.from({ length: 9 }, () => agent.raw('start_agent', { agent: 'idle', prompt: 'x' })),
+    );
+    assert.equal(results.filter(({ isError }) => isError).length, 1);
+  });
+
+  it('starts an agent from its terminal profile', async () => {
+    await shared.window.command('workbench.action.terminal.newWithProfile');
+    await shared.window.pick('Claude Code');
+    await (await connected(/for shortcuts/)).named('✓ Claude Code');
+  });
+
+  it("keeps the user's name, the mute and what waits on a row through a reload", async () => {
+    const { window } = shared;
+    await window.set('termspan.backgroundOpens', 'wait');
+    writeFileSync(join(window.folder, 'later.txt'), '');
+    const agent = await window.agent({ title: 'Tester' });
+    await (await window.terminal()).show();
+    await agent.call('set_session_title', { title: 'Its own' });
+    await window.row('Its own').hover();
+    await window.row('Its own').getByLabel('Rename Agent').click();
+    await window.page.locator('.quick-input-widget input[type=text]').fill('My name');
+    await window.page.keyboard.press('Enter');
+    await window.row('My name').hover();
+    await window.row('My name').getByLabel('Mute Agent').click();
+    await window.row('muted').waitFor();
+    assert.equal((await agent.call('notify_user', { message: 'Come here' })).delivered, false);
+    assert.match((await agent.call('open_in_editor', { path: 'later.txt' })).note, /waits on your row/);
+    await window.reload();
+    await window.row(/My name.*state unknown · unread · muted · Tester/).waitFor();
+    await window.row('Come here').waitFor();
+    await counter().waitFor();
+    assert.equal((await agent.call('set_session_title', { title: 'Other' })).title, 'My name');
+    assert.equal(await window.run((api) => api.window.visibleTextEditors.length), 0);
+    await window.row('later.txt').click();
+    await window.page.locator('.tab', { hasText: 'later.txt' }).waitFor();
+    await window.row('My name').click();
+    await waitFor('its terminal', agent.terminal.isActive);
+    await counter().waitFor({ state: 'hidden' });
+  });
+
+  it('has a row for each agent in one tmux tab, and a click goes to its pane', async () => {
+    const { window, editor } = shared;
+    const server = startTmux();
+    const terminal = await window.terminal();
+    await terminal.send(`tmux -S ${server.socket} attach`);
+    await waitFor('the client', () => server.tmux('list-clients'));
+    for (const title of ['Pane one', 'Pane two']) {
+      const { command, client } = await window.puppet();
+      server.tmux('new-window', '-e', `HOME=${editor.profile.home}`, command);
+      await (await client).call('set_session_title', { title });
+    }
+    await window.row('Pane two').waitFor();
+    await window.row('Pane one').click();
+    await waitFor('the pane', () => server.value('main:', 'pane_id') === '%1');
+  });
+});

@@ -1,0 +1,224 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { shared, showSequences, usesEditor } from '../support/editor';
+import { waitFor } from '../support/scratch';
+
+describe('terminal tools', () => {
+  usesEditor();
+  let agent;
+  beforeEach(async () => {
+    agent = await shared.window.agent();
+    await agent.terminal.show();
+  });
+  const run = (command, more = {}) => agent.call('run_in_terminal', { command, ...more });
+
+  it("reads the user's failing build: its command, clean output and exit code", async () => {
+    const user = await shared.window.terminal();
+    const build = `sh -c 'sleep .3; printf "10%%\\r100%%\\n\\033[31merror\\033[0m: no\\n"; exit 2'`;
+    await user.send(build);
+    const { commands } = await waitFor('the build', async () => {
+      const reading = await agent.call('read_terminal', { terminal: user.id });
+      return reading.commands[0]?.running === false && reading;
+    });
+    assert.deepEqual(commands, [{ command: build, exit_code: 2, running: false, output: '100%\nerror: no' }]);
+    const { terminals } = await agent.call('list_terminals');
+    assert.deepEqual(
+      terminals.map(({ id, self, busy, cwd }) => [id, self, busy, cwd]),
+      [
+        [agent.terminal.id, true, true, shared.window.folder],
+        [user.id, false, false, shared.window.folder],
+      ],
+    );
+    await shared.window.set('termspan.recordTerminals', false);
+    const off = await agent.call('read_terminal', { terminal: user.id });
+    assert.deepEqual([off.commands, /Recording is off/.test(off.note)], [[], true]);
+    assert.equal((await run('echo still')).output, 'still');
+  });
+
+  it('starts a dev server, waits for it, reads what is new, stops it and closes it after the dialog', async () => {
+    const { window } = shared;
+    await window.set('termspan.toolsets', ['inspect', 'execute', 'teardown']);
+    const { terminal, running } = await run(
+      'sh -c \'sleep .5; echo ready; while read x; do echo "got $x"; done\'',
+      { timeout: 0.1 },
+    );
+    const ready = await agent.call('wait_for_terminal', { terminal, text: 'ready' });
+    assert.deepEqual([running, ready.matched, ready.running, ready.output], [true, true, true, 'ready']);
+    await agent.fails('run_in_terminal', { terminal, command: 'true' }, /not free: it is running/);
+    await agent.call('send_to_terminal', { terminal, text: 'ping' });
+    await agent.call('wait_for_terminal', { terminal, text: 'got ping', since: ready.cursor });
+    assert.equal(
+      (await agent.call('read_terminal', { terminal, since: ready.cursor })).commands[0].output,
+      'ping\ngot ping',
+    );
+    await agent.call('send_to_terminal', { terminal, key: 'C-c' });
+    const stopped = await agent.call('wait_for_terminal', { terminal });
+    assert.deepEqual([stopped.running, stopped.exit_code], [false, 130]);
+    for (const tool of ['close_terminal', 'send_to_terminal'])
+      await agent.fails(
+        tool,
+        { terminal: agent.terminal.id, ...(tool === 'send_to_terminal' && { text: 'x' }) },
+        /your own/,
+      );
+    const kept = agent.fails('close_terminal', { terminal }, /said no/);
+    await window.dialog().waitFor();
+    await Promise.all([kept, window.page.keyboard.press('Enter')]);
+    await Promise.all([agent.call('close_terminal', { terminal }), window.press('Close Terminal')]);
+    assert.equal((await agent.call('list_terminals')).terminals.length, 1);
+  });
+
+  it('loses no output of 50 fast commands, and never gives two calls one terminal', async () => {
+    const used = new Set();
+    for (let n = 0; n < 50; n++) {
+      const { output, exit_code, terminal } = await run(`echo line ${n}`);
+      assert.deepEqual([output, exit_code], [`line ${n}`, 0]);
+      used.add(terminal);
+    }
+    const three = await Promise.all([1, 2, 3].map((n) => run(`sleep 2; echo ${n}; false`)));
+    assert.deepEqual(
+      three.map(({ output, exit_code }) => [output, exit_code]),
+      [
+        ['1', 1],
+        ['2', 1],
+        ['3', 1],
+      ],
+    );
+    assert.deepEqual([used.size, new Set(three.map(({ terminal }) => terminal)).size], [1, 3]);
+    assert.ok(await agent.terminal.isActive());
+  });
+
+  for (const shellPath of ['bash', 'zsh', 'fish', 'sh']) {
+    it(`gives output and a true exit code in ${shellPath}, never shown`, async () => {
+      const { id: terminal } = await shared.window.terminal({ shellPath, ready: false });
+      await waitFor('the terminal', async () => (await agent.call('list_terminals')).terminals.length === 2);
+      const long = 'x'.repeat(300);
+      for (const [command, code, output] of [
+        ['echo one\necho "two!" é\nfalse', 1, 'one\ntwo! é'],
+        ['true', 0, ''],
+        [`echo ${long}`, 0, long],
+        ['sh -c "exit 42"', 42, ''],
+      ]) {
+        const result = await run(command, { terminal });
+        assert.deepEqual([result.exit_code, result.output], [code, output], command);
+      }
+      assert.ok((await run('echo "unclosed', { terminal })).exit_code > 0);
+      assert.equal((await run('pwd', { terminal, cwd: '/usr' })).output, '/usr');
+    });
+  }
+
+  it('keeps the tail of a flood, and invents no end', async () => {
+    const flood = await run('seq 1 300000');
+    assert.deepEqual(
+      [flood.output.split('\n').length, flood.output.slice(-6), /left out/.test(flood.note)],
+      [2_000, '300000', true],
+    );
+    const endless = await run('echo so far; exec sh', { timeout: 1.5 });
+    assert.deepEqual(
+      [endless.running, endless.exit_code, endless.output.includes('so far')],
+      [true, null, true],
+    );
+    const closed = await run('sleep 1; exit 3');
+    assert.deepEqual([closed.running, closed.exit_code], [false, 3]);
+  });
+
+  it('spares a running program and a half-typed line, after a reload too', async () => {
+    const { window } = shared;
+    const [busy, typed] = [await window.terminal(), await window.terminal()];
+    await busy.send('sleep 600');
+    await typed.show();
+    await window.page.keyboard.type('echo half');
+    await agent.terminal.show();
+    const spared = async () => {
+      await agent.fails('run_in_terminal', { terminal: busy.id, command: 'true' }, /running sleep 600/);
+      await agent.fails('run_in_terminal', { terminal: typed.id, command: 'true' }, /user may be typing/);
+      await agent.fails('run_in_terminal', { terminal: agent.terminal.id, command: 'true' }, /your own/);
+      assert.equal((await run('echo fine')).output, 'fine');
+    };
+    await spared();
+    await window.reload();
+    await waitFor('all terminals', async () => (await agent.call('list_terminals')).terminals.length === 4);
+    await spared();
+    assert.match((await agent.call('read_terminal', { terminal: busy.id })).note, /reloaded/);
+    assert.equal((await agent.call('wait_for_terminal', { terminal: busy.id, timeout: 0.2 })).running, true);
+  });
+
+  it('tells the selection and the diagnostics, and shows a diff', async () => {
+    const { window } = shared;
+    const folder = join(window.folder, 'repo');
+    mkdirSync(folder, { recursive: true });
+    const path = join(folder, 'a b.txt');
+    writeFileSync(path, 'old line\n');
+    for (const args of [
+      ['init', '-q'],
+      ['add', '.'],
+      ['commit', '-qm', 'x'],
+    ]) {
+      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
+        cwd: folder,
+        env: { PATH: process.env.PATH },
+      });
+    }
+    writeFileSync(path, 'new line\n');
+    await agent.call('open_in_editor', { path, line: 1, column: 5, end_line: 1 });
+    await waitFor(
+      'the selection',
+      async () => (await agent.call('get_editor_context')).active.text === 'line',
+    );
+    assert.deepEqual((await agent.call('get_editor_context')).open, [{ path, dirty: false }]);
+    await window.run((api, file) => {
+      const found = [1, 0].map(
+        (severity) => new api.Diagnostic(new api.Range(0, 2, 0, 3), `level ${severity}`, severity),
+      );
+      api.languages.createDiagnosticCollection().set(api.Uri.file(file), found);
+    }, path);
+    const { diagnostics, total } = await agent.call('get_diagnostics', { path: 'repo' });
+    assert.deepEqual(
+      [total, diagnostics[0]],
+      [2, { path, line: 1, column: 3, severity: 'error', message: 'level 0', source: null }],
+    );
+    assert.equal((await agent.call('get_diagnostics', { severity: 'error' })).total, 1);
+    await agent.fails('show_diff', { path, against: '--output=x' }, /neither a file nor a revision/);
+    await agent.call('show_diff', { path });
+    await window.page
+      .locator('.monaco-diff-editor .view-line:visible', { hasText: /old.line/ })
+      .first()
+      .waitFor();
+  });
+
+  it('serves scripts, with or without a tty, under the same policy', async () => {
+    const { window } = shared;
+    await showSequences();
+    writeFileSync(join(window.folder, 's.txt'), 'a\nb\n');
+    writeFileSync(
+      join(window.folder, 's.svg'),
+      '<svg xmlns="http://www.w3.org/2000/svg" width="5" height="5"/>',
+    );
+    const { terminal, exit_code } = await run(
+      'termspan title "Build 1" </dev/null 2>&1 | cat && termspan notify built && termspan open s.txt:2 && termspan image s.svg',
+    );
+    assert.equal(exit_code, 0);
+    await window.toast('Build 1: built').waitFor();
+    for (const name of ['s.txt', 's.svg']) await window.page.locator('.tab', { hasText: name }).waitFor();
+    const user = await window.terminal();
+    await user.send('setsid -w termspan title No tty </dev/null >/dev/null 2>&1');
+    await user.named('No tty');
+    await window.set('termspan.excludeTools', ['notify_user']);
+    const refused = await run('termspan notify x', { terminal });
+    assert.deepEqual([refused.exit_code, /Choose Tools/.test(refused.output)], [1, true]);
+  });
+
+  it("offers itself to the editor's own chat where that can be done, and has a walkthrough", async () => {
+    const { window } = shared;
+    await window.command('workbench.action.openWalkthrough', 'termspan.termspan#start');
+    await window.page.getByText('Optional: skip two permission prompts').waitFor();
+    if (!(await window.run((api) => 'McpStdioServerDefinition' in api))) return;
+    await window.set('chat.disableAIFeatures', false);
+    await window.command('workbench.mcp.listServer');
+    await window.page
+      .locator('.quick-input-widget .monaco-list-row', { hasText: 'Termspan' })
+      .first()
+      .waitFor();
+  });
+});

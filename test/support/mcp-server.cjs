@@ -1,0 +1,87 @@
+// A small server on the official SDK, in both eras, with tools that misbehave on request.
+const { appendFileSync } = require('node:fs');
+const { inputRequired, Server } = require('@modelcontextprotocol/server');
+const { serveStdio } = require('@modelcontextprotocol/server/stdio');
+
+const record = (line) => process.env.RECORD && appendFileSync(process.env.RECORD, `${line}\n`);
+const text = (value) => ({
+  content: [{ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) }],
+});
+let count = 0;
+
+const form = {
+  type: 'object',
+  required: ['age'],
+  properties: { age: { type: 'integer', minimum: 1 }, nick: { type: 'string', default: 'none' } },
+};
+const tools = {
+  echo: (args, { mcpReq }) => text({ args, meta: mcpReq._meta?.mine }),
+  count: () => text(++count),
+  where: () => text({ cwd: process.cwd(), mark: process.env.MARK }),
+  fail: () => ({ ...text('it failed'), isError: true }),
+  escapes: () => text('a\x1b]0;title\x07\x1b[31mb\x9b2Jc'),
+  die() {
+    record('die');
+    console.error('last words');
+    process.exit(3);
+  },
+  hang: (_, { mcpReq }) =>
+    new Promise(
+      () => (record('hanging'), mcpReq.signal.addEventListener('abort', () => record('cancelled'))),
+    ),
+  async log({ times = 1 }, { mcpReq }) {
+    for (let n = 0; n < times; n++)
+      await mcpReq.log('warning', `log ${n} ${'x'.repeat(times > 1 ? 10_000 : 0)}`);
+    return text('logged');
+  },
+  touch: async (_, __, server) => (await server.sendResourceUpdated({ uri: 'note://a' }), text('touched')),
+  ask: (_, { mcpReq }) =>
+    mcpReq.inputResponses
+      ? text(mcpReq.inputResponses.q)
+      : inputRequired({
+          inputRequests: { q: inputRequired.elicit({ message: 'How old?', requestedSchema: form }) },
+        }),
+  roots: (_, { mcpReq }) =>
+    mcpReq.inputResponses
+      ? text(mcpReq.inputResponses.r)
+      : inputRequired({ inputRequests: { r: inputRequired.listRoots() } }),
+};
+const properties = { id: { type: 'string' }, n: { type: 'integer' }, list: { type: 'array' } };
+
+function createServer() {
+  const server = new Server(
+    { name: 'fixture', version: '1' },
+    { capabilities: { tools: {}, logging: {}, resources: { subscribe: true } } },
+  );
+  // One tool a page.
+  server.setRequestHandler('tools/list', ({ params }) => {
+    const [names, at] = [Object.keys(tools), Number(params?.cursor ?? 0)];
+    return {
+      tools: [{ name: names[at], inputSchema: { type: 'object', properties } }],
+      ...(names[at + 1] && { nextCursor: String(at + 1) }),
+    };
+  });
+  server.setRequestHandler('tools/call', ({ params }, context) =>
+    tools[params.name](params.arguments, context, server),
+  );
+  for (const method of ['resources/subscribe', 'resources/unsubscribe'])
+    server.setRequestHandler(method, () => (record(method), {}));
+  return server;
+}
+
+module.exports = { createServer };
+
+if (require.main === module) {
+  record(`started ${process.pid}`);
+  if (process.argv.includes('stubborn')) {
+    setInterval(() => undefined, 1_000);
+    process.on('SIGTERM', () => undefined);
+  }
+  if (process.argv.includes('strict'))
+    process.stdin.prependListener(
+      'data',
+      (data) => String(data).includes('server/discover') && process.exit(1),
+    );
+  console.log('a banner that is not JSON');
+  serveStdio(createServer);
+}

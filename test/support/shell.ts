@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { commandLine } from '../../src/agents/shells';
+import { runCli, startCli } from './clients';
+import { afterTest, cli, scratchFolder } from './scratch';
+
+export const fixtureServer = [process.execPath, join(__dirname, 'mcp-server.cjs')];
+export const serverOf = (name) => [
+  process.execPath,
+  join(__dirname, `../../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`),
+];
+
+/** A user's shell with a scratch home, in which to run the built command. */
+export function scratchShell(more = {}) {
+  const home = scratchFolder();
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    TERMSPAN_RUNTIME_DIR: join(home, 'run'),
+    RECORD: join(home, 'record'),
+    ...more,
+  };
+  const words = (args) => args.flatMap((arg) => (typeof arg === 'string' ? arg.split(' ') : arg));
+  const run = (...args) => runCli(words(args), env, { cwd: home });
+  const ok = async (...args) => {
+    const { status, stdout, stderr } = await run(...args);
+    assert.equal(status, 0, stderr);
+    return stdout.trimEnd();
+  };
+  afterTest(() => run('daemon/stop'));
+  return {
+    ...{ home, env, run, ok },
+    json: async (first, ...rest) => JSON.parse(await ok(first, '--format json', ...rest)),
+    start: (...args) => startCli(words(args), env, { cwd: home }),
+    async fails(status, pattern, ...args) {
+      const result = await run(...args);
+      assert.match(result.stderr + result.stdout, pattern);
+      assert.equal(result.status, status, result.stderr);
+    },
+    /** Runs it on a real tty, with this typed. */
+    async onTty(args, typed = '', extra = {}) {
+      const line = commandLine('sh', [process.execPath, cli, ...words(args)]);
+      const form =
+        process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', line] : ['-qec', line, '/dev/null'];
+      const child = spawn('script', form, { env: { ...env, TERM: 'xterm', ...extra }, cwd: home });
+      child.stdin.write(typed);
+      return String(Buffer.concat(await child.stdout.toArray()));
+    },
+    recorded: () => (existsSync(env.RECORD) ? readFileSync(env.RECORD, 'utf8').trim().split('\n') : []),
+  };
+}
+
+export function freePort() {
+  return new Promise((resolve) => {
+    const probe = createServer().listen(0, '127.0.0.1', () => {
+      const { port } = probe.address();
+      probe.close(() => resolve(port));
+    });
+  });
+}
