@@ -1,4 +1,4 @@
 import { build } from './build';
 import { runCommand } from './places';
 
-runCommand(async () => void (await build()));
+runCommand(build);

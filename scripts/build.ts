@@ -3,17 +3,19 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { join, relative, resolve } from 'node:path';
 import * as esbuild from 'esbuild';
 import { version } from '../package.json';
+import { licencesOf } from './licences';
 import { nativeModule, thisTarget } from './native';
 import { dist, root } from './places';
 
 const src = join(root, 'src');
 
-/** Builds dist/ for a Marketplace platform, and returns the files that went into it. */
-export async function build(target = thisTarget(), { forCoverage = false } = {}): Promise<string[]> {
+/** Builds dist/ for a Marketplace platform. */
+export async function build(target = thisTarget()): Promise<void> {
   rmSync(dist, { recursive: true, force: true });
   const entries = new Map([
     ['extension', join(src, 'extension.ts')],
     ['termspan', join(src, 'cli', 'termspan.ts')],
+    ['uninstall', join(src, 'editor', 'install', 'uninstall-hook.ts')],
     ['tmux-helper', join(src, 'tmux', 'helper.ts')],
   ]);
   const inputs = new Set<string>();
@@ -29,11 +31,8 @@ export async function build(target = thisTarget(), { forCoverage = false } = {})
       mainFields: ['module', 'main'],
       external: ['vscode'],
       supported: { 'dynamic-import': false },
-      // Code that is shaken out would count as covered. Node copies a linked map into each process's coverage.
-      minify: !forCoverage,
-      treeShaking: !forCoverage,
-      sourcemap: forCoverage ? 'external' : 'linked',
-      sourcesContent: forCoverage,
+      minify: true,
+      sourcemap: true,
       metafile: true,
       banner: name === 'termspan' ? { js: '#!/usr/bin/env node' } : {},
       plugins: [bundlePerImport(entries)],
@@ -45,10 +44,10 @@ export async function build(target = thisTarget(), { forCoverage = false } = {})
   if (native) copyFileSync(native, join(dist, 'koffi.node'));
   // A copy of dist must not take its module type from a package.json above it.
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+  writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licencesOf([...inputs]));
   const hash = createHash('sha256');
   for (const name of readdirSync(dist).sort()) hash.update(readFileSync(join(dist, name)));
   writeFileSync(join(dist, 'build-id'), hash.digest('hex').slice(0, 12));
-  return [...inputs];
 }
 
 /** Makes each of our own `import()`s a separate file, so that it costs nothing until it runs. */

@@ -1,8 +1,15 @@
-import { existsSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { root } from './places';
+import { devDependencies } from '../package.json';
+import { cache, root } from './places';
 
-/** This machine, as the Marketplace names platforms. */
+/** The platforms of the Marketplace. */
+export const targets = ['linux', 'alpine', 'darwin', 'win32'].flatMap((system) => [
+  `${system}-x64`,
+  `${system}-arm64`,
+]);
+
 export function thisTarget(): string {
   return `${existsSync('/etc/alpine-release') ? 'alpine' : process.platform}-${process.arch}`;
 }
@@ -10,14 +17,26 @@ export function thisTarget(): string {
 /** koffi's binary for a platform. Windows needs none, since a pipe's peer cannot be read from Node. */
 export function nativeModule(target: string): string | undefined {
   const [system, arch] = target.split('-');
-  if (system === 'win32') return undefined;
-  const name = `koffi-${system === 'alpine' ? 'linux' : system}-${arch}`;
+  if (system === 'win32' || !targets.includes(target)) return undefined;
+  const name = `@koromix/koffi-${system === 'alpine' ? 'linux' : system}-${arch}`;
+  const installed = join(root, 'node_modules', name);
   return join(
-    root,
-    'node_modules',
-    '@koromix',
-    name,
+    existsSync(installed) ? installed : download(name),
     `${system === 'alpine' ? 'musl' : system}_${arch}`,
     'koffi.node',
   );
+}
+
+/** npm installs only this platform's package, so the others are unpacked in the cache. */
+function download(name: string): string {
+  const cwd = join(cache, `${name.replace(/\W/g, '-').slice(1)}-${devDependencies.koffi}`);
+  if (!existsSync(join(cwd, 'package'))) {
+    mkdirSync(cwd, { recursive: true });
+    execFileSync('npm', ['pack', '--silent', `${name}@${devDependencies.koffi}`], {
+      cwd,
+      shell: process.platform === 'win32',
+    });
+    execFileSync('tar', ['-xzf', readdirSync(cwd)[0] ?? ''], { cwd });
+  }
+  return join(cwd, 'package');
 }

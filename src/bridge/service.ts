@@ -169,6 +169,7 @@ export class Service {
     this.connections.add(connection);
     const closed = (): void => {
       this.connections.delete(connection);
+      host.log.info(`Process ${pid} disconnected.`);
       host.seen(caller, 'disconnected');
     };
     if (socket.destroyed) closed();

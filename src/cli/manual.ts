@@ -22,6 +22,7 @@ const connecting = {
   '--window [W]': 'for editor: the window, from outside its terminals',
   '--relogin': 'forget the stored login first',
   '--stored-auth-only': 'fail rather than open a browser',
+  '--any-issuer': 'accept login metadata that names another issuer, as some older servers have',
   '--client-id ID': 'a registered OAuth client; its secret goes in TERMSPAN_CLIENT_SECRET',
   '--client-metadata-url URL': 'an OAuth client ID metadata document',
   '--timeout SECONDS': 'how long to wait with no answer or progress; default: 300',
@@ -170,5 +171,6 @@ export const manual: Record<string, Page> = {
     usage: 'AGENT',
     summary: "Report an agent's hook event from stdin; prints nothing and always succeeds",
   },
+  uninstall: { usage: '', summary: 'Take Termspan out of the agents, and remove the launcher' },
   help: { usage: '[COMMAND|tools]', summary: 'Describe a command, or list the tools' },
 };

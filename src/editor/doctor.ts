@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Caller } from '../tools/ports/caller';
 import type { Finding } from '../wire/findings';
 import { isStringList } from '../wire/json';
-import type { Home } from './install/home';
+import type { Home } from '../agents/home';
 import { configuration } from './settings';
 import type { Status } from './status';
 import type { Terminals } from './terminals';

@@ -12,7 +12,7 @@ import { offerToChat } from './chat';
 import { Dialogs } from './dialogs';
 import { runDoctor } from './doctor';
 import { connectAgents } from './install/connect-agents';
-import { Home } from './install/home';
+import { Home } from '../agents/home';
 import { terminalAccess } from './recording/access';
 import { Occupancy } from './recording/occupancy';
 import { Recorder } from './recording/recorder';

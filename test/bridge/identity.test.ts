@@ -4,6 +4,7 @@ import { locate } from '../../src/bridge/identity';
 import { agentIn, lineageOf } from '../../src/bridge/lineage';
 import { linuxProcesses, parseStat } from '../../src/bridge/processes/linux';
 import { macProcesses } from '../../src/bridge/processes/macos';
+import { query } from '../../src/bridge/processes/system';
 import { windowsProcesses } from '../../src/bridge/processes/windows';
 import { awkwardText } from '../support/scratch';
 
@@ -65,6 +66,11 @@ describe('identity', () => {
 });
 
 describe('process tables', () => {
+  it('asks other programs in one language and zone, and takes a failure for no answer', async () => {
+    assert.equal(await query(process.execPath, ['-p', 'process.env.TZ']), 'UTC\n');
+    assert.equal(await query('/no/such/program', []), '');
+  });
+
   it('reads /proc/PID/stat whatever the name', () => {
     fc.assert(
       fc.property(awkwardText(['\n', ') S 1']), (name) => {

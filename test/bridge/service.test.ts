@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { peerReader } from '../../src/bridge/peer';
 import { limits } from '../../src/wire/limits';
 import { fakeWindow, greet } from '../support/fake-window';
 import { cleansUp, scratchFolder, waitFor } from '../support/scratch';
@@ -41,6 +42,11 @@ describe('the socket service', () => {
       await peer.dropped();
     });
   }
+
+  it('takes no peer whose credentials cannot be read', () => {
+    assert.throws(() => peerReader()({}), /no descriptor/);
+    assert.throws(() => peerReader()({ _handle: { fd: 99_999 } }), /did not name/);
+  });
 
   it('ignores unknown fields in a hello', async () => {
     assert.equal((await greet(window.endpoint(), { future: true })).welcome.claim.distance, 0);

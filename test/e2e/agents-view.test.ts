@@ -176,7 +176,8 @@ describe('the Agents view', () => {
 
   it('starts an agent from its terminal profile', async () => {
     await shared.window.command('workbench.action.terminal.newWithProfile');
-    await shared.window.pick('Claude Code');
+    await shared.window.page.locator('.quick-input-widget input[type=text]').fill('Claude Code');
+    await shared.window.page.keyboard.press('Enter');
     await (await connected(/for shortcuts/)).named('✓ Claude Code');
   });
 

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { withoutIcons, withoutLinks } from '../../src/editor/escapes';
-import { Home } from '../../src/editor/install/home';
+import { Home } from '../../src/agents/home';
 import { install } from '../../src/editor/install/install';
 import { cmdLauncher } from '../../src/editor/install/launcher-script';
 import { awkwardText, cleansUp, scratchFolder } from '../support/scratch';

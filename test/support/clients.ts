@@ -10,13 +10,15 @@ export const clientKinds = ['SDK 1', 'SDK 2, older era', 'SDK 2, 2026-07-28'];
 
 /** A real MCP client over a pair of streams. `ask` makes it one that can put questions to its user. */
 export async function connectClient(input, output, { kind = clientKinds[0], title, ask } = {}) {
-  const heard = [];
+  const [answered, notified] = [[], []];
   const transport = {
     async start() {
       createInterface({ input })
         .on('line', (line) => {
-          heard.push(JSON.parse(line));
-          transport.onmessage?.(JSON.parse(line));
+          const message = JSON.parse(line);
+          if (message.method) notified.push(message.method);
+          else answered.push(message.id);
+          transport.onmessage?.(message);
         })
         .on('error', () => undefined);
       input.on('close', () => transport.onclose?.());
@@ -44,7 +46,8 @@ export async function connectClient(input, output, { kind = clientKinds[0], titl
   return {
     client,
     raw,
-    changes: () => heard.filter(({ method }) => method === 'notifications/tools/list_changed').length,
+    answered,
+    changes: () => notified.filter((method) => method === 'notifications/tools/list_changed').length,
     tools: async () => (await client.listTools()).tools.map(({ name }) => name),
     async call(name, args?, options?) {
       const result = await raw(name, args, options);
@@ -69,8 +72,9 @@ export function startCli(args, env, options = {}) {
   const ended = new Promise((resolve) => child.on('close', (status) => resolve({ status, ...output })));
   afterTest(async () => {
     child.stdin.end();
-    child.kill();
+    const timer = setTimeout(() => child.kill(), 300);
     await ended;
+    clearTimeout(timer);
   });
   return Object.assign(child, { ended, output });
 }

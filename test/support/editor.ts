@@ -1,32 +1,8 @@
 import { join } from 'node:path';
-import { findEditor } from '../../scripts/editor/find';
-import { ScratchEditor } from '../../scripts/editor/scratch-editor';
-import { vsixPath } from '../../scripts/package';
 import { artifacts } from '../../scripts/places';
-import { ensureAgents } from '../../scripts/programs';
-import { agentEnvironment, configureAgents } from './agents';
-import { startModel } from './model';
 import { cleanUp, waitFor } from './scratch';
-import { Terminal, Window } from './window';
-
-/** A real editor with the packaged extension, and the real agents on PATH, on a scripted model. */
-export async function startEditor(options = {}) {
-  const model = await startModel();
-  const editor = new ScratchEditor(await findEditor(), {
-    vsix: vsixPath(),
-    env: agentEnvironment(model.url),
-    path: [ensureAgents()],
-    ...options,
-  });
-  const close = () => (model.close(), editor.close());
-  try {
-    configureAgents(editor.profile.home, model.url, [editor.folder('project'), editor.profile.root]);
-    return { editor, model, close, window: await Window.open(editor, 'project') };
-  } catch (error) {
-    await close();
-    throw error;
-  }
-}
+import { startEditor } from './start-editor';
+import { Terminal } from './window';
 
 /** An editor takes many seconds to start, so suites share one. */
 export const shared = {};

@@ -1,8 +1,10 @@
 // Other people's test servers listen on every interface. With this preloaded, they listen on loopback.
+// Giving listen() a host would make it asynchronous, and they read their port at once.
 const { Server } = require('node:net');
 
-const { listen } = Server.prototype;
-Server.prototype.listen = function (port, ...rest) {
-  const open = /^\d+$/.test(String(port)) && typeof rest[0] !== 'string';
-  return listen.call(this, port, ...(open ? ['127.0.0.1'] : []), ...rest);
+const { _listen2: bind } = Server.prototype;
+Server.prototype._listen2 = function (address, port, family, ...rest) {
+  return address === null && port >= 0
+    ? bind.call(this, '127.0.0.1', port, 4, ...rest)
+    : bind.call(this, address, port, family, ...rest);
 };

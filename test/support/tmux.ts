@@ -17,12 +17,15 @@ export function tmuxReleases() {
 }
 
 /** A tmux server on a private socket, configured as few users' are, with one session "main" that runs `shell`. */
-export function startTmux(path = findProgram('tmux'), { shell = 'bash --norc', locale = 'C.UTF-8' } = {}) {
+export function startTmux(
+  path = findProgram('tmux'),
+  { shell = 'bash --norc', locale = 'C.UTF-8', sockets } = {},
+) {
   const folder = scratchFolder();
   const env = {
     PATH: process.env.PATH,
     HOME: folder,
-    TMUX_TMPDIR: folder,
+    TMUX_TMPDIR: sockets ?? folder,
     LC_ALL: locale,
     SHELL: '/bin/sh',
     PS1: 'prompt> ',

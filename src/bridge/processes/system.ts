@@ -5,7 +5,7 @@ import { linuxProcesses } from './linux';
 import { macProcesses, type Query } from './macos';
 import { windowsProcesses } from './windows';
 
-const query: Query = (program, args) =>
+export const query: Query = (program, args) =>
   new Promise((resolve) => {
     // English dates in one zone, with UTF-8 paths.
     const env = { ...cleanEnvironment(), LC_ALL: 'en_US.UTF-8', TZ: 'UTC' };

@@ -103,6 +103,7 @@ export function specOf(
     store: loginStore(),
     relogin: flags.relogin,
     storedOnly: flags['stored-auth-only'],
+    anyIssuer: flags['any-issuer'],
     clientId: flags['client-id'],
     clientSecret: env.TERMSPAN_CLIENT_SECRET,
     metadataUrl: flags['client-metadata-url'],

@@ -23,6 +23,7 @@ const options = {
   ...{
     relogin: flag,
     'stored-auth-only': flag,
+    'any-issuer': flag,
     'client-id': text,
     'client-metadata-url': text,
     all: flag,

@@ -12,6 +12,7 @@ export interface Login {
   store: string;
   relogin?: boolean;
   storedOnly?: boolean;
+  anyIssuer?: boolean;
   clientId?: string;
   clientSecret?: string;
   metadataUrl?: string;

@@ -3,6 +3,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import {
   Client,
   InsufficientScopeError,
+  IssuerMismatchError,
+  OAuthClientFlowError,
+  OAuthError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Tool,
@@ -113,6 +116,13 @@ export class Session {
         return await job();
       } catch (error) {
         const { provider, transport } = this;
+        if (error instanceof IssuerMismatchError)
+          throw loginNeeded(`${causeOf(error)}. If you trust this server, add --any-issuer.`);
+        if (
+          error instanceof OAuthError ||
+          (error instanceof OAuthClientFlowError && !(error instanceof InsufficientScopeError))
+        )
+          throw loginNeeded(causeOf(error));
         const refused =
           error instanceof UnauthorizedError ||
           error instanceof InsufficientScopeError ||
@@ -160,7 +170,11 @@ export class Session {
       const { socket } = await reachWindow(reach.window);
       return new StreamTransport(socket, socket);
     }
-    const options = { authProvider: this.provider, requestInit: { headers: reach.headers } };
+    const options = {
+      authProvider: this.provider,
+      requestInit: { headers: reach.headers },
+      skipIssuerMetadataValidation: this.spec.login.anyIssuer,
+    };
     return new (sse ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(reach.url), options);
   }
 

@@ -6,10 +6,10 @@ import { knownAgents } from '../../agents/known';
 import { plainLine } from '../../tools/ports/text';
 import { messageOf } from '../../wire/errors';
 import { isObject, parseObject } from '../../wire/json';
-import { findProgram } from '../../wire/spawning';
+import { cleanEnvironment, findProgram } from '../../wire/spawning';
 import { withoutIcons, withoutLinks } from '../escapes';
 import { workspaceFolders } from '../inspection';
-import { runAgentCommand } from '../install/agent-commands';
+import { runAgentCommand } from '../../agents/own-commands';
 import { type Conversations, isConversationId } from './conversations';
 import { environmentFor, type Launch, type Launcher } from './launcher';
 
@@ -105,7 +105,7 @@ async function pickFolder(): Promise<string | undefined | false> {
 async function backgroundJobs(agent: AgentDefinition): Promise<Choice[]> {
   const program = findProgram(agent.program);
   if (!program || !agent.listJobs) return [];
-  const { stdout } = await runAgentCommand(program, agent.listJobs);
+  const { stdout } = await runAgentCommand(program, agent.listJobs, cleanEnvironment());
   const { jobs } = parseObject(`{"jobs":${stdout}}`) ?? {};
   return (Array.isArray(jobs) ? jobs : []).filter(isObject).flatMap(({ id, name, kind, cwd }) => {
     if (kind === 'interactive' || !isConversationId(id)) return [];

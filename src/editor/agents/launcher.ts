@@ -3,13 +3,14 @@ import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { uncheckedArgument, withCustomAgents } from '../../agents/custom';
 import { type AgentDefinition, fill } from '../../agents/definition';
+import { isRegistered } from '../../agents/own-commands';
 import type { Caller } from '../../tools/ports/caller';
 import type { Sibling } from '../../tools/ports/terminals';
-import { readIfThere } from '../../wire/files';
+
 import { findProgram } from '../../wire/spawning';
 import { addWorktree } from '../git';
 import { workspaceFolders } from '../inspection';
-import type { Home } from '../install/home';
+import type { Home } from '../../agents/home';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import { configuration } from '../settings';
@@ -144,8 +145,7 @@ export class Launcher {
     const { home, status } = this.parts;
     if (status.has('service') || status.has('launcher')) return [];
     if (agent.id === 'claude' && configuration().get('claude.autoConnect')) return [];
-    const { file, sign } = agent.registration?.(home.user, process.env) ?? {};
-    const registered = file !== undefined && sign?.test(readIfThere(file) ?? '');
+    const registered = isRegistered(agent, home.user);
     const carried = registered ? [] : (agent.carry?.(home.installation(agent.id)) ?? []);
     const allowed = (registered || carried.length > 0) && configuration().get('allowTitleAndNotify') === true;
     return [...carried, ...(allowed ? (agent.preAllow ?? []) : [])];

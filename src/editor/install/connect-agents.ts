@@ -2,11 +2,11 @@ import * as vscode from 'vscode';
 import { type AgentDefinition, withArgs } from '../../agents/definition';
 import { knownAgents } from '../../agents/known';
 import { commandLine } from '../../agents/shells';
-import { findProgram } from '../../wire/spawning';
+import { cleanEnvironment, findProgram } from '../../wire/spawning';
 import { withoutLinks } from '../escapes';
 import { configuration } from '../settings';
-import { runAgentCommand } from './agent-commands';
-import type { Home } from './home';
+import { runAgentCommand } from '../../agents/own-commands';
+import type { Home } from '../../agents/home';
 
 type Item = vscode.QuickPickItem & { run?: () => Promise<void> };
 
@@ -48,8 +48,8 @@ async function change(
   const { failure } = await window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: `Running ${program}` },
     async () => {
-      const removal = await runAgentCommand(path, disconnect);
-      return connect ? runAgentCommand(path, connect) : removal;
+      const removal = await runAgentCommand(path, disconnect, cleanEnvironment());
+      return connect ? runAgentCommand(path, connect, cleanEnvironment()) : removal;
     },
   );
   if (failure) return void window.showErrorMessage(withoutLinks(`${program} failed: ${failure}`));

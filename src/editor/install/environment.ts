@@ -2,7 +2,7 @@ import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
 import { configuration } from '../settings';
 import { showsSequences } from '../titles/sequences';
-import type { Home } from './home';
+import type { Home } from '../../agents/home';
 
 /**
  * What new terminals get from Termspan. The values are constant and are set only when they differ,

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { cp, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { knownAgents } from '../../agents/known';
 import { readIfThere, writeAtomically } from '../../wire/files';
-import { isStringList, parseObject } from '../../wire/json';
-import type { Home } from './home';
+import { isStringList, type JsonObject, parseObject } from '../../wire/json';
+import type { Home } from '../../agents/home';
 import { cmdLauncher, shLauncher } from './launcher-script';
 
 export interface Source {
@@ -24,22 +24,26 @@ export async function install(home: Home, { dist, release, runtime, runtimeFolde
   const manifest = join(home.root, 'install.json');
   const versions = join(home.root, 'versions');
   const copy = `${release}-${(await readFile(join(dist, 'build-id'), 'utf8')).trim()}`;
+  const read = (): JsonObject => parseObject(readIfThere(manifest) ?? '') ?? {};
+  const joined = (own: string, earlier: unknown): string[] => [
+    own,
+    ...(isStringList(earlier) ? earlier : []).filter((path) => path !== own && existsSync(path)),
+  ];
+  // The extension folders of the editors that share the launcher. Only the last to go may remove it.
+  const editors = (): string[] => joined(dirname(dirname(dist)), read().editors);
   const newerIsThere = (): boolean => {
-    const found = parseObject(readIfThere(manifest) ?? '') ?? {};
+    const found = read();
     const newer =
       Number(found.version) > 1 || (typeof found.release === 'string' && isNewer(found.release, release));
     // A newer launcher whose editors are all gone would only fail.
     const runs = !isStringList(found.runtimes) || found.runtimes.some((path) => existsSync(path));
     return newer && runs && existsSync(home.script) && existsSync(join(versions, String(found.copy)));
   };
-  if (newerIsThere()) return;
   const cli = join(versions, copy, 'termspan.js');
-  if (!existsSync(cli)) await copyAtomically(dist, join(versions, copy));
-  if (newerIsThere()) return;
+  if (!newerIsThere() && !existsSync(cli)) await copyAtomically(dist, join(versions, copy));
+  if (newerIsThere()) return writeAtomically(manifest, JSON.stringify({ ...read(), editors: editors() }));
 
-  const earlier = parseObject(readIfThere(manifest) ?? '')?.runtimes;
-  const others = isStringList(earlier) ? earlier.filter((path) => path !== runtime && existsSync(path)) : [];
-  const facts = { cli, runtimes: [runtime, ...others].slice(0, keptRuntimes), runtimeFolder };
+  const facts = { cli, runtimes: joined(runtime, read().runtimes).slice(0, keptRuntimes), runtimeFolder };
   writeAtomically(
     home.script,
     home.platform === 'win32' ? cmdLauncher(facts, home.user) : shLauncher(facts),
@@ -51,7 +55,10 @@ export async function install(home: Home, { dist, release, runtime, runtimeFolde
       writeAtomically(join(installation.folder, name), `${JSON.stringify(content, null, 2)}\n`);
     }
   }
-  writeAtomically(manifest, JSON.stringify({ version: 1, release, copy, runtimes: facts.runtimes }));
+  writeAtomically(
+    manifest,
+    JSON.stringify({ version: 1, release, copy, runtimes: facts.runtimes, editors: editors() }),
+  );
   await prune(versions, copy);
 }
 
@@ -62,7 +69,7 @@ function isNewer(a: string, b: string): boolean {
 async function copyAtomically(from: string, to: string): Promise<void> {
   const draft = `${to}.${process.pid}.tmp`;
   try {
-    await cp(from, draft, { recursive: true, filter: (path) => !/(extension\.js|\.map)$/.test(path) });
+    await cp(from, draft, { recursive: true, filter: (path) => !/(extension\.js|\.map|\.node)$/.test(path) });
     if (!existsSync(join(to, 'termspan.js'))) await rm(to, { recursive: true, force: true });
     await rename(draft, to);
   } catch (error) {

@@ -4,7 +4,7 @@ import { serverInfo } from '../../wire/protocol';
 import type { Status } from '../status';
 import { offerSequencesOnce } from '../titles/sequences';
 import { contributeEnvironment } from './environment';
-import type { Home } from './home';
+import type { Home } from '../../agents/home';
 import { install } from './install';
 
 /** Installs the launcher and points new terminals at it. If that fails, they start as they would without us. */

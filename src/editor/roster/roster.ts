@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { agentOfKind } from '../../agents/known';
 import type { Caller, ProcessRef } from '../../tools/ports/caller';
 import { isAlive, type ProcessTable } from '../../tools/ports/processes';
+import { isRunning } from '../../wire/spawning';
 import type { Terminals, Tracked } from '../terminals';
 import { until } from '../until';
 import type { Row } from './row';
@@ -57,7 +58,13 @@ export class Roster implements vscode.Disposable {
     const place = { terminal: tracked.id, shell: { pid: tracked.pid, start: tracked.start } };
     // A pane may have been attached in another window until now.
     const known = this.rows.get(key) ?? (pane && this.store.load().find((row) => row.key === key));
-    const guest = !agent || agent.nested;
+    // Of two programs that are alive in one terminal, the newer has the row.
+    const older =
+      known?.agent &&
+      agent &&
+      Number(agent.process.start) <= Number(known.agent.start) &&
+      isRunning(known.agent.pid);
+    const guest = !agent || agent.nested || older;
     // A row that a launch made is taken up by the first agent to appear.
     const awaited = known && !known.agent && known.kind !== undefined && !guest;
     if (known && known.state !== 'exited' && (guest || awaited || same(known.agent, agent.process))) {
@@ -115,6 +122,8 @@ export class Roster implements vscode.Disposable {
 
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions).dispose();
+    // Loading sweeps out the rows whose processes are gone.
+    this.store.load();
   }
 
   private async checkExit(row: Row, waitMs: number): Promise<void> {

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Command, Installation } from '../../agents/definition';
+import type { Command, Installation } from './definition';
 
 /** The layout of ~/.termspan. Agents' configurations point into it, so these places never move. */
 export class Home {

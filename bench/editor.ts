@@ -1,0 +1,84 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { waitFor } from '../scripts/wait';
+import { commandLine } from '../src/agents/shells';
+import { heldMB, watchPauses } from './host-probes';
+import { race, report } from './measure';
+
+export async function benchEditor({ editor, window }) {
+  await window.command('workbench.action.showRuntimeExtensions');
+  const row = window.page
+    .locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Termspan' })
+    .first();
+  report('Activation', Number(/Activation: (\d+)ms/.exec(await row.innerText())[1]), 'ms', { most: 50 });
+  await window.reset();
+
+  const file = join(editor.profile.root, 'figures');
+  const terminal = await window.terminal({ cwd: join(__dirname, '..') });
+  await terminal.send(
+    commandLine('bash', [
+      process.execPath,
+      '--import=tsx',
+      'bench/in-terminal.ts',
+      await window.run(() => process.execPath),
+      file,
+    ]),
+  );
+  const { starts, memory, calls, listBytes } = await waitFor(
+    'the figures',
+    () => JSON.parse(readFileSync(file, 'utf8')),
+    180_000,
+  );
+  report('Shim, spawn to `tools/list`', starts.shim, 'ms', {
+    against: '`node -e 0`',
+    base: starts.node,
+    most: 1.5,
+  });
+  report("A hook's process", starts.hook, 'ms', { against: '`node -e 0`', base: starts.node, most: 1.5 });
+  report('Shim memory after 100 calls', memory.shim, 'MiB', {
+    against: 'idle Node',
+    base: memory.node,
+    most: 1.25,
+  });
+  report('A call through shim and socket', calls.shim, 'ms', {
+    against: 'line echo',
+    base: calls.echo,
+    most: 5,
+  });
+  report('`tools/list` without tmux', listBytes / 1000, 'KB', { most: 12 });
+
+  const [agent, bare] = [await window.agent(), await window.terminal()];
+  const runs = await race(60, {
+    ours: () => agent.call('run_in_terminal', { command: 'true' }),
+    bare: () =>
+      window.run(async (api, pid) => {
+        const pids = await Promise.all(api.window.terminals.map((one) => one.processId));
+        const began = performance.now();
+        const mine = api.window.terminals[pids.indexOf(pid)].shellIntegration.executeCommand('true');
+        await new Promise((resolve) => {
+          const listener = api.window.onDidEndTerminalShellExecution(
+            ({ execution }) => execution === mine && resolve(listener.dispose()),
+          );
+        });
+        return performance.now() - began;
+      }, bare.pid),
+  });
+  report('`run_in_terminal` of `true`', runs.ours, 'ms', {
+    against: '`executeCommand`',
+    base: runs.bare,
+    most: 1.5,
+  });
+
+  await agent.call('run_in_terminal', { command: 'seq 1000' });
+  const before = await heldMB(window);
+  const longestPause = await watchPauses(window);
+  const flood = await agent.call(
+    'run_in_terminal',
+    { command: `yes ${'x'.repeat(99)} | head -c 100000000`, timeout: 600 },
+    { timeout: 700_000 },
+  );
+  if (flood.running) throw new Error('The flood did not end.');
+  report('100 MB of output: our longest pause', await longestPause(), 'ms', { most: 50 });
+  report('100 MB of output: retained', Math.max(0, (await heldMB(window)) - before), 'MB', { most: 5 });
+  await window.reset();
+}

@@ -1,0 +1,40 @@
+/** Bytes that the extension host holds after a full collection, in MB. */
+export const heldMB = (window) =>
+  window.run(async function () {
+    this.require('v8').setFlagsFromString('--expose-gc');
+    for (let pass = 0; pass < 3; pass++) {
+      this.require('vm').runInNewContext('gc')();
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+    const { heapUsed, arrayBuffers } = process.memoryUsage();
+    return (heapUsed + arrayBuffers) / 1e6;
+  });
+
+/** Profiles the extension host. The function that it gives stops that, and tells our longest unbroken run in ms. */
+export async function watchPauses(window) {
+  await window.run(async function () {
+    this.profiler = new (this.require('inspector/promises').Session)();
+    this.profiler.connect();
+    await this.profiler.post('Profiler.enable');
+    await this.profiler.post('Profiler.start');
+  });
+  return () =>
+    window.run(async function () {
+      const { nodes, samples, timeDeltas } = (await this.profiler.post('Profiler.stop')).profile;
+      this.profiler.disconnect();
+      const byId = new Map(nodes.map((node) => [node.id, node]));
+      const mark = (node, inside) => {
+        node.ours = inside || /termspan\.termspan-/.test(node.callFrame.url);
+        for (const id of node.children ?? []) mark(byId.get(id), node.ours);
+      };
+      mark(nodes[0], false);
+      let [run, longest] = [0, 0];
+      for (const [at, id] of samples.entries()) {
+        const { ours, callFrame } = byId.get(id);
+        // A collection that falls inside our code neither counts nor ends the run.
+        run = ours ? run + timeDeltas[at] / 1000 : callFrame.functionName === '(garbage collector)' ? run : 0;
+        longest = Math.max(longest, run);
+      }
+      return longest;
+    });
+}

@@ -1,0 +1,29 @@
+import assert from 'node:assert/strict';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { waitFor } from '../../scripts/wait';
+import { systemProcesses } from '../../src/bridge/processes/system';
+
+export async function leftovers({ editor, window }) {
+  const { runtime, home } = editor.profile;
+  const agent = await window.agent();
+  await agent.call('set_session_title', { title: 'Last' });
+  await agent.call('list_panes');
+  await window.reset();
+  await window.page.close({ runBeforeUnload: true });
+  const files = (folder) =>
+    readdirSync(folder, { recursive: true }).filter((name) => !statSync(join(folder, name)).isDirectory());
+  await waitFor('nothing to be left', async () => {
+    const commands = await Promise.all(
+      (await editor.processes()).map(async (pid) => (await systemProcesses().get(pid))?.argv.join(' ')),
+    );
+    const ours = commands.filter((line) => /termspan\.js|tmux-helper/.test(line));
+    const temporary = [
+      ...readdirSync('/tmp').filter((name) => name.startsWith('termspan-run-')),
+      ...files(join(home, '.termspan')).filter((name) => name.includes('.tmp')),
+    ];
+    assert.deepEqual([...ours, ...files(runtime), ...temporary], []);
+    return true;
+  });
+  return 'no process, socket or temporary file is left';
+}

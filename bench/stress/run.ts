@@ -1,0 +1,44 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { packageExtension } from '../../scripts/package';
+import { runCommand } from '../../scripts/places';
+import { ensurePrograms } from '../../scripts/programs';
+import { cleanUp } from '../../test/support/scratch';
+import { startEditor } from '../../test/support/start-editor';
+import { faults } from './faults';
+import { garbage } from './garbage';
+import { leftovers } from './leftovers';
+import { load } from './load';
+import { restarts } from './restarts';
+import { titles } from './titles';
+
+const trials = { load, restarts, titles, faults, garbage, leftovers };
+const trialMs = 10 * 60_000;
+
+runCommand(async () => {
+  const wanted = process.argv.slice(2);
+  if (!wanted.every((name) => name in trials))
+    throw new Error(`The trials are ${Object.keys(trials).join(', ')}.`);
+  ensurePrograms(['chromium', 'tmux']);
+  await packageExtension();
+  const running = await startEditor();
+  let failed = 0;
+  try {
+    for (const [name, trial] of Object.entries(trials).filter(
+      ([key]) => wanted.length === 0 || wanted.includes(key),
+    )) {
+      const overdue = delay(trialMs, undefined, { ref: false }).then(() =>
+        Promise.reject(new Error('It took over ten minutes.')),
+      );
+      const outcome = await Promise.race([trial(running), overdue]).then(
+        (figures) => `held: ${figures}`,
+        (error) => (failed++, `FAILED: ${error.stack}`),
+      );
+      console.log(`${name} ${outcome}`);
+      await cleanUp();
+      if (name !== 'leftovers') await running.window.reset();
+    }
+  } finally {
+    await running.close();
+  }
+  return failed > 0 ? 1 : 0;
+});

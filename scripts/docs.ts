@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { contributes } from '../package.json';
+import { catalog } from '../src/tools/catalog';
+import { readIfThere } from '../src/wire/files';
+import { root } from './places';
+import { argumentsOf } from './surface';
+
+const marker = '<!-- "npm run docs" writes what follows. -->';
+const code = (text: string): string => `\`${text}\``;
+const table = (head: string[], rows: string[][]): string =>
+  [head, head.map(() => '---'), ...rows]
+    .map((row) => `| ${row.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
+    .join('\n');
+
+function toolTable(tools: typeof catalog): string {
+  return table(
+    ['Tool', 'Toolset', 'Hints', 'Arguments', 'What it does'],
+    tools.map((tool) => [
+      code(tool.name),
+      tool.toolset,
+      Object.entries(tool.hints)
+        .flatMap(([hint, on]) => (on ? [hint.replace('Hint', '')] : []))
+        .join(', '),
+      argumentsOf(tool)
+        .map(({ name, required, preset }) => code(name + (required ? '' : preset ? `=${preset}` : '?')))
+        .join(' '),
+      tool.description.replace(/^tmux: (.)/, (_, first: string) => first.toUpperCase()),
+    ]),
+  );
+}
+
+const isTmux = ({ description }: { description: string }): boolean => description.startsWith('tmux');
+
+const generated = {
+  'tools.md': () =>
+    `## Editor tools\n\n${toolTable(catalog.filter((tool) => !isTmux(tool)))}\n\n## tmux tools\n\n${toolTable(catalog.filter(isTmux))}`,
+  'settings.md': () => {
+    const settings = Object.entries(contributes.configuration.properties).map(([name, one]) => [
+      code(name),
+      code(JSON.stringify(one.default)),
+      'scope' in one ? 'user only' : '',
+      one.description,
+    ]);
+    const commands = contributes.commands.map(({ title, command }) => [title, code(command)]);
+    return `## Settings\n\n${table(['Setting', 'Default', 'Set by', 'Meaning'], settings)}\n\n## Commands\n\n${table(['In the palette, after "Termspan:"', 'Id'], commands)}`;
+  },
+};
+
+/** Each generated page as it should be: its own text up to the marker, and then its tables. */
+export async function generatedPages(): Promise<[path: string, text: string][]> {
+  return Promise.all(
+    Object.entries(generated).map(async ([name, tables]): Promise<[string, string]> => {
+      const filepath = join(root, 'docs', name);
+      const [own] = (readIfThere(filepath) ?? '').split(marker);
+      return [
+        filepath,
+        await format(`${own}\n${marker}\n\n${tables()}\n`, { ...(await resolveConfig(filepath)), filepath }),
+      ];
+    }),
+  );
+}

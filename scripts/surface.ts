@@ -1,0 +1,56 @@
+import { contributes } from '../package.json';
+import { manual } from '../src/cli/manual';
+import { catalog } from '../src/tools/catalog';
+import { listing } from '../src/tools/tool';
+import { isObject, isStringList } from '../src/wire/json';
+
+export interface Argument {
+  name: string;
+  type: string;
+  required: boolean;
+  preset?: string;
+  description: string;
+}
+
+function typeOf(schema: unknown): string {
+  if (!isObject(schema)) return 'any';
+  if (Array.isArray(schema.enum)) return schema.enum.join(' or ');
+  return Array.isArray(schema.anyOf)
+    ? schema.anyOf.map(typeOf).join(' or ')
+    : [schema.type].flat().map(String).join(' or ');
+}
+
+export function argumentsOf(tool: (typeof catalog)[number]): Argument[] {
+  const schema: Record<string, unknown> = listing(tool).inputSchema;
+  return Object.entries(isObject(schema.properties) ? schema.properties : {}).map(([name, one]) => ({
+    name,
+    type: typeOf(one),
+    required: isStringList(schema.required) && schema.required.includes(name),
+    preset: isObject(one) ? JSON.stringify(one.default) : undefined,
+    description: isObject(one) ? String(one.description) : '',
+  }));
+}
+
+/** What a release offers, a line for each thing. A later release must still have every line. */
+export function surface(): string[] {
+  return [
+    ...catalog.flatMap((tool) => {
+      const args = argumentsOf(tool);
+      const required = args.filter((one) => one.required).map(({ name }) => name);
+      return [
+        `tool ${tool.name}(${required.join(', ')}) in ${tool.toolset}`,
+        ...args.flatMap(({ name, type }) =>
+          type.split(' or ').map((one) => `argument ${tool.name}.${name}: ${one}`),
+        ),
+      ];
+    }),
+    ...Object.entries(contributes.configuration.properties).map(
+      ([name, { type }]) => `setting ${name}: ${type}`,
+    ),
+    ...contributes.commands.map(({ command }) => `command ${command}`),
+    ...Object.entries(manual).flatMap(([name, { options = {} }]) => [
+      `cli ${name}`,
+      ...Object.keys(options).map((flag) => `cli ${name} ${flag.split(' ')[0]}`),
+    ]),
+  ];
+}

@@ -1,0 +1,67 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { version } from '../../package.json';
+import { root } from '../../scripts/places';
+import { shared, usesEditor } from '../support/editor';
+import { scratchFolder, waitFor } from '../support/scratch';
+import { Window } from '../support/window';
+
+/** This build under a later number. */
+function laterRelease(number) {
+  const cwd = scratchFolder();
+  for (const name of ['dist', 'media', 'package.json', '.vscodeignore', 'LICENSE'])
+    cpSync(join(root, name), join(cwd, name), { recursive: true });
+  for (const name of [
+    'package.json',
+    ...readdirSync(join(cwd, 'dist'))
+      .filter((file) => file.endsWith('.js'))
+      .map((file) => `dist/${file}`),
+  ]) {
+    writeFileSync(
+      join(cwd, name),
+      readFileSync(join(cwd, name), 'utf8').replaceAll(`"${version}"`, `"${number}"`),
+    );
+  }
+  execFileSync(
+    process.execPath,
+    [
+      join(root, 'node_modules/@vscode/vsce/vsce'),
+      'package',
+      '--no-dependencies',
+      '--allow-missing-repository',
+      '-o',
+      'later.vsix',
+    ],
+    { cwd },
+  );
+  return join(cwd, 'later.vsix');
+}
+
+// It changes the shared editor for good, so it runs last.
+describe('an update', () => {
+  usesEditor();
+
+  it('keeps a running agent working, beside a window that still has the old release', async () => {
+    const { editor, window: old } = shared;
+    const updated = await Window.open(editor, 'updated');
+    const agent = await updated.agent();
+    await agent.terminal.show();
+    await agent.call('set_session_title', { title: 'Before' });
+    editor.install(laterRelease('99.0.0'));
+    await updated.reload();
+    const releaseOf = (window) =>
+      window.run((api) => api.extensions.getExtension('termspan.termspan').packageJSON.version);
+    assert.deepEqual([await releaseOf(old), await releaseOf(updated)], [version, '99.0.0']);
+    await agent.call('set_session_title', { title: 'After' });
+    await agent.terminal.named('After');
+    const launcher = join(editor.profile.home, '.termspan/bin/termspan');
+    await waitFor(
+      'the new launcher',
+      () => String(execFileSync(launcher, ['--version'], { env: {} })).trim() === '99.0.0',
+    );
+    const newShim = await old.agent();
+    assert.deepEqual((await newShim.call('get_editor_context')).folders, [old.folder]);
+  });
+});

@@ -1,0 +1,68 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { version } from '../../package.json';
+import { dist, root } from '../../scripts/places';
+import { ensureAgents } from '../../scripts/programs';
+import { Home } from '../../src/agents/home';
+import { install } from '../../src/editor/install/install';
+import { runCli } from '../support/clients';
+import { cleansUp, scratchFolder, waitFor } from '../support/scratch';
+
+describe('packages', () => {
+  cleansUp();
+
+  it('give the command from npm pack, outside the checkout, with the licences', () => {
+    const [cwd, source] = [scratchFolder(), scratchFolder()];
+    // Packing would otherwise rebuild dist under the other tests.
+    const manifest = { ...JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')), scripts: {} };
+    writeFileSync(join(source, 'package.json'), JSON.stringify(manifest));
+    for (const name of ['dist', '.npmignore', 'LICENSE'])
+      cpSync(join(root, name), join(source, name), { recursive: true });
+    const env = {
+      PATH: process.env.PATH,
+      HOME: cwd,
+      npm_config_offline: 'true',
+      npm_config_update_notifier: 'false',
+    };
+    execFileSync('npm', ['pack', '--silent', source], { cwd, env });
+    execFileSync('npm', ['install', '--silent', '--global', '--prefix', cwd, `./termspan-${version}.tgz`], {
+      cwd,
+      env,
+    });
+    assert.equal(String(execFileSync(join(cwd, 'bin', 'termspan'), ['--version'], { env })).trim(), version);
+    const installed = join(cwd, 'lib/node_modules/termspan/dist');
+    assert.ok(!readdirSync(installed).some((name) => /\.(node|map)$/.test(name)));
+    assert.match(
+      readFileSync(join(installed, 'THIRD-PARTY-LICENSES.txt'), 'utf8'),
+      /^zod [\d.]+ \(MIT\)\n\nMIT License/m,
+    );
+  });
+
+  it('uninstall leaves no broken entry, and waits for the last editor', async () => {
+    const home = new Home(scratchFolder());
+    const env = { HOME: home.user, PATH: [ensureAgents(), dirname(process.execPath)].join(delimiter) };
+    const editors = ['one', 'two'].map((name) => join(home.user, name, `termspan.termspan-${version}`));
+    for (const folder of editors) {
+      cpSync(dist, join(folder, 'dist'), { recursive: true });
+      await install(home, { dist: join(folder, 'dist'), release: version, runtime: process.execPath });
+    }
+    const config = join(home.user, '.codex', 'config.toml');
+    mkdirSync(dirname(config));
+    writeFileSync(
+      config,
+      `[analytics]\nenabled = false\n[mcp_servers.termspan]\ncommand = ${JSON.stringify(home.script)}\n`,
+    );
+    assert.match(
+      (await runCli(['uninstall'], { HOME: home.user })).stderr,
+      /launcher stays.*"codex mcp remove termspan"/,
+    );
+    const hook = (folder) => execFileSync(process.execPath, [join(folder, 'dist', 'uninstall.js')], { env });
+    assert.match(String(hook(editors[0])), /another editor/);
+    execFileSync('rm', ['-r', editors[0]]);
+    hook(editors[1]);
+    await waitFor('the launcher to go', () => !existsSync(join(home.root, 'install.json')));
+    assert.deepEqual([readdirSync(home.root), /termspan/.test(readFileSync(config, 'utf8'))], [[], false]);
+  });
+});

@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { version } from '../../package.json';
+import { generatedPages } from '../../scripts/docs';
+import { dist } from '../../scripts/places';
+import { surface } from '../../scripts/surface';
+import { Home } from '../../src/agents/home';
+import { LoginStore } from '../../src/cli/daemon/login-store';
+import { Conversations } from '../../src/editor/agents/conversations';
+import { install } from '../../src/editor/install/install';
+import { RowStore } from '../../src/editor/roster/store';
+import { readEndpoint } from '../../src/wire/endpoints';
+import { tryLock } from '../../src/wire/lock';
+import { fakeWindow, greet } from '../support/fake-window';
+import { cleansUp, scratchFolder } from '../support/scratch';
+
+const fixtures = join(__dirname, '../fixtures');
+
+for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) {
+  describe(`what ${release} offered and stored`, () => {
+    cleansUp();
+    const path = (name) => join(fixtures, release, name);
+    const sample = (name) => JSON.parse(readFileSync(path(name), 'utf8'));
+    const placed = (name, ...where) => {
+      const folder = scratchFolder();
+      mkdirSync(join(folder, ...where), { recursive: true });
+      copyFileSync(path(name), join(folder, ...where, name));
+      return folder;
+    };
+
+    it('has all its tools, arguments, settings, commands and flags still', () => {
+      const [then, now] = [readFileSync(path('surface.txt'), 'utf8').trim().split('\n'), surface()];
+      assert.deepEqual(
+        then.filter((line) => !now.includes(line)),
+        [],
+      );
+      if (release === version) assert.deepEqual(now, then, 'Run "npm run docs".');
+    });
+
+    it('shakes hands as it did', async () => {
+      const { hello, welcome } = sample('handshake.json');
+      const peer = await greet((await fakeWindow(scratchFolder())).endpoint(), hello);
+      assert.deepEqual(peer.welcome, welcome);
+      await peer.initialize();
+      assert.deepEqual(
+        (await peer.request(1, 'tools/list')).result.tools.map(({ name }) => name),
+        ['notify_user'],
+      );
+    });
+
+    it('opens whole', async () => {
+      assert.deepEqual(readEndpoint(path('endpoint.json')), sample('endpoint.json'));
+      assert.deepEqual(new RowStore(placed('row.json', 'rows'), assert.fail).load(), [
+        sample('row.json').row,
+      ]);
+      assert.deepEqual(
+        new Conversations(placed('conversations.json'), assert.fail).list(),
+        sample('conversations.json').conversations,
+      );
+      assert.deepEqual(new LoginStore(placed('login.json')).list(), [sample('login.json')]);
+      const lock = join(placed('lock.json'), 'lock.json');
+      assert.deepEqual([tryLock(lock), tryLock(lock)], [undefined, undefined]);
+      const home = new Home(placed('install.json', '.termspan'));
+      await install(home, { dist, release: version, runtime: process.execPath });
+      assert.deepEqual(JSON.parse(readFileSync(join(home.root, 'install.json'), 'utf8')).runtimes, [
+        process.execPath,
+        '/bin/sh',
+      ]);
+    });
+  });
+}
+
+describe('a file that this release cannot read', () => {
+  cleansUp();
+
+  for (const [what, text, keptAs] of [
+    ['of a later format', '{"version":2}', 'conversations.json'],
+    ['that is damaged', '{"vers', 'conversations.json.damaged'],
+  ]) {
+    it(`is kept when it is one ${what}`, () => {
+      const folder = scratchFolder();
+      writeFileSync(join(folder, 'conversations.json'), text);
+      new Conversations(folder, assert.fail).remember({ kind: 'claude', conversation: 'c', title: 't' });
+      assert.equal(readFileSync(join(folder, keptAs), 'utf8'), text);
+    });
+  }
+});
+
+describe('the generated docs', () => {
+  it('match the catalog and the settings', async () => {
+    for (const [file, text] of await generatedPages())
+      assert.equal(readFileSync(file, 'utf8'), text, 'Run "npm run docs".');
+  });
+});

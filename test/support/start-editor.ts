@@ -1,0 +1,26 @@
+import { findEditor } from '../../scripts/editor/find';
+import { ScratchEditor } from '../../scripts/editor/scratch-editor';
+import { vsixPath } from '../../scripts/package';
+import { ensureAgents } from '../../scripts/programs';
+import { agentEnvironment, configureAgents } from './agents';
+import { startModel } from './model';
+import { Window } from './window';
+
+/** A real editor with the packaged extension, and the real agents on PATH, on a scripted model. */
+export async function startEditor(options = {}) {
+  const model = await startModel();
+  const editor = new ScratchEditor(await findEditor(), {
+    vsix: vsixPath(),
+    env: agentEnvironment(model.url),
+    path: [ensureAgents()],
+    ...options,
+  });
+  const close = () => (model.close(), editor.close());
+  try {
+    configureAgents(editor.profile.home, model.url, [editor.folder('project'), editor.profile.root]);
+    return { editor, model, close, window: await Window.open(editor, 'project') };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
