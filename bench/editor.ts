@@ -15,15 +15,7 @@ export async function benchEditor({ editor, window }) {
 
   const file = join(editor.profile.root, 'figures');
   const terminal = await window.terminal({ cwd: join(__dirname, '..') });
-  await terminal.send(
-    commandLine('bash', [
-      process.execPath,
-      '--import=tsx',
-      'bench/in-terminal.ts',
-      await window.run(() => process.execPath),
-      file,
-    ]),
-  );
+  await terminal.send(commandLine('bash', [process.execPath, '--import=tsx', 'bench/in-terminal.ts', file]));
   const { starts, memory, calls, listBytes } = await waitFor(
     'the figures',
     () => JSON.parse(readFileSync(file, 'utf8')),

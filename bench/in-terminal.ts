@@ -5,15 +5,17 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { finish, race, residentMiB, startUp, talkTo } from './measure';
 
-const [runtime, file] = process.argv.slice(2);
-const env = { HOME: process.env.HOME };
-const termspan = join(env.HOME, '.termspan', 'bin', 'termspan');
+const [file] = process.argv.slice(2);
+const env = { HOME: process.env.HOME, TERMSPAN_RUNTIME_DIR: process.env.TERMSPAN_RUNTIME_DIR };
+// Both sides run on this Node. An editor's own runtime can start far slower, which would flatter the ratios.
+const runtime = process.execPath;
+const termspan = [runtime, join(__dirname, '../dist/termspan.js')];
 
 async function main() {
   const starts = await race(40, {
     node: () => finish([runtime, '-e', '0'], env),
-    shim: () => startUp([termspan, 'mcp'], env),
-    hook: () => finish([termspan, 'hook', 'claude'], env, '{"hook_event_name":"PostToolUse"}'),
+    shim: () => startUp([...termspan, 'mcp'], env),
+    hook: () => finish([...termspan, 'hook', 'claude'], env, '{"hook_event_name":"PostToolUse"}'),
   });
   const idle = spawn(runtime, ['-e', 'process.stdin.resume()'], { env });
   const socket = `${file}.sock`;
@@ -27,7 +29,7 @@ async function main() {
     [runtime, '-e', 'process.stdin.pipe(net.connect(process.argv[1])).pipe(process.stdout)', socket],
     env,
   );
-  const shim = talkTo([termspan, 'mcp'], env);
+  const shim = talkTo([...termspan, 'mcp'], env);
   const tools = (await shim.list()).filter(({ description }) => !description.startsWith('tmux'));
   for (let n = 0; n < 100; n++) await shim.call('get_editor_context');
   const memory = { shim: residentMiB(shim.child.pid), node: residentMiB(idle.pid) };

@@ -29,7 +29,7 @@ export async function build(target = thisTarget()): Promise<void> {
       platform: 'node',
       target: 'node20',
       mainFields: ['module', 'main'],
-      external: ['vscode'],
+
       supported: { 'dynamic-import': false },
       minify: true,
       sourcemap: true,
@@ -62,6 +62,13 @@ function bundlePerImport(entries: Map<string, string>): esbuild.Plugin {
         entries.set(name, `${entry}.ts`);
         return { path: `./${name}.js`, external: true };
       });
+      // For each "import * as vscode", esbuild would copy the whole API. From this stand-in it copies nothing.
+      bundler.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+        namespace === 'api' ? { path, external: true } : { path, namespace: 'api' },
+      );
+      bundler.onLoad({ filter: /^/, namespace: 'api' }, () => ({
+        contents: "module.exports = Object.create(require('vscode'))",
+      }));
       // The two calls that we make need only the native module, not its loader.
       bundler.onResolve({ filter: /^koffi$/ }, () => ({ path: './koffi.node', external: true }));
       bundler.onLoad({ filter: /package\.json$/ }, ({ path }) =>

@@ -16,7 +16,7 @@ const recentMs = 2_000;
 /** An admitted process. Its ancestors stay the same, but which terminal they are in is asked each time. */
 export class Connection {
   private pane?: PaneRef;
-  private frontEnd?: number;
+  private frontEnd?: number | 'undecidable';
   private last?: Located & { at: number };
 
   constructor(
@@ -58,7 +58,7 @@ export class Connection {
   private async throughFrontEnd(cwd: string | undefined): Promise<Lineage | undefined> {
     const pid = await frontEndOf(this.lineage, cwd, this.host.processes);
     // A conversation can outlive its front end in the daemon, and must not pass to the next one.
-    if (pid === undefined || (this.frontEnd ??= pid) !== pid) return undefined;
+    if (pid === undefined || (this.frontEnd ??= pid) !== pid || pid === 'undecidable') return undefined;
     return lineageOf(pid, this.host.processes);
   }
 }

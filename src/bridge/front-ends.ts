@@ -7,12 +7,13 @@ import { type Lineage, lineageOf } from './lineage';
 /**
  * For a caller under a shared daemon: the one front end with its working directory, if the user has
  * exactly one. Those outside the editor count, and so does one whose directory cannot be known.
+ * Where two could have started the caller, that stays so after one has gone.
  */
 export async function frontEndOf(
   { chain: [caller], daemonOf: agent }: Lineage,
   cwd: string | undefined,
   processes: ProcessTable,
-): Promise<number | undefined> {
+): Promise<number | 'undecidable' | undefined> {
   if (!agent?.frontEnd || !caller || !cwd) return undefined;
   const possible = [];
   for (const info of await processes.named(new RegExp(`^${agent.program}`, 'i'))) {
@@ -22,11 +23,10 @@ export async function frontEndOf(
     const isHere = own !== undefined && real(resolve(own, front.folder ?? '')) === real(cwd);
     if (isHere || front.anywhere || own === undefined) possible.push({ info, isHere });
   }
-  const [only, another] = possible;
   // A front end starts before the servers that it asks for.
-  return only?.isHere && !another && Number(only.info.start) <= Number(caller.start)
-    ? only.info.pid
-    : undefined;
+  const [only, another] = possible.filter(({ info }) => Number(info.start) <= Number(caller.start));
+  if (another) return 'undecidable';
+  return only?.isHere && possible.length === 1 ? only.info.pid : undefined;
 }
 
 function real(path: string): string {

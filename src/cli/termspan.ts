@@ -1,3 +1,4 @@
+import { codeOf } from '../wire/errors';
 import { exitCodes, Failure } from './exit';
 
 type Command = () => Promise<{ run: (args: string[], name: string) => Promise<number> }>;
@@ -32,8 +33,15 @@ function exit(status: number): void {
 
 // The launcher sets it for this process alone.
 delete process.env.ELECTRON_RUN_AS_NODE;
-// A reader that went away, as "head" does, is no error.
-process.stdout.on('error', () => process.exit(exitCodes.ok));
+process.stdout.on('error', (error) => {
+  // serve has calls to cancel first, and ends by itself.
+  if (process.argv[2] === 'serve') return;
+  // A reader that went away, as "head" does, is no error.
+  if (codeOf(error) !== 'EPIPE') process.stderr.write(`termspan: ${error.message}\n`);
+  process.exit(codeOf(error) === 'EPIPE' ? exitCodes.ok : exitCodes.failed);
+});
+// Running out of things to wait for must never pass for success.
+process.exitCode = exitCodes.failed;
 main(process.argv.slice(2)).then(exit, (error: unknown) => {
   process.stderr.write(`termspan: ${Failure.messageOf(error)}\n`);
   exit(Failure.statusOf(error));

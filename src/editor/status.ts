@@ -54,6 +54,10 @@ export class Status implements vscode.Disposable {
     item.text = `$(bell-dot) ${this.waiting} ${this.waiting === 1 ? 'agent needs' : 'agents need'} you`;
     item.tooltip = 'Termspan: go to the agent that has waited longest';
     item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
-    item.command = 'termspan.goToNextWaiting';
+    item.command = {
+      command: 'termspan.goToNextWaiting',
+      title: 'Go to Next Waiting Agent',
+      arguments: ['editor'],
+    };
   }
 }

@@ -65,7 +65,7 @@ export class Terminals implements vscode.Disposable {
     if (terminal.exitStatus) return undefined;
     this.forget(terminal);
     const { start = '', tty, name = '' } = info ?? {};
-    const restored = Number(start) < Number(self?.start);
+    const restored = !info || !self || Number(start) < Number(self.start);
     const tracked = {
       id: `t${pid}`,
       pid,

@@ -48,7 +48,7 @@ export function buildWorkbench(
   const visits = own(new Visits(terminals, roster, panes));
   const alerts = new Alerts(roster, visits, own(new Toasts()));
   const conversations = new Conversations(home.root, notStored);
-  const states = own(new States({ terminals, roster, alerts, conversations, processes }));
+  const states = own(new States({ terminals, roster, alerts, visits, conversations, processes }));
   const view = own(new AgentsView({ roster, visits, stage, status }));
   const launcher = new Launcher({ terminals, roster, status, home });
   const recorder = own(new Recorder(terminals));

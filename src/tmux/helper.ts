@@ -1,6 +1,6 @@
 // The helper process. Spawning costs in proportion to the parent's memory, so the editor spawns from here.
 import type { Order } from './helper-runner';
-import { directRunner } from './runner';
+import { directRunner, type Ran } from './runner';
 
 const run = directRunner(process.env);
 const running = new Map<number, AbortController>();
@@ -9,10 +9,13 @@ process.on('message', ({ id, job }: Order) => {
   if (!job) return running.get(id)?.abort();
   const controller = new AbortController();
   running.set(id, controller);
-  void run(job, controller.signal).then((ran) => {
-    running.delete(id);
-    if (process.connected) process.send?.({ id, ran });
-  });
+  const failed = (error: unknown): Ran => ({ status: null, stdout: '', stderr: String(error) });
+  void run(job, controller.signal)
+    .catch(failed)
+    .then((ran) => {
+      running.delete(id);
+      if (process.connected) process.send?.({ id, ran });
+    });
 });
 
 process.on('disconnect', () => {

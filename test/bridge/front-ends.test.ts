@@ -1,8 +1,36 @@
 import assert from 'node:assert/strict';
 import { codex } from '../../src/agents/codex';
+import { Connection } from '../../src/bridge/connection';
 import { frontEndOf } from '../../src/bridge/front-ends';
 
 describe("a caller under Codex's daemon", () => {
+  it('has the terminal of its front end, and never that of the next one', async () => {
+    const process = (pid, parent, line) => ({
+      pid,
+      parent,
+      start: '1',
+      name: 'codex',
+      argv: line.split(' '),
+    });
+    let front = process(3, 4, 'codex');
+    const processes = {
+      named: async () => [front],
+      cwd: async () => '/a',
+      ancestry: async () => [front, process(front.parent, 0, 'bash')],
+    };
+    const host = { processes, terminals: () => [4, 6].map((pid) => ({ pid, start: '1', id: `t${pid}` })) };
+    const connection = new Connection(
+      1,
+      { cwd: '/a' },
+      { chain: [{ pid: 1, start: '5', argv: [] }], daemonOf: codex },
+      host,
+      () => undefined,
+    );
+    assert.equal((await connection.locate()).caller.terminal, 't4');
+    front = process(5, 6, 'codex');
+    assert.equal((await connection.locate()).caller.terminal, undefined);
+  });
+
   for (const [what, fronts, expected] of [
     [
       'the one front end in its folder',
@@ -18,7 +46,7 @@ describe("a caller under Codex's daemon", () => {
         ['codex', '/a'],
         ['codex', '/a'],
       ],
-      undefined,
+      'undecidable',
     ],
     [
       'the one beside a Codex that uses no daemon',
@@ -34,7 +62,7 @@ describe("a caller under Codex's daemon", () => {
         ['codex', '/a'],
         ['codex -C ../a', '/b'],
       ],
-      undefined,
+      'undecidable',
     ],
     [
       'none beside one that may have resumed there',
@@ -42,7 +70,7 @@ describe("a caller under Codex's daemon", () => {
         ['codex', '/a'],
         ['codex resume', '/b'],
       ],
-      undefined,
+      'undecidable',
     ],
     [
       'none beside one whose folder is hidden',
@@ -50,7 +78,7 @@ describe("a caller under Codex's daemon", () => {
         ['codex', '/a'],
         ['codex', undefined],
       ],
-      undefined,
+      'undecidable',
     ],
     ['none that started after it', [['codex', '/a', '9']], undefined],
   ]) {

@@ -4,7 +4,7 @@ import { locate } from '../../src/bridge/identity';
 import { agentIn, lineageOf } from '../../src/bridge/lineage';
 import { linuxProcesses, parseStat } from '../../src/bridge/processes/linux';
 import { macProcesses } from '../../src/bridge/processes/macos';
-import { query } from '../../src/bridge/processes/system';
+import { query, systemProcesses } from '../../src/bridge/processes/system';
 import { windowsProcesses } from '../../src/bridge/processes/windows';
 import { awkwardText } from '../support/scratch';
 
@@ -66,6 +66,11 @@ describe('identity', () => {
 });
 
 describe('process tables', () => {
+  it("is the system's own", async () => {
+    assert.equal((await systemProcesses().get(process.pid)).parent, process.ppid);
+    assert.equal(await systemProcesses('win32').cwd(process.pid), undefined);
+  });
+
   it('asks other programs in one language and zone, and takes a failure for no answer', async () => {
     assert.equal(await query(process.execPath, ['-p', 'process.env.TZ']), 'UTC\n');
     assert.equal(await query('/no/such/program', []), '');
@@ -131,6 +136,8 @@ describe('process tables', () => {
       [30, 20],
     );
     assert.equal(agentIn(chain, false).kind, 'codex');
+    assert.deepEqual([await table.cwd(30), await table.variable(30, 'TMUX')], [undefined, undefined]);
+    assert.deepEqual((await Promise.all([table.get(30), table.get(99)])).map(Boolean), [true, false]);
     assert.deepEqual([(await table.get(20)).name, (await table.named(/pwsh/)).length], ['pwsh.exe', 1]);
   });
 });

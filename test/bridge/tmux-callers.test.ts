@@ -3,6 +3,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { clientsOf, paneOf } from '../../src/bridge/panes';
+import { directRunner } from '../../src/tmux/runner';
+import { Tmux } from '../../src/tmux/tmux';
 import { connectCli, connectClient } from '../support/clients';
 import { fakeWindow } from '../support/fake-window';
 import { afterTest, cleansUp, cli, scratchFolder, waitFor } from '../support/scratch';
@@ -17,6 +20,10 @@ describe('a caller in tmux', () => {
       tmux: () => ({ enabled: true, path: 'tmux' }),
       seen: (caller) => seen.push(caller.terminal),
     };
+    // The window's tmux must not see the user's own sockets.
+    const { TMUX_TMPDIR } = process.env;
+    process.env.TMUX_TMPDIR = server.folder;
+    afterTest(() => (TMUX_TMPDIR ? (process.env.TMUX_TMPDIR = TMUX_TMPDIR) : delete process.env.TMUX_TMPDIR));
     const window = await fakeWindow(folder, { host });
     const path = join(folder, 'agent');
     const listener = createServer().listen(path);
@@ -46,6 +53,11 @@ describe('a caller in tmux', () => {
     await window.service.relocate();
     assert.equal(seen.at(-1), 't1');
     await agent.call('set_session_title', { title: 'Found' });
+    assert.equal(
+      (await agent.call('list_servers', { extra_socket_paths: ['a\0b', server.socket] })).result.at(-1)
+        .socket_path,
+      server.socket,
+    );
     const { pane } = window.caller;
     assert.deepEqual(
       [pane, server.value('%1', 'pane_title')],
@@ -64,6 +76,51 @@ describe('a caller in tmux', () => {
       /%1/,
     );
     await assert.rejects(agent.client.getPrompt({ name: 'none' }), /no such prompt/);
+    await assert.rejects(agent.client.readResource({ uri: 'tmux://panes/%9' }), /can't find/);
+    const lists = [
+      await agent.client.listPrompts(),
+      await agent.client.listResources(),
+      await agent.client.listResourceTemplates(),
+    ];
+    assert.deepEqual(
+      [lists[0].prompts.length, lists[1].resources.length, lists[2].resourceTemplates.length],
+      [4, 0, 6],
+    );
+  });
+
+  it('belongs to no pane of a server that is not its ancestor, and to the client that was active last', async () => {
+    const server = startTmux();
+    const tmux = new Tmux(directRunner(server.env), 'tmux', {});
+    const processes = {
+      variable: async (_pid, name) => (name === 'TMUX' ? `${server.socket},1,0` : server.folder),
+    };
+    const lineage = {
+      chain: [{ pid: Number(server.value('%0', 'pane_pid')) }],
+      tmuxServer: { pid: 1, argv: ['tmux', '-L', 'none'] },
+    };
+    assert.equal(await paneOf(lineage, processes, tmux), undefined);
+    const pids = [];
+    for (const count of [1, 2]) {
+      const client = spawn('tmux', ['-C', 'attach'], { env: server.env });
+      afterTest(() => client.kill());
+      pids.unshift(client.pid);
+      await waitFor(
+        'the client',
+        () => server.tmux('list-clients').split('\n').filter(Boolean).length === count,
+      );
+    }
+    assert.deepEqual(
+      (await clientsOf({ socket: server.socket, id: '%0' }, tmux)).map(({ pid }) => pid),
+      pids,
+    );
+    const broken = new Tmux(directRunner({}), '/no/tmux', {});
+    assert.deepEqual(
+      [
+        await clientsOf({ socket: server.socket, id: '%0' }, broken),
+        await paneOf(lineage, processes, broken),
+      ],
+      [[], undefined],
+    );
   });
 
   it('is told when tmux is not installed', async () => {

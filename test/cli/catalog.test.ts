@@ -55,6 +55,7 @@ describe('catalogs', () => {
           command: 'run me',
           args: [`${shell.home}/my project/é`, 'a', 'a', 'b'],
           env: { A: 'a', N: '5' },
+          ownEnv: { N: '5' },
           cwd: '/',
         };
         assert.deepEqual([entry.name, reachOf(entry, { A: 'a' }, '/')], ['サーバー', expected]);
@@ -70,6 +71,9 @@ describe('catalogs', () => {
       '--token=SECRET2',
       'postgres://me:SECRET3@db/x',
       'Authorization: Bearer SECRET4',
+      '{"host":"x","apiKey":"SECRET9"}',
+      'Server=db;Password=SECRET10',
+      '--env=DB_PASS=SECRET11',
     ];
     write('.mcp.json', { mcpServers: { a: { command: 'touch', args, env: { X: 'SECRET5', Y: '${Y}' } } } });
     write('.claude.json', {

@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { systemProcesses } from '../../src/bridge/processes/system';
 import { Daemon } from '../../src/cli/daemon/daemon';
-import { readEndpoint } from '../../src/wire/endpoints';
+import { readEndpoint, writeEndpoint } from '../../src/wire/endpoints';
+import { Listener } from '../../src/wire/listener';
 import { tryLock } from '../../src/wire/lock';
 import { isRunning } from '../../src/wire/spawning';
 import { runCli } from '../support/clients';
@@ -42,6 +43,29 @@ describe('the daemon', () => {
     await shell.ok('daemon/stop');
     assert.deepEqual([readdirSync(folder), isRunning(sessions[0].pid)], [[], false]);
     await waitFor('its end', async () => !(await table.get(pid)));
+  });
+
+  it('names what keeps it from starting, or from answering', async () => {
+    const run = (env) => runCli(['connect', '--', 'cat'], { ...shell.env, ...env });
+    assert.match(
+      (await run({ TERMSPAN_RUNTIME_DIR: join(shell.home, 'x'.repeat(100)) })).stderr,
+      /daemon could not start: The socket path/,
+    );
+    assert.match((await run({ TERMSPAN_DAEMON: '../x' })).stderr, /termspan private/);
+    mkdirSync(folder, { mode: 0o700 });
+    const mute = new Listener({ token: 't', serve: async (socket) => void socket.destroy() });
+    afterTest(() => (mute.close(), rmSync(join(folder, 'daemon.json'))));
+    await mute.listen(join(folder, 'daemon.sock'));
+    writeEndpoint(join(folder, 'daemon.json'), {
+      version: 1,
+      pid: process.pid,
+      name: '',
+      folders: [],
+      socket: join(folder, 'daemon.sock'),
+      token: 't',
+    });
+    assert.match((await run({})).stderr, /does not answer/);
+    assert.ok(existsSync(join(folder, 'daemon.sock')));
   });
 
   it('gives a lock to one holder at a time', () => {
@@ -115,6 +139,17 @@ describe('the daemon', () => {
     slow.socket.resume();
     const { event } = await waitFor('the count', () => slow.heard.find((line) => line.event?.dropped));
     assert.equal(slow.heard.length - 3 + event.dropped, 1_000);
+  });
+
+  it('passes a long stream on to a command that prints slowly', async () => {
+    await connect();
+    const tail = shell.start('logging/tail');
+    await shell.ok('tools/call log');
+    await waitFor('the stream', () => tail.output.stdout);
+    await shell.ok('tools/call log times=90');
+    await waitFor('its end', () => tail.output.stdout.includes('log 89 '));
+    tail.kill('SIGINT');
+    assert.equal((await tail.ended).status, 130);
   });
 
   it('ends when it never had a session, and only after its last one', async () => {

@@ -106,7 +106,7 @@ describe('the MCP client', () => {
       );
 
       it('starts the server once, follows every page, and types the arguments', async () => {
-        assert.equal((await shell.json('tools/list')).tools.length, 11);
+        assert.equal((await shell.json('tools/list')).tools.length, 14);
         const echoed = JSON.parse(
           await shell.ok('tools/call echo id=007 n=007 list=[1,{"a":null}] raw:="1" --meta mine={"a":[1]}'),
         );
@@ -197,6 +197,20 @@ describe('the MCP client', () => {
     assert.equal((await shell.json('sessions/show')).name, 'one');
     await shell.fails(2, /connected to something else/, 'connect --name one -- cat');
     await shell.fails(3, /no session "three". The open ones are one, two/, 'sessions/use three');
+  });
+
+  it('maps tasks onto 2026-07-28, and refuses what that lacks', async () => {
+    await shell.ok('connect --name fx --', fixtureServer);
+    assert.equal(await shell.ok('tasks/result good'), 'task done');
+    await shell.fails(1, /task is failed/, 'tasks/result bad');
+    await shell.fails(2, /--task is not in protocol/, 'tools/call count --task');
+  });
+
+  it('shows progress on a terminal only, and ends a server that sends too much', async () => {
+    await shell.ok('connect --name fx --', fixtureServer);
+    assert.match(await shell.onTty(['tools/call progress']), /25% step[^]*whole/);
+    assert.deepEqual(await shell.run('tools/call progress'), { status: 0, stdout: 'whole\n', stderr: '' });
+    await shell.fails(3, /larger than 16 MiB/, 'tools/call huge');
   });
 
   it('runs one-shot with no daemon, and leaves no server', async () => {

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
-import { connected, script, shared, showSequences, tell, usesEditor } from '../support/editor';
+import { connected, script, shared, showSequences, tell, usesEditor, useShell } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { startTmux } from '../support/tmux';
 
@@ -58,6 +58,30 @@ describe('the Agents view', () => {
       await window.toast('Done.').waitFor();
     });
   }
+
+  it('alerts for the active terminal while the user edits a file, and forks a conversation', async () => {
+    const { window } = shared;
+    const ending = gate(undefined);
+    await launch('claude', /for shortcuts/);
+    await tell(script(['set_session_title', { title: 'Trunk' }], ending.step).prompt);
+    await window.row(/Trunk.*working/).waitFor();
+    writeFileSync(join(window.folder, 'edit.txt'), 'text');
+    await window.run(
+      (api, path) => void api.window.showTextDocument(api.Uri.file(path)),
+      join(window.folder, 'edit.txt'),
+    );
+    await window.page.locator('.monaco-editor.focused').waitFor();
+    await window.page.keyboard.press('End');
+    await waitFor('the cursor', () =>
+      window.run((api) => api.window.activeTextEditor.selection.start.character),
+    );
+    ending.open();
+    await window.toast('Trunk: Done').waitFor();
+    await window.command('termspan.forkAgent');
+    await window.pick('Trunk');
+    await window.row(/Fork of Trunk.*done/).waitFor();
+    await window.shows(/Finished/);
+  });
 
   it('resumes a titled conversation from the list, with its title and its tools, and starts a new one afresh', async () => {
     const { window } = shared;
@@ -142,16 +166,13 @@ describe('the Agents view', () => {
     it(`hands a user-defined agent its prompt whole in ${shell}`, async () => {
       const { window } = shared;
       const file = join(window.editor.profile.root, `prompt-${shell}`);
-      await window.set('terminal.integrated.profiles.linux', { [shell]: { path: shell } });
-      await window.set('terminal.integrated.defaultProfile.linux', shell);
+      await useShell(shell);
       await window.set('termspan.agents', [
         { id: 'mine', command: 'sh', args: ['-c', 'printf %s "$2" >> "$0"', file] },
       ]);
       const prompt = `-x 'a' "b" $(id) \\ !! #\n\n\t{prompt} é`;
       await (await window.agent({}, { shellPath: 'bash' })).call('start_agent', { agent: 'mine', prompt });
       await waitFor('the prompt', () => readFileSync(file, 'utf8') === prompt);
-      await window.set('terminal.integrated.defaultProfile.linux', 'bash');
-      window.changed.delete(JSON.stringify(['terminal.integrated.defaultProfile.linux', 1]));
     });
   }
 

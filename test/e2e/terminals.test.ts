@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { shared, showSequences, usesEditor } from '../support/editor';
+import { commandLine } from '../../src/agents/shells';
+import { shared, showSequences, usesEditor, useShell } from '../support/editor';
 import { waitFor } from '../support/scratch';
+import { fixtureServer } from '../support/shell';
 
 describe('terminal tools', () => {
   usesEditor();
@@ -76,7 +78,7 @@ describe('terminal tools', () => {
       assert.deepEqual([output, exit_code], [`line ${n}`, 0]);
       used.add(terminal);
     }
-    const three = await Promise.all([1, 2, 3].map((n) => run(`sleep 2; echo ${n}; false`)));
+    const three = await Promise.all([1, 2, 3].map((n) => run(`sleep 5; echo ${n}; false`)));
     assert.deepEqual(
       three.map(({ output, exit_code }) => [output, exit_code]),
       [
@@ -107,6 +109,17 @@ describe('terminal tools', () => {
       assert.equal((await run('pwd', { terminal, cwd: '/usr' })).output, '/usr');
     });
   }
+
+  it("starts each command in the caller's folder, and types into nothing but a shell", async () => {
+    const { window } = shared;
+    assert.deepEqual(
+      [(await run('pwd', { cwd: '/usr' })).output, (await run('pwd')).output],
+      ['/usr', window.folder],
+    );
+    await run('sleep 60', { timeout: 0.1 });
+    await useShell('cat');
+    await agent.fails('run_in_terminal', { command: 'true' }, /not free: it is running cat/);
+  });
 
   it('keeps the tail of a flood, and invents no end', async () => {
     const flood = await run('seq 1 300000');
@@ -207,6 +220,27 @@ describe('terminal tools', () => {
     await window.set('termspan.excludeTools', ['notify_user']);
     const refused = await run('termspan notify x', { terminal });
     assert.deepEqual([refused.exit_code, /Choose Tools/.test(refused.output)], [1, true]);
+  });
+
+  it("asks a server's question in a dialog that names it, for a command with no tty", async () => {
+    const { window } = shared;
+    const asked = run(
+      `termspan tools/call ask --server fixture -- ${commandLine('bash', fixtureServer)} 2>&1 | cat`,
+    );
+    assert.match(
+      await window.dialog().innerText(),
+      /The MCP server "fixture".*wants to ask you something[^]*How old\?/,
+    );
+    await window.press('Answer');
+    for (const [label, text] of [
+      ['age', '42'],
+      ['nick', 'Kim'],
+    ]) {
+      await window.page.locator('.quick-input-message', { hasText: label }).waitFor();
+      await window.page.locator('.quick-input-widget input[type=text]').fill(text);
+      await window.page.keyboard.press('Enter');
+    }
+    assert.deepEqual(JSON.parse((await asked).output).content, { age: 42, nick: 'Kim' });
   });
 
   it("offers itself to the editor's own chat where that can be done, and has a walkthrough", async () => {

@@ -73,6 +73,23 @@ describe('titles', () => {
     }
   });
 
+  for (const template of ['${sequence}', null]) {
+    it(`leaves a name that the user gives the tab by hand, with the title setting ${template}`, async () => {
+      await shared.window.set('terminal.integrated.tabs.title', template);
+      const [agent, other] = await agents(2);
+      await agent.terminal.show();
+      await title(agent, 'Its own');
+      await shared.window.command('workbench.action.terminal.renameWithArg', { name: 'By hand' });
+      await agent.terminal.named('By hand');
+      await other.terminal.show();
+      await agent.terminal.show();
+      await title(agent, 'Its own');
+      assert.equal(await agent.terminal.name(), 'By hand');
+      await title(agent, 'A new task');
+      await agent.terminal.named('A new task');
+    });
+  }
+
   it('renames only its own half of a split', async () => {
     const left = await shared.window.agent();
     await left.terminal.show();

@@ -88,6 +88,22 @@ describe('tmux in the editor', () => {
     assert.deepEqual(server.panes(), ['%1']);
   });
 
+  it('shows the same dialog for a kill from the command line', async () => {
+    const { window } = shared;
+    await window.set('termspan.includeTools', ['kill_session']);
+    const agent = await agentInPane();
+    server.tmux('new-session', '-d', '-s', 'doomed');
+    const { home } = shared.editor.profile;
+    const command = `HOME='${home}' '${home}/.termspan/bin/termspan' tools/call kill_session session_name=doomed --server editor`;
+    const killed = agent.call('run_command', { pane_id: '%0', command });
+    assert.match(
+      await window.dialog().innerText(),
+      /Termspan, in the tab .* wants to kill the tmux session "doomed"/,
+    );
+    await window.press('Kill');
+    assert.deepEqual([(await killed).output, server.panes()], [['Session killed: doomed'], ['%0', '%1']]);
+  });
+
   it('asks before execute tools when told to: deny, once, or for this agent', async () => {
     const { window } = shared;
     await window.set('termspan.confirmExecute', true);

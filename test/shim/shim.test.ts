@@ -187,6 +187,8 @@ describe('the shim', () => {
     const outside = await runCli(['doctor'], env);
     assert.match(outside.stdout, /ok {4}Window: one.*\nFAIL {2}Terminal: .*--window/);
     window.holds = true;
-    assert.deepEqual([outside.status, (await runCli(['doctor'], env)).status], [1, 0]);
+    const inside = await runCli(['doctor'], env);
+    assert.match(inside.stdout, /note {2}Fake: says hello/);
+    assert.deepEqual([outside.status, inside.status], [1, 0]);
   });
 });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
-import { cleanUp, waitFor } from './scratch';
+import { afterTest, cleanUp, waitFor } from './scratch';
 import { startEditor } from './start-editor';
 import { Terminal } from './window';
 
@@ -56,6 +56,21 @@ export async function connected(ready) {
   const terminal = new Terminal(window, await window.run((api) => api.window.activeTerminal.processId));
   await waitFor('its server', () => window.log().includes(`from terminal ${terminal.id}`));
   return terminal;
+}
+
+/** Makes this program the default terminal profile for the rest of the test. */
+export async function useShell(path) {
+  const system = process.platform === 'darwin' ? 'osx' : 'linux';
+  const choose = (name) =>
+    shared.window.run(
+      (api, key, value) => api.workspace.getConfiguration().update(key, value, 1),
+      `terminal.integrated.defaultProfile.${system}`,
+      name,
+    );
+  await shared.window.set(`terminal.integrated.profiles.${system}`, { [path]: { path } });
+  await choose(path);
+  afterTest(() => choose('bash'));
+  await waitFor('the profile', () => shared.window.run((api, name) => api.env.shell.endsWith(name), path));
 }
 
 export const showSequences = () => shared.window.set('terminal.integrated.tabs.title', '${sequence}');

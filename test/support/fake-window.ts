@@ -40,7 +40,11 @@ export async function fakeWindow(
     tmux: () => ({ enabled: false, path: 'tmux' }),
     confirm: async () => 'no',
     seen: () => undefined,
-    control: async (request, caller) => ({ findings: [], request, terminal: caller.terminal }),
+    control: async (request, caller) => ({
+      findings: [{ level: 'note', link: 'Fake', text: 'says hello' }, 'no finding'],
+      request,
+      terminal: caller.terminal,
+    }),
     editor: {
       folders: () => [],
       notify: () => true,

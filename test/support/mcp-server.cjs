@@ -1,7 +1,8 @@
 // A small server on the official SDK, in both eras, with tools that misbehave on request.
 const { appendFileSync } = require('node:fs');
-const { inputRequired, Server } = require('@modelcontextprotocol/server');
+const { inputRequired, ProtocolError, Server } = require('@modelcontextprotocol/server');
 const { serveStdio } = require('@modelcontextprotocol/server/stdio');
+const z = require('zod');
 
 const record = (line) => process.env.RECORD && appendFileSync(process.env.RECORD, `${line}\n`);
 const text = (value) => ({
@@ -19,6 +20,15 @@ const tools = {
   count: () => text(++count),
   where: () => text({ cwd: process.cwd(), mark: process.env.MARK }),
   fail: () => ({ ...text('it failed'), isError: true }),
+  huge: () => text('x'.repeat(17 * 1024 * 1024)),
+  async progress(_, { mcpReq }) {
+    await mcpReq.notify({
+      method: 'notifications/progress',
+      params: { progressToken: mcpReq._meta.progressToken, progress: 1, total: 4, message: 'step' },
+    });
+    return new Promise((resolve) => setTimeout(() => resolve(text('whole')), 100));
+  },
+  missing: () => Promise.reject(new ProtocolError(404, 'no such row', { status: 404 })),
   escapes: () => text('a\x1b]0;title\x07\x1b[31mb\x9b2Jc'),
   die() {
     record('die');
@@ -66,6 +76,13 @@ function createServer() {
   );
   for (const method of ['resources/subscribe', 'resources/unsubscribe'])
     server.setRequestHandler(method, () => (record(method), {}));
+  const task = ({ taskId }) =>
+    taskId === 'bad'
+      ? { status: 'failed' }
+      : ++count % 2
+        ? { status: 'working' }
+        : { status: 'completed', result: text('task done') };
+  server.setRequestHandler('tasks/get', { params: z.looseObject({}) }, task);
   return server;
 }
 

@@ -37,6 +37,11 @@ for (const { name: release, path } of tmuxReleases()) {
           );
         }
         assert.ok((await run('echo "unclosed')).exit_status > 0);
+        if (!shell.startsWith('fish'))
+          assert.deepEqual((await run('set -e; false; echo reached')).output, []);
+        await agent.call('send_keys', { keys: 'touch pending \\' });
+        await server.shows(/pending \\\n/);
+        assert.deepEqual((await run('ls | grep pending')).output, []);
         await agent.call('send_keys', { keys: 'half typed', enter: false });
         const interrupted = run('sh -c "echo going; exec sleep 100"');
         await server.shows(/^going/m);
@@ -56,6 +61,12 @@ for (const { name: release, path } of tmuxReleases()) {
       assert.deepEqual([lost.output.at(-1), lost.output_truncated, lost.exit_status], ['5000', true, 0]);
       const slow = await run('echo so far; sleep 100', { timeout: 0.5 });
       assert.deepEqual([slow.output, slow.timed_out, slow.exit_status], [['so far'], true, null]);
+      const other = await server.running('seq 100; echo up; exec bash --norc');
+      const full = await run("printf '\\033[?1049h\\033[Hscreen'; sleep 100", {
+        pane_id: other,
+        timeout: 0.5,
+      });
+      assert.deepEqual([full.output, /full-screen/.test(full.note)], [['screen'], true]);
       const pane_id = await server.running('exec bash -c "echo up; read x"');
       await Promise.all(
         ['%0', pane_id].map((pane) =>
@@ -100,6 +111,14 @@ for (const { name: release, path } of tmuxReleases()) {
         (await agent.call('wait_for_text', { patterns: ['ready'], stop: ['FAILED'] })).outcome,
         'stopped',
       );
+    });
+
+    it('finds a new line that begins like the last old one', async () => {
+      await begin();
+      const pane_id = await server.running('echo up; sleep .5; echo up again; cat');
+      assert.deepEqual((await agent.call('wait_for_text', { pane_id, patterns: ['up'] })).matched_lines, [
+        'up again',
+      ]);
     });
 
     it('ends waits on cancel, pane death and server death, and leaves no process', async () => {
@@ -162,6 +181,19 @@ describe('patterns', () => {
       (await agent.call('search_panes', { pattern: '(?i)\\A(?P<x>A)+\\!', regex: true, match_case: true }))
         .matches.length,
       1,
+    );
+  });
+
+  it('are looked for in the history of more panes than one chain takes', async () => {
+    const server = startTmux();
+    for (let n = 0; n < 99; n++) server.tmux('new-window', '-d', 'exec cat');
+    await server.running('echo up; cat');
+    const found = await (
+      await server.serve()
+    ).call('search_panes', { pattern: 'up', content_start: -9, content_end: 9 });
+    assert.deepEqual(
+      found.matches.map(({ pane_id }) => pane_id),
+      ['%100'],
     );
   });
 

@@ -13,7 +13,7 @@ export const query: Query = (program, args) =>
     execFile(program, args, options, (_error, output) => resolve(output));
   });
 
-export function systemProcesses(): ProcessTable {
-  if (process.platform === 'win32') return windowsProcesses(query);
-  return process.platform === 'darwin' ? macProcesses(query) : linuxProcesses();
+export function systemProcesses(platform = process.platform): ProcessTable {
+  if (platform === 'win32') return windowsProcesses(query);
+  return platform === 'darwin' ? macProcesses(query) : linuxProcesses();
 }

@@ -79,11 +79,13 @@ export function reachOf(entry: Entry, env: Environment, cwd: string): Reach {
   if (!Array.isArray(args)) return refuse('needs a list for "args".', 'args');
   const [folder, envFile] = [textOf(fields.cwd), textOf(fields.envFile)];
   const filed = envFile ? mapOf(parseEnv(readText(resolve(workspace, expand(envFile)))), String) : {};
+  const ownEnv = { ...filed, ...mapOf(fields.env, expandValue) };
   return {
     kind,
     command: expand(command),
     args: args.map((arg) => expand(textOf(arg) ?? refuse('has an argument that is not text.', 'args'))),
-    env: { ...env, ...filed, ...mapOf(fields.env, expandValue) },
+    env: { ...env, ...ownEnv },
+    ownEnv,
     cwd: folder ? resolve(workspace, expand(folder)) : cwd,
   };
 }

@@ -1,7 +1,11 @@
 import { isObject, type JsonObject } from '../../wire/json';
 
 const mask = '***';
-const secretName = /key|token|secret|passw|pwd|auth|credential|cookie|bearer|header/i;
+const secretName = /key|token|secret|pass|pwd|auth|credential|cookie|bearer|header/i;
+const secretPair = new RegExp(
+  String.raw`((?:${secretName.source})[\w.-]{0,100}["']?(?:=|: ?)["']?)(?!//)((?:Bearer |Basic )?[^\s&;"']+)`,
+  'gi',
+);
 /** It only says where a secret comes from. */
 const reference = /^(Bearer )?\$\{[\w:-]+\}$/;
 const tokenLike =
@@ -15,10 +19,7 @@ export function maskText(text: string): string {
   return text
     .replace(/(:\/\/)[^/\s]*@/g, `$1${mask}@`)
     .replace(/([?&][^=&\s]{1,100}=)([^&\s]*)/g, (_, key: string, value: string) => key + maskValue(value))
-    .replace(
-      /(?<![\w.-])([\w.-]{1,100}"?(?:=|: ?))(?!\/\/)((?:Bearer |Basic )?[^\s&]+)/g,
-      (whole, key: string, value: string) => (secretName.test(key) ? key + maskValue(value) : whole),
-    )
+    .replace(secretPair, (_, key: string, value: string) => key + maskValue(value))
     .replace(tokenLike, mask);
 }
 

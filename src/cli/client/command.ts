@@ -12,7 +12,7 @@ import { argumentsOf } from './values';
 
 const defaultSeconds = 300;
 /** A program that spawns us may hold our stdin open and never write to it. */
-const quietInputMs = 100;
+const quietInputMs = { socket: 100, pipe: 2_000 };
 
 /** Every command of the MCP client. A call in an open session loads neither the SDK nor the catalog. */
 export async function run(args: string[], method: string): Promise<number> {
@@ -28,7 +28,7 @@ export async function run(args: string[], method: string): Promise<number> {
     method,
     session: flags.session ?? process.env.TERMSPAN_SESSION,
     words: method === 'roots/set' ? words.map(rootOf) : words.filter((word) => !takesInput || word !== '-'),
-    input: takesInput ? await readInput(words) : undefined,
+    input: takesInput ? await readInput(words, console) : undefined,
     meta: flags.meta?.reduce<JsonObject>(
       (all, one) => ({ ...all, ...(parseObject(one) ?? argumentsOf([one])) }),
       {},
@@ -58,8 +58,7 @@ export async function run(args: string[], method: string): Promise<number> {
   if (isObject(result.termspanLocal))
     result = await once(await serverOf('editor', [], { ...flags, ...result.termspanLocal }, console));
   console.print(method, result);
-  if (console.declined) throw new Failure(exitCodes.failed, console.declined);
-  return result.isError === true ? exitCodes.failed : exitCodes.ok;
+  return result.isError === true || console.declined ? exitCodes.failed : exitCodes.ok;
 }
 
 const rootOf = (word: string): string =>
@@ -78,16 +77,25 @@ async function serverOf(
 }
 
 /** JSON arguments on stdin: after "-", or when the command has no others and something is piped in. */
-async function readInput(words: string[]): Promise<JsonObject | undefined> {
+async function readInput(words: string[], console: Console): Promise<JsonObject | undefined> {
   const asked = words.includes('-');
   const kind = asked || words.length > 1 ? undefined : fstatSync(0);
   if (!asked && !(kind?.isFIFO() || kind?.isFile() || kind?.isSocket())) return undefined;
   const chunks: Buffer[] = [];
   let size = 0;
   await new Promise((done, fail) => {
-    const timer = kind?.isSocket() ? setTimeout(done, quietInputMs) : undefined;
+    const giveUp = (): void =>
+      done(
+        console.warn(
+          'Nothing came on stdin, so no arguments are sent. Add "-" to wait for them, or </dev/null not to.',
+        ),
+      );
+    const timer =
+      kind && !kind.isFile()
+        ? setTimeout(giveUp, quietInputMs[kind.isSocket() ? 'socket' : 'pipe'])
+        : undefined;
     process.stdin
-      .on('end', done)
+      .on('end', () => done(clearTimeout(timer)))
       .on('error', fail)
       .on('data', (chunk: Buffer) => {
         clearTimeout(timer);

@@ -11,8 +11,8 @@ const cancelMs = 3_000;
 export class Console implements Channel {
   private readonly interrupt = new AbortController();
   readonly signal = this.interrupt.signal;
-  /** Why a server's question was declined without being asked. */
-  declined?: string;
+  /** A server's question was declined without being asked. */
+  declined = false;
   private progressing = false;
   private asking: Promise<unknown> = Promise.resolve();
 
@@ -45,7 +45,7 @@ export class Console implements Channel {
     const line = printable(
       `${total ? `${Math.round((100 * progress) / total)}%` : progress} ${message}`,
     ).replace(/\s/g, ' ');
-    process.stderr.write(`\r\x1b[K${line.slice(0, process.stderr.columns - 1)}`);
+    process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
     this.progressing = true;
   }
 
@@ -53,9 +53,12 @@ export class Console implements Channel {
     const answer = this.asking.then(async () => {
       this.clearProgress();
       const given = await (await import('./questions')).ask(server, question, this.signal);
-      if (!given)
-        this.declined = `The server "${server}" asked a question, which was declined: there is no terminal or editor window to ask it in.`;
-      return given ?? { action: 'decline' as const };
+      if (given) return given;
+      this.declined = true;
+      this.warn(
+        `The server "${server}" asked a question, which was declined: there is no terminal or editor window to ask it in.`,
+      );
+      return { action: 'decline' as const };
     });
     this.asking = answer.catch(() => undefined);
     return answer;

@@ -39,8 +39,8 @@ function launch(folder: string): Promise<void> {
     });
     const fail = (why: unknown): void =>
       reject(new Failure(exitCodes.noConnection, `The daemon could not start: ${String(why)}`));
-    setTimeout(() => fail('it took too long.'), startMs).unref();
+    setTimeout(() => fail('it took too long.'), startMs);
     child.on('error', fail).on('exit', () => fail('it ended at once.'));
-    child.on('message', (problem) => (problem ? fail(problem) : resolve())).unref();
+    child.on('message', (problem) => (problem ? fail(problem) : resolve()));
   });
 }

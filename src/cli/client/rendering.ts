@@ -90,7 +90,8 @@ export function describeResult(method: string, result: JsonObject, style: Style)
         .join('\n') || `No ${method.split('/')[0]}.`
     );
   }
-  if (method === 'connect') return `Connected to ${bold(line(result.name), style)}, now the current session.`;
+  if (method === 'connect')
+    return `${result.reused ? 'Already connected' : 'Connected'} to ${bold(line(result.name), style)}, now the current session.`;
   if (isObject(result.completion)) return [result.completion.values].flat().map(line).join('\n');
   if (Array.isArray(result.messages)) {
     return objects(result.messages)

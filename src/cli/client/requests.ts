@@ -2,7 +2,14 @@ import type { FormAnswer } from '../../wire/forms';
 import type { JsonObject } from '../../wire/json';
 
 export type Reach =
-  | { kind: 'stdio'; command: string; args: string[]; env: Record<string, string>; cwd?: string }
+  | {
+      kind: 'stdio';
+      command: string;
+      args: string[];
+      env: Record<string, string>;
+      ownEnv?: Record<string, string>;
+      cwd?: string;
+    }
   /** `auto` tries Streamable HTTP, and then SSE. */
   | { kind: 'http' | 'sse' | 'auto'; url: string; headers: Record<string, string> }
   | { kind: 'editor'; window?: string };

@@ -11,13 +11,15 @@ import {
 import * as z from 'zod';
 import { isObject, type JsonObject } from '../../wire/json';
 import { modernVersion } from '../../wire/protocol';
-import type { Channel, Request } from '../client/requests';
+import type { Channel, Progress, Request } from '../client/requests';
 import { argumentsOf } from '../client/values';
 import { exitCodes, Failure, usage } from '../exit';
 import { causeOf, type Session, statusOf } from './session';
 
 interface Job extends Request {
   on: Session;
+  /** The task that this call has made. After a login the handler runs again, and must not make another. */
+  created?: JsonObject;
   channel: Channel;
   options: RequestOptions & { cacheMode: 'refresh' };
   /** The `_meta` of the request, if it has any. */
@@ -55,7 +57,7 @@ async function callTool(job: Job): Promise<JsonObject> {
     throw usage(`--task is not in protocol ${modernVersion}, where the server decides what becomes a task.`);
   if (!job.task && tool?.execution?.taskSupport !== 'required')
     return job.on.client.callTool({ ...params, ...job.extra }, job.options);
-  const created = await send(job, 'tools/call', { ...params, task: {} });
+  const created = (job.created ??= await send(job, 'tools/call', { ...params, task: {} }));
   return job.task || !isObject(created.task)
     ? created
     : send(job, 'tasks/result', { taskId: created.task.taskId });
@@ -119,21 +121,32 @@ async function subscribe(job: Job): Promise<never> {
   const count = (change: number): number =>
     on.subscribers.set(uri, (on.subscribers.get(uri) ?? 0) + change).get(uri) ?? 0;
   let close = async (): Promise<unknown> => on.modern || on.client.unsubscribeResource({ uri });
+  const broken = new AbortController();
+  const channel = {
+    ...job.channel,
+    emit: job.channel.emit.bind(job.channel),
+    signal: AbortSignal.any([job.channel.signal, broken.signal]),
+  };
   count(1);
   try {
     return await stream(
-      job,
+      { ...job, channel },
       'updated',
       (event) => String(event.uri).startsWith(uri),
       async () => {
         if (!on.modern) return on.client.subscribeResource({ uri }, options);
         const listen = await on.client.listen({ resourceSubscriptions: [uri] }, options);
         close = () => listen.close();
+        void listen.closed.then(() => broken.abort());
         if (!listen.honoredFilter.resourceSubscriptions?.length)
           throw usage('This server offers no resources/subscribe.');
         return listen;
       },
     );
+  } catch (error) {
+    throw broken.signal.aborted
+      ? new Failure(exitCodes.noConnection, 'The server ended the subscription.')
+      : error;
   } finally {
     if (count(-1) === 0 || on.modern) await close().catch(() => undefined);
   }
@@ -211,25 +224,30 @@ export async function perform(on: Session, request: Request, channel: Channel): 
     signal: channel.signal,
     timeout: timeoutMs,
     resetTimeoutOnProgress: true,
-    onprogress: channel.progress.bind(channel),
+    onprogress(progress: Progress) {
+      // In 2026-07-28 the SDK reports progress on a request just before it puts that request's questions.
+      if (on.askable.includes(channel)) on.askable.push(...on.askable.splice(on.askable.indexOf(channel), 1));
+      channel.progress(progress);
+    },
     cacheMode: 'refresh',
   } as const;
   const job = { ...request, on, channel, options, extra: Object.keys(_meta).length > 0 ? { _meta } : {} };
-  const isStream = method === 'logging/tail' || method === 'resources/subscribe';
-  if (!isStream) on.askable.push(channel);
+  const mayAsk = ['tools/call', 'prompts/get', 'resources/read', 'tasks/result'].includes(method);
+  if (mayAsk) on.askable.push(channel);
   try {
     return await on.authorised(channel, request.storedOnly ?? on.spec.login.storedOnly, () => handler(job));
   } catch (error) {
     throw explain(error, job);
   } finally {
-    if (!isStream) on.askable.splice(on.askable.indexOf(channel), 1);
+    if (mayAsk) on.askable.splice(on.askable.indexOf(channel), 1);
   }
 }
 
 function explain(error: unknown, { on, channel, method, timeoutMs }: Job): Failure {
   if (channel.signal.aborted) return new Failure(exitCodes.interrupted, 'Cancelled.');
   if (error instanceof Failure) return error;
-  if (statusOf(error) === 404) on.end(`The server "${on.spec.name}" no longer knows this session.`);
+  if (statusOf(error) === 404 && on.hasHttpSession)
+    on.end(`The server "${on.spec.name}" no longer knows this session.`);
   if (on.ended)
     return new Failure(
       exitCodes.noConnection,

@@ -5,11 +5,17 @@ import { Daemon } from './daemon';
 
 /** The daemon's process. Whoever started it is told once it listens, or why it does not. */
 export async function run(): Promise<number> {
-  const daemon = new Daemon(daemonPlace());
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void daemon.stop());
-  const problem = await daemon.start().then(() => '', messageOf);
-  await new Promise((sent) => (process.connected ? process.send?.(problem, sent) : sent(undefined)));
-  if (problem) throw new Error(problem);
-  await daemon.stopped;
-  return exitCodes.ok;
+  const tell = (problem: string): Promise<unknown> =>
+    new Promise((sent) => (process.connected ? process.send?.(problem, sent) : sent(undefined)));
+  try {
+    const daemon = new Daemon(daemonPlace());
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void daemon.stop());
+    await daemon.start();
+    await tell('');
+    await daemon.stopped;
+    return exitCodes.ok;
+  } catch (error) {
+    await tell(messageOf(error));
+    throw error;
+  }
 }

@@ -6,6 +6,7 @@ import {
   IssuerMismatchError,
   OAuthClientFlowError,
   OAuthError,
+  ProtocolError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Tool,
@@ -39,8 +40,9 @@ export class Session {
     updated: [JsonObject];
     ended: [];
   }>().setMaxListeners(0);
-  /** The commands with a request in flight. A server's question goes to the latest. */
+  /** The commands with a request in flight that a server may ask about. A question goes to the last. */
   readonly askable: Channel[] = [];
+
   client: Client;
   private transport?: StreamTransport | StreamableHTTPClientTransport | SSEClientTransport;
   private provider?: Provider;
@@ -55,6 +57,10 @@ export class Session {
 
   get modern(): boolean {
     return this.client.getProtocolEra() === 'modern';
+  }
+
+  get hasHttpSession(): boolean {
+    return this.transport instanceof StreamableHTTPClientTransport && this.transport.sessionId !== undefined;
   }
 
   details(): JsonObject {
@@ -191,7 +197,10 @@ export class Session {
     client.setRequestHandler('roots/list', () => ({ roots: this.roots.map((uri) => ({ uri })) }));
     client.setRequestHandler(
       'elicitation/create',
-      async ({ params }) => (await this.askable.at(-1)?.ask(this.spec.name, params)) ?? { action: 'decline' },
+      async ({ params }) =>
+        (await this.askable.at(-1)?.ask(this.spec.name, params)) ?? {
+          action: 'decline',
+        },
     );
     client.setNotificationHandler('notifications/tools/list_changed', () => void (this.tools = undefined));
     client.setNotificationHandler(
@@ -208,7 +217,8 @@ export class Session {
 
 /** The HTTP status behind an error, if there is one. */
 export function statusOf(error: unknown): number {
-  if (!isObject(error)) return 0;
+  // A server's own error may carry any numbers.
+  if (!isObject(error) || error instanceof ProtocolError) return 0;
   const status = error.status ?? (isObject(error.data) ? error.data.status : undefined) ?? error.code;
   return typeof status === 'number' && status > 0
     ? status

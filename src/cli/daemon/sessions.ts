@@ -55,10 +55,11 @@ export class Sessions {
     const isLive = existing && !existing.session.ended;
     if (isLive && identityOf(existing.session.spec) !== identityOf(spec)) {
       throw usage(
-        `The session "${name}" is connected to something else. Disconnect it, or choose another --name.`,
+        `The session "${name}" is connected to something else, or with other options. Disconnect it, or choose another --name.`,
       );
     }
-    let entry = isLive && !(login.relogin && 'url' in reach) ? existing : undefined;
+    const reused = Boolean(isLive) && !(login.relogin && 'url' in reach);
+    let entry = reused ? existing : undefined;
     if (!entry) {
       if (!existing && this.all.size >= mostSessions)
         throw usage(`${mostSessions} sessions are open. Disconnect some first.`);
@@ -73,7 +74,7 @@ export class Sessions {
     }
     await entry.ready;
     this.current = name;
-    return { ...this.summary(entry.session), ...entry.session.details() };
+    return { ...this.summary(entry.session), ...entry.session.details(), reused };
   }
 
   private find(wanted = this.current): { session: Session; ready: Promise<void> } {
@@ -103,7 +104,7 @@ export class Sessions {
   }
 }
 
-/** Shells differ in small variables, so a stdio server is known by its command and folder. */
-function identityOf({ reach }: ServerSpec): string {
-  return JSON.stringify({ ...reach, env: undefined });
+/** Shells differ in small variables, so of a stdio server's environment only its catalog's part counts. */
+function identityOf({ reach, era, roots }: ServerSpec): string {
+  return JSON.stringify({ ...reach, env: undefined, era, roots });
 }

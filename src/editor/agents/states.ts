@@ -15,6 +15,7 @@ import type { Alerts } from './alerts';
 import { type Conversations, isConversationId } from './conversations';
 import { justLogged } from './prompt-log';
 import { StatusFiles } from './status-files';
+import type { Visits } from './visits';
 
 /** An agent's title goes idle for moments between its steps. */
 const idleMs = 600;
@@ -29,6 +30,9 @@ export function firstWords(prompt: string): string | undefined {
 /** Works out each agent's state without the model's help: from hooks, status files, titles and calls. */
 export class States implements vscode.Disposable {
   private readonly idling = new Map<Row, NodeJS.Timeout>();
+  /** The rows whose titles are being read. Only for those will the end of a turn be seen. */
+  private readonly titledRows = new WeakSet<Row>();
+  private readonly files: StatusFiles;
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(
@@ -36,12 +40,13 @@ export class States implements vscode.Disposable {
       terminals: Terminals;
       roster: Roster;
       alerts: Alerts;
+      visits: Visits;
       conversations: Conversations;
       processes: ProcessTable;
     },
   ) {
     const { roster, terminals, conversations } = parts;
-    const files = new StatusFiles(roster, (row, signal) => this.apply(row, signal));
+    const files = (this.files = new StatusFiles(roster, (row, signal) => this.apply(row, signal)));
     this.subscriptions = [
       files,
       roster.onDidChange((terminal) => {
@@ -65,8 +70,7 @@ export class States implements vscode.Disposable {
     if (!row.kind && caller.name !== row.name) roster.update(row, { name: caller.name });
     // An agent with no hooks that calls a tool is at work, whatever its last title said.
     const { kind } = row;
-    if (kind && !agentOfKind(kind)?.readHook && agentOfKind(kind)?.readTitle)
-      this.apply(row, { state: 'working' });
+    if (!agentOfKind(kind)?.readHook && this.titledRows.has(row)) this.apply(row, { state: 'working' });
     if (caller.conversation && !row.conversation) this.apply(row, { conversation: caller.conversation });
   }
 
@@ -77,7 +81,9 @@ export class States implements vscode.Disposable {
     );
     const signal = agentOfKind(agent)?.readHook?.(Object.fromEntries(texts));
     const row = signal && this.parts.roster.enter(caller);
-    if (row) this.apply(row, signal);
+    // One tool can end while another of its batch waits for permission.
+    if (row && !(signal.state === 'working' && !signal.prompt && this.files.saysWaiting(row)))
+      this.apply(row, signal);
   }
 
   /** Takes the titles that a terminal's program has written, which may come many at once. */
@@ -85,16 +91,19 @@ export class States implements vscode.Disposable {
     if (!this.rowOf(tracked)) await this.detect(tracked);
     const row = this.rowOf(tracked);
     const agent = agentOfKind(row?.kind);
-    if (!row || !agent) return;
+    if (!row || !agent?.readTitle) return;
+    this.titledRows.add(row);
     for (const signal of titles.flatMap((title) => agent.readTitle?.(title) ?? [])) {
       const before = row.state;
       // With no prompt known, what has ended is its start-up.
-      if (signal.state === 'done')
+      if (signal.state === 'done' && before === 'unknown' && !row.expectUntil) this.apply(row, signal);
+      else if (signal.state === 'done')
         this.later(row, idleMs, () => ({ ...signal, quiet: !row.title && !row.conversation }));
       else this.apply(row, signal);
       if (signal.state === 'needs_you' && before === 'needs_you' && agent.blinks)
         this.later(row, blinkMs, () => ({ state: 'working' }));
-      const began = signal.state === 'working' && before !== 'working' && before !== 'needs_you';
+      // From an unknown state a spinner may be its start-up, and the log's last prompt another agent's.
+      const began = signal.state === 'working' && before === 'done';
       if (began && agent.promptLog) void this.findPrompt(row, agent.promptLog(homedir(), process.env));
     }
   }
@@ -177,12 +186,15 @@ export class States implements vscode.Disposable {
     if (prompt && !{ ...row, ...change }.title)
       Object.assign(change, { title: firstWords(prompt), titledBy: 'prompt', titledAt: Date.now() });
     const early = state === 'done' && Date.now() < (row.expectUntil ?? 0);
+    if (early && row.state === 'working')
+      this.later(row, (row.expectUntil ?? 0) - Date.now() + 1, () => ({ state, quiet, message }));
     const before = row.state;
     if (state && !early)
       Object.assign(change, { state, expectUntil: state === 'needs_you' ? row.expectUntil : undefined });
     if (message) change.message = shorten(plainLine(message), 200);
     else if (change.state && change.state !== before && before === 'needs_you') change.message = undefined;
-    if (prompt) Object.assign(change, { calledAt: undefined, message: undefined });
+    if (prompt) Object.assign(change, { calledAt: undefined, unread: undefined, message: undefined });
+    if (prompt) this.parts.visits.prompted(row);
     roster.update(row, change);
     if (row.state === before || quiet) return;
     if (row.state === 'needs_you' || (row.state === 'done' && before === 'working'))

@@ -36,6 +36,10 @@ export class StatusFiles {
     }
   }
 
+  saysWaiting(row: Row): boolean {
+    return this.last.get(row) === 'needs_you';
+  }
+
   dispose(): void {
     for (const watcher of this.watchers.values()) watcher.close();
   }

@@ -12,8 +12,17 @@ export interface Panes {
 /** Where the user is, and the ways to an agent and back. */
 export class Visits implements vscode.Disposable {
   private origin?: { terminal?: vscode.Terminal; row?: Row };
+  /** The active terminal stays so while the user edits, even with the panel closed. */
+  private editing = false;
   private readonly subscriptions = [
-    vscode.window.onDidChangeActiveTerminal(() => this.arrive()),
+    vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+      const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+      this.editing ||= kind === Keyboard || kind === Mouse;
+    }),
+    vscode.window.onDidChangeActiveTerminal(() => {
+      this.editing = false;
+      void this.arrive();
+    }),
     vscode.window.onDidChangeWindowState(({ focused, active }) => focused && active && this.arrive()),
   ];
 
@@ -24,7 +33,12 @@ export class Visits implements vscode.Disposable {
   ) {}
 
   isActive({ terminal }: Row): boolean {
-    return this.terminals.of(vscode.window.activeTerminal)?.id === terminal;
+    return !this.editing && this.terminals.of(vscode.window.activeTerminal)?.id === terminal;
+  }
+
+  /** The user has typed a prompt there, if it is the active terminal. */
+  prompted({ terminal }: Row): void {
+    if (this.terminals.of(vscode.window.activeTerminal)?.id === terminal) this.editing = false;
   }
 
   async isInFront(row: Row): Promise<boolean> {
@@ -37,6 +51,7 @@ export class Visits implements vscode.Disposable {
 
   async goTo(row: Row): Promise<void> {
     this.terminals.get(row.terminal)?.terminal.show();
+    this.editing = false;
     this.markRead(row);
     if (row.pane) await this.panes().showPane(row.pane);
   }

@@ -78,8 +78,9 @@ export function terminalAccess(parts: Parts): TerminalAccess {
     list: () => Promise.all(terminals.list().map(describe)),
     async describe(id) {
       const row = agentIn(id);
-      const mayBeAsking =
-        row?.state === 'needs_you' || (row?.state === 'unknown' && agentOfKind(row.kind) !== undefined);
+      const mayBeAsking = roster
+        .in(id)
+        .some(({ state, kind }) => state === 'needs_you' || (state === 'unknown' && agentOfKind(kind)));
       return { ...(await describe(get(id))), mayBeAsking, since: row?.since ?? 0 };
     },
     read: (id, lines, since) => read(get(id), recorder.of(get(id)), lines, since),
@@ -91,7 +92,11 @@ export function terminalAccess(parts: Parts): TerminalAccess {
       const tracked = get(id);
       const recording = recorder.of(tracked);
       const position = since === undefined ? undefined : recording.positionOf(since);
-      const earlier = new Set(position === undefined ? recording.executions.slice(0, -1) : []);
+      const earlier = new Set(
+        position === undefined
+          ? recording.executions.slice(0, occupancy.isExpecting(tracked) ? undefined : -1)
+          : [],
+      );
       let [matched, scanned] = [false, ''];
       let busy: boolean;
       for (

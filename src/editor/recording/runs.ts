@@ -19,6 +19,7 @@ import type { Recorder } from './recorder';
 import { type Execution, mostBytes } from './recording';
 
 const mostOwned = 16;
+const mostFileBytes = 16 * mostBytes;
 const keywords =
   /^\s*(if|then|for|while|until|case|select|function|begin|switch|repeat|foreach|do|coproc|time|not|and|or)\b|^\s*$/;
 
@@ -67,7 +68,13 @@ export class Runs {
     let execution: Execution;
     try {
       signal.throwIfAborted();
-      execution = this.start(tracked, job.command, existing && job.cwd);
+      // An agent's own terminal starts each command where a new one would.
+      const cwd = existing && (job.cwd ?? (job.tracked ? undefined : caller.cwd));
+      execution = this.start(
+        tracked,
+        job.command,
+        cwd === tracked.terminal.shellIntegration?.cwd?.fsPath ? undefined : cwd,
+      );
     } finally {
       this.reserved.delete(tracked.terminal);
     }
@@ -86,12 +93,14 @@ export class Runs {
     const { terminal } = tracked;
     if (this.reserved.has(terminal)) return 'another call is using it';
     this.reserved.add(terminal);
-    if (!tracked.restored && !terminal.state.isInteractedWith)
-      await shellReady(this.parts.terminals, terminal);
+    const fresh = !tracked.restored && !terminal.state.isInteractedWith;
+    // The terminals that we make have been waited for. One that closes meanwhile fails below.
+    if (fresh && !this.owners.has(terminal))
+      await shellReady(this.parts.terminals, terminal).catch(() => undefined);
     let busy = await occupancy.busyWith(tracked);
     // A prompt may run programs of its own for a moment.
     if (busy && !this.parts.recorder.of(tracked).current?.running)
-      await until(async () => !(busy = await occupancy.busyWith(tracked)), 300);
+      await until(async () => !(busy = await occupancy.busyWith(tracked)), fresh ? 2_000 : 300);
     const refusal = busy
       ? `it is running ${busy}`
       : !tracked.shell
@@ -123,15 +132,13 @@ export class Runs {
     });
     this.owners.set(terminal, caller.id);
     this.reserved.add(terminal);
-    try {
-      const tracked = await shellReady(terminals, terminal);
-      if (terminal.state.isInteractedWith && terminal === vscode.window.activeTerminal)
-        throw new Error('The user is typing in the new terminal. Try again.');
-      return tracked;
-    } catch (error) {
-      this.reserved.delete(terminal);
-      throw error;
-    }
+    const tracked = await shellReady(terminals, terminal).finally(() => this.reserved.delete(terminal));
+    const refusal = await this.reserve(tracked);
+    if (!refusal) return tracked;
+    if (terminal !== vscode.window.activeTerminal) terminal.dispose();
+    throw new Error(
+      `A new terminal is not free: ${refusal}. Check what the default terminal profile starts.`,
+    );
   }
 
   private start(tracked: Tracked, command: string, cwd?: string): Execution {
@@ -150,7 +157,7 @@ export class Runs {
     if (Buffer.byteLength(line) > 3_500)
       throw new Error('Without shell integration a command can have 3,500 bytes. Put it in a script.');
     const execution = recorder.of(tracked).begin(command, true);
-    void this.followFiles(tracked, execution, line);
+    this.followFiles(tracked, execution, line).catch(() => recorder.of(tracked).end(execution, undefined));
     return execution;
   }
 
@@ -161,7 +168,7 @@ export class Runs {
     const folder = mkdtempSync(join(tmpdir(), 'termspan-run-'));
     const [out, status] = [join(folder, 'out'), join(folder, 'status')];
     const file = await open(out, 'w+');
-    const [to, copy] = [quote(shell, status), `2>&1 | tee ${quote(shell, out)}`];
+    const [to, copy] = [quote(shell, status), `2>&1 | tee -a ${quote(shell, out)}`];
     terminal.sendText(
       shell === 'fish'
         ? `begin; ${line}; echo $status >${to}; end ${copy}`
@@ -169,15 +176,22 @@ export class Runs {
     );
     const [buffer, began] = [Buffer.alloc(mostBytes), Date.now()];
     const decoder = new TextDecoder();
+    let position = 0;
     try {
       const over = async (): Promise<boolean> => {
         const idle =
           terminal.exitStatus ??
           ((readIfThere(status) || Date.now() - began > 2_000) &&
             !(await this.parts.occupancy.programIn(tracked)));
-        for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer)) {
-          recording.append(execution, decoder.decode(buffer.subarray(0, read.bytesRead), { stream: true }));
-        }
+        const { size } = await file.stat();
+        // More than is kept is passed over, and a flood's file is emptied so that it cannot fill the disk.
+        const from = Math.max(position, size - buffer.length);
+        const { bytesRead } = await file.read(buffer, 0, size - from, from);
+        execution.lost += from - position;
+        if (bytesRead > 0)
+          recording.append(execution, decoder.decode(buffer.subarray(0, bytesRead), { stream: true }));
+        position = size > mostFileBytes ? 0 : size;
+        if (size > mostFileBytes) await file.truncate();
         return Boolean(idle);
       };
       if (!(await until(over, 2_000, 20))) await until(over, Infinity, 250);

@@ -141,6 +141,8 @@ export class Roster implements vscode.Disposable {
   private restore(tracked: Tracked): void {
     for (const row of this.store.load()) {
       if (!same(row.shell, tracked) || this.rows.has(row.key)) continue;
+      // A state that came from the terminal's output is stale now, since that stream does not resume.
+      if (row.state !== 'exited' && !agentOfKind(row.kind)?.readHook) row.state = 'unknown';
       this.rows.set(row.key, row);
       void this.checkExit(row, 0).then(() => this.changed.fire(row.terminal));
     }

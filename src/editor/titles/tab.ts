@@ -12,7 +12,9 @@ export interface Wish {
   mayPin?: () => Promise<boolean>;
 }
 
-const echoMs = 400;
+/** A busy editor can be slow to echo a title, and a pin cannot be taken back. */
+const echoMs = 1_200;
+const pauseMs = 400;
 /** The editor has no event for a changed name, so a fresh title is looked at a few more times. */
 const lookAgainMs = [300, 1_000, 3_000, 10_000];
 
@@ -25,6 +27,8 @@ export class Tab {
   /** The last few sequences that were written. */
   private written: string[] = [];
   private contested = false;
+  /** A text that got onto the tab by a pin, or that the user's own name has replaced. It is not pinned again. */
+  private settled?: string;
   private work: Promise<unknown> = Promise.resolve();
   private next?: Promise<boolean>;
   private timer?: NodeJS.Timeout;
@@ -37,9 +41,11 @@ export class Tab {
 
   /** Resolves to whether the tab shows it. With no wish, an unpinned tab gets its ordinary name back. */
   async show(wish: Wish | undefined): Promise<boolean> {
+    const previous = this.wish?.text;
     const changed = wish?.text !== this.wish?.text || wish?.mark !== this.wish?.mark;
     this.wish = wish;
     if (!wish) this.contested = false;
+    if (wish?.text !== previous) this.settled = undefined;
     const shown = await this.check();
     if (changed && wish && !this.pinned) this.lookAgain(0);
     return shown && this.wish?.text === wish?.text;
@@ -67,7 +73,7 @@ export class Tab {
     this.answer = setTimeout(() => {
       this.answer = undefined;
       void this.check();
-    }, echoMs);
+    }, pauseMs);
   }
 
   dispose(): void {
@@ -88,26 +94,32 @@ export class Tab {
     }
     const name = withoutIcons(wish.text);
     const sequence = wish.mark ? `${wish.mark} ${name}` : name;
-    if (this.showing !== undefined && !terminal.name.includes(this.showing)) this.contested = true;
+    if (this.settled === name) return terminal.name.includes(name);
+    const [before, displaced] = [
+      terminal.name,
+      this.showing !== undefined && !terminal.name.includes(this.showing),
+    ];
+    this.contested ||= displaced;
     let shown = this.showing === sequence && terminal.name.includes(sequence);
     if (!shown && tty && !this.pinned && showsSequences() && writeSequence(tty, sequence)) {
+      // After a reload the tab may show this very sequence already.
+      const restored = this.written.length === 0 && this.tracked.restored && before.includes(sequence);
       this.written = [...this.written.slice(-3), sequence];
-      const before = terminal.name;
       // The setting may put other things around the sequence.
-      shown = await until(
-        () => terminal.name === sequence || (terminal.name !== before && terminal.name.includes(sequence)),
-        echoMs,
-      );
-      // A busy editor can be slow to echo, and a pin cannot be taken back.
-      shown ||= await until(() => terminal.name.includes(sequence) && terminal.name !== before, 2 * echoMs);
+      const echoed = (): boolean =>
+        terminal.name === sequence || (terminal.name !== before && terminal.name.includes(sequence));
+      shown = restored || (await until(echoed, echoMs));
+      // A name that came by itself, and that no sequence moves, is the user's.
+      if (!shown && displaced && terminal.name === before) this.settled = name;
     }
     this.showing = shown ? sequence : undefined;
     if (shown && !this.contested) return true;
     if (!shown && terminal.name === name) return true;
-    if (!(await wish.mayPin?.())) return shown;
+    if (this.settled === name || !(await wish.mayPin?.())) return shown;
     const pinned = await this.pins.pin(terminal, () => (this.wish?.text === wish.text ? name : undefined));
     if (pinned === undefined) return shown;
     this.pinned = true;
+    this.settled = name;
     this.showing = undefined;
     return true;
   }

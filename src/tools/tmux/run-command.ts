@@ -1,19 +1,16 @@
-import { mkdtempSync, rmSync, watch, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as z from 'zod';
-import { quote, type Shell } from '../../agents/shells';
+import type { Shell } from '../../agents/shells';
 import { sendText } from '../../tmux/input';
-import { randomWord } from '../../tmux/records';
 import { findPane } from '../../tmux/targets';
 import type { Tmux } from '../../tmux/tmux';
 import { foregroundOf } from '../ports/foreground';
 import { paneTarget, startWait, tailOf, timeout } from './arguments';
 import { defineTmuxTool, paneKey, type TmuxContext } from './define';
+import { runFramed } from './framed-run';
 
 /** A shell that has only just started is busy with its start-up files. */
 const startingMs = 1_000;
-const lookMs = 250;
 
 export const runCommand = defineTmuxTool({
   name: 'run_command',
@@ -38,14 +35,16 @@ export const runCommand = defineTmuxTool({
     try {
       const shell = await shellAtPrompt(context, pane);
       const indent = (args.suppress_history ?? setup.suppressHistory) ? ' ' : '';
-      const { lines, status, started } = await execute(
+      const { lines, status, started, fullScreen } = await runFramed(
         tmux,
         pane,
         { shell, command: args.command, indent },
         wait.leftMs,
       );
       const { kept, dropped } = tailOf(lines, args.max_lines);
-      const note = !started && (status === undefined && lines.length === 0 ? neverBegan : startLost);
+      const note = fullScreen
+        ? onFullScreen
+        : !started && (status === undefined && lines.length === 0 ? neverBegan : startLost);
       return {
         pane_id: pane,
         exit_status: status ?? null,
@@ -65,120 +64,56 @@ export const runCommand = defineTmuxTool({
 
 const neverBegan =
   'The shell did not begin the command: it may be reading input of its own. Look with capture_pane.';
+const onFullScreen =
+  'The command shows a full-screen program, and this is its screen. Use send_keys to go on.';
 const startLost =
   "The start of the output is no longer in the pane's history, and how much is missing is unknown.";
 
+/** The text before the cursor, on its row. */
+async function cursorLine(
+  tmux: Tmux,
+  pane: string,
+): Promise<{ pane_pid: string; pane_dead: string; line: string; place: string }> {
+  const fields = ['pane_pid', 'pane_dead', 'cursor_x', 'cursor_y', 'history_size'] as const;
+  const state = await tmux.show(pane, fields, { after: [['capture-pane', '-p', '-t', pane]] });
+  const line = (state.rest.split('\n')[Number(state.cursor_y)] ?? '')
+    .slice(0, Number(state.cursor_x))
+    .trimEnd();
+  return { ...state, line, place: `${state.history_size} ${state.cursor_y} ${line}` };
+}
+
+const looksEmpty = (line: string): boolean => /[$#%>❯➜→»λ]$/.test(line) && !/^[a-z ]*>$/.test(line);
+
+/** Half-typed lines or an unfinished command would run with ours. Only Ctrl-C drops those in every shell. */
+async function dropPendingInput(tmux: Tmux, pane: string, first: string): Promise<void> {
+  if (looksEmpty(first)) return;
+  // With no prompt yet, Ctrl-C would break off the shell's start-up.
+  let now = await cursorLine(tmux, pane);
+  for (const end = Date.now() + startingMs; !now.line && Date.now() < end; await delay(20))
+    now = await cursorLine(tmux, pane);
+  if (looksEmpty(now.line)) return;
+  await sendText(tmux, pane, '\x03');
+  for (const end = Date.now() + startingMs; Date.now() < end; await delay(10)) {
+    const after = await cursorLine(tmux, pane);
+    if (after.line && after.place !== now.place && !after.line.endsWith('^C')) return;
+    // fish stays where it is when the line was empty.
+    if (after.place === now.place && Date.now() > end - 0.8 * startingMs) return;
+  }
+}
+
 async function shellAtPrompt({ tmux, setup }: TmuxContext, pane: string): Promise<Shell> {
-  const { pane_pid, pane_dead } = await tmux.show(pane, ['pane_pid', 'pane_dead']);
+  const { pane_pid, pane_dead, ...first } = await cursorLine(tmux, pane);
   if (pane_dead === '1') throw new Error(`Pane ${pane} is dead. respawn_pane starts it again.`);
   for (const end = Date.now() + startingMs; ; await delay(20)) {
     const found = await foregroundOf(setup.processes, Number(pane_pid));
-    if (found && 'shell' in found && found.shell !== 'powershell') return found.shell;
+    if (found && 'shell' in found && found.shell !== 'powershell') {
+      await dropPendingInput(tmux, pane, first.line);
+      return found.shell;
+    }
     if (Date.now() < end) continue;
     const what = found && 'program' in found ? found.program : 'an unknown program';
     throw new Error(
       `Pane ${pane} is not at a prompt of bash, zsh, fish or sh: it runs ${what}. Use send_keys, or another pane.`,
     );
-  }
-}
-
-interface Run {
-  shell: Shell;
-  command: string;
-  indent: string;
-}
-
-interface Outcome {
-  lines: string[];
-  status?: number;
-  /** Whether the mark before the output is to be seen. */
-  started: boolean;
-}
-
-/**
- * The command goes in a file, and only a short line is typed, so no quote, length or syntax error can
- * disturb the prompt. Marks on the screen frame the output, and a file says when to look.
- */
-async function execute(
-  tmux: Tmux,
-  pane: string,
-  { shell, command, indent }: Run,
-  leftMs: () => number,
-): Promise<Outcome> {
-  // Not TMPDIR: the path is typed, so it must be short and plain.
-  const folder = mkdtempSync('/tmp/termspan-run-');
-  const [script, mark] = [join(folder, 'run'), randomWord()];
-  const fish = shell === 'fish';
-  // The trap makes Ctrl-C end the command but not the script, which still reports. fish has no subshells,
-  // and without eval it exits with 0 on a syntax error.
-  const body = fish ? `"$1" -c 'eval $argv' -- ${quote('sh', command)}` : `eval ${quote('sh', command)}`;
-  const lines = [
-    `{ true >${folder}/began; } 2>/dev/null`,
-    `printf '\\033[2m%s\\033[m\\n' 'begin ${mark}'`,
-    ...(fish ? ['trap : INT'] : []),
-    `if (trap 'exit 130' INT; ${body}); then printf '\\n\\033[2m%s 0\\033[m\\n' 'end ${mark}'`,
-    `else printf '\\n\\033[2m%s %s\\033[m\\n' 'end ${mark}' "$?"; fi`,
-    `{ true >${folder}/ended; } 2>/dev/null`,
-  ];
-  let [began, ended, wake] = [false, false, (): void => undefined];
-  let watcher: { close(): void } | undefined;
-  try {
-    writeFileSync(script, `${lines.join('\n')}\n`);
-    watcher = watchQuietly(folder, (name) => {
-      began ||= name === 'began';
-      if (name !== 'ended' || ended) return;
-      ended = true;
-      wake();
-    });
-    // Ctrl-E and Ctrl-U clear a half-typed line, which would otherwise run as part of ours.
-    await sendText(
-      tmux,
-      pane,
-      `\x05\x15${indent}${fish ? `sh ${script} (status fish-path)` : `. ${script}`}\r`,
-    );
-    for (let looks = 0; ; looks++) {
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, ended ? Math.min(looks * 5, lookMs) : Math.min(lookMs, leftMs()));
-        wake = () => (clearTimeout(timer), resolve());
-        if (ended && looks === 0) wake();
-      });
-      const whole = ended || leftMs() <= 0;
-      const outcome = await look(tmux, pane, mark, whole);
-      if (outcome.status !== undefined && (outcome.started || whole)) return outcome;
-      if (outcome.status !== undefined) ended = true;
-      else if (whole && leftMs() <= 0)
-        return outcome.started || began ? outcome : { lines: [], started: false };
-    }
-  } finally {
-    watcher?.close();
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-async function look(tmux: Tmux, pane: string, mark: string, whole: boolean): Promise<Outcome> {
-  const read = async (...range: string[]): Promise<Outcome> => {
-    const state = await tmux.show(pane, ['pane_dead'], {
-      after: [['capture-pane', '-p', '-J', '-t', pane, ...range]],
-    });
-    const all = state.rest.split('\n');
-    const begin = all.findIndex((line) => line.includes(`begin ${mark}`));
-    const end = all.findIndex((line) => line.includes(`end ${mark} `));
-    if (end === -1 && state.pane_dead === '1') throw new Error(`Pane ${pane} died before the command ended.`);
-    const lines = all.slice(begin + 1, end === -1 ? undefined : end).map((line) => line.trimEnd());
-    // The end mark brings a line break of its own; an unfinished command has blank rows below it.
-    while (lines.at(-1) === '') if (lines.pop() === '' && end !== -1) break;
-    const status = new RegExp(`${mark} (\\d+)`).exec(all[end] ?? '')?.[1];
-    return { lines, status: status === undefined ? undefined : Number(status), started: begin !== -1 };
-  };
-  const visible = await read();
-  return whole && !visible.started ? read('-S', '-') : visible;
-}
-
-/** Out of watches, the end is still seen on the screen, only later. */
-function watchQuietly(folder: string, changed: (name: string | null) => void): { close(): void } | undefined {
-  try {
-    return watch(folder, (_event, name) => changed(name)).on('error', () => undefined);
-  } catch {
-    return undefined;
   }
 }

@@ -2,15 +2,51 @@ import * as z from 'zod';
 import { linesOf } from '../../tmux/history';
 import { compile, matchingBudget } from '../../tmux/matcher';
 import { pick, placeFields, placeInfo } from '../../tmux/objects';
-import { randomWord } from '../../tmux/records';
+import { layoutOf, randomWord } from '../../tmux/records';
 import { paneScope } from '../../tmux/targets';
 import { outputOf, type Tmux } from '../../tmux/tmux';
 import { lineNumber, matchCase, pattern, regex, sessionTarget } from './arguments';
 import { defineTmuxTool } from './define';
 import { flag } from './spawning';
 
-const panesPerChain = 120;
+/** tmux takes at most 1,000 arguments in one chain. */
+const chainArguments = 990;
 const homeFields = ['window_id', 'window_name', 'session_id', 'session_name'] as const;
+
+/** Lists the panes, and in the same spawn has tmux loop over them to capture their screens. */
+async function listWithScreens(tmux: Tmux): Promise<{ panes: string[]; screens: Map<string, string[]> }> {
+  const [layout, mark] = [layoutOf(['pane_id']), randomWord()];
+  // display-message goes through strftime, where the % of an id would not survive.
+  const each = `capture-pane -pJt #{pane_id} ; display-message -p ${mark}#{s/^.//:pane_id} ;`;
+  const ran = await tmux.attempt([
+    ['list-panes', '-a', '-F', layout.format],
+    ['run-shell', '-C', `#{S:#{W:#{P:${each} }}}`],
+  ]);
+  const panes = layout.parse(ran.stdout).map(({ pane_id }) => pane_id);
+  const parts = layout.rest(ran.stdout).split(new RegExp(`${mark}(\\d+)\n`));
+  const screens = parts.flatMap((text, at): [string, string[]][] =>
+    at % 2 === 0 && parts[at + 1] ? [[`%${parts[at + 1]}`, linesOf(text)]] : [],
+  );
+  return { panes, screens: new Map(screens) };
+}
+
+/** The text of each pane in a scope. Whatever the quick way did not get is captured by its id. */
+async function* textsOf(
+  tmux: Tmux,
+  list: string[],
+  range: string[],
+): AsyncGenerator<[pane: string, lines: string[]][]> {
+  const quick = list.includes('-a') && range.length === 0 ? await listWithScreens(tmux) : undefined;
+  const panes = quick?.panes.length
+    ? quick.panes
+    : (await tmux.list(list, ['pane_id'])).map(({ pane_id }) => pane_id);
+  yield [...(quick?.screens ?? [])];
+  yield* captureAll(
+    tmux,
+    [...new Set(panes)].filter((pane) => !quick?.screens.has(pane)),
+    range,
+  );
+}
 
 /** Captures many panes in few spawns. A chain stops at a pane that has vanished, and goes on after it. */
 async function* captureAll(
@@ -20,7 +56,7 @@ async function* captureAll(
 ): AsyncGenerator<[pane: string, lines: string[]][]> {
   const mark = randomWord();
   for (let left = panes; left.length > 0;) {
-    const some = left.slice(0, panesPerChain);
+    const some = left.slice(0, Math.floor(chainArguments / (8 + range.length)));
     const ran = await tmux.attempt(
       some.flatMap((pane) => [
         ['capture-pane', '-pJt', pane, ...range],
@@ -53,10 +89,10 @@ export const searchPanes = defineTmuxTool({
     const { limit, offset, max_matched_lines_per_pane: most } = args;
     const wanted = compile(args.pattern, { regex: args.regex, matchCase: args.match_case });
     const list = ['list-panes', ...(await paneScope(tmux, args))];
-    const panes = [...new Set((await tmux.list(list, ['pane_id'])).map(({ pane_id }) => pane_id))];
+
     const range: string[] = [...flag('-S', args.content_start), ...flag('-E', args.content_end)];
     const [budget, found] = [matchingBudget(), new Map<string, string[]>()];
-    for await (const captures of captureAll(tmux, panes, range)) {
+    for await (const captures of textsOf(tmux, list, range)) {
       const lines = captures.flatMap(([, text]) => text);
       const owners = captures.flatMap(([pane, text]) => text.map(() => pane));
       for (const at of (await setup.matcher.match([wanted], lines, budget)).keys()) {

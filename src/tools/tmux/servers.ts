@@ -33,7 +33,7 @@ export const listServers = defineTmuxTool({
   serverless: true,
   input: {
     extra_socket_paths: z
-      .array(z.string().min(1))
+      .array(z.string().min(1).max(4096))
       .max(100)
       .optional()
       .describe('Sockets elsewhere (tmux -S) to try too'),

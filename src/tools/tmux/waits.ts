@@ -50,7 +50,7 @@ export const waitForText = defineTmuxTool({
     const screen = now.lines.slice(-now.height);
     const atEntry = await setup.matcher.match(all, screen, budget);
     // Text may yet be added to the last line, whose old part must not match again.
-    const stale = atEntry.has(screen.length - 1) ? screen.at(-1) : undefined;
+    let stale = atEntry.has(screen.length - 1) ? screen.at(-1) : undefined;
     const typed = setup.lastTyped.get(paneKey(tmux, pane))?.trim() ?? '';
     const isEcho = (line: string): boolean => typed.includes(' ') && line.endsWith(typed);
     let sawNew = false;
@@ -75,9 +75,11 @@ export const waitForText = defineTmuxTool({
       now = await snapshot(tmux, pane);
       costMs = Date.now() - began;
       if (now.life !== before.life) throw new Error(`Pane ${pane} was restarted during the wait.`);
-      const fresh = newLines(before, now)
-        .filter((line) => !isEcho(line))
-        .map((line) => (stale && line.startsWith(stale) && line !== stale ? line.slice(stale.length) : line));
+      const fresh = newLines(before, now).filter((line) => !isEcho(line));
+      const grown: unknown =
+        stale && !now.lines.slice(-fresh.length - 1).includes(stale) && fresh[0]?.startsWith(stale);
+      if (grown) fresh[0] = fresh[0]?.slice(stale?.length) ?? '';
+      if (fresh.length > 0) stale = grown && fresh.length === 1 ? stale : undefined;
       sawNew ||= fresh.length > 0;
       const hits = [...(await setup.matcher.match(all, fresh, budget))];
       const first = hits.reduce((least, [, at]) => Math.min(least, at), Infinity);
