@@ -10,7 +10,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type CoverageMapData, createCoverageMap } from 'istanbul-lib-coverage';
-import { createInstrumenter, type InstrumenterOptions } from 'istanbul-lib-instrument';
+import { createInstrumenter } from 'istanbul-lib-instrument';
 import { root } from './places';
 
 const gated = /^(wire|shim|bridge|cli\/daemon)\/.*\.ts$|^cli\/client\/daemon-.*\.ts$/;
@@ -37,7 +37,7 @@ export function instrumentedCopy(): { folder: string; holds: () => boolean } {
   const instrumenter = createInstrumenter({
     esModules: true,
     parserPlugins: ['typescript'],
-  } as Partial<InstrumenterOptions>);
+  });
   for (const name of readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' })) {
     if (!gated.test(name.replaceAll('\\', '/'))) continue;
     const file = join(folder, 'src', name);

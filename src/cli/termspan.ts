@@ -33,7 +33,7 @@ function exit(status: number): void {
 
 // The launcher sets it for this process alone.
 delete process.env.ELECTRON_RUN_AS_NODE;
-process.stdout.on('error', (error) => {
+process.stdout.on('error', (error: Error) => {
   // serve has calls to cancel first, and ends by itself.
   if (process.argv[2] === 'serve') return;
   // A reader that went away, as "head" does, is no error.

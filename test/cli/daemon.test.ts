@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemProcesses } from '../../src/bridge/processes/system';
+import { startDaemon } from '../../src/cli/client/daemon-start';
 import { Daemon } from '../../src/cli/daemon/daemon';
 import { readEndpoint, writeEndpoint } from '../../src/wire/endpoints';
 import { Listener } from '../../src/wire/listener';
@@ -66,6 +67,15 @@ describe('the daemon', () => {
     });
     assert.match((await run({})).stderr, /does not answer/);
     assert.ok(existsSync(join(folder, 'daemon.sock')));
+  });
+
+  it('gives up on a start that another command never finishes', async () => {
+    mkdirSync(folder, { mode: 0o700 });
+    afterTest(tryLock(join(folder, 'daemon.lock')));
+    await assert.rejects(
+      startDaemon({ folder, name: 'daemon' }, async () => undefined, 100),
+      /did not start in 0.1 seconds/,
+    );
   });
 
   it('gives a lock to one holder at a time', () => {

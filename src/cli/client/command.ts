@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isObject, type JsonObject, parseObject } from '../../wire/json';
 import { limits } from '../../wire/limits';
-import { exitCodes, Failure, usage } from '../exit';
+import { exitCodes, usage } from '../exit';
 import { Console } from './console';
 import { askDaemon } from './daemon-link';
 import { type ClientFlags, parseClientArguments } from './flags';

@@ -7,18 +7,17 @@ import { tryLock } from '../../wire/lock';
 import { createRuntimeFolder } from '../../wire/runtime-folder';
 import { exitCodes, Failure } from '../exit';
 
-const startMs = 30_000;
-
 /** Of many commands that find no daemon, one starts it and the others wait. */
 export async function startDaemon(
   { folder, name }: { folder: string; name: string },
   reach: () => Promise<Link | undefined>,
+  startMs = 30_000,
 ): Promise<Link> {
   createRuntimeFolder(folder);
   for (const end = Date.now() + startMs; Date.now() < end; await delay(25)) {
     const unlock = tryLock(join(folder, `${name}.lock`));
     try {
-      const link = (await reach()) ?? (unlock && (await launch(folder).then(reach)));
+      const link = (await reach()) ?? (unlock && (await launch(folder, startMs).then(reach)));
       if (link) return link;
     } finally {
       unlock?.();
@@ -27,7 +26,7 @@ export async function startDaemon(
   throw new Failure(exitCodes.noConnection, `The daemon did not start in ${startMs / 1000} seconds.`);
 }
 
-function launch(folder: string): Promise<void> {
+function launch(folder: string, startMs: number): Promise<void> {
   return new Promise((resolve, reject) => {
     const child = spawn(process.execPath, [join(__dirname, 'termspan.js'), 'daemon/run'], {
       // It must hold no folder of the user's, nor a pipe that a shell waits on.

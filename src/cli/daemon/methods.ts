@@ -1,39 +1,23 @@
-import { once } from 'node:events';
-import { setTimeout as delay } from 'node:timers/promises';
 import {
   LOG_LEVEL_META_KEY,
   ProtocolError,
-  type RequestOptions,
   SdkError,
   SdkErrorCode,
   type Tool,
 } from '@modelcontextprotocol/client';
-import * as z from 'zod';
 import { isObject, type JsonObject } from '../../wire/json';
 import { modernVersion } from '../../wire/protocol';
 import type { Channel, Progress, Request } from '../client/requests';
 import { argumentsOf } from '../client/values';
 import { exitCodes, Failure, usage } from '../exit';
+import { type Job, send } from './job';
 import { causeOf, type Session, statusOf } from './session';
-
-interface Job extends Request {
-  on: Session;
-  /** The task that this call has made. After a login the handler runs again, and must not make another. */
-  created?: JsonObject;
-  channel: Channel;
-  options: RequestOptions & { cacheMode: 'refresh' };
-  /** The `_meta` of the request, if it has any. */
-  extra: { _meta?: JsonObject };
-}
+import { stream, subscribe } from './streams';
+import { listTasks, taskResult } from './tasks';
 
 const levels = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'] as const;
-const anyResult = z.looseObject({});
 const allText = { additionalProperties: { type: 'string' } };
 const schemasMs = 10_000;
-
-/** The SDK has no methods for tasks, but sends any request that comes with a schema for its result. */
-const send = ({ on, options, extra }: Job, method: string, params: JsonObject): Promise<JsonObject> =>
-  on.client.request({ method, params: { ...params, ...extra } }, anyResult, options);
 
 async function toolNamed({ on, options }: Job, name: string): Promise<Tool | undefined> {
   const known = (): Tool | undefined => on.tools?.list.find((tool) => tool.name === name);
@@ -61,95 +45,6 @@ async function callTool(job: Job): Promise<JsonObject> {
   return job.task || !isObject(created.task)
     ? created
     : send(job, 'tasks/result', { taskId: created.task.taskId });
-}
-
-async function taskResult(job: Job): Promise<JsonObject> {
-  const [taskId] = job.words;
-  if (!job.on.modern) return send(job, 'tasks/result', { taskId });
-  // The newer era has the result in the task itself.
-  for (const end = Date.now() + job.timeoutMs; Date.now() < end; await delay(500, undefined, job.options)) {
-    const task = await send(job, 'tasks/get', { taskId });
-    if (isObject(task.result)) return task.result;
-    if (task.status !== 'working')
-      throw new Failure(
-        exitCodes.failed,
-        `The task is ${String(task.status)}. ${JSON.stringify(task.error) ?? ''}`,
-      );
-  }
-  throw new Failure(exitCodes.failed, 'The task is still working. Try again, or raise --timeout.');
-}
-
-async function listTasks(job: Job): Promise<JsonObject> {
-  if (job.on.modern)
-    throw usage(
-      `tasks/list is not in protocol ${modernVersion}, which this server speaks. Use tasks/get with a task's id.`,
-    );
-  const [tasks, seen]: [unknown[], Set<unknown>] = [[], new Set()];
-  for (let cursor: unknown; !seen.has(cursor);) {
-    seen.add(cursor);
-    const page = await send(job, 'tasks/list', { cursor });
-    tasks.push(...[page.tasks ?? []].flat());
-    cursor = page.nextCursor ?? undefined;
-  }
-  return { tasks };
-}
-
-/** Passes events on until the command is interrupted or the session ends. */
-async function stream(
-  { on, channel }: Job,
-  name: 'log' | 'updated',
-  wanted: (event: JsonObject) => boolean,
-  begin: () => Promise<unknown>,
-): Promise<never> {
-  const pass = (event: JsonObject): void => void (wanted(event) && channel.emit(event));
-  on.events.on(name, pass);
-  try {
-    await begin();
-    if (!on.ended) await once(on.events, 'ended', { signal: channel.signal });
-    throw new Error(on.ended);
-  } finally {
-    on.events.off(name, pass);
-  }
-}
-
-async function subscribe(job: Job): Promise<never> {
-  const {
-    on,
-    words: [uri = ''],
-    options,
-  } = job;
-  const count = (change: number): number =>
-    on.subscribers.set(uri, (on.subscribers.get(uri) ?? 0) + change).get(uri) ?? 0;
-  let close = async (): Promise<unknown> => on.modern || on.client.unsubscribeResource({ uri });
-  const broken = new AbortController();
-  const channel = {
-    ...job.channel,
-    emit: job.channel.emit.bind(job.channel),
-    signal: AbortSignal.any([job.channel.signal, broken.signal]),
-  };
-  count(1);
-  try {
-    return await stream(
-      { ...job, channel },
-      'updated',
-      (event) => String(event.uri).startsWith(uri),
-      async () => {
-        if (!on.modern) return on.client.subscribeResource({ uri }, options);
-        const listen = await on.client.listen({ resourceSubscriptions: [uri] }, options);
-        close = () => listen.close();
-        void listen.closed.then(() => broken.abort());
-        if (!listen.honoredFilter.resourceSubscriptions?.length)
-          throw usage('This server offers no resources/subscribe.');
-        return listen;
-      },
-    );
-  } catch (error) {
-    throw broken.signal.aborted
-      ? new Failure(exitCodes.noConnection, 'The server ended the subscription.')
-      : error;
-  } finally {
-    if (count(-1) === 0 || on.modern) await close().catch(() => undefined);
-  }
 }
 
 const methods: Record<string, ((job: Job) => Promise<JsonObject>) | undefined> = {

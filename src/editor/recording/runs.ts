@@ -1,25 +1,20 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { open } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { quote, type Shell } from '../../agents/shells';
 import type { Caller } from '../../tools/ports/caller';
 import type { Deadline, Outcome } from '../../tools/ports/terminals';
-import { readIfThere } from '../../wire/files';
 import { isRunning } from '../../wire/spawning';
 import { withoutIcons } from '../escapes';
 import type { Roster } from '../roster/roster';
 import type { Terminals, Tracked } from '../terminals';
 import { shellReady } from '../typing';
 import { until } from '../until';
+import { followFiles } from './file-route';
 import type { Occupancy } from './occupancy';
 import { outcomeOf } from './reading';
 import type { Recorder } from './recorder';
-import { type Execution, mostBytes } from './recording';
+import type { Execution } from './recording';
 
 const mostOwned = 16;
-const mostFileBytes = 16 * mostBytes;
 const keywords =
   /^\s*(if|then|for|while|until|case|select|function|begin|switch|repeat|foreach|do|coproc|time|not|and|or)\b|^\s*$/;
 
@@ -157,50 +152,9 @@ export class Runs {
     if (Buffer.byteLength(line) > 3_500)
       throw new Error('Without shell integration a command can have 3,500 bytes. Put it in a script.');
     const execution = recorder.of(tracked).begin(command, true);
-    this.followFiles(tracked, execution, line).catch(() => recorder.of(tracked).end(execution, undefined));
-    return execution;
-  }
-
-  /** The route without shell integration: the shell copies output and status to files. */
-  private async followFiles(tracked: Tracked, execution: Execution, line: string): Promise<void> {
-    const { terminal, shell = 'sh' } = tracked;
-    const recording = this.parts.recorder.of(tracked);
-    const folder = mkdtempSync(join(tmpdir(), 'termspan-run-'));
-    const [out, status] = [join(folder, 'out'), join(folder, 'status')];
-    const file = await open(out, 'w+');
-    const [to, copy] = [quote(shell, status), `2>&1 | tee -a ${quote(shell, out)}`];
-    terminal.sendText(
-      shell === 'fish'
-        ? `begin; ${line}; echo $status >${to}; end ${copy}`
-        : `{ (${line}); echo $? >${to}; } ${copy}`,
+    followFiles(tracked, execution, line, this.parts).catch(() =>
+      recorder.of(tracked).end(execution, undefined),
     );
-    const [buffer, began] = [Buffer.alloc(mostBytes), Date.now()];
-    const decoder = new TextDecoder();
-    let position = 0;
-    try {
-      const over = async (): Promise<boolean> => {
-        const idle =
-          terminal.exitStatus ??
-          ((readIfThere(status) || Date.now() - began > 2_000) &&
-            !(await this.parts.occupancy.programIn(tracked)));
-        const { size } = await file.stat();
-        // More than is kept is passed over, and a flood's file is emptied so that it cannot fill the disk.
-        const from = Math.max(position, size - buffer.length);
-        const { bytesRead } = await file.read(buffer, 0, size - from, from);
-        execution.lost += from - position;
-        if (bytesRead > 0)
-          recording.append(execution, decoder.decode(buffer.subarray(0, bytesRead), { stream: true }));
-        position = size > mostFileBytes ? 0 : size;
-        if (size > mostFileBytes) await file.truncate();
-        return Boolean(idle);
-      };
-      if (!(await until(over, 2_000, 20))) await until(over, Infinity, 250);
-      const code = parseInt(readIfThere(status) ?? '');
-      this.parts.occupancy.ended(terminal);
-      recording.end(execution, Number.isNaN(code) ? undefined : code);
-    } finally {
-      await file.close();
-      rmSync(folder, { recursive: true, force: true });
-    }
+    return execution;
   }
 }

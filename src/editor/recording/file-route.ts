@@ -1,0 +1,60 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { quote } from '../../agents/shells';
+import { readIfThere } from '../../wire/files';
+import type { Tracked } from '../terminals';
+import { until } from '../until';
+import type { Occupancy } from './occupancy';
+import type { Recorder } from './recorder';
+import { type Execution, mostBytes } from './recording';
+
+const mostFileBytes = 16 * mostBytes;
+
+/** The route without shell integration: the shell copies output and status to files. */
+export async function followFiles(
+  tracked: Tracked,
+  execution: Execution,
+  line: string,
+  { recorder, occupancy }: { recorder: Recorder; occupancy: Occupancy },
+): Promise<void> {
+  const { terminal, shell = 'sh' } = tracked;
+  const recording = recorder.of(tracked);
+  const folder = mkdtempSync(join(tmpdir(), 'termspan-run-'));
+  const [out, status] = [join(folder, 'out'), join(folder, 'status')];
+  const file = await open(out, 'w+');
+  const [to, copy] = [quote(shell, status), `2>&1 | tee -a ${quote(shell, out)}`];
+  terminal.sendText(
+    shell === 'fish'
+      ? `begin; ${line}; echo $status >${to}; end ${copy}`
+      : `{ (${line}); echo $? >${to}; } ${copy}`,
+  );
+  const [buffer, began] = [Buffer.alloc(mostBytes), Date.now()];
+  const decoder = new TextDecoder();
+  let position = 0;
+  try {
+    const over = async (): Promise<boolean> => {
+      const idle =
+        terminal.exitStatus ??
+        ((readIfThere(status) || Date.now() - began > 2_000) && !(await occupancy.programIn(tracked)));
+      const { size } = await file.stat();
+      // More than is kept is passed over, and a flood's file is emptied so that it cannot fill the disk.
+      const from = Math.max(position, size - buffer.length);
+      const { bytesRead } = await file.read(buffer, 0, size - from, from);
+      execution.lost += from - position;
+      if (bytesRead > 0)
+        recording.append(execution, decoder.decode(buffer.subarray(0, bytesRead), { stream: true }));
+      position = size > mostFileBytes ? 0 : size;
+      if (size > mostFileBytes) await file.truncate();
+      return Boolean(idle);
+    };
+    if (!(await until(over, 2_000, 20))) await until(over, Infinity, 250);
+    const code = parseInt(readIfThere(status) ?? '');
+    occupancy.ended(terminal);
+    recording.end(execution, Number.isNaN(code) ? undefined : code);
+  } finally {
+    await file.close();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
