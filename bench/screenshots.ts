@@ -30,7 +30,7 @@ runCommand(async () => {
   try {
     for (const name of ['login.js', 'chart.svg'])
       copyFileSync(join(root, 'scripts/demo/project', name), join(window.folder, name));
-    await window.command('termspan.agents.focus');
+    await window.showAgents();
     let ask;
     const asking = new Promise(
       (resolve) => (ask = () => resolve(['Bash', { command: 'npm install zod@4' }])),

@@ -10,6 +10,18 @@ export async function leftovers({ editor, window }) {
   await agent.call('set_session_title', { title: 'Last' });
   await agent.call('list_panes');
   await window.reset();
+  // The editor keeps the shells of a window that closed or reloaded for hours, with their agents still running.
+  for (const pid of await editor.processes()) {
+    const info = await systemProcesses().get(pid);
+    if (info?.name === 'bash' && info.tty) process.kill(pid, 'SIGHUP');
+  }
+  await waitFor(
+    'the shells to end',
+    async () =>
+      !(await Promise.all((await editor.processes()).map((pid) => systemProcesses().get(pid)))).some(
+        (info) => info?.tty,
+      ),
+  );
   await window.page.close({ runBeforeUnload: true });
   const files = (folder) =>
     readdirSync(folder, { recursive: true }).filter((name) => !statSync(join(folder, name)).isDirectory());

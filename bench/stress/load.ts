@@ -10,7 +10,8 @@ export async function load({ editor, window }) {
   for (let n = 0; n < 20; n++) terminals.push(await windows[n % 2].terminal());
   const connect = async (terminal) => {
     const { command, client } = await terminal.window.puppet();
-    await terminal.send(`${command} &`);
+    // A hundred agents on two cores would otherwise keep the extension host off the CPU in mid-call.
+    await terminal.send(`nice -n 19 ${command} &`);
     return { ...(await client), terminal };
   };
   const work = async (agent, calls) => {

@@ -11,7 +11,7 @@ describe('the Agents view', () => {
   usesEditor();
   beforeEach(async () => {
     await showSequences();
-    await shared.window.command('termspan.agents.focus');
+    await shared.window.showAgents();
     await shared.window.page.getByText('No agent is running').waitFor();
   });
   const counter = () => shared.window.page.locator('.statusbar-item', { hasText: /agents? needs? you/ });
@@ -197,8 +197,7 @@ describe('the Agents view', () => {
 
   it('starts an agent from its terminal profile', async () => {
     await shared.window.command('workbench.action.terminal.newWithProfile');
-    await shared.window.page.locator('.quick-input-widget input[type=text]').fill('Claude Code');
-    await shared.window.page.keyboard.press('Enter');
+    await shared.window.answer('bash', 'Claude Code');
     await (await connected(/for shortcuts/)).named('✓ Claude Code');
   });
 
@@ -211,8 +210,7 @@ describe('the Agents view', () => {
     await agent.call('set_session_title', { title: 'Its own' });
     await window.row('Its own').hover();
     await window.row('Its own').getByLabel('Rename Agent').click();
-    await window.page.locator('.quick-input-widget input[type=text]').fill('My name');
-    await window.page.keyboard.press('Enter');
+    await window.answer('the agent cannot change', 'My name');
     await window.row('My name').hover();
     await window.row('My name').getByLabel('Mute Agent').click();
     await window.row('muted').waitFor();
@@ -229,6 +227,23 @@ describe('the Agents view', () => {
     await window.row('My name').click();
     await waitFor('its terminal', agent.terminal.isActive);
     await counter().waitFor({ state: 'hidden' });
+  });
+
+  it('loses no click on a row that is changing', async () => {
+    const { window } = shared;
+    const [agent, other] = [await window.agent({ title: 'Busy' }), await window.terminal()];
+    let going = true;
+    const changing = (async () => {
+      for (let n = 0; going; n++) await agent.call('set_session_title', { title: `Busy ${n}` });
+    })();
+    for (let round = 0; round < 5; round++) {
+      await other.show();
+      const { x, y } = await waitFor('the row', () => window.row('Busy').boundingBox());
+      await window.page.mouse.click(x + 50, y + 10);
+      await waitFor('its terminal', agent.terminal.isActive, 5_000);
+    }
+    going = false;
+    await changing;
   });
 
   it('has a row for each agent in one tmux tab, and a click goes to its pane', async () => {

@@ -7,7 +7,7 @@ describe('launching', () => {
   usesEditor();
   beforeEach(async () => {
     await showSequences();
-    await shared.window.command('termspan.agents.focus');
+    await shared.window.showAgents();
   });
   const close = async (terminal) => {
     await terminal.with((it) => it.dispose());

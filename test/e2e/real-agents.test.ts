@@ -48,7 +48,7 @@ describe('the real agents', () => {
 
   it('connects Gemini, and follows its state', async () => {
     await connect('Gemini CLI');
-    await shared.window.command('termspan.agents.focus');
+    await shared.window.showAgents();
     const { terminal, answered } = await ask('gemini -i', 'Gemini at work');
     await shared.window.row(/do task.*needs you · Gemini CLI/).waitFor({ timeout: 60_000 });
     await shared.window.shows(/Allow once/);

@@ -236,9 +236,7 @@ describe('terminal tools', () => {
       ['age', '42'],
       ['nick', 'Kim'],
     ]) {
-      await window.page.locator('.quick-input-message', { hasText: label }).waitFor();
-      await window.page.locator('.quick-input-widget input[type=text]').fill(text);
-      await window.page.keyboard.press('Enter');
+      await window.answer(new RegExp(`${label} \\(Press`), text);
     }
     assert.deepEqual(JSON.parse((await asked).output).content, { age: 42, nick: 'Kim' });
   });
@@ -247,7 +245,11 @@ describe('terminal tools', () => {
     const { window } = shared;
     await window.command('workbench.action.openWalkthrough', 'termspan.termspan#start');
     await window.page.getByText('Optional: skip two permission prompts').waitFor();
-    if (!(await window.run((api) => 'McpStdioServerDefinition' in api))) return;
+    // The oldest supported editor has neither this switch nor the API.
+    const hasSwitch = await window.run(
+      (api) => api.workspace.getConfiguration().inspect('chat.disableAIFeatures').defaultValue !== undefined,
+    );
+    if (!hasSwitch) return;
     await window.set('chat.disableAIFeatures', false);
     await window.command('workbench.mcp.listServer');
     await window.page

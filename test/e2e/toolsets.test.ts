@@ -7,7 +7,10 @@ describe('toolsets in the editor', () => {
   const toggle = async (command, label) => {
     const { window } = shared;
     await window.command(command);
-    await window.page.locator('.quick-input-widget input[type=text]').fill(label);
+    await window.page
+      .locator('.quick-input-widget', { hasText: 'that agents get' })
+      .locator('input[type=text]')
+      .fill(label);
     await window.pick(label);
     await window.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
   };

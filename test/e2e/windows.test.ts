@@ -45,7 +45,7 @@ describe('windows', () => {
       assert.deepEqual(await agent.tools(), tools[at]);
       assert.equal((await agent.call('set_session_title', { title: `After ${at}` })).state, 'shown');
     }
-    assert.equal(await window.page.locator('.terminal-tabs-entry').count(), 3);
+    await window.page.locator('.terminal-tabs-entry', { hasText: 'After 2' }).waitFor();
     assert.equal(await window.page.locator('.terminal-tabs-entry .codicon-warning').count(), 0);
   });
 

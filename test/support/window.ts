@@ -128,8 +128,20 @@ export class Window {
     return files.map((name) => readFileSync(join(logs, name), 'utf8')).join('');
   }
 
+  async showAgents() {
+    await this.run((api) => api.commands.executeCommand('termspan.agents.focus'));
+    await this.page.locator('.part.sidebar :focus').waitFor();
+  }
+
   /** The row of the Agents view that has this text. */
   row = (text) => this.page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first();
+
+  /** Types into the input box or picker that shows this text, and presses Enter. */
+  async answer(shown, text) {
+    const widget = this.page.locator('.quick-input-widget', { hasText: shown });
+    await widget.locator('input[type=text]:focus').fill(text);
+    await this.page.keyboard.press('Enter');
+  }
 
   async pick(label) {
     await this.page.locator('.quick-input-widget .monaco-list-row', { hasText: label }).first().click();

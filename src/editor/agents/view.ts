@@ -31,6 +31,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree = vscode.window.createTreeView('termspan.agents', { treeDataProvider: this });
   private readonly subscription: vscode.Disposable;
+  private readonly clicks = new Map<string, { entry: Entry; registration: vscode.Disposable }>();
 
   constructor(private readonly parts: { roster: Roster; visits: Visits; stage: Stage; status: Status }) {
     this.subscription = parts.roster.onDidChange(() => {
@@ -39,6 +40,12 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
         this.tree.badge = { value, tooltip: `${value} waiting for you` };
       parts.status.countWaiting(value);
       this.changed.fire();
+      const rows = parts.roster.all();
+      for (const [id, { entry, registration }] of this.clicks) {
+        if (rows.includes(entry.row)) continue;
+        registration.dispose();
+        this.clicks.delete(id);
+      }
     });
   }
 
@@ -55,7 +62,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
 
   getTreeItem(entry: Entry): vscode.TreeItem {
     const { row, under } = entry;
-    const command = { command: 'termspan.goToAgent', title: 'Go to Agent', arguments: [entry] };
+    const command = this.clickOn(entry);
     if (under === 'message') return { label: '', description: row.message, tooltip: row.message, command };
     if (under)
       return {
@@ -126,7 +133,21 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.subscription, this.tree, this.changed).dispose();
+    const clicks = [...this.clicks.values()].map(({ registration }) => registration);
+    vscode.Disposable.from(this.subscription, this.tree, this.changed, ...clicks).dispose();
+  }
+
+  /** The editor forgets a command's arguments at each refresh, which would lose a click. So each line has a command. */
+  private clickOn(entry: Entry): vscode.Command {
+    const { row, under } = entry;
+    const command = `_termspan.click ${row.key} ${typeof under === 'object' ? row.waiting?.indexOf(under) : ''}`;
+    const run = (): Thenable<unknown> =>
+      vscode.commands.executeCommand('termspan.goToAgent', this.clicks.get(command)?.entry);
+    this.clicks.set(command, {
+      entry,
+      registration: this.clicks.get(command)?.registration ?? vscode.commands.registerCommand(command, run),
+    });
+    return { command, title: 'Go to Agent' };
   }
 
   private async pick(): Promise<Row | undefined> {

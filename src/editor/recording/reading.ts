@@ -118,6 +118,7 @@ export async function outcomeOf(
     (cut || lines.length > mostLines) && notes.cut,
     !running && exitCode === undefined && notes.noCode,
     !own && !isRecordingOn() && notes.off,
+    !own && !running && lines.length === 0 && position === undefined && notes.empty,
     tracked.terminal.exitStatus && 'The terminal has closed.',
   );
   return {

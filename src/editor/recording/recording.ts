@@ -23,6 +23,7 @@ export class Recording {
   readonly executions: Execution[] = [];
   /** Whether the program in the terminal takes bracketed pastes, if it has said. */
   bracketed?: boolean;
+  endedAt = 0;
   private readonly epoch = randomBytes(3).toString('hex');
   private position = 0;
   private size = 0;
@@ -78,6 +79,7 @@ export class Recording {
 
   end(execution: Execution, exitCode: number | undefined): void {
     if (!execution.running) return;
+    this.endedAt = Date.now();
     Object.assign(execution, { running: false, exitCode, last: this.position++ });
     this.changed();
   }

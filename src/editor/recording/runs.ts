@@ -15,6 +15,7 @@ import type { Recorder } from './recorder';
 import type { Execution } from './recording';
 
 const mostOwned = 16;
+const promptMs = 150;
 const keywords =
   /^\s*(if|then|for|while|until|case|select|function|begin|switch|repeat|foreach|do|coproc|time|not|and|or)\b|^\s*$/;
 
@@ -62,6 +63,8 @@ export class Runs {
     const recording = this.parts.recorder.of(tracked);
     let execution: Execution;
     try {
+      // zsh reports a command's end before its prompt is up, and the editor then misreads the line or waits for seconds.
+      if (tracked.shell === 'zsh') await until(() => Date.now() - recording.endedAt > promptMs, promptMs);
       signal.throwIfAborted();
       // An agent's own terminal starts each command where a new one would.
       const cwd = existing && (job.cwd ?? (job.tracked ? undefined : caller.cwd));
@@ -78,6 +81,11 @@ export class Runs {
       // A shell that ends just after its start is replaced by the editor, with no event.
       const gone = (): boolean => execution.running && !isRunning(tracked.pid);
       if (gone() && !(await until(() => !gone(), 1_000))) recording.end(execution, undefined);
+      // Where the editor thinks that the line holds text, it sends Ctrl-C first, and reports that as our command.
+      const misreported =
+        !execution.running && execution.exitCode === undefined && execution.own && isRunning(tracked.pid);
+      if (misreported && (await until(() => recording.current !== execution, 500)))
+        execution = recording.current ?? execution;
     }
     return { terminal: tracked.id, ...(await outcomeOf(tracked, recording, execution)) };
   }
