@@ -17,9 +17,12 @@ export async function watchPauses(window) {
     this.profiler.connect();
     await this.profiler.post('Profiler.enable');
     await this.profiler.post('Profiler.start');
+    this.delays = this.require('perf_hooks').monitorEventLoopDelay({ resolution: 1 });
+    this.delays.enable();
   });
   return () =>
     window.run(async function () {
+      this.delays.disable();
       const { nodes, samples, timeDeltas } = (await this.profiler.post('Profiler.stop')).profile;
       this.profiler.disconnect();
       const byId = new Map(nodes.map((node) => [node.id, node]));
@@ -35,6 +38,7 @@ export async function watchPauses(window) {
         run = ours ? run + timeDeltas[at] / 1000 : callFrame.functionName === '(garbage collector)' ? run : 0;
         longest = Math.max(longest, run);
       }
-      return longest;
+      // Both are upper bounds: samples can miss a turn of the loop, and the loop's delay includes others' work.
+      return Math.min(longest, this.delays.max / 1e6);
     });
 }

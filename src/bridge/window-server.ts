@@ -10,6 +10,7 @@ import type { Connection } from './connection';
 import type { Host } from './host';
 import { NotMine, serveMcp } from './mcp-server';
 import { LineTransport } from './transport';
+import { Turns } from './turns';
 import type { WindowTmux } from './window-tmux';
 
 /** The MCP side of a window. It holds the SDK and the catalog, so it loads at the first connection. */
@@ -17,6 +18,7 @@ export class WindowServer {
   readonly tools: ToolSummary[] = catalog;
   private readonly dispatcher: Dispatcher<WindowServices>;
   private readonly services: WindowServices;
+  private readonly turns = new Turns();
   private readonly served = new Set<{ listsChanged(): void }>();
 
   constructor(
@@ -36,7 +38,7 @@ export class WindowServer {
   }
 
   serve(socket: Socket, connection: Connection): void {
-    const { host } = this;
+    const { host, turns } = this;
     const { pid, greeting } = connection;
     const transport = new LineTransport(socket, socket, { strict: true, peerIsAlive: () => isRunning(pid) });
     const served = serveMcp(transport, {
@@ -47,6 +49,7 @@ export class WindowServer {
       confirm: (question, { context }) => host.confirm(question, context.mcpReq.signal),
       log: (line) => host.log.debug(`Process ${pid} called ${line}`),
       async identify(name, { needsTerminal, anyWindow }, conversation) {
+        await turns.take();
         const { caller, claim } = await connection.identify(name, anyWindow, conversation);
         if (!claim && !greeting.attach) throw new NotMine(identityError);
         if (needsTerminal && !caller.terminal) throw new Error(identityError);
