@@ -3,15 +3,22 @@ import { join } from 'node:path';
 import { waitFor } from '../scripts/wait';
 import { commandLine } from '../src/agents/shells';
 import { heldMB, watchPauses } from './host-probes';
-import { race, report } from './measure';
+import { median, race, report } from './measure';
 
 export async function benchEditor({ editor, window }) {
-  await window.command('workbench.action.showRuntimeExtensions');
-  const row = window.page
-    .locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Termspan' })
-    .first();
-  report('Activation', Number(/Activation: (\d+)ms/.exec(await row.innerText())[1]), 'ms', { most: 50 });
-  await window.reset();
+  const activation = async () => {
+    await window.command('workbench.action.showRuntimeExtensions');
+    const row = window.page
+      .locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Termspan' })
+      .first();
+    const ms = Number(/Activation: (\d+)ms/.exec(await row.innerText())[1]);
+    await window.reset();
+    return ms;
+  };
+  report("Activation, at a new profile's first start", await activation(), 'ms', { most: 50 });
+  const later = [];
+  while (later.length < 3) later.push(await window.reload().then(activation));
+  report('Activation, after a reload', median(later), 'ms', { most: 50 });
 
   const file = join(editor.profile.root, 'figures');
   const terminal = await window.terminal({ cwd: join(__dirname, '..') });

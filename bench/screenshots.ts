@@ -5,6 +5,8 @@ import { artifacts, root, runCommand } from '../scripts/places';
 import { waitFor } from '../scripts/wait';
 import { startEditor } from '../test/support/start-editor';
 
+/** Claude Code lists only the tools that are always loaded, so the others are called by their full names. */
+const plugin = 'mcp__plugin_termspan_termspan__';
 const themes = {
   dark: 'Default Dark Modern',
   light: 'Default Light Modern',
@@ -40,8 +42,8 @@ runCommand(async () => {
       [
         'fix the open redirect',
         'Fix login redirect',
-        ['open_in_editor', { path: 'login.js:4' }],
-        ['show_image', { path: 'chart.svg', caption: 'Before and after the fix' }],
+        [`${plugin}open_in_editor`, { path: 'login.js:4' }],
+        [`${plugin}show_image`, { path: 'chart.svg', caption: 'Before and after the fix' }],
       ],
       ['write the release notes', 'Release notes', () => new Promise(() => undefined)],
       ['move to zod 4', 'Upgrade zod', () => asking],
