@@ -55,9 +55,17 @@ describe('launching', () => {
     const { window } = shared;
     const { keyboard } = window.page;
     const palette = async (text) => {
-      await keyboard.press('F1');
+      await keyboard.press('ControlOrMeta+Shift+P');
+      await window.page.locator('.quick-input-widget input:focus').waitFor();
       await keyboard.type(text);
-      await window.page.locator('.quick-input-widget .monaco-list-row.focused', { hasText: text }).waitFor();
+      const rows = window.page.locator('.quick-input-widget .monaco-list-row', { hasText: text });
+      await rows.first().waitFor();
+      await waitFor(
+        text,
+        async () =>
+          /focused/.test(await rows.first().getAttribute('class')) ||
+          keyboard.press('ArrowDown', { delay: 100 }),
+      );
       await keyboard.press('Enter');
     };
     await palette('Termspan: New Agent');
