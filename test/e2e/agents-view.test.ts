@@ -12,7 +12,6 @@ describe('the Agents view', () => {
   beforeEach(async () => {
     await showSequences();
     await shared.window.showAgents();
-    await shared.window.page.getByText('No agent is running').waitFor();
   });
   const counter = () => shared.window.page.locator('.statusbar-item', { hasText: /agents? needs? you/ });
   const gate = (step) => {
@@ -236,6 +235,7 @@ describe('the Agents view', () => {
     const changing = (async () => {
       for (let n = 0; going; n++) await agent.call('set_session_title', { title: `Busy ${n}` });
     })();
+    await window.row(/Busy \d\d/).waitFor();
     for (let round = 0; round < 5; round++) {
       await other.show();
       const { x, y } = await waitFor('the row', () => window.row('Busy').boundingBox());

@@ -128,9 +128,10 @@ export class Window {
     return files.map((name) => readFileSync(join(logs, name), 'utf8')).join('');
   }
 
+  /** Opens the Agents view, and waits until it is empty. */
   async showAgents() {
     await this.run((api) => api.commands.executeCommand('termspan.agents.focus'));
-    await this.page.locator('.part.sidebar :focus').waitFor();
+    await this.page.getByText('No agent is running').waitFor();
   }
 
   /** The row of the Agents view that has this text. */

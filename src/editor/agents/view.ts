@@ -25,12 +25,17 @@ const icons: Record<AgentState, [icon: string, colour?: string]> = {
   unknown: ['circle-large-outline'],
 };
 
+/** The editor redraws a tree only after 200 ms with no change, so changes are passed on less often than that. */
+const refreshMs = 300;
+
 /** The Agents view. Rows keep their places, so that a click lands on the one that was meant. */
 export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree = vscode.window.createTreeView('termspan.agents', { treeDataProvider: this });
   private readonly subscription: vscode.Disposable;
+  private refreshing?: NodeJS.Timeout;
+  private refreshedAt = 0;
   private readonly clicks = new Map<string, { entry: Entry; registration: vscode.Disposable }>();
 
   constructor(private readonly parts: { roster: Roster; visits: Visits; stage: Stage; status: Status }) {
@@ -39,7 +44,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
       if (value !== (this.tree.badge?.value ?? 0))
         this.tree.badge = { value, tooltip: `${value} waiting for you` };
       parts.status.countWaiting(value);
-      this.changed.fire();
+      this.refresh();
       const rows = parts.roster.all();
       for (const [id, { entry, registration }] of this.clicks) {
         if (rows.includes(entry.row)) continue;
@@ -133,8 +138,20 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   }
 
   dispose(): void {
+    clearTimeout(this.refreshing);
     const clicks = [...this.clicks.values()].map(({ registration }) => registration);
     vscode.Disposable.from(this.subscription, this.tree, this.changed, ...clicks).dispose();
+  }
+
+  private refresh(): void {
+    this.refreshing ??= setTimeout(
+      () => {
+        this.refreshing = undefined;
+        this.refreshedAt = Date.now();
+        this.changed.fire();
+      },
+      Math.max(0, this.refreshedAt + refreshMs - Date.now()),
+    );
   }
 
   /** The editor forgets a command's arguments at each refresh, which would lose a click. So each line has a command. */
