@@ -96,7 +96,7 @@ export function pick<Field extends string>(
 }
 
 /** tmux lists a linked window, and its panes, once for each session that has it. */
-export function once<Row extends Values<Field>, Field extends string>(rows: Row[], id: Field): Row[] {
-  const seen = new Set<string>();
-  return rows.filter((row) => !seen.has(row[id]) && seen.add(row[id]));
+export function once<Row>(rows: Row[], idOf: (row: Row) => unknown): Row[] {
+  const seen = new Set<unknown>();
+  return rows.filter((row) => !seen.has(idOf(row)) && seen.add(idOf(row)));
 }

@@ -52,7 +52,7 @@ async function panesIn(
 }
 
 function choose(rows: Row[], id: 'session_id' | 'window_id' | 'pane_id', purpose: Purpose): Row {
-  const [first, ...others] = once(rows, id);
+  const [first, ...others] = once(rows, (row) => row[id]);
   if (first && (purpose === 'read' || others.length === 0)) return first;
   throw new Error(
     `${others.length + 1} ${id.replace('_id', 's')} are possible, so nothing was done. Give a ${id}.`,

@@ -69,8 +69,7 @@ export class States implements vscode.Disposable {
     if (!row || event !== 'called' || caller.agent?.nested) return;
     if (!row.kind && caller.name !== row.name) roster.update(row, { name: caller.name });
     // An agent with no hooks that calls a tool is at work, whatever its last title said.
-    const { kind } = row;
-    if (!agentOfKind(kind)?.readHook && this.titledRows.has(row)) this.apply(row, { state: 'working' });
+    if (!agentOfKind(row.kind)?.readHook && this.titledRows.has(row)) this.apply(row, { state: 'working' });
     if (caller.conversation && !row.conversation) this.apply(row, { conversation: caller.conversation });
   }
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { compile, matchingBudget } from '../../tmux/matcher';
+import { once } from '../../tmux/objects';
 import type { Values } from '../../tmux/records';
 import type { Command } from '../../tmux/tmux';
 import type { Fields } from '../tool';
@@ -72,6 +73,5 @@ export async function listFiltered<Field extends string>(
       hits ? hits.has(at) : comparisons.get(operator)?.(fold(texts[at] ?? ''), fold(value)),
     );
   }
-  const seen = new Set<string | undefined>();
-  return rows.filter(({ values }) => !seen.has(values[id]) && seen.add(values[id])).map(({ info }) => info);
+  return once(rows, ({ values }) => values[id]).map(({ info }) => info);
 }
