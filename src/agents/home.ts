@@ -1,6 +1,13 @@
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, win32 } from 'node:path';
 import type { Command, Installation } from './definition';
+
+const systemPrograms = { cmd: 'cmd.exe', powershell: 'WindowsPowerShell\\v1.0\\powershell.exe' };
+
+/** Windows looks for a bare name in the working directory first, which may be anyone's project. */
+export function windowsProgram(name: keyof typeof systemPrograms, env = process.env): string {
+  return win32.join(env.SystemRoot ?? 'C:\\Windows', 'System32', systemPrograms[name]);
+}
 
 /** The layout of ~/.termspan. Agents' configurations point into it, so these places never move. */
 export class Home {
@@ -20,7 +27,7 @@ export class Home {
     // leaves the quotes around a path with spaces alone.
     this.launcher =
       platform === 'win32'
-        ? { command: 'cmd.exe', args: ['/d', '/c', 'call', this.script] }
+        ? { command: windowsProgram('cmd'), args: ['/d', '/c', 'call', this.script] }
         : { command: this.script, args: [] };
   }
 

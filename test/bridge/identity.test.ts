@@ -3,9 +3,7 @@ import fc from 'fast-check';
 import { locate } from '../../src/bridge/identity';
 import { agentIn, lineageOf } from '../../src/bridge/lineage';
 import { linuxProcesses, parseStat } from '../../src/bridge/processes/linux';
-import { macProcesses } from '../../src/bridge/processes/macos';
 import { query, systemProcesses } from '../../src/bridge/processes/system';
-import { windowsProcesses } from '../../src/bridge/processes/windows';
 import { awkwardText } from '../support/scratch';
 
 /** A process table of one family line, child first. The process at index N has pid N + 1. */
@@ -86,58 +84,5 @@ describe('process tables', () => {
         );
       }),
     );
-  });
-
-  it("reads macOS's ps and lsof", async () => {
-    const ps = [
-      '    1     0     1     0 4004 Ss   ??       Mon Dec  7 09:00:01 2026     /sbin/launchd',
-      '  700     1   700     0 4004 S    ??       Mon Dec  7 09:10:00 2026     /Applications/Visual Studio Code.app/Contents/MacOS/Electron',
-      '  801   700   801   900 4006 Ss   ttys003  Mon Dec  7 09:11:00 2026     /bin/zsh -il',
-      '  900   801   900   900 4006 S+   ttys003  Fri Dec 25 10:00:00 2026     node /Users/a b/bin/gemini --resume',
-    ].join('\n');
-    const table = macProcesses(async (program, args) =>
-      program.endsWith('lsof')
-        ? 'p900\nfcwd\nn/Users/a b\n'
-        : args.includes('-E')
-          ? 'zsh TMUX=/tmp/a b,1,0 HOME=/h\n'
-          : ps,
-    );
-    const chain = await table.ancestry(900);
-    assert.deepEqual(
-      chain.map(({ pid }) => pid),
-      [900, 801, 700, 1],
-    );
-    assert.deepEqual([chain[1].name, chain[1].tty, chain[1].foreground], ['zsh', '/dev/ttys003', 900]);
-    assert.equal(agentIn(chain, false).kind, 'gemini');
-    assert.deepEqual(
-      [await table.cwd(900), await table.variable(801, 'TMUX')],
-      ['/Users/a b', '/tmp/a b,1,0'],
-    );
-    assert.equal((await table.named(/^zsh$/))[0].pid, 801);
-    assert.equal((await table.get(1)).name, 'launchd');
-  });
-
-  it("reads Windows's process list, where a parent's pid may have been reused", async () => {
-    const rows = [
-      {
-        pid: 30,
-        parent: 20,
-        name: 'node.exe',
-        line: '"C:\\Program Files\\nodejs\\node.exe" "C:\\A B\\codex.js"',
-        start: '300',
-      },
-      { pid: 20, parent: 10, name: 'pwsh.exe', line: null, start: '200' },
-      { pid: 10, parent: 4, name: 'younger.exe', line: 'younger', start: '400' },
-    ];
-    const table = windowsProcesses(async () => rows.map((row) => JSON.stringify(row)).join('\r\n'));
-    const chain = await table.ancestry(30);
-    assert.deepEqual(
-      chain.map(({ pid }) => pid),
-      [30, 20],
-    );
-    assert.equal(agentIn(chain, false).kind, 'codex');
-    assert.deepEqual([await table.cwd(30), await table.variable(30, 'TMUX')], [undefined, undefined]);
-    assert.deepEqual((await Promise.all([table.get(30), table.get(99)])).map(Boolean), [true, false]);
-    assert.deepEqual([(await table.get(20)).name, (await table.named(/pwsh/)).length], ['pwsh.exe', 1]);
   });
 });

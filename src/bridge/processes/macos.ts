@@ -10,13 +10,20 @@ const row =
   /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(-?\d+)\s+([\da-f]+)\s+(\S+)\s+(\S+)\s+(\w{3} \w{3} +\d+ [\d:]+ \d{4})\s+(.*)$/;
 const execFlag = 0x4000;
 
+// ps joins arguments with spaces, so which spaces lie inside one is a guess. A path goes on through
+// capitalised words to the next slash, as in "Visual Studio Code.app/", unless it names a program already.
+const program = String.raw`/s?bin/[^/\s]+|\.(?:[cm]?js|sh)`;
+const restOfFolder = String.raw`(?: (?:[A-Z\d(][^/\s]*|-))* [^-./~"\s][^/\s]*/\S*`;
+// The editor hands fish and PowerShell its integration script as one argument.
+const sourcing = String.raw`(?:source|\.) "[^"]*"`;
+const argument = new RegExp(String.raw`${sourcing}|/\S*(?:(?<!${program})${restOfFolder})*|\S+`, 'g');
+
 export function parsePs(output: string): ProcessInfo[] {
   return output.split('\n').flatMap((line) => {
     const [, pid, parent, group, foreground, flags = '', state, tty, started = '', args] =
       row.exec(line) ?? [];
     if (args === undefined || state?.startsWith('Z')) return [];
-    // ps joins arguments with spaces. A space inside a path shows by a relative path following it.
-    const argv = args.match(/\/\S*(?: [^-/\s][^/\s]*\/\S*)*|\S+/g) ?? [];
+    const argv = args.match(argument) ?? [];
     return {
       pid: Number(pid),
       parent: Number(parent),
@@ -31,6 +38,15 @@ export function parsePs(output: string): ProcessInfo[] {
   });
 }
 
+/** lsof doubles a backslash, and spells out the bytes of what its locale cannot print. */
+function parseLsof(output: string): string | undefined {
+  return /^n(.+)$/m
+    .exec(output)?.[1]
+    ?.replace(/\\\\|(?:\\x[\da-f]{2})+/g, (escape) =>
+      escape === '\\\\' ? '\\' : String(Buffer.from(escape.replaceAll('\\x', ''), 'hex')),
+    );
+}
+
 export function macProcesses(query: Query): ProcessTable {
   const ps = async (...which: string[]): Promise<ProcessInfo[]> =>
     parsePs(await query('/bin/ps', ['-ww', '-o', columns, ...which]));
@@ -42,7 +58,7 @@ export function macProcesses(query: Query): ProcessTable {
     },
     named: async (name) => (await ps('-x')).filter((info) => name.test(info.name)),
     cwd: async (pid) =>
-      /^n(.+)$/m.exec(await query('/usr/sbin/lsof', ['-a', '-p', String(pid), '-d', 'cwd', '-Fn']))?.[1],
+      parseLsof(await query('/usr/sbin/lsof', ['-a', '-p', String(pid), '-d', 'cwd', '-Fn'])),
     async variable(pid, name) {
       const line = await query('/bin/ps', ['-ww', '-E', '-o', 'command=', '-p', String(pid)]);
       return new RegExp(` ${name}=(.*?)(?= \\w+=|$)`, 'm').exec(line)?.[1];

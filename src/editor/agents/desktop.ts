@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Command } from '../../agents/definition';
+import { windowsProgram } from '../../agents/home';
 import { cleanEnvironment } from '../../wire/spawning';
 
 const toastScript = [
@@ -21,7 +22,7 @@ export function notifierFor(
   const env = { TERMSPAN_HEADING: heading, TERMSPAN_MESSAGE: message };
   if (platform === 'win32')
     return {
-      command: 'powershell.exe',
+      command: windowsProgram('powershell'),
       args: ['-NoProfile', '-NonInteractive', '-Command', toastScript],
       env,
     };

@@ -34,14 +34,17 @@ export function cmdLauncher({ cli, runtimes, runtimeFolder }: LauncherFacts, pro
   return [
     '@echo off',
     'rem Written by the Termspan extension, format 1. Changes are overwritten.',
-    'setlocal',
+    // The registry can turn delayed expansion on, which would eat each "!" in a path or an argument.
+    'setlocal EnableExtensions DisableDelayedExpansion',
     ...(runtimeFolder
       ? [`if not defined TERMSPAN_RUNTIME_DIR set "TERMSPAN_RUNTIME_DIR=${path(runtimeFolder)}"`]
       : []),
-    'set "TERMSPAN_ON=node"',
+    // A bare "node" would be looked for in the working directory first, and match a node.js there.
+    'for %%N in (node.exe) do set "TERMSPAN_ON=%%~$PATH:N"',
     ...runtimes
       .toReversed()
       .map((runtime) => `if exist "${path(runtime)}" set "TERMSPAN_ON=${path(runtime)}"`),
+    `if not defined TERMSPAN_ON (echo ${missing}>&2& exit /b 127)`,
     'set ELECTRON_RUN_AS_NODE=1',
     `"%TERMSPAN_ON%" "${path(cli)}" %*`,
     '',
