@@ -16,7 +16,7 @@ const covered = ['wire', 'shim', 'bridge', 'cli'];
 const onWindows = [
   'tools/*',
   'wire/framing',
-  'bridge/{identity,front-ends}',
+  'bridge/{identity,front-ends,platforms}',
   'editor/recording',
   'e2e/01-first-run',
 ];

@@ -2,7 +2,12 @@ import { homedir } from 'node:os';
 import { join, win32 } from 'node:path';
 import type { Command, Installation } from './definition';
 
-const systemPrograms = { cmd: 'cmd.exe', powershell: 'WindowsPowerShell\\v1.0\\powershell.exe' };
+const systemPrograms = {
+  cmd: 'cmd.exe',
+  rundll32: 'rundll32.exe',
+  taskkill: 'taskkill.exe',
+  powershell: 'WindowsPowerShell\\v1.0\\powershell.exe',
+};
 
 /** Windows looks for a bare name in the working directory first, which may be anyone's project. */
 export function windowsProgram(name: keyof typeof systemPrograms, env = process.env): string {

@@ -11,7 +11,7 @@ export function agentOfKind(kind: unknown): AgentDefinition | undefined {
 
 /** The agent that a command line runs, directly or as the script of a JavaScript runtime. */
 export function recognize(argv: string[]): AgentDefinition | undefined {
-  const [program = '', ...rest] = argv.map((arg) => arg.replaceAll('\\', '/'));
+  const [program = '', ...rest] = argv.map((arg) => arg.replaceAll('\\', '/').replace(/\.exe$/i, '.exe'));
   const isRuntime = /(^|\/)(node|nodejs|bun)(\.exe)?$/i.test(program);
   const path = isRuntime ? (rest.find((arg) => !arg.startsWith('-')) ?? '') : program;
   // A process that retitles itself has one argument with spaces in it.

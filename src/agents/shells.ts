@@ -59,6 +59,15 @@ export function quote(shell: Shell, word: string): string {
   return plain.test(word) ? word : quoters[shell](word);
 }
 
+/** Windows PowerShell 5.1 hands a double quote to a program unescaped, which splits or changes the argument. */
+export function assertPassable(shellPath: string, words: string[]): void {
+  if (/(^|[/\\])powershell(\.exe)?$/i.test(shellPath) && words.some((word) => word.includes('"'))) {
+    throw new Error(
+      'Windows PowerShell 5.1 cannot pass a double quote to a program. Use single quotes, or PowerShell 7.',
+    );
+  }
+}
+
 export function commandLine(shell: Shell, words: string[]): string {
   const line = words.map((word) => quote(shell, word)).join(' ');
   return shell === 'powershell' ? `& ${line}` : line;

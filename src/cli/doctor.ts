@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { systemProcesses } from '../bridge/processes/system';
 import { bestClaim, openWindows } from '../shim/find-window';
+import type { ProcessTable } from '../tools/ports/processes';
 import { messageOf } from '../wire/errors';
 import { type Finding, isFinding } from '../wire/findings';
 import { dial, type Link, requestOnce } from '../wire/handshake';
@@ -19,7 +20,7 @@ const openOne =
 export async function run(args: string[]): Promise<number> {
   parseOptions('doctor', args, {});
   let status: number = exitCodes.ok;
-  for await (const { level, link, text } of examine(runtimeFolder())) {
+  for await (const { level, link, text } of examine(runtimeFolder(), systemProcesses())) {
     process.stdout.write(printable(`${level === 'fail' ? 'FAIL' : level.padEnd(4)}  ${link}: ${text}\n`));
     if (level === 'fail') status = exitCodes.failed;
   }
@@ -27,7 +28,7 @@ export async function run(args: string[]): Promise<number> {
 }
 
 /** Follows the links from the runtime folder to this terminal, and stops where the next cannot be tried. */
-async function* examine(folder: string): AsyncGenerator<Finding, void, void> {
+export async function* examine(folder: string, processes: ProcessTable): AsyncGenerator<Finding, void, void> {
   if (!existsSync(folder)) return yield fail('Runtime folder', `${folder} does not exist. ${openOne}`);
   try {
     assertPrivate(folder);
@@ -49,7 +50,7 @@ async function* examine(folder: string): AsyncGenerator<Finding, void, void> {
   }
   if (process.platform === 'win32')
     yield note('Socket', 'on Windows the token alone admits a caller; its pid is not verified.');
-  const blind = (await systemProcesses().ancestry(process.pid)).length === 0;
+  const blind = (await processes.ancestry(process.pid)).length === 0;
   if (blind) {
     yield fail(
       'Process table',

@@ -1,10 +1,11 @@
 import { findClaimant } from '../shim/find-window';
 import { requestOnce } from '../wire/handshake';
 import { parseObject } from '../wire/json';
+import { limits } from '../wire/limits';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes } from './exit';
 
-const mostMs = 1_000;
+const mostMs = limits.slowClaimMs;
 const mostBytes = 16 * 1024 * 1024;
 
 /** An agent waits for its hooks and reads what they print, so this is silent, brief and never fails. */

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { type Shell, shellOf } from '../agents/shells';
 import type { TerminalProcess } from '../tools/ports/caller';
 import type { ProcessInfo, ProcessTable } from '../tools/ports/processes';
-import { until } from './until';
+import { until } from '../tools/ports/until';
 
 export interface Tracked extends TerminalProcess {
   terminal: vscode.Terminal;

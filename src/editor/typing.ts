@@ -1,7 +1,7 @@
-import type * as vscode from 'vscode';
-import { commandLine } from '../agents/shells';
+import * as vscode from 'vscode';
+import { assertPassable, commandLine } from '../agents/shells';
 import type { Terminals, Tracked } from './terminals';
-import { until } from './until';
+import { until } from '../tools/ports/until';
 
 /** A shell with no integration gives no sign of being ready, but its tty keeps what is typed early. */
 const readyMs = 4_000;
@@ -28,6 +28,7 @@ export async function typeCommand(
 ): Promise<Tracked> {
   const tracked = await shellReady(terminals, terminal);
   const shell = tracked.shell ?? (process.platform === 'win32' ? 'powershell' : 'sh');
+  assertPassable(vscode.env.shell, words);
   const line = commandLine(shell, words);
   if (!terminal.shellIntegration && line.split('\n').some((part) => Buffer.byteLength(part) > lineBytes)) {
     throw new Error(

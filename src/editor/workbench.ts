@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
+import { Home } from '../agents/home';
+import type { Editor } from '../tools/ports/editor';
 import type { ProcessTable } from '../tools/ports/processes';
+import type { TerminalAccess } from '../tools/ports/terminals';
 import { messageOf } from '../wire/errors';
 import { Alerts } from './agents/alerts';
 import { Conversations } from './agents/conversations';
@@ -12,7 +15,7 @@ import { offerToChat } from './chat';
 import { Dialogs } from './dialogs';
 import { runDoctor } from './doctor';
 import { connectAgents } from './install/connect-agents';
-import { Home } from '../agents/home';
+
 import { terminalAccess } from './recording/access';
 import { Occupancy } from './recording/occupancy';
 import { Recorder } from './recording/recorder';
@@ -27,14 +30,27 @@ import { Titles } from './titles/titles';
 import { Toasts } from './toasts';
 import { windowEditor } from './window-editor';
 
+export interface Workbench {
+  home: Home;
+  log: vscode.LogOutputChannel;
+  status: Status;
+  settings: Settings;
+  terminals: Terminals;
+  states: States;
+  dialogs: Dialogs;
+  editor: Editor;
+  terminalAccess: TerminalAccess;
+  /** By id, without the prefix "termspan.". */
+  commands: Record<string, (...args: never[]) => unknown>;
+}
+
 /** Builds everything on the editor's side, and ties its life to the extension's. */
-// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the type is this list of parts
 export function buildWorkbench(
   context: vscode.ExtensionContext,
   runtime: string,
   processes: ProcessTable,
   panes: () => Panes,
-) {
+): Workbench {
   const own = <T extends vscode.Disposable>(part: T): T => (context.subscriptions.push(part), part);
   const home = new Home();
   const log = own(vscode.window.createOutputChannel('Termspan', { log: true }));

@@ -6,13 +6,32 @@ import { isRunning } from '../wire/spawning';
 
 /** Asks every window at once. The best claim wins, a tie is none, and failing that any standby serves. */
 export async function findClaimant(folder: string, greeting: Greeting): Promise<Link | undefined> {
-  const answers = await Promise.allSettled(
-    listWindows(folder).map((endpoint) => dial(endpoint, greeting, limits.claimMs)),
-  );
-  const links = answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value] : []));
+  const links = await askAll(listWindows(folder), greeting);
   const chosen = bestClaim(links) ?? links.find((link) => link.standby && !link.claim);
   for (const link of links) if (link !== chosen) link.socket.destroy();
   return chosen;
+}
+
+/** A window that is slow to answer is waited for only while no other has claimed the caller. */
+function askAll(windows: Endpoint[], greeting: Greeting): Promise<Link[]> {
+  return new Promise((resolve) => {
+    const links: Link[] = [];
+    let [late, settled] = [false, false];
+    const settle = (): void => {
+      settled = true;
+      clearTimeout(timer);
+      resolve(links);
+    };
+    const settleIfClaimed = (): void => void (late && links.some(({ claim }) => claim) && settle());
+    const timer = setTimeout(() => ((late = true), settleIfClaimed()), limits.claimMs);
+    const asking = windows.map(async (endpoint) => {
+      const link = await dial(endpoint, greeting, limits.slowClaimMs);
+      if (settled) return void link.socket.destroy();
+      links.push(link);
+      settleIfClaimed();
+    });
+    void Promise.allSettled(asking).then(settle);
+  });
 }
 
 export function bestClaim<T extends { claim: Claim | null }>(links: T[]): T | undefined {

@@ -1,7 +1,7 @@
 import type { Values } from './records';
 
 /** A pane of one server. */
-export interface PaneAddress {
+export interface PaneRef {
   socket: string;
   id: string;
 }
@@ -59,7 +59,7 @@ const placeText = ['pane_id', 'pane_tty', 'pane_current_command', 'pane_current_
 /** What every description of a pane has. */
 export const placeFields = [...placeText, ...edges, ...borders, 'socket_path'] as const;
 
-export function placeInfo(values: Of<typeof placeFields>, caller: PaneAddress | undefined): Info {
+export function placeInfo(values: Of<typeof placeFields>, caller: PaneRef | undefined): Info {
   const info = pick(values, placeText, String);
   pick(values, edges, Number, info);
   pick(values, borders, isOn, info);
@@ -79,7 +79,7 @@ const paneText = [
 ] as const;
 export const paneFields = [...placeFields, ...paneText] as const;
 
-export function paneInfo(values: Of<typeof paneFields>, caller: PaneAddress | undefined): Info {
+export function paneInfo(values: Of<typeof paneFields>, caller: PaneRef | undefined): Info {
   return pick(values, paneText, String, placeInfo(values, caller));
 }
 

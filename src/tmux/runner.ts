@@ -1,10 +1,13 @@
 import { spawn } from 'node:child_process';
+import { SpareShell } from './spare-shell';
 
 export interface Job {
   program: string;
   args: string[];
   input?: string;
   timeoutMs: number;
+  /** It may start a server, which must get the environment with no shell's changes. */
+  starts?: boolean;
 }
 
 export interface Ran {
@@ -24,12 +27,16 @@ const drainMs = 200;
 export function directRunner(environment: NodeJS.ProcessEnv): Runner {
   // A socket is always named outright, and a stale pane must never become the default target.
   const env = { ...environment, TMUX: undefined, TMUX_PANE: undefined, ELECTRON_RUN_AS_NODE: undefined };
-  return ({ program, args, input, timeoutMs }, signal) =>
+  const spare = new SpareShell(env);
+  return ({ program, args, input, timeoutMs, starts }, signal) =>
     new Promise((resolve) => {
-      const child = spawn(program, args, {
-        env,
-        stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-      });
+      signal?.throwIfAborted();
+      const child =
+        (input === undefined && !starts && spare.become(program, args)) ||
+        spawn(program, args, {
+          env,
+          stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+        });
       const [out, err]: [Buffer[], Buffer[]] = [[], []];
       let size = 0;
       const finish = (ran: Partial<Ran>): void => {
@@ -53,15 +60,15 @@ export function directRunner(environment: NodeJS.ProcessEnv): Runner {
       };
       child.stdout?.on('data', collect(out));
       child.stderr?.on('data', collect(err));
-      child.stdin?.on('error', () => undefined).end(input);
+      if (input !== undefined) child.stdin?.on('error', () => undefined).end(input);
       child.on('error', (error) => finish({ stderr: error.message }));
       child.on('close', (status) => finish({ status }));
       // A tmux server is handed its client's pipes, and may keep them after the client has gone.
       child.on('exit', (status) => {
         clearTimeout(timer);
-        timer = setTimeout(() => setImmediate(() => finish({ status })), drainMs).unref();
+        timer = setTimeout(() => setImmediate(() => finish({ status })), drainMs);
       });
-      if (signal?.aborted) cancel();
-      else signal?.addEventListener('abort', cancel);
+      signal?.addEventListener('abort', cancel);
+      spare.renew();
     });
 }

@@ -10,7 +10,7 @@ import {
   toolsets,
   type ToolSummary,
 } from './ports/policy';
-import { shorten, spelledOut } from './ports/text';
+import { reasonOf, shorten, spelledOut } from './ports/text';
 import {
   type Call,
   type Fields,
@@ -81,8 +81,7 @@ export class Dispatcher<Services> {
       return toResult(await this.run(name, args, request, inBatch));
     } catch (error) {
       if (error instanceof Interruption) throw error;
-      const text = shorten(error instanceof Error ? error.message : String(error), 4_000);
-      return { content: [{ type: 'text', text }], isError: true };
+      return { content: [{ type: 'text', text: reasonOf(error) }], isError: true };
     }
   }
 

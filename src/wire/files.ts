@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { codeOf } from './errors';
 
 export function readIfThere(path: string): string | undefined {
   try {
@@ -16,9 +17,20 @@ export function writeAtomically(path: string, content: string, mode = 0o600): vo
   const draft = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, content, { mode });
-    renameSync(draft, path);
+    replace(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
+  }
+}
+
+/** Windows refuses a rename for a moment while a reader or a virus scanner holds either file. */
+export function replace(from: string, to: string, attempts = process.platform === 'win32' ? 10 : 1): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (attempts === 1 || !['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '')) throw error;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    replace(from, to, attempts - 1);
   }
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
-import { commandLine, quote, shellOf } from '../../src/agents/shells';
+import { assertPassable, commandLine, quote, shellOf } from '../../src/agents/shells';
 import { awkwardText, cleansUp, scratchFolder } from '../support/scratch';
 
 describe('shell quoting', () => {
@@ -15,6 +15,12 @@ describe('shell quoting', () => {
       assert.deepEqual(String(output).split('\0').slice(0, -1), words);
     });
   }
+
+  it('refuses a double quote in Windows PowerShell 5.1 alone', () => {
+    assert.throws(() => assertPassable('C:\\Windows\\powershell.exe', ['say "hi"']), /PowerShell 7/);
+    assertPassable('C:\\Windows\\powershell.exe', ["it's"]);
+    assertPassable('C:\\PowerShell\\7\\pwsh.exe', ['say "hi"']);
+  });
 
   for (const [shell, word, typed] of [
     ['powershell', "it's $x ‘y’", "'it''s $x ‘‘y’’'"],

@@ -92,6 +92,7 @@ describe('the process table of macOS', () => {
     ['/bin/zsh -il', 'zsh'],
     [`/bin/bash --init-file ${scripts}/shellIntegration-bash.sh`, 'bash'],
     [`/opt/homebrew/bin/fish -l --init-command source "${scripts}/shellIntegration.fish"`, 'fish'],
+    [`/usr/local/bin/pwsh -noexit -command . "${scripts}/shellIntegration.ps1"`, 'powershell'],
     ['/bin/bash scripts/build.sh', undefined],
     ['/usr/bin/vim completions/zsh', undefined],
   ]) {

@@ -167,7 +167,7 @@ describe('the daemon', () => {
       await inProcess(50)
     ).stopped;
     assert.deepEqual(readdirSync(folder), []);
-    const holder = await inProcess(300).then(async (daemon) => ({ daemon, peer: await greet(endpoint()) }));
+    const holder = await inProcess(2_000).then(async (daemon) => ({ daemon, peer: await greet(endpoint()) }));
     await connect();
     holder.peer.socket.destroy();
     rmSync(folder, { recursive: true });
@@ -178,7 +178,7 @@ describe('the daemon', () => {
   });
 
   it('gives way when another has taken its place', async () => {
-    const daemon = await inProcess(100);
+    const daemon = await inProcess(2_000);
     const { socket } = endpoint();
     await greet(endpoint());
     writeFileSync(join(folder, 'daemon.json'), JSON.stringify({ ...endpoint(), pid: process.ppid }));

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
 import { connected, script, shared, showSequences, tell, usesEditor, useShell } from '../support/editor';
-import { waitFor } from '../support/scratch';
+import { afterTest, waitFor } from '../support/scratch';
 import { startTmux } from '../support/tmux';
 
 describe('the Agents view', () => {
@@ -25,7 +25,12 @@ describe('the Agents view', () => {
   };
 
   for (const [id, ready, call, asks] of [
-    ['claude', /for shortcuts/, ['Bash', { command: 'touch made; sleep 3' }], /Do you want to proceed/],
+    [
+      'claude',
+      /for shortcuts/,
+      ['Bash', { command: 'touch made; until [ -e go-on ]; do sleep .1; done' }],
+      /Do you want to proceed/,
+    ],
     ['codex', /OpenAI Codex[^]*scripted/, ['set_session_title', { title: 'Approved' }], /Allow/],
   ]) {
     it(`shows ${id} at its permission prompt in the background, leads there and back, and clears on the answer`, async () => {
@@ -49,7 +54,8 @@ describe('the Agents view', () => {
       await window.row(/needs you · (?!unread)/).waitFor();
       await window.page.keyboard.press('End', { delay: 700 });
       await window.page.keyboard.press(id === 'claude' ? '1' : 'Enter');
-      await counter().waitFor({ state: 'hidden', timeout: 2_500 });
+      await counter().waitFor({ state: 'hidden' });
+      writeFileSync(join(window.folder, 'go-on'), '');
       await window.page.keyboard.press('ControlOrMeta+Shift+Alt+J');
       await waitFor('the way back', mine.isActive);
       ending.open();
@@ -232,6 +238,7 @@ describe('the Agents view', () => {
     const { window } = shared;
     const [agent, other] = [await window.agent({ title: 'Busy' }), await window.terminal()];
     let going = true;
+    afterTest(() => (going = false));
     const changing = (async () => {
       for (let n = 0; going; n++) await agent.call('set_session_title', { title: `Busy ${n}` });
     })();

@@ -82,7 +82,10 @@ describe('files, images and notifications', () => {
       ]);
     }
     const text = () =>
-      window.run((api) => api.workspace.textDocuments.find(({ isDirty }) => isDirty).getText());
+      window.run(
+        (api, name) => api.workspace.textDocuments.find(({ fileName }) => fileName === name).getText(),
+        path,
+      );
     await waitFor('the text', async () => (await text()) === '01234567890123456789\nsecond\n', 5_000);
     await window.run((api) => api.workspace.saveAll());
   });
@@ -128,6 +131,16 @@ describe('files, images and notifications', () => {
     assert.equal(await toast.locator('.notification-list-item-message a').count(), 0);
     await toast.getByRole('button', { name: 'Show' }).click();
     await waitFor('its terminal', agent.terminal.isActive);
+  });
+
+  it('leads from a toast to its own half of a split', async () => {
+    const { window } = shared;
+    const left = await window.agent({ title: 'Left' });
+    await left.terminal.show();
+    await (await window.terminal({ splitFrom: left.terminal })).show();
+    await left.call('notify_user', { message: 'from the left' });
+    await window.toast('from the left').getByRole('button', { name: 'Show' }).click();
+    await waitFor('its half', left.terminal.isActive);
   });
 
   it('merges a flood of notifications, and keeps the newest', async () => {

@@ -6,6 +6,7 @@ import { commandLine } from '../../src/agents/shells';
 import { shared, showSequences, usesEditor, useShell } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { fixtureServer } from '../support/shell';
+import { Terminal } from '../support/window';
 
 describe('terminal tools', () => {
   usesEditor();
@@ -78,6 +79,7 @@ describe('terminal tools', () => {
       assert.deepEqual([output, exit_code], [`line ${n}`, 0]);
       used.add(terminal);
     }
+    const began = Date.now();
     const three = await Promise.all([1, 2, 3].map((n) => run(`sleep 5; echo ${n}; false`)));
     assert.deepEqual(
       three.map(({ output, exit_code }) => [output, exit_code]),
@@ -87,6 +89,7 @@ describe('terminal tools', () => {
         ['3', 1],
       ],
     );
+    assert.ok(Date.now() - began >= 5_000, 'they ended early');
     assert.deepEqual([used.size, new Set(three.map(({ terminal }) => terminal)).size], [1, 3]);
     assert.ok(await agent.terminal.isActive());
   });
@@ -105,8 +108,40 @@ describe('terminal tools', () => {
         const result = await run(command, { terminal });
         assert.deepEqual([result.exit_code, result.output], [code, output], command);
       }
-      assert.ok((await run('echo "unclosed', { terminal })).exit_code > 0);
+      const unclosed = await run('echo "unclosed', { terminal });
+      assert.ok(unclosed.exit_code > 0, JSON.stringify(unclosed));
       assert.equal((await run('pwd', { terminal, cwd: '/usr' })).output, '/usr');
+    });
+  }
+
+  for (const [mishap, setUp, leftOver, sign] of [
+    ['reports it under another name', '__vsc_escape_value() { printf other; }', '', /other/],
+    ['first interrupts what it takes for a half-typed line', 'true', 'true; ', /\^C|^$/],
+  ]) {
+    it(`follows a command although the editor ${mishap}`, async () => {
+      const { window } = shared;
+      const { terminal: id } = await run(setUp);
+      const terminal = new Terminal(window, Number(id.slice(1)));
+      await window.run(function (api) {
+        this.starts = [];
+        this.listener?.dispose();
+        this.listener = api.window.onDidStartTerminalShellExecution(({ execution }) =>
+          this.starts.push(execution.commandLine.value),
+        );
+      });
+      const mishaps = async () =>
+        (
+          await window.run(function () {
+            return this.starts;
+          })
+        ).filter((line) => sign.test(line)).length;
+      for (let round = 0; (await mishaps()) < 2; round++) {
+        assert.ok(round < 20, 'the editor made no such mistake');
+        await terminal.send(leftOver, false);
+        await agent.call('wait_for_terminal', { terminal: id });
+        const { output, exit_code } = await run('sleep .5; echo found; (exit 5)', { terminal: id });
+        assert.deepEqual([output, exit_code], ['found', 5]);
+      }
     });
   }
 
@@ -128,10 +163,9 @@ describe('terminal tools', () => {
       [2_000, '300000', true],
     );
     const endless = await run('echo so far; exec sh', { timeout: 1.5 });
-    assert.deepEqual(
-      [endless.running, endless.exit_code, endless.output.includes('so far')],
-      [true, null, true],
-    );
+    assert.deepEqual([endless.running, endless.exit_code], [true, null]);
+    const later = await agent.call('wait_for_terminal', { terminal: endless.terminal, text: 'so far' });
+    assert.deepEqual([later.matched, later.running], [true, true]);
     const closed = await run('sleep 1; exit 3');
     assert.deepEqual([closed.running, closed.exit_code], [false, 3]);
   });
@@ -140,6 +174,9 @@ describe('terminal tools', () => {
     const { window } = shared;
     const [busy, typed] = [await window.terminal(), await window.terminal()];
     await busy.send('sleep 600');
+    await waitFor('the command', async () =>
+      (await agent.call('list_terminals')).terminals.some(({ command }) => command === 'sleep 600'),
+    );
     await typed.show();
     await window.page.keyboard.type('echo half');
     await agent.terminal.show();

@@ -13,16 +13,22 @@ describe('titles', () => {
     return all;
   };
 
-  it('changes three background tabs at once while the user types in a fourth, with ${sequence}', async () => {
-    await showSequences();
+  /** Three agents set titles while the user types in a fourth terminal, and each is told this state. */
+  const titleWhileTyping = async (state) => {
     const [three, mine] = [await agents(3), await shared.window.terminal()];
     const allArrived = await mine.typeHere();
     const results = await Promise.all(three.map((agent, at) => title(agent, `Task ${at}`)));
     await allArrived();
     assert.deepEqual(
-      results.map(({ state }) => state),
-      ['shown', 'shown', 'shown'],
+      results.map((result) => result.state),
+      [state, state, state],
     );
+    return [three, mine];
+  };
+
+  it('changes three background tabs at once while the user types in a fourth, with ${sequence}', async () => {
+    await showSequences();
+    const [three, mine] = await titleWhileTyping('shown');
     assert.deepEqual(await names(three.map(({ terminal }) => terminal)), ['Task 0', 'Task 1', 'Task 2']);
     assert.doesNotMatch(await mine.name(), /Task/);
     assert.ok(await mine.isActive());
@@ -31,14 +37,7 @@ describe('titles', () => {
   });
 
   it('reports pending at default settings, and changes each tab when it is visited', async () => {
-    const [three, mine] = [await agents(3), await shared.window.terminal()];
-    const allArrived = await mine.typeHere();
-    const results = await Promise.all(three.map((agent, at) => title(agent, `Task ${at}`)));
-    await allArrived();
-    assert.deepEqual(
-      results.map(({ state }) => state),
-      ['pending', 'pending', 'pending'],
-    );
+    const [three, mine] = await titleWhileTyping('pending');
     assert.doesNotMatch(String(await names([mine, ...three.map(({ terminal }) => terminal)])), /Task/);
     for (const [at, { terminal }] of three.entries()) {
       await terminal.show();

@@ -88,18 +88,38 @@ describe('tmux in the editor', () => {
     assert.deepEqual(server.panes(), ['%1']);
   });
 
+  it('destroys nothing when its dialog comes up in the middle of typing', async () => {
+    const { window } = shared;
+    await window.set('termspan.includeTools', ['kill_pane']);
+    const agent = await agentInPane();
+    await (await window.terminal()).show();
+    const refused = agent.fails('kill_pane', { pane_id: '%0' }, /said no/);
+    await waitFor(
+      'the dialog',
+      async () => (await window.page.keyboard.type('kill'), window.dialog().count()),
+    );
+    await window.page.keyboard.type('yes\n');
+    await refused;
+    assert.deepEqual(server.panes(), ['%0', '%1']);
+  });
+
   it('shows the same dialog for a kill from the command line', async () => {
     const { window } = shared;
     await window.set('termspan.includeTools', ['kill_session']);
     const agent = await agentInPane();
     server.tmux('new-session', '-d', '-s', 'doomed');
+    await server.shows(/prompt>/, 'doomed:');
+    const kept = agent.fails('kill_session', { session_name: 'doomed' }, /said no/);
+    const fromMcp = await window.dialog().innerText();
+    await Promise.all([kept, window.press('Keep')]);
+    await window.dialog().waitFor({ state: 'hidden' });
     const { home } = shared.editor.profile;
     const command = `HOME='${home}' '${home}/.termspan/bin/termspan' tools/call kill_session session_name=doomed --server editor`;
     const killed = agent.call('run_command', { pane_id: '%0', command });
-    assert.match(
-      await window.dialog().innerText(),
-      /Termspan, in the tab .* wants to kill the tmux session "doomed"/,
-    );
+    const fromCli = await window.dialog().innerText();
+    assert.match(fromCli, /Termspan, in the tab .* wants to kill the tmux session "doomed"/);
+    const question = (text) => text.replace(/.*wants to/, '');
+    assert.equal(question(fromCli), question(fromMcp));
     await window.press('Kill');
     assert.deepEqual([(await killed).output, server.panes()], [['Session killed: doomed'], ['%0', '%1']]);
   });

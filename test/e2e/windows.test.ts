@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { clientKinds, connectCli } from '../support/clients';
 import { shared, showSequences, usesEditor } from '../support/editor';
@@ -26,8 +26,18 @@ describe('windows', () => {
     assert.notEqual(await inA.terminal.name(), 'In B');
     await b.reset();
     await b.page.close({ runBeforeUnload: true });
+    await waitFor('the window to close', () => b.page.isClosed());
     await inA.terminal.show();
     assert.equal((await inA.call('set_session_title', { title: 'In A' })).state, 'shown');
+  });
+
+  it('is found from a terminal with a long TMPDIR in another script', async () => {
+    await showSequences();
+    const TMPDIR = join(shared.editor.profile.root, '一時'.padEnd(100, 'é'));
+    mkdirSync(TMPDIR);
+    const terminal = await shared.window.terminal({ env: { TMPDIR } });
+    await terminal.send('termspan title Found; cat');
+    await terminal.named('Found');
   });
 
   it('keeps three clients, their titles and their terminals through a reload', async () => {

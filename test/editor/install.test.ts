@@ -53,7 +53,7 @@ describe('the launcher', () => {
       { cli: 'c:\\Users\\Zoë B\\.termspan\\t.js', runtimes: ['D:\\100% Code\\Code.exe'] },
       'C:\\Users\\Zoë B',
     );
-    assert.match(script, /"%TERMSPAN_ON%" "%USERPROFILE%\\.termspan\\t.js" %\*\r\n$/);
+    assert.match(script, /"%TERMSPAN_ON%" "%USERPROFILE%\\.termspan\\t.js" %\* & call exit [^\n]*\n$/);
     assert.match(script, /if exist "D:\\100%% Code\\Code.exe"/);
   });
 });

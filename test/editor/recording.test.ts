@@ -4,6 +4,7 @@ import { notifierFor } from '../../src/editor/agents/desktop';
 import { titlesIn, withoutEscapes } from '../../src/editor/recording/escapes';
 import { mostBytes, Recording } from '../../src/editor/recording/recording';
 import { render } from '../../src/editor/recording/render';
+import { textSearch } from '../../src/editor/recording/text-search';
 import { runCli, startCli } from '../support/clients';
 import { fakeWindow } from '../support/fake-window';
 import { awkwardText, cleansUp, scratchFolder } from '../support/scratch';
@@ -31,6 +32,19 @@ describe('recorded output', () => {
     const { bytes, cut } = recording.outputOf(flood);
     assert.ok(cut && bytes.length <= mostBytes && String(bytes).endsWith('x\nend'));
     assert.deepEqual([recording.outputOf(old).bytes.length, recording.outputOf(old).cut], [0, true]);
+  });
+
+  it('finds text that is split between looks, and none from before its start', () => {
+    fc.assert(
+      fc.property(fc.array(fc.constantFrom('a', 'b', 'ab', '\x1b[1m', 'é')), (chunks) => {
+        const recording = new Recording(true);
+        const execution = recording.begin('x', true);
+        recording.append(execution, 'baéb');
+        const found = textSearch(recording, 'aéb', recording.positionOf(recording.cursor));
+        const matched = chunks.some((chunk) => (recording.append(execution, chunk), found()));
+        assert.equal(matched, withoutEscapes(chunks.join('')).includes('aéb'));
+      }),
+    );
   });
 
   it('renders as a person would see it', async () => {

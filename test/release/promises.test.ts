@@ -51,9 +51,7 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
 
     it('opens whole', async () => {
       assert.deepEqual(readEndpoint(path('endpoint.json')), sample('endpoint.json'));
-      assert.deepEqual(new RowStore(placed('row.json', 'rows'), assert.fail).load(), [
-        sample('row.json').row,
-      ]);
+      assert.deepEqual(new RowStore(placed('row.json', 'rows'), assert.fail).all(), [sample('row.json').row]);
       assert.deepEqual(
         new Conversations(placed('conversations.json'), assert.fail).list(),
         sample('conversations.json').conversations,

@@ -1,5 +1,9 @@
 import assert from 'node:assert/strict';
 import { PassThrough } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
+import { linuxProcesses } from '../../src/bridge/processes/linux';
+import { systemProcesses } from '../../src/bridge/processes/system';
+import { examine } from '../../src/cli/doctor';
 import { bestClaim } from '../../src/shim/find-window';
 import { runShim } from '../../src/shim/shim';
 import { limits } from '../../src/wire/limits';
@@ -175,6 +179,42 @@ describe('the shim', () => {
         assert.equal((await shim.child.ended).status, 1);
       });
     }
+  });
+
+  /** A window that takes this long to find a caller's ancestors. */
+  const slowWindow = (wait, options = {}) => {
+    const real = systemProcesses();
+    const processes = { ...real, ancestry: (pid) => wait().then(() => real.ancestry(pid)) };
+    return fakeWindow(folder, { ...options, host: { processes } });
+  };
+
+  it('waits for a busy window while no other claims the caller', async () => {
+    await fakeWindow(folder, { pid: process.ppid, holds: false });
+    const busy = await slowWindow(() => delay(limits.claimMs + 200));
+    assert.equal((await runCli(['title', 'late'], env)).status, 0);
+    assert.deepEqual(busy.titles, ['late']);
+  });
+
+  it('is served by its own window although another never answers', async () => {
+    await slowWindow(() => new Promise(() => undefined), { pid: process.ppid });
+    const own = await fakeWindow(folder);
+    await (await connectCli(['mcp'], env)).call('set_session_title', { title: 'served' });
+    assert.deepEqual(own.titles, ['served']);
+  });
+
+  it('runs tools that need no terminal when the process table cannot be read, and the doctor explains', async () => {
+    const processes = linuxProcesses('/nowhere');
+    await fakeWindow(folder, { host: { processes } });
+    const agent = await connectCli(['mcp'], env);
+    assert.equal((await agent.call('notify_user', { message: 'hello' })).delivered, true);
+    await agent.fails('set_session_title', { title: 'x' }, identity);
+    const failures = [];
+    for await (const { level, link, text } of examine(folder, processes))
+      if (level === 'fail') failures.push(`${link}: ${text}`);
+    assert.match(
+      String(failures),
+      /^Process table: it cannot be read, so only tools that need no terminal work/,
+    );
   });
 
   it('has a doctor that names the first broken link', async () => {

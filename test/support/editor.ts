@@ -70,7 +70,9 @@ export async function useShell(path) {
   await shared.window.set(`terminal.integrated.profiles.${system}`, { [path]: { path } });
   await choose(path);
   afterTest(() => choose('bash'));
-  await waitFor('the profile', () => shared.window.run((api, name) => api.env.shell.endsWith(name), path));
+  await waitFor('the profile', () =>
+    shared.window.run((api, name) => api.env.shell.split('/').pop() === name, path),
+  );
 }
 
 export const showSequences = () => shared.window.set('terminal.integrated.tabs.title', '${sequence}');

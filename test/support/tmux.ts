@@ -44,6 +44,7 @@ export function startTmux(
   const start = () => tmux('new-session', '-d', '-s', 'main', '-x', '100', '-y', '30');
   afterTest(() => spawnSync(path, ['kill-server'], { env }));
   start();
+  let looks = 0;
   const screen = (pane = '%0') => tmux('capture-pane', '-p', '-J', '-t', pane).replace(/ +$/gm, '');
   const value = (target, name) => tmux('display', '-p', '-t', target, `#{${name}}`);
   return {
@@ -59,6 +60,17 @@ export function startTmux(
       const pane = tmux('new-window', '-d', '-P', '-F', '#{pane_id}', command);
       await waitFor('the program', () => screen(pane).includes('up'));
       return pane;
+    },
+    /** A shell command that ends once tmux has next captured a pane, as a wait does when it begins. */
+    afterLook() {
+      const channel = `look-${looks++}`;
+      tmux(
+        'set-hook',
+        '-g',
+        'after-capture-pane',
+        `set-hook -gu after-capture-pane ; wait-for -S ${channel}`,
+      );
+      return `${path} wait-for ${channel}`;
     },
     /** A client of "termspan serve" whose default server is this one. */
     serve: ({ args = [], env: more = {}, ...options } = {}) =>

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { commandLine } from '../../src/agents/shells';
 import { connectClient } from './clients';
-import { waitFor } from './scratch';
+import { afterTest, waitFor } from './scratch';
 
 let made = 0;
 
@@ -62,6 +62,7 @@ export class Terminal {
     await waitFor('cat', () => existsSync(file));
     await this.show();
     let [typed, going] = ['', true];
+    afterTest(() => (going = false));
     const typing = (async () => {
       while (going) {
         const key = String(typed.length % 10);

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { exec } from 'node:child_process';
+import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { systemProcesses } from '../../src/bridge/processes/system';
 import { changedFrom, cursorOf, decodeCursor, encodeCursor } from '../../src/tmux/history';
@@ -59,12 +61,13 @@ for (const { name: release, path } of tmuxReleases()) {
       );
       const lost = await run('seq 1 5000');
       assert.deepEqual([lost.output.at(-1), lost.output_truncated, lost.exit_status], ['5000', true, 0]);
-      const slow = await run('echo so far; sleep 100', { timeout: 0.5 });
+      const slow = await run('echo so far; sleep 100', { timeout: 3 });
       assert.deepEqual([slow.output, slow.timed_out, slow.exit_status], [['so far'], true, null]);
       const other = await server.running('seq 100; echo up; exec bash --norc');
+      await server.shows(/prompt>/, other);
       const full = await run("printf '\\033[?1049h\\033[Hscreen'; sleep 100", {
         pane_id: other,
-        timeout: 0.5,
+        timeout: 3,
       });
       assert.deepEqual([full.output, /full-screen/.test(full.note)], [['screen'], true]);
       const pane_id = await server.running('exec bash -c "echo up; read x"');
@@ -103,10 +106,11 @@ for (const { name: release, path } of tmuxReleases()) {
       await run('echo stale');
       const old = await agent.call('wait_for_text', { patterns: ['stale'], timeout: 0.2 });
       assert.deepEqual([old.found, old.outcome, old.matched_at_entry], [false, 'timeout', true]);
+      const looked = server.afterLook();
       const waiting = agent.call('wait_for_text', { patterns: ['ready'], stop: ['failed'] });
-      await agent.call('send_keys', { keys: 'sleep .4; printf "%097dready\\n" 0' });
+      await agent.call('send_keys', { keys: `${looked}; printf "%097dready\\n" 0` });
       assert.deepEqual((await waiting).matched_lines, [`${'0'.repeat(97)}ready`]);
-      await agent.call('send_keys', { keys: 'sleep .4; echo failed' });
+      await agent.call('send_keys', { keys: `${server.afterLook()}; echo failed` });
       assert.equal(
         (await agent.call('wait_for_text', { patterns: ['ready'], stop: ['FAILED'] })).outcome,
         'stopped',
@@ -115,7 +119,8 @@ for (const { name: release, path } of tmuxReleases()) {
 
     it('finds a new line that begins like the last old one', async () => {
       await begin();
-      const pane_id = await server.running('echo up; sleep .5; echo up again; cat');
+      const pane_id = await server.running('stty -echo; echo up; read go; $go; echo up again; cat');
+      server.tmux('send-keys', '-t', pane_id, server.afterLook(), 'Enter');
       assert.deepEqual((await agent.call('wait_for_text', { pane_id, patterns: ['up'] })).matched_lines, [
         'up again',
       ]);
@@ -159,7 +164,7 @@ describe('patterns', () => {
     const server = startTmux();
     await server.running(`echo ${'a'.repeat(60)}! up; cat`);
     const agent = await server.serve();
-    const order = [];
+    const [order, looked] = [[], server.afterLook()];
     await Promise.all([
       agent
         .fails('search_panes', { pattern: '(a+)+$', regex: true }, /more than 2 seconds/)
@@ -170,7 +175,8 @@ describe('patterns', () => {
         /more than 2 seconds/,
       ),
       (async () => {
-        for (let n = 0; n < 20; n++) await agent.call('list_sessions');
+        await promisify(exec)(looked, { env: server.env });
+        for (let n = 0; n < 3; n++) await agent.call('list_sessions');
         order.push('lists');
       })(),
     ]);

@@ -55,7 +55,7 @@ describe('the tmux surface', () => {
 
   for (const { name: release, path } of tmuxReleases()) {
     it(`does what each tool says, with libtmux-mcp's result fields, on ${release}`, async () => {
-      const { serve, value, shows, folder, panes, tmux, socket } = startTmux(path);
+      const { afterLook, serve, value, shows, folder, panes, tmux, socket } = startTmux(path);
       const agent = await serve();
       const unused = new Set(Object.keys(peer.tools));
       const call = async (name, args = {}) => {
@@ -161,12 +161,13 @@ describe('the tmux surface', () => {
       });
       await call('pipe_pane', { pane_id, output_path: 'log #S %d.txt' });
       const { cursor } = await call('capture_since', { pane_id });
+      const looked = afterLook();
       const waiting = is(
         { found: true, outcome: 'matched', matched_index: 1, matched_lines: ['n42'] },
         'wait_for_text',
         { pane_id, patterns: ['no', '(?i)^N\\d+$'], regex: true },
       );
-      await call('send_keys', { pane_id, keys: 'sleep .3; echo n$((6*7))' });
+      await call('send_keys', { pane_id, keys: `${looked}; echo n$((6*7))` });
       await waiting;
       assert.ok((await call('capture_since', { cursor })).lines.includes('n42'));
       await waitFor('the pipe', () => readFileSync(join(folder, 'log #S %d.txt'), 'utf8').includes('n42'));

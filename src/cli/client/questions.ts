@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { ReadStream } from 'node:tty';
+import { windowsProgram } from '../../agents/home';
 import { findClaimant } from '../../shim/find-window';
 import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../../wire/forms';
 import { requestOnce } from '../../wire/handshake';
@@ -79,7 +80,7 @@ async function askOnTerminal(
 
 /** BROWSER comes first: in a remote window, VS Code sets it to open pages on the user's own machine. */
 export function openBrowser(url: string): void {
-  const usual = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] }[
+  const usual = { darwin: ['open'], win32: [windowsProgram('rundll32'), 'url.dll,FileProtocolHandler'] }[
     String(process.platform)
   ] ?? ['xdg-open'];
   const [program = '', ...args] = process.env.BROWSER ? [process.env.BROWSER] : usual;

@@ -11,7 +11,8 @@ import type { Channel, Progress, Request } from '../client/requests';
 import { argumentsOf } from '../client/values';
 import { exitCodes, Failure, usage } from '../exit';
 import { type Job, send } from './job';
-import { causeOf, type Session, statusOf } from './session';
+import { causeOf, statusOf } from './causes';
+import type { Session } from './session';
 import { stream, subscribe } from './streams';
 import { listTasks, taskResult } from './tasks';
 

@@ -6,17 +6,17 @@ import {
   IssuerMismatchError,
   OAuthClientFlowError,
   OAuthError,
-  ProtocolError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Tool,
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
-import { isObject, type JsonObject } from '../../wire/json';
+import type { JsonObject } from '../../wire/json';
 import { modernVersion, serverInfo } from '../../wire/protocol';
 import type { Channel, ServerSpec } from '../client/requests';
 import { exitCodes, Failure } from '../exit';
 import { reachWindow } from '../script';
+import { causeOf, statusOf } from './causes';
 import { loginNeeded, Provider } from './oauth';
 import { ProcessTransport, StreamTransport } from './stdio';
 
@@ -213,21 +213,4 @@ export class Session {
     });
     return client;
   }
-}
-
-/** The HTTP status behind an error, if there is one. */
-export function statusOf(error: unknown): number {
-  // A server's own error may carry any numbers.
-  if (!isObject(error) || error instanceof ProtocolError) return 0;
-  const status = error.status ?? (isObject(error.data) ? error.data.status : undefined) ?? error.code;
-  return typeof status === 'number' && status > 0
-    ? status
-    : statusOf(error.cause ?? (isObject(error.data) ? error.data.cause : undefined));
-}
-
-/** "fetch failed" says nothing without what lies under it. */
-export function causeOf(error: unknown): string {
-  const own = Failure.messageOf(error).slice(0, 2_000);
-  const inner = error instanceof Error && error.cause ? causeOf(error.cause) : '';
-  return inner && !own.includes(inner) ? `${own}: ${inner}` : own;
 }

@@ -1,8 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { normalize } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import { windowsProgram } from '../../agents/home';
 import { commandLine } from '../../agents/shells';
 import { parseObject } from '../../wire/json';
 import { limits } from '../../wire/limits';
@@ -84,7 +86,7 @@ export class ProcessTransport extends StreamTransport {
     const options = { env, cwd, detached: !windows, windowsHide: true };
     // npx and its kind are .cmd files on Windows, which only a shell can start.
     const child = /\.(cmd|bat)$/i.test(program)
-      ? spawn(commandLine('cmd', [program, ...args]), { ...options, shell: true })
+      ? spawn(commandLine('cmd', [normalize(program), ...args]), { ...options, shell: true })
       : spawn(program, args, options);
     await once(child, 'spawn').catch((error: unknown) => {
       throw new Error(
@@ -126,7 +128,10 @@ export class ProcessTransport extends StreamTransport {
     await Promise.race([this.exited, delay(graceMs)]);
     if (this.guard) this.guard.stdin?.end();
     else if (this.child.exitCode === null)
-      spawn('taskkill', ['/pid', String(this.pid), '/t', '/f'], { windowsHide: true });
+      spawn(windowsProgram('taskkill'), ['/pid', String(this.pid), '/t', '/f'], { windowsHide: true }).on(
+        'error',
+        () => this.child.kill(),
+      );
     await Promise.race([
       Promise.all([this.exited, this.guarded]),
       delay(25 * graceMs, undefined, { ref: false }),

@@ -18,7 +18,7 @@ import type { Status } from '../status';
 import type { Terminals } from '../terminals';
 import { showsSequences } from '../titles/sequences';
 import { typeCommand } from '../typing';
-import { firstWords } from './states';
+import { firstWords } from './transition';
 
 export interface Launch {
   agent: AgentDefinition;

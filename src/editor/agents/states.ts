@@ -4,28 +4,24 @@ import type { Signal } from '../../agents/definition';
 import { agentOfKind, recognize } from '../../agents/known';
 import type { Caller } from '../../tools/ports/caller';
 import type { ProcessTable } from '../../tools/ports/processes';
-import { plainLine, shorten } from '../../tools/ports/text';
+
 import { isObject, type JsonObject } from '../../wire/json';
 
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import type { Terminals, Tracked } from '../terminals';
-import { until } from '../until';
+import { until } from '../../tools/ports/until';
 import type { Alerts } from './alerts';
-import { type Conversations, isConversationId } from './conversations';
+import type { Conversations } from './conversations';
 import { justLogged } from './prompt-log';
 import { StatusFiles } from './status-files';
+import { transition } from './transition';
 import type { Visits } from './visits';
 
 /** An agent's title goes idle for moments between its steps. */
 const idleMs = 600;
 /** The editor holds output back while it never pauses, as under a spinner. So a blink that stops means work. */
 const blinkMs = 1_500;
-
-export function firstWords(prompt: string): string | undefined {
-  const line = plainLine(prompt.replace(/<hook_context>[^]*?<\/hook_context>/g, ''));
-  return shorten(line.split(/\s+/).slice(0, 6).join(' '), 40) || undefined;
-}
 
 /** Works out each agent's state without the model's help: from hooks, status files, titles and calls. */
 export class States implements vscode.Disposable {
@@ -94,6 +90,7 @@ export class States implements vscode.Disposable {
     this.titledRows.add(row);
     for (const signal of titles.flatMap((title) => agent.readTitle?.(title) ?? [])) {
       const before = row.state;
+      const idle = before === 'done' || (before === 'working' && this.idling.has(row));
       // With no prompt known, what has ended is its start-up.
       if (signal.state === 'done' && before === 'unknown' && !row.expectUntil) this.apply(row, signal);
       else if (signal.state === 'done')
@@ -102,9 +99,14 @@ export class States implements vscode.Disposable {
       if (signal.state === 'needs_you' && before === 'needs_you' && agent.blinks)
         this.later(row, blinkMs, () => ({ state: 'working' }));
       // From an unknown state a spinner may be its start-up, and the log's last prompt another agent's.
-      const began = signal.state === 'working' && before === 'done';
-      if (began && agent.promptLog) void this.findPrompt(row, agent.promptLog(homedir(), process.env));
+      if (signal.state === 'working' && idle && agent.promptLog)
+        void this.findPrompt(row, agent.promptLog(homedir(), process.env));
     }
+  }
+
+  dispose(): void {
+    for (const timer of this.idling.values()) clearTimeout(timer);
+    vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
   /** Applies a signal unless another comes first. */
@@ -114,11 +116,6 @@ export class States implements vscode.Disposable {
       row,
       setTimeout(() => this.apply(row, signal()), ms),
     );
-  }
-
-  dispose(): void {
-    for (const timer of this.idling.values()) clearTimeout(timer);
-    vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
   private rowOf({ id }: Tracked): Row | undefined {
@@ -162,41 +159,22 @@ export class States implements vscode.Disposable {
     await until(found, 1_000, 250);
   }
 
-  private apply(row: Row, { state, quiet, message, prompt, conversation }: Signal): void {
-    const { roster, alerts, conversations } = this.parts;
-    if (row.state === 'exited') return;
+  private apply(row: Row, signal: Signal): void {
+    const { roster, alerts, conversations, visits } = this.parts;
+    const { state, quiet, message, prompt } = signal;
     if (state) {
       clearTimeout(this.idling.get(row));
       this.idling.delete(row);
     }
-    const change: Partial<Row> = {};
-    if (isConversationId(conversation) && conversation !== row.conversation) {
-      const known = conversations.find(row.kind, conversation);
-      change.conversation = conversation;
-      // A resumed conversation has its title back, and a new one starts afresh.
-      if (known || row.conversation)
-        Object.assign(change, {
-          title: known?.title,
-          titledBy: known?.titledBy,
-          titledAt: Date.now(),
-          message: undefined,
-        });
-    }
-    if (prompt && !{ ...row, ...change }.title)
-      Object.assign(change, { title: firstWords(prompt), titledBy: 'prompt', titledAt: Date.now() });
-    const early = state === 'done' && Date.now() < (row.expectUntil ?? 0);
-    if (early && row.state === 'working')
-      this.later(row, (row.expectUntil ?? 0) - Date.now() + 1, () => ({ state, quiet, message }));
-    const before = row.state;
-    if (state && !early)
-      Object.assign(change, { state, expectUntil: state === 'needs_you' ? row.expectUntil : undefined });
-    if (message) change.message = shorten(plainLine(message), 200);
-    else if (change.state && change.state !== before && before === 'needs_you') change.message = undefined;
-    if (prompt) Object.assign(change, { calledAt: undefined, unread: undefined, message: undefined });
-    if (prompt) this.parts.visits.prompted(row);
+    const { change, alert, repeatAt } = transition(
+      row,
+      signal,
+      (id) => conversations.find(row.kind, id),
+      Date.now(),
+    );
+    if (repeatAt) this.later(row, repeatAt - Date.now() + 1, () => ({ state, quiet, message }));
+    if (prompt) visits.prompted(row);
     roster.update(row, change);
-    if (row.state === before || quiet) return;
-    if (row.state === 'needs_you' || (row.state === 'done' && before === 'working'))
-      void alerts.stopped(row, row.state);
+    if (alert && row.state === alert) void alerts.stopped(row, alert);
   }
 }

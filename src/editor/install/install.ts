@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { cp, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { cp, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { knownAgents } from '../../agents/known';
-import { readIfThere, writeAtomically } from '../../wire/files';
+import { readIfThere, replace, writeAtomically } from '../../wire/files';
 import { isStringList, type JsonObject, parseObject } from '../../wire/json';
 import type { Home } from '../../agents/home';
 import { cmdLauncher, shLauncher } from './launcher-script';
@@ -71,7 +71,7 @@ async function copyAtomically(from: string, to: string): Promise<void> {
   try {
     await cp(from, draft, { recursive: true, filter: (path) => !/(extension\.js|\.map|\.node)$/.test(path) });
     if (!existsSync(join(to, 'termspan.js'))) await rm(to, { recursive: true, force: true });
-    await rename(draft, to);
+    replace(draft, to);
   } catch (error) {
     await rm(draft, { recursive: true, force: true });
     // Another window may have won the race.

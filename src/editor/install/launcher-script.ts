@@ -46,7 +46,8 @@ export function cmdLauncher({ cli, runtimes, runtimeFolder }: LauncherFacts, pro
       .map((runtime) => `if exist "${path(runtime)}" set "TERMSPAN_ON=${path(runtime)}"`),
     `if not defined TERMSPAN_ON (echo ${missing}>&2& exit /b 127)`,
     'set ELECTRON_RUN_AS_NODE=1',
-    `"%TERMSPAN_ON%" "${path(cli)}" %*`,
+    // cmd.exe would read on from the same byte afterwards, in a file that an update may have rewritten.
+    `"%TERMSPAN_ON%" "${path(cli)}" %* & call exit /b %%errorlevel%%`,
     '',
   ].join('\r\n');
 }

@@ -6,12 +6,13 @@ import type { Launcher } from '../agents/launcher';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import type { Terminals, Tracked } from '../terminals';
-import { until } from '../until';
-import { withoutEscapes } from './escapes';
+import { until } from '../../tools/ports/until';
+
 import type { Occupancy } from './occupancy';
-import { outcomeOf, read, unrecordedNote } from './reading';
-import { isRecordingOn, type Recorder } from './recorder';
+import { read } from './reading';
+import type { Recorder } from './recorder';
 import { Runs } from './runs';
+import { waitOn } from './waiting';
 
 interface Parts {
   terminals: Terminals;
@@ -26,7 +27,6 @@ interface Parts {
 const keyGapMs = 150;
 /** How long an agent may take to act on a message. */
 const reactMs = 5_000;
-const lookMs = 100;
 
 /** The window's terminals, as tools see them. */
 export function terminalAccess(parts: Parts): TerminalAccess {
@@ -50,7 +50,7 @@ export function terminalAccess(parts: Parts): TerminalAccess {
     const { id, terminal, pid } = tracked;
     const [command, row] = [await occupancy.busyWith(tracked), agentIn(id)];
     const cwd = terminal.shellIntegration?.cwd?.fsPath ?? (await processes.cwd(pid)) ?? null;
-    const shown = isRecordingOn() ? command : command?.split(' ')[0];
+    const shown = recorder.on ? command : command?.split(' ')[0];
     return {
       id,
       name: terminal.name,
@@ -88,62 +88,11 @@ export function terminalAccess(parts: Parts): TerminalAccess {
       runs.run(caller, { ...job, tracked: terminal ? get(terminal) : undefined }, deadline),
     startAgent: (caller, sibling) => launcher.startSibling(caller, sibling),
 
-    async wait(id, { text, since }, { ms, signal }) {
+    async wait(id, wanted, deadline) {
       const tracked = get(id);
-      const recording = recorder.of(tracked);
-      const position = since === undefined ? undefined : recording.positionOf(since);
-      const earlier = new Set(
-        position === undefined
-          ? recording.executions.slice(0, occupancy.isExpecting(tracked) ? undefined : -1)
-          : [],
-      );
-      let [matched, scanned] = [false, ''];
-      let busy: boolean;
-      for (
-        const end = Date.now() + ms;
-        ;
-        await recording.nextChange(Math.min(lookMs, end - Date.now()), signal)
-      ) {
-        signal.throwIfAborted();
-        const row = agentIn(id);
-        const expected = Date.now() < (row?.expectUntil ?? 0);
-        busy =
-          !tracked.terminal.exitStatus &&
-          (expected || (await occupancy.busyWith(tracked)) !== undefined || occupancy.isExpecting(tracked));
-        if (text && scanned !== recording.cursor) {
-          scanned = recording.cursor;
-          const outputs = recording.executions
-            .filter((one) => !earlier.has(one))
-            .map((one) => String(recording.outputOf(one, position).bytes));
-          matched = outputs.some((output) => withoutEscapes(output).replaceAll('\r\n', '\n').includes(text));
-        }
-        if (
-          matched ||
-          !busy ||
-          row?.state === 'needs_you' ||
-          (row?.state === 'done' && !expected) ||
-          Date.now() >= end
-        )
-          break;
-        // A flood of output is looked at no more often than this.
-        await delay(20);
-      }
-      const { current, cursor } = recording;
-      const state = (agentIn(id) ?? roster.in(id)[0])?.state ?? null;
-      const unrecorded = {
-        exit_code: null,
-        running: busy,
-        output: '',
-        cursor,
-        note: unrecordedNote(recording),
-      };
-      return {
-        matched,
-        state,
-        ...(current && (current.running || !busy)
-          ? await outcomeOf(tracked, recording, current, position)
-          : unrecorded),
-      };
+      const waited = { tracked, recording: recorder.of(tracked), occupancy, agent: () => agentIn(id) };
+      const outcome = await waitOn(waited, wanted, deadline);
+      return { ...outcome, state: (agentIn(id) ?? roster.in(id)[0])?.state ?? null };
     },
 
     async send(id, { text, key }) {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { quote } from '../../agents/shells';
 import { readIfThere } from '../../wire/files';
 import type { Tracked } from '../terminals';
-import { until } from '../until';
+import { until } from '../../tools/ports/until';
 import type { Occupancy } from './occupancy';
 import type { Recorder } from './recorder';
 import { type Execution, mostBytes } from './recording';

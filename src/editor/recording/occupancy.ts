@@ -37,8 +37,7 @@ export class Occupancy implements vscode.Disposable {
   }
 
   async programIn({ pid }: Tracked): Promise<string | undefined> {
-    const found = await foregroundOf(this.processes, pid);
-    return found && 'program' in found ? found.program : undefined;
+    return (await foregroundOf(this.processes, pid)).program;
   }
 
   /** An agent has typed at the prompt. If it pressed Enter, a command is about to start. */

@@ -17,7 +17,7 @@ const notes = {
     'Recording stopped when the window reloaded: earlier commands, and one that still runs, are missing.',
   stale: 'The cursor is from another terminal or from before a reload, so it was ignored.',
   blind: 'This terminal has no shell integration, so what the user runs there is not recorded.',
-  empty: 'Empty output of a command that the user typed may mean that it ended too fast to be captured.',
+  empty: 'Empty output may mean that the command ended too fast to be captured.',
   noCode: 'The shell did not report an exit code.',
 };
 
@@ -75,7 +75,7 @@ export async function read(
   for (const execution of frozen.reverse()) {
     cut ||= left <= 0;
     if (left <= 0) break;
-    const { command, exitCode, running, own } = execution;
+    const { command, exitCode, running, joinedLate = false } = execution;
     const found = await linesOf(tracked, recording, execution, position);
     commands.unshift({
       command,
@@ -84,7 +84,7 @@ export async function read(
       output: found.lines.slice(-left).join('\n'),
     });
     cut ||= found.cut || found.lines.length > left;
-    doubtful ||= !own && !running && found.lines.length === 0 && position === undefined;
+    doubtful ||= joinedLate && !running && found.lines.length === 0 && position === undefined;
     left -= Math.max(1, found.lines.length);
   }
   const blind = !tracked.terminal.shellIntegration || tracked.shell === 'sh';
@@ -111,14 +111,14 @@ export async function outcomeOf(
   execution: Execution,
   position?: number,
 ): Promise<Outcome> {
-  const { running, exitCode, own } = execution;
+  const { running, exitCode, own, joinedLate } = execution;
   const { cursor } = recording;
   const { lines, cut } = await linesOf(tracked, recording, execution, position);
   const note = noteOf(
     (cut || lines.length > mostLines) && notes.cut,
     !running && exitCode === undefined && notes.noCode,
     !own && !isRecordingOn() && notes.off,
-    !own && !running && lines.length === 0 && position === undefined && notes.empty,
+    joinedLate && !running && lines.length === 0 && position === undefined && notes.empty,
     tracked.terminal.exitStatus && 'The terminal has closed.',
   );
   return {

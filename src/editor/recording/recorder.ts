@@ -5,40 +5,40 @@ import type { Terminals, Tracked } from '../terminals';
 import { pasteModeIn, titlesIn } from './escapes';
 import { type Execution, Recording } from './recording';
 
+type Reported = vscode.TerminalShellExecution;
+
 /** Titles and modes are looked for in this much of a chunk's end. */
 const glanceChars = 16_384;
 /** The last output may come just after the word that a command has ended. */
 const drainMs = 500;
+/** The editor holds a command back for up to five seconds if it misses the prompt. */
+const startMs = 15_000;
+const restartMs = 2_000;
 
 export const isRecordingOn = (): boolean => guarded('recordTerminals', false);
 
 /** Follows every command that shell integration reports. */
 export class Recorder implements vscode.Disposable {
   private readonly recordings = new WeakMap<Tracked, Recording>();
-  private readonly followed = new WeakMap<
-    vscode.TerminalShellExecution,
-    { execution: Execution; drained: Promise<void> }
-  >();
+  private readonly expected = new WeakMap<Tracked, { execution: Execution; until: number }>();
+  private readonly followed = new WeakMap<Reported, { execution: Execution; drained: Promise<void> }>();
   private readonly heard = new vscode.EventEmitter<{ tracked: Tracked; titles: string[] }>();
   /** Fires with the titles that a program writes, whether or not its output is kept. */
   readonly onDidSeeTitles = this.heard.event;
   private readonly subscriptions: vscode.Disposable[];
-  private on = isRecordingOn();
+  /** Whether the user's own commands are recorded. */
+  on = isRecordingOn();
 
   constructor(terminals: Terminals) {
     this.subscriptions = [
       this.heard,
       vscode.window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
         const tracked = terminals.of(terminal);
-        if (tracked && !this.followed.has(execution)) this.follow(tracked, execution);
+        if (tracked) this.started(tracked, execution);
       }),
-      vscode.window.onDidEndTerminalShellExecution(async ({ terminal, execution: reported, exitCode }) => {
-        const [tracked, followed] = [terminals.of(terminal), this.followed.get(reported)];
-        if (!tracked || !followed) return;
-        if (!followed.execution.own && this.on)
-          followed.execution.command = reported.commandLine.value.slice(0, 2_000);
-        await Promise.race([followed.drained, delay(drainMs)]);
-        this.of(tracked).end(followed.execution, exitCode);
+      vscode.window.onDidEndTerminalShellExecution(async ({ terminal, execution, exitCode }) => {
+        const tracked = terminals.of(terminal);
+        if (tracked) await this.ended(tracked, execution, exitCode);
       }),
       terminals.onDidRemove((tracked) => {
         const recording = this.of(tracked);
@@ -59,26 +59,62 @@ export class Recorder implements vscode.Disposable {
     return recording;
   }
 
-  /** `command` is given for an agent's own, which must be followed at once to catch the output of a fast one. */
-  follow(tracked: Tracked, reported: vscode.TerminalShellExecution, command?: string): Execution {
-    const recording = this.of(tracked);
-    const own = command !== undefined;
-    const execution = recording.begin(command ?? (this.on ? reported.commandLine.value : ''), own);
+  /** Takes up an agent's own command, which must be read from before its start to catch a fast one's output. */
+  expect(tracked: Tracked, reported: Reported, command: string): Execution {
+    const execution = this.of(tracked).begin(command, true);
+    this.expected.set(tracked, { execution, until: Date.now() + startMs });
+    this.follow(tracked, reported, execution);
+    return execution;
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  /**
+   * The editor pairs a request with a start by the text on the screen, which it sometimes misreads.
+   * So whatever starts next is taken for the expected command, under whichever name it comes.
+   */
+  private started(tracked: Tracked, reported: Reported): void {
+    const [recording, expected] = [this.of(tracked), this.expected.get(tracked)];
+    const followed = this.followed.get(reported);
+    this.expected.delete(tracked);
     recording.bracketed = false;
+    const own = expected && Date.now() < expected.until ? expected.execution : followed?.execution;
+    const execution = own?.running ? own : recording.begin(this.on ? reported.commandLine.value : '', false);
+    execution.joinedLate = !followed;
+    if (followed) followed.execution = execution;
+    else this.follow(tracked, reported, execution);
+  }
+
+  private async ended(tracked: Tracked, reported: Reported, exitCode: number | undefined): Promise<void> {
+    const followed = this.followed.get(reported);
+    if (!followed) return;
+    const { execution, drained } = followed;
+    if (!execution.own && this.on) execution.command = reported.commandLine.value.slice(0, 2_000);
+    if (execution.own && exitCode === undefined) {
+      // Where the editor thinks that the line holds text, it sends Ctrl-C first, and reports that as a command.
+      const again = { execution, until: Date.now() + restartMs };
+      this.expected.set(tracked, again);
+      await delay(restartMs);
+      if (this.expected.get(tracked) !== again) return;
+    }
+    await Promise.race([drained, delay(drainMs)]);
+    this.of(tracked).end(execution, exitCode);
+  }
+
+  private follow(tracked: Tracked, reported: Reported, execution: Execution): void {
+    const [recording, followed] = [this.of(tracked), { execution, drained: Promise.resolve() }];
     const drain = async (stream: AsyncIterable<string>): Promise<void> => {
       for await (const chunk of stream) {
-        if (this.on || own) recording.append(execution, chunk);
+        if (this.on || followed.execution.own) recording.append(followed.execution, chunk);
         const output = chunk.slice(-glanceChars);
         recording.bracketed = pasteModeIn(output) ?? recording.bracketed;
         const titles = titlesIn(output);
         if (titles.length > 0) this.heard.fire({ tracked, titles });
       }
     };
-    this.followed.set(reported, { execution, drained: drain(reported.read()).catch(() => undefined) });
-    return execution;
-  }
-
-  dispose(): void {
-    vscode.Disposable.from(...this.subscriptions).dispose();
+    followed.drained = drain(reported.read()).catch(() => undefined);
+    this.followed.set(reported, followed);
   }
 }

@@ -3,8 +3,10 @@ import { randomBytes } from 'node:crypto';
 /** One command in a terminal. Positions count the bytes that the terminal has been seen to print. */
 export interface Execution {
   command: string;
-  /** An agent ran it, and its output was read from the start. */
+  /** An agent ran it. */
   own: boolean;
+  /** Reading began only at the word of its start, which is too late for a very fast command. */
+  joinedLate?: boolean;
   running: boolean;
   exitCode?: number;
   /** The bytes of its output that are no longer kept. */

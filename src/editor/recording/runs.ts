@@ -1,3 +1,5 @@
+import { relative } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { quote, type Shell } from '../../agents/shells';
 import type { Caller } from '../../tools/ports/caller';
@@ -7,7 +9,7 @@ import { withoutIcons } from '../escapes';
 import type { Roster } from '../roster/roster';
 import type { Terminals, Tracked } from '../terminals';
 import { shellReady } from '../typing';
-import { until } from '../until';
+import { until } from '../../tools/ports/until';
 import { followFiles } from './file-route';
 import type { Occupancy } from './occupancy';
 import { outcomeOf } from './reading';
@@ -15,7 +17,8 @@ import type { Recorder } from './recorder';
 import type { Execution } from './recording';
 
 const mostOwned = 16;
-const promptMs = 150;
+/** A shell reports a command's end before its prompt is up, and the editor then misreads the line or waits for seconds. */
+const promptMs = (shell?: Shell): number => (shell === 'bash' ? 20 : 150);
 const keywords =
   /^\s*(if|then|for|while|until|case|select|function|begin|switch|repeat|foreach|do|coproc|time|not|and|or)\b|^\s*$/;
 
@@ -63,16 +66,13 @@ export class Runs {
     const recording = this.parts.recorder.of(tracked);
     let execution: Execution;
     try {
-      // zsh reports a command's end before its prompt is up, and the editor then misreads the line or waits for seconds.
-      if (tracked.shell === 'zsh') await until(() => Date.now() - recording.endedAt > promptMs, promptMs);
+      const pause = recording.endedAt + promptMs(tracked.shell) - Date.now();
+      if (pause > 0) await delay(pause);
       signal.throwIfAborted();
       // An agent's own terminal starts each command where a new one would.
       const cwd = existing && (job.cwd ?? (job.tracked ? undefined : caller.cwd));
-      execution = this.start(
-        tracked,
-        job.command,
-        cwd === tracked.terminal.shellIntegration?.cwd?.fsPath ? undefined : cwd,
-      );
+      const now = tracked.terminal.shellIntegration?.cwd?.fsPath;
+      execution = this.start(tracked, job.command, cwd && now && !relative(cwd, now) ? undefined : cwd);
     } finally {
       this.reserved.delete(tracked.terminal);
     }
@@ -80,12 +80,7 @@ export class Runs {
       await recording.nextChange(Math.min(end - Date.now(), 1_000), signal);
       // A shell that ends just after its start is replaced by the editor, with no event.
       const gone = (): boolean => execution.running && !isRunning(tracked.pid);
-      if (gone() && !(await until(() => !gone(), 1_000))) recording.end(execution, undefined);
-      // Where the editor thinks that the line holds text, it sends Ctrl-C first, and reports that as our command.
-      const misreported =
-        !execution.running && execution.exitCode === undefined && execution.own && isRunning(tracked.pid);
-      if (misreported && (await until(() => recording.current !== execution, 500)))
-        execution = recording.current ?? execution;
+      if (gone() && !(await until(() => !gone(), 5_000))) recording.end(execution, undefined);
     }
     return { terminal: tracked.id, ...(await outcomeOf(tracked, recording, execution)) };
   }
@@ -150,7 +145,7 @@ export class Runs {
     const line = lineFor(shell, command, cwd);
     // After a reload the editor claims integration for sh too.
     if (terminal.shellIntegration && shell !== 'sh' && shell !== 'cmd') {
-      return recorder.follow(tracked, terminal.shellIntegration.executeCommand(line), command);
+      return recorder.expect(tracked, terminal.shellIntegration.executeCommand(line), command);
     }
     if (shell === 'cmd' || shell === 'powershell') {
       throw new Error(

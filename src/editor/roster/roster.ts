@@ -4,7 +4,7 @@ import type { Caller, ProcessRef } from '../../tools/ports/caller';
 import { isAlive, type ProcessTable } from '../../tools/ports/processes';
 import { isRunning } from '../../wire/spawning';
 import type { Terminals, Tracked } from '../terminals';
-import { until } from '../until';
+import { until } from '../../tools/ports/until';
 import type { Row } from './row';
 import type { RowStore } from './store';
 
@@ -24,6 +24,7 @@ export class Roster implements vscode.Disposable {
     private readonly store: RowStore,
     private readonly processes: ProcessTable,
   ) {
+    setImmediate(() => store.sweep());
     this.subscriptions = [
       this.changed,
       terminals.onDidAdd((tracked) => this.restore(tracked)),
@@ -57,7 +58,7 @@ export class Roster implements vscode.Disposable {
     const { name, cwd, pane, agent } = caller;
     const place = { terminal: tracked.id, shell: { pid: tracked.pid, start: tracked.start } };
     // A pane may have been attached in another window until now.
-    const known = this.rows.get(key) ?? (pane && this.store.load().find((row) => row.key === key));
+    const known = this.rows.get(key) ?? (pane && this.store.get(key));
     // Of two programs that are alive in one terminal, the newer has the row.
     const older =
       known?.agent &&
@@ -122,8 +123,7 @@ export class Roster implements vscode.Disposable {
 
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions).dispose();
-    // Loading sweeps out the rows whose processes are gone.
-    this.store.load();
+    this.store.sweep();
   }
 
   private async checkExit(row: Row, waitMs: number): Promise<void> {
@@ -139,8 +139,9 @@ export class Roster implements vscode.Disposable {
   }
 
   private restore(tracked: Tracked): void {
-    for (const row of this.store.load()) {
-      if (!same(row.shell, tracked) || this.rows.has(row.key)) continue;
+    // A terminal that is younger than this window has rows only if it was moved here.
+    for (const row of tracked.restored ? this.store.all() : [this.store.get(tracked.id)]) {
+      if (!row || !same(row.shell, tracked) || this.rows.has(row.key)) continue;
       // A state that came from the terminal's output is stale now, since that stream does not resume.
       if (row.state !== 'exited' && !agentOfKind(row.kind)?.readHook) row.state = 'unknown';
       this.rows.set(row.key, row);

@@ -21,20 +21,18 @@ export class RowStore {
     this.folder = join(runtime, 'rows');
   }
 
-  /** The rows of all windows. Those whose shell is gone are removed on the way. */
-  load(): Row[] {
-    try {
-      assertPrivate(this.runtime);
-      return readdirSync(this.folder).flatMap((name) => {
-        const { version, row } = parseObject(readIfThere(join(this.folder, name)) ?? '') ?? {};
-        if (version !== 1 || !isRow(row)) return [];
-        if (isRunning(row.agent && row.pane ? row.agent.pid : row.shell.pid)) return [row];
-        this.remove(row);
-        return [];
-      });
-    } catch {
-      return [];
-    }
+  get(key: string): Row | undefined {
+    return this.read(() => [this.fileOf({ key })]).find(isLive);
+  }
+
+  /** The rows of all windows. */
+  all(): Row[] {
+    return this.readAll().filter(isLive);
+  }
+
+  /** Removes the rows whose processes are gone. */
+  sweep(): void {
+    for (const row of this.readAll()) if (!isLive(row)) this.remove(row);
   }
 
   save(row: Row): void {
@@ -54,9 +52,29 @@ export class RowStore {
     }
   }
 
-  private fileOf({ key }: Row): string {
+  private readAll(): Row[] {
+    return this.read(() => readdirSync(this.folder).map((name) => join(this.folder, name)));
+  }
+
+  private read(files: () => string[]): Row[] {
+    try {
+      assertPrivate(this.runtime);
+      return files().flatMap((file) => {
+        const { version, row } = parseObject(readIfThere(file) ?? '') ?? {};
+        return version === 1 && isRow(row) ? [row] : [];
+      });
+    } catch {
+      return [];
+    }
+  }
+
+  private fileOf({ key }: Pick<Row, 'key'>): string {
     return join(this.folder, `${createHash('sha256').update(key).digest('hex').slice(0, 24)}.json`);
   }
+}
+
+function isLive({ agent, pane, shell }: Row): boolean {
+  return isRunning(agent && pane ? agent.pid : shell.pid);
 }
 
 function isRow(value: unknown): value is Row {

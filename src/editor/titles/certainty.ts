@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { until } from '../until';
+import { until } from '../../tools/ports/until';
 
 /** A change of the active terminal this soon after a terminal opens or closes is an effect of that. */
 const aftermathMs = 700;
@@ -16,6 +16,8 @@ export class Certainty implements vscode.Disposable {
   private doubt = hasEditorTerminals();
   /** The terminal that opened last, unless one has closed since. */
   private newest?: vscode.Terminal;
+  /** The newest terminal in which a command has run. */
+  private used?: vscode.Terminal;
   private disturbedAt = Date.now();
   private settling?: NodeJS.Timeout;
   private readonly subscriptions = [
@@ -30,18 +32,9 @@ export class Certainty implements vscode.Disposable {
       if (Date.now() - this.disturbedAt > aftermathMs || !hasEditorTerminals()) this.doubt = false;
       this.settle();
     }),
-    // Whoever opens a terminal in the editor area and runs a command in it has gone there.
     vscode.window.onDidStartTerminalShellExecution(({ terminal }) => {
-      const {
-        activeTerminal,
-        tabGroups: {
-          activeTabGroup: { activeTab },
-        },
-      } = vscode.window;
-      const inFront =
-        activeTab?.input instanceof vscode.TabInputTerminal && activeTab.label === terminal.name;
-      if (terminal === this.newest && !openedBehind(terminal) && terminal === activeTerminal && inFront)
-        this.doubt = false;
+      if (terminal === this.newest) this.used = terminal;
+      this.reconsider();
     }),
   ];
 
@@ -50,6 +43,7 @@ export class Certainty implements vscode.Disposable {
     await until(() => !this.settling, 4 * settleMs);
     // What is known here lags behind the window. A round trip brings in any switch that is on its way.
     await vscode.commands.executeCommand('noop');
+    this.reconsider();
     const { activeTerminal, terminals } = vscode.window;
     return activeTerminal === terminal && !this.settling && (!this.doubt || terminals.length === 1);
   }
@@ -57,6 +51,14 @@ export class Certainty implements vscode.Disposable {
   dispose(): void {
     clearTimeout(this.settling);
     vscode.Disposable.from(...this.subscriptions, this.changed).dispose();
+  }
+
+  /** Whoever opens a terminal in the editor area and runs a command in it has gone there. */
+  private reconsider(): void {
+    const { activeTerminal: terminal, tabGroups } = vscode.window;
+    if (!terminal || terminal !== this.newest || terminal !== this.used || openedBehind(terminal)) return;
+    const tab = tabGroups.activeTabGroup.activeTab;
+    if (tab?.input instanceof vscode.TabInputTerminal && tab.label === terminal.name) this.doubt = false;
   }
 
   private disturb(newest?: vscode.Terminal): void {

@@ -1,6 +1,7 @@
+import * as vscode from 'vscode';
 import { withoutIcons } from '../escapes';
 import type { Tracked } from '../terminals';
-import { until } from '../until';
+import { until } from '../../tools/ports/until';
 import type { Pins } from './pins';
 import { showsSequences, writeSequence } from './sequences';
 
@@ -17,6 +18,12 @@ const echoMs = 1_200;
 const pauseMs = 400;
 /** The editor has no event for a changed name, so a fresh title is looked at a few more times. */
 const lookAgainMs = [300, 1_000, 3_000, 10_000];
+
+/** A stalled window would pass for one that ignores titles, so it gets a last chance once it answers again. */
+async function caughtUp(echoed: () => boolean): Promise<boolean> {
+  await vscode.commands.executeCommand('noop');
+  return until(echoed, pauseMs);
+}
 
 /** One terminal's tab, and the ladder that gets a title onto it: its tty first, then a pin. */
 export class Tab {
@@ -108,7 +115,7 @@ export class Tab {
       // The setting may put other things around the sequence.
       const echoed = (): boolean =>
         terminal.name === sequence || (terminal.name !== before && terminal.name.includes(sequence));
-      shown = restored || (await until(echoed, echoMs));
+      shown = restored || (await until(echoed, echoMs)) || (await caughtUp(echoed));
       // A name that came by itself, and that no sequence moves, is the user's.
       if (!shown && displaced && terminal.name === before) this.settled = name;
     }

@@ -3,6 +3,7 @@ import type { Caller } from '../ports/caller';
 import type { TerminalAccess } from '../ports/terminals';
 import { plainLine, shorten, spelledOut } from '../ports/text';
 import { defineEditorTool, pathArgument, visibleText } from './define';
+import { bytesOf } from './keys';
 import { bases, locate } from './paths';
 
 const terminal = z.string().min(1).describe('Id from list_terminals, or a unique name');
@@ -89,37 +90,6 @@ export const waitForTerminal = defineEditorTool({
     return { ...(await terminals.wait(terminals.resolve(wanted), rest, { ms: seconds * 1000, signal })) };
   },
 });
-
-const keys = new Map(
-  Object.entries({
-    ...{
-      Enter: '\r',
-      Escape: '\x1b',
-      Tab: '\t',
-      BTab: '\x1b[Z',
-      Space: ' ',
-      Backspace: '\x7f',
-      Delete: '\x1b[3~',
-    },
-    ...{
-      Up: '\x1b[A',
-      Down: '\x1b[B',
-      Right: '\x1b[C',
-      Left: '\x1b[D',
-      Home: '\x1b[H',
-      End: '\x1b[F',
-      PageUp: '\x1b[5~',
-      PageDown: '\x1b[6~',
-    },
-  }),
-);
-
-function bytesOf(key: string): string {
-  const bytes = /^C-[a-z\\\]]$/.test(key) ? String.fromCharCode(key.charCodeAt(2) & 0x1f) : keys.get(key);
-  if (!bytes)
-    throw new Error(`"${shorten(key, 40)}" is not a key. Use ${[...keys.keys()].join(', ')}, or C-a to C-z.`);
-  return bytes;
-}
 
 export const sendToTerminal = defineEditorTool({
   name: 'send_to_terminal',

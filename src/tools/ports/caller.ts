@@ -1,12 +1,11 @@
+import type { PaneRef } from '../../tmux/objects';
+
+export type { PaneRef };
+
 /** A pid alone can be reused; with its start time it names one process for good. */
 export interface ProcessRef {
   pid: number;
   start: string;
-}
-
-export interface PaneRef {
-  socket: string;
-  id: string;
 }
 
 /** The process at the other end of a connection, and where it runs at this moment. */

@@ -13,6 +13,11 @@ export function spelledOut(text: string): string {
   );
 }
 
+/** A failure, as its caller is told of it. */
+export function reasonOf(error: unknown): string {
+  return shorten(error instanceof Error ? error.message : String(error), 4_000);
+}
+
 export function shorten(text: string, most: number): string {
   const chars = [...text.slice(0, 2 * most + 1)];
   return chars.length > most ? `${chars.slice(0, most - 1).join('')}…` : text;

@@ -3,6 +3,7 @@ import { callReadToolsBatch } from './batch';
 import * as buffers from './buffers';
 import * as capture from './capture';
 import type { TmuxServices } from './define';
+import { displayMessage } from './display-message';
 import { killPane, killServer, killSession, killWindow } from './kill';
 import * as options from './options';
 import * as panes from './panes';
@@ -18,6 +19,6 @@ export const tmuxTools: Tool<TmuxServices>[] = [
   ...[servers, sessions, windows, panes, capture, waits, options, buffers].flatMap((area) =>
     Object.values<Tool<TmuxServices>>(area),
   ),
-  ...[searchPanes, runCommand, sendKeys, sendKeysBatch, pasteText, callReadToolsBatch],
+  ...[displayMessage, searchPanes, runCommand, sendKeys, sendKeysBatch, pasteText, callReadToolsBatch],
   ...[killPane, killWindow, killSession, killServer],
 ];

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isKey, sendKey, sendText } from '../../tmux/input';
 import { findPane } from '../../tmux/targets';
+import { reasonOf } from '../ports/text';
 import type { Fields, Input } from '../tool';
 import { onError, paneTarget, stopwatch } from './arguments';
 import { defineTmuxTool, paneKey, type TmuxContext } from './define';
@@ -62,7 +63,7 @@ export const sendKeysBatch = defineTmuxTool({
         pane_id = await findPane(context.tmux, operation, 'change');
         await type(context, pane_id, operation);
       } catch (failure) {
-        error = failure instanceof Error ? failure.message : String(failure);
+        error = reasonOf(failure);
       }
       results.push({ index, pane_id, success: error === null, error, elapsed_seconds: elapsed() });
       if (error !== null && on_error === 'stop') break;

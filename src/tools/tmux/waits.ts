@@ -51,8 +51,10 @@ export const waitForText = defineTmuxTool({
     const atEntry = await setup.matcher.match(all, screen, budget);
     // Text may yet be added to the last line, whose old part must not match again.
     let stale = atEntry.has(screen.length - 1) ? screen.at(-1) : undefined;
-    const typed = setup.lastTyped.get(paneKey(tmux, pane))?.trim() ?? '';
-    const isEcho = (line: string): boolean => typed.includes(' ') && line.endsWith(typed);
+    const isEcho = (line: string): boolean => {
+      const typed = setup.lastTyped.get(paneKey(tmux, pane))?.trim() ?? '';
+      return typed.includes(' ') && line.endsWith(typed);
+    };
     let sawNew = false;
     const result = (outcome: string, index: number | null = null, lines: string[] = []): Fields => ({
       found: outcome === 'matched' || outcome === 'any_output',

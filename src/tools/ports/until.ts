@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
-/** Polls for what the editor has no event for. False if `ms` pass first. */
+/** Polls for what has no event. False if `ms` pass first. */
 export async function until(holds: () => unknown, ms: number, stepMs = 10): Promise<boolean> {
   const end = Date.now() + ms;
   while (!(await holds())) {

@@ -1,0 +1,29 @@
+import { withoutEscapes } from './escapes';
+import type { Execution, Recording } from './recording';
+
+/** Text that is sought may begin this far before what is new, with the escapes that lie inside it. */
+const overlapBytes = 32 * 1024;
+
+/** Gives a check for `text` in what came from position `from` on. Each check reads little more than what is new. */
+export function textSearch(
+  recording: Recording,
+  text: string,
+  from = 0,
+  ignored: Execution[] = [],
+): () => boolean {
+  let seen: number | undefined;
+  return () => {
+    const now = recording.positionOf(recording.cursor);
+    if (now === seen) return false;
+    const start = Math.max(from, (seen ?? 0) - overlapBytes);
+    seen = now;
+    return recording.executions.some(
+      (one) =>
+        one.last >= start &&
+        !ignored.includes(one) &&
+        withoutEscapes(String(recording.outputOf(one, start).bytes))
+          .replaceAll('\r\n', '\n')
+          .includes(text),
+    );
+  };
+}
