@@ -29,7 +29,7 @@ export async function leftovers({ editor, window }) {
     const commands = await Promise.all(
       (await editor.processes()).map(async (pid) => (await systemProcesses().get(pid))?.argv.join(' ')),
     );
-    const ours = commands.filter((line) => /termspan\.js|tmux-helper/.test(line));
+    const ours = commands.filter((line) => /termspan\.js|tmux-helper|^\/bin\/sh -s$/.test(line));
     const temporary = [
       ...readdirSync('/tmp').filter((name) => name.startsWith('termspan-run-')),
       ...files(join(home, '.termspan')).filter((name) => name.includes('.tmp')),

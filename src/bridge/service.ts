@@ -96,7 +96,7 @@ export class Service {
     clearInterval(this.timer);
     this.watcher?.close();
     this.listener.close();
-    this.tmux.runner.dispose();
+    this.tmux.dispose();
     void this.loading?.then((server) => server.dispose());
     if (this.listening) rmSync(windowFile(this.folder, this.pid), { force: true });
   }

@@ -26,7 +26,7 @@ export class WindowServer {
     { runner, program, client }: WindowTmux,
   ) {
     const setup = {
-      runner: runner.run,
+      runner,
       program,
       client,
       processes: host.processes,

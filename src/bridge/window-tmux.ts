@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { HelperRunner } from '../tmux/helper-runner';
+import { ResidentShell } from '../tmux/resident-shell';
+import type { Runner } from '../tmux/runner';
 import { Tmux } from '../tmux/tmux';
 import type { PaneRef } from '../tools/ports/caller';
 import { cleanEnvironment, findProgram } from '../wire/spawning';
@@ -9,11 +11,16 @@ const rememberMs = 60_000;
 
 /** A window's way to tmux. Finding a caller's tab uses it even while the tmux tools are off. */
 export class WindowTmux {
-  readonly runner: HelperRunner;
+  readonly runner: Runner;
+  private readonly helper: HelperRunner;
+  private readonly shell: ResidentShell;
   private found?: { wanted: string; path?: string; at: number };
 
   constructor(private readonly host: Host) {
-    this.runner = new HelperRunner(join(host.dist, 'tmux-helper.js'), cleanEnvironment());
+    const env = cleanEnvironment();
+    this.helper = new HelperRunner(join(host.dist, 'tmux-helper.js'), env);
+    this.shell = new ResidentShell(env, this.helper.run);
+    this.runner = this.shell.run;
   }
 
   readonly program = (): { path: string } | { off: string } => {
@@ -27,7 +34,7 @@ export class WindowTmux {
 
   readonly client = (): Tmux | undefined => {
     const path = this.path();
-    return path === undefined ? undefined : new Tmux(this.runner.run, path, {});
+    return path === undefined ? undefined : new Tmux(this.runner, path, {});
   };
 
   /** Makes a pane the one that its session shows. */
@@ -46,6 +53,11 @@ export class WindowTmux {
       .show(id, ['pane_active', 'window_active'])
       .catch(() => undefined);
     return state?.pane_active === '1' && state.window_active === '1';
+  }
+
+  dispose(): void {
+    this.shell.dispose();
+    this.helper.dispose();
   }
 
   private path(): string | undefined {

@@ -6,6 +6,7 @@ import { serveMcp } from '../bridge/mcp-server';
 import { paneOf } from '../bridge/panes';
 import { systemProcesses } from '../bridge/processes/system';
 import { LineTransport } from '../bridge/transport';
+import { ResidentShell } from '../tmux/resident-shell';
 import { directRunner } from '../tmux/runner';
 import { Tmux } from '../tmux/tmux';
 import { Dispatcher } from '../tools/dispatcher';
@@ -34,7 +35,8 @@ export async function run(args: string[]): Promise<number> {
   const path = findProgram(config.program.includes('/') ? resolve(config.program) : config.program);
   if (!path) throw usage(`"${config.program}" was not found. Install tmux, or name it with --tmux.`);
 
-  const [runner, processes] = [directRunner(process.env), systemProcesses()];
+  const { run: runner } = new ResidentShell(process.env, directRunner(process.env));
+  const processes = systemProcesses();
   // TMUX may be set by hand, or by a server that is not our ancestor.
   const [, socket] = /^(.+),\d+,-?\d+$/.exec(process.env.TMUX ?? '') ?? [];
   const declared = socket ? { socket, id: process.env.TMUX_PANE ?? '' } : undefined;

@@ -1,13 +1,12 @@
 import { spawn } from 'node:child_process';
-import { SpareShell } from './spare-shell';
 
 export interface Job {
   program: string;
   args: string[];
   input?: string;
   timeoutMs: number;
-  /** It may start a server, which must get the environment with no shell's changes. */
-  starts?: boolean;
+  /** It may wait for long, or start a server that keeps its environment and pipes. So no shell stands between. */
+  alone?: boolean;
 }
 
 export interface Ran {
@@ -18,57 +17,80 @@ export interface Ran {
   timedOut?: boolean;
 }
 
-/** Runs a program with no shell. It ends with its timeout, or when `signal` aborts. */
+/** Runs a program with exactly these arguments. It ends with its timeout, or when `signal` aborts. */
 export type Runner = (job: Job, signal?: AbortSignal) => Promise<Ran>;
+
+/** Where a running job's output and its end go. */
+export interface Sink {
+  out: (chunk: Buffer) => void;
+  err: (chunk: Buffer) => void;
+  end: (ran: Partial<Ran>) => void;
+}
 
 const mostBytes = 32 * 1024 * 1024;
 const drainMs = 200;
 
+/** A socket is always named outright, and a stale pane must never become the default target. */
+export function forTmux(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return { ...environment, TMUX: undefined, TMUX_PANE: undefined, ELECTRON_RUN_AS_NODE: undefined };
+}
+
 export function directRunner(environment: NodeJS.ProcessEnv): Runner {
-  // A socket is always named outright, and a stale pane must never become the default target.
-  const env = { ...environment, TMUX: undefined, TMUX_PANE: undefined, ELECTRON_RUN_AS_NODE: undefined };
-  const spare = new SpareShell(env);
-  return ({ program, args, input, timeoutMs, starts }, signal) =>
-    new Promise((resolve) => {
-      signal?.throwIfAborted();
-      const child =
-        (input === undefined && !starts && spare.become(program, args)) ||
-        spawn(program, args, {
-          env,
-          stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-        });
-      const [out, err]: [Buffer[], Buffer[]] = [[], []];
-      let size = 0;
-      const finish = (ran: Partial<Ran>): void => {
-        clearTimeout(timer);
-        signal?.removeEventListener('abort', cancel);
-        if (child.exitCode === null) child.kill('SIGKILL');
-        for (const stream of child.stdio) stream?.destroy();
-        resolve({
-          status: null,
-          stdout: String(Buffer.concat(out)),
-          stderr: String(Buffer.concat(err)),
-          ...ran,
-        });
-      };
-      const cancel = (): void => finish({ stderr: 'the call was cancelled' });
-      let timer = setTimeout(() => finish({ timedOut: true }), timeoutMs);
-      const collect = (into: Buffer[]) => (chunk: Buffer) => {
-        into.push(chunk);
-        if ((size += chunk.length) > mostBytes)
-          finish({ stdout: '', stderr: 'its output passed 32 MiB; ask for fewer lines' });
-      };
-      child.stdout?.on('data', collect(out));
-      child.stderr?.on('data', collect(err));
-      if (input !== undefined) child.stdin?.on('error', () => undefined).end(input);
-      child.on('error', (error) => finish({ stderr: error.message }));
-      child.on('close', (status) => finish({ status }));
-      // A tmux server is handed its client's pipes, and may keep them after the client has gone.
-      child.on('exit', (status) => {
-        clearTimeout(timer);
-        timer = setTimeout(() => setImmediate(() => finish({ status })), drainMs);
+  const env = forTmux(environment);
+  return (job, signal) => supervise(job, signal, (sink) => startAlone(job, env, sink));
+}
+
+/** Collects a job's output within the limits of size and time. `start` starts it, and gives what ends it. */
+export function supervise(
+  job: Job,
+  signal: AbortSignal | undefined,
+  start: (sink: Sink) => () => void,
+): Promise<Ran> {
+  return new Promise((resolve) => {
+    signal?.throwIfAborted();
+    const [out, err]: [Buffer[], Buffer[]] = [[], []];
+    let size = 0;
+    const end = (ran: Partial<Ran>): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+      stop();
+      resolve({
+        status: null,
+        stdout: String(Buffer.concat(out)),
+        stderr: String(Buffer.concat(err)),
+        ...ran,
       });
-      signal?.addEventListener('abort', cancel);
-      spare.renew();
-    });
+    };
+    const collect = (into: Buffer[]) => (chunk: Buffer) => {
+      into.push(chunk);
+      if ((size += chunk.length) > mostBytes)
+        end({ stdout: '', stderr: 'its output passed 32 MiB; ask for fewer lines' });
+    };
+    const stop = start({ out: collect(out), err: collect(err), end });
+    const cancel = (): void => end({ stderr: 'the call was cancelled' });
+    const timer = setTimeout(() => end({ timedOut: true }), job.timeoutMs);
+    signal?.addEventListener('abort', cancel);
+  });
+}
+
+function startAlone(
+  { program, args, input }: Job,
+  env: NodeJS.ProcessEnv,
+  { out, err, end }: Sink,
+): () => void {
+  const child = spawn(program, args, {
+    env,
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+  });
+  child.stdout?.on('data', out);
+  child.stderr?.on('data', err);
+  child.stdin?.on('error', () => undefined).end(input);
+  child.on('error', (error) => end({ stderr: error.message }));
+  child.on('close', (status) => end({ status }));
+  // A tmux server is handed its client's pipes, and may keep them after the client has gone.
+  child.on('exit', (status) => setTimeout(() => setImmediate(() => end({ status })), drainMs).unref());
+  return () => {
+    if (child.exitCode === null) child.kill('SIGKILL');
+    for (const stream of child.stdio) stream?.destroy();
+  };
 }

@@ -44,8 +44,8 @@ export class Tmux {
     const { name, path } = this.socket;
     // Without -u, a C locale turns tabs and other scripts into underscores.
     const args = ['-u', ...(path ? ['-S', path] : name ? ['-L', name] : []), ...chain];
-    const starts = commands.some(([first]) => first === 'new-session');
-    return this.runner({ program: this.program, args, input, timeoutMs, starts }, this.signal);
+    const alone = commands.some(([first]) => first === 'new-session' || first === 'wait-for');
+    return this.runner({ program: this.program, args, input, timeoutMs, alone }, this.signal);
   }
 
   async run(...commands: Command[]): Promise<string> {

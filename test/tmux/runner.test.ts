@@ -1,13 +1,16 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { systemProcesses } from '../../src/bridge/processes/system';
+import { ResidentShell } from '../../src/tmux/resident-shell';
 import { directRunner } from '../../src/tmux/runner';
-import { awkwardText } from '../support/scratch';
+import { awkwardText, waitFor } from '../support/scratch';
 
 describe('running a program', () => {
-  const run = directRunner({ PATH: process.env.PATH, 'not a shell name': 'kept' });
+  const env = { PATH: process.env.PATH, 'not a shell name': 'kept' };
+  const { run } = new ResidentShell(env, directRunner(env));
   const job = (program, args, more = {}) => run({ program, args, timeoutMs: 30_000, ...more });
 
-  it('passes any arguments as they are, through a spare shell too', async () => {
+  it('passes any arguments as they are, through its resident shell', async () => {
     await fc.assert(
       fc.asyncProperty(
         fc.array(awkwardText(['\n', '\x01', '\x81', '\u2081', "'\\''"]), { minLength: 1 }),
@@ -27,8 +30,21 @@ describe('running a program', () => {
     );
   });
 
+  it('ends a job that outlasts its time or prints too much, and goes on', async () => {
+    const stuck = await job('/bin/sh', ['-c', 'echo $$; printf %100s; exec sleep 600'], { timeoutMs: 2_000 });
+    assert.ok(stuck.timedOut && parseInt(stuck.stdout) > 1);
+    await waitFor('it to be gone', async () => !(await systemProcesses().get(parseInt(stuck.stdout))));
+    assert.match((await job('/usr/bin/yes', [])).stderr, /passed 32 MiB/);
+    assert.match((await job('/bin/sh', ['-c', 'kill -9 $PPID'])).stderr, /outcome is unknown/);
+    assert.deepEqual(await job('/bin/sh', ['-c', 'printf a; printf b >&2']), {
+      status: 0,
+      stdout: 'a',
+      stderr: 'b',
+    });
+  });
+
   it('keeps the whole environment for a job that may start a server', async () => {
     await job('/usr/bin/env', []);
-    assert.match((await job('/usr/bin/env', [], { starts: true })).stdout, /not a shell name=kept/);
+    assert.match((await job('/usr/bin/env', [], { alone: true })).stdout, /not a shell name=kept/);
   });
 });
