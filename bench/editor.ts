@@ -4,6 +4,7 @@ import { waitFor } from '../scripts/wait';
 import { commandLine } from '../src/agents/shells';
 import { heldMB, watchPauses } from './host-probes';
 import { median, race, report } from './measure';
+import { giveWay } from './priority';
 
 export async function benchEditor({ editor, window }) {
   const activation = async () => {
@@ -17,7 +18,7 @@ export async function benchEditor({ editor, window }) {
   };
   report("Activation, at a new profile's first start", await activation(), 'ms', { most: 50 });
   const later = [];
-  while (later.length < 3) later.push(await window.reload().then(activation));
+  while (later.length < 5) later.push(await window.reload().then(activation));
   report('Activation, after a reload', median(later), 'ms', { most: 50 });
 
   const file = join(editor.profile.root, 'figures');
@@ -68,7 +69,8 @@ export async function benchEditor({ editor, window }) {
     most: 1.5,
   });
 
-  await agent.call('run_in_terminal', { command: 'seq 1000' });
+  const { terminal: flooded } = await agent.call('run_in_terminal', { command: 'seq 1000' });
+  await giveWay(Number(flooded.slice(1)));
   const before = await heldMB(window);
   const longestPause = await watchPauses(window);
   const flood = await agent.call(

@@ -6,6 +6,7 @@ import { ensurePrograms } from '../scripts/programs';
 import { startEditor } from '../test/support/start-editor';
 import { benchClient } from './client';
 import { benchEditor } from './editor';
+import { browserGivesWay } from './priority';
 import { benchTmux } from './tmux';
 
 const groups = { editor: benchEditor, client: benchClient, tmux: benchTmux };
@@ -19,7 +20,7 @@ runCommand(async () => {
     throw new Error(`The groups are ${Object.keys(groups).join(', ')}.`);
   ensurePrograms(['chromium', 'tmux']);
   await packageExtension();
-  const running = await startEditor();
+  const running = await startEditor({ prepare: browserGivesWay });
   try {
     console.log(
       `${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}, editor ${await running.window.run((api) => api.version)}\n`,

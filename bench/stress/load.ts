@@ -2,16 +2,17 @@ import assert from 'node:assert/strict';
 import { Window } from '../../test/support/window';
 import { waitFor } from '../../scripts/wait';
 import { heldMB, watchPauses } from '../host-probes';
+import { giveWay } from '../priority';
 
 /** 100 agents in 20 terminals of 2 windows make 100,000 calls, each of which says where it landed. */
 export async function load({ editor, window }) {
   const windows = [window, await Window.open(editor, 'second')];
   const terminals = [];
   for (let n = 0; n < 20; n++) terminals.push(await windows[n % 2].terminal());
+  for (const { pid } of terminals) await giveWay(pid);
   const connect = async (terminal) => {
     const { command, client } = await terminal.window.puppet();
-    // A hundred agents on two cores would otherwise keep the extension host off the CPU in mid-call.
-    await terminal.send(`nice -n 19 ${command} &`);
+    await terminal.send(`${command} &`);
     return { ...(await client), terminal };
   };
   const work = async (agent, calls) => {

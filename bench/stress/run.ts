@@ -4,6 +4,7 @@ import { runCommand } from '../../scripts/places';
 import { ensurePrograms } from '../../scripts/programs';
 import { cleanUp } from '../../test/support/scratch';
 import { startEditor } from '../../test/support/start-editor';
+import { browserGivesWay } from '../priority';
 import { faults } from './faults';
 import { garbage } from './garbage';
 import { leftovers } from './leftovers';
@@ -20,7 +21,7 @@ runCommand(async () => {
     throw new Error(`The trials are ${Object.keys(trials).join(', ')}.`);
   ensurePrograms(['chromium', 'tmux']);
   await packageExtension();
-  const running = await startEditor();
+  const running = await startEditor({ prepare: browserGivesWay });
   let failed = 0;
   try {
     for (const [name, trial] of Object.entries(trials).filter(

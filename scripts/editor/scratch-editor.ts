@@ -78,18 +78,24 @@ export class ScratchEditor {
     return `${this.origin}/?${folder ? `folder=${encodeURIComponent(folder)}` : 'ew=true'}`;
   }
 
-  /** Opens a window, on a folder or on none, and gives its page. */
-  async open(folder?: string): Promise<Page> {
-    if (this.program.kind === 'desktop') return this.openDesktop(folder);
-    const url = await this.url(folder);
+  /** The headless browser that shows code-server's windows. */
+  async startBrowser(): Promise<Browser> {
     const args = [
       '--disable-background-networking',
       '--disable-component-update',
       '--disable-sync',
       '--disable-quic',
     ];
-    this.browser ??= await chromium.launch({ executablePath: findChromium(), args });
-    const context = await this.browser.newContext({
+    return (this.browser ??= await chromium.launch({ executablePath: findChromium(), args }));
+  }
+
+  /** Opens a window, on a folder or on none, and gives its page. */
+  async open(folder?: string): Promise<Page> {
+    if (this.program.kind === 'desktop') return this.openDesktop(folder);
+    const url = await this.url(folder);
+    const context = await (
+      await this.startBrowser()
+    ).newContext({
       viewport,
       permissions: ['clipboard-read', 'clipboard-write'],
     });

@@ -7,7 +7,7 @@ import { startModel } from './model';
 import { Window } from './window';
 
 /** A real editor with the packaged extension, and the real agents on PATH, on a scripted model. */
-export async function startEditor(options = {}) {
+export async function startEditor({ prepare, ...options } = {}) {
   const model = await startModel();
   const editor = new ScratchEditor(await findEditor(), {
     vsix: vsixPath(),
@@ -18,6 +18,7 @@ export async function startEditor(options = {}) {
   const close = () => (model.close(), editor.close());
   try {
     configureAgents(editor.profile.home, model.url, [editor.folder('project'), editor.profile.root]);
+    await prepare?.(editor);
     return { editor, model, close, window: await Window.open(editor, 'project') };
   } catch (error) {
     await close();
