@@ -6,20 +6,33 @@ import { heldMB, watchPauses } from './host-probes';
 import { median, race, report } from './measure';
 import { giveWay } from './priority';
 
+/** The editor's own figure takes in other extensions that it loads in the same turn, so ours is given beside it. */
+async function activation(window) {
+  const loading = await window.run(() => {
+    const marks = globalThis.MonacoPerformanceMarks.getMarks();
+    const at = (edge) =>
+      marks.find(({ name }) => name.endsWith(`/${edge}LoadExtensionCode/termspan.termspan`)).startTime;
+    return at('did') - at('will');
+  });
+  const logged = new RegExp(`Activated in ([\\d.]+) ms by process ${window.driver.pid}\\.`);
+  const [, call] = await waitFor('the log', () => logged.exec(window.log()));
+  await window.command('workbench.action.showRuntimeExtensions');
+  const row = window.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Termspan' });
+  const [, shown] = /Activation: (\d+)ms/.exec(await row.first().innerText());
+  await window.reset();
+  return { own: loading + Number(call), shown: Number(shown) };
+}
+
+async function benchActivation(window) {
+  const starts = [await activation(window)];
+  report("Activation, at a new profile's first start", starts[0].own, 'ms', { most: 50 });
+  while (starts.length < 5) starts.push(await window.reload().then(() => activation(window)));
+  report('Activation, over five starts', median(starts.map(({ own }) => own)), 'ms', { most: 50 });
+  report('The same, as Running Extensions shows it', median(starts.map(({ shown }) => shown)), 'ms');
+}
+
 export async function benchEditor({ editor, window }) {
-  const activation = async () => {
-    await window.command('workbench.action.showRuntimeExtensions');
-    const row = window.page
-      .locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Termspan' })
-      .first();
-    const ms = Number(/Activation: (\d+)ms/.exec(await row.innerText())[1]);
-    await window.reset();
-    return ms;
-  };
-  report("Activation, at a new profile's first start", await activation(), 'ms', { most: 50 });
-  const later = [];
-  while (later.length < 5) later.push(await window.reload().then(activation));
-  report('Activation, after a reload', median(later), 'ms', { most: 50 });
+  await benchActivation(window);
 
   const file = join(editor.profile.root, 'figures');
   const terminal = await window.terminal({ cwd: join(__dirname, '..') });

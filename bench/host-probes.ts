@@ -1,13 +1,15 @@
-/** Bytes that the extension host holds after a full collection, in MB. */
+/** MB that the extension host holds after a full collection. The least of several, as the editor has buffers of its own in use. */
 export const heldMB = (window) =>
   window.run(async function () {
     this.require('v8').setFlagsFromString('--expose-gc');
-    for (let pass = 0; pass < 3; pass++) {
+    let least = Infinity;
+    for (let pass = 0; pass < 8; pass++) {
       this.require('vm').runInNewContext('gc')();
-      await new Promise((resolve) => setTimeout(resolve, 100));
+      await new Promise((resolve) => setTimeout(resolve, 200));
+      const { heapUsed, arrayBuffers } = process.memoryUsage();
+      least = Math.min(least, (heapUsed + arrayBuffers) / 1e6);
     }
-    const { heapUsed, arrayBuffers } = process.memoryUsage();
-    return (heapUsed + arrayBuffers) / 1e6;
+    return least;
   });
 
 /** Profiles the extension host. The function that it gives stops that, and tells our longest unbroken run in ms. */

@@ -83,6 +83,8 @@ export function report(what, ours, unit, { against, base, most, faster } = {}) {
       ? ''
       : `${against} ${round(base)} ${unit}: ${round(ratio)} times${faster ? ' faster' : ''}`;
   const goal = faster ? `at least ${faster}` : most === undefined ? '' : `at most ${most}`;
-  console.log(`| ${what} | ${round(ours)} ${unit} | ${compared} | ${goal} | ${met ? 'met' : 'MISSED'} |`);
+  console.log(
+    `| ${what} | ${round(ours)} ${unit} | ${compared} | ${goal} | ${goal && (met ? 'met' : 'MISSED')} |`,
+  );
   return met;
 }

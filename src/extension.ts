@@ -11,6 +11,7 @@ import { policyProblem } from './tools/ports/policy';
 import { runtimeFolder } from './wire/runtime-folder';
 
 export function activate(context: vscode.ExtensionContext): void {
+  const began = performance.now();
   const [folder, processes] = [runtimeFolder(), systemProcesses()];
   const workbench = buildWorkbench(context, folder, processes, () => service.tmux);
   const { editor, terminalAccess, log, status, settings, terminals, states, dialogs } = workbench;
@@ -52,6 +53,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeWorkspaceFolders(() => service.publish()),
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(`termspan.${id}`, run)),
   );
+  log.info(`Activated in ${(performance.now() - began).toFixed(1)} ms by process ${process.pid}.`);
   setImmediate(
     () => void Promise.all([service.start(), setUp(context, workbench.home, status), checkPolicy()]),
   );
