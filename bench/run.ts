@@ -4,12 +4,13 @@ import { packageExtension } from '../scripts/package';
 import { runCommand } from '../scripts/places';
 import { ensurePrograms } from '../scripts/programs';
 import { startEditor } from '../test/support/start-editor';
+import { benchAgents } from './agents';
 import { benchClient } from './client';
 import { benchEditor } from './editor';
 import { browserGivesWay } from './priority';
 import { benchTmux } from './tmux';
 
-const groups = { editor: benchEditor, client: benchClient, tmux: benchTmux };
+const groups = { editor: benchEditor, agents: benchAgents, client: benchClient, tmux: benchTmux };
 
 runCommand(async () => {
   const { values, positionals } = parseArgs({

@@ -52,11 +52,8 @@ runCommand(async () => {
       const terminal = await window.terminal();
       await terminal.show();
       await terminal.send('claude');
-      await waitFor('its server', () => window.log().includes(`from terminal ${terminal.id}`));
-      await window.shows(/for shortcuts/);
-      await page.keyboard.type(prompt, { delay: 20 });
-      await page.keyboard.press('End', { delay: 200 });
-      await page.keyboard.press('Enter');
+      await window.connected(/for shortcuts/);
+      await window.tell(prompt);
       await terminal.named(new RegExp(title));
       terminals.push(terminal);
     }

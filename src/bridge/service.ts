@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, type FSWatcher, rmSync, watch } from 'node:fs';
+import { existsSync, type FSWatcher, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { sweepWindows, windowFile, writeEndpoint } from '../wire/endpoints';
 import { messageOf } from '../wire/errors';
+import { watchFolder } from '../wire/files';
 import { parseGreeting } from '../wire/handshake';
 import { type JsonObject, parseObject } from '../wire/json';
 import { limits } from '../wire/limits';
@@ -112,23 +113,15 @@ export class Service {
       await this.listener.listen(socket);
       if (this.stopped) return this.listener.close();
       this.listening = true;
-      this.watchFolder();
+      this.watcher?.close();
+      this.watcher = watchFolder(folder, (name) => {
+        // The delay lets a cleaner finish removing the folder.
+        if (name.startsWith(`${this.pid}.`)) setTimeout(() => void this.publish(), 200).unref();
+      });
     }
     const { pid } = this;
     const folders = host.editor.folders();
     writeEndpoint(windowFile(folder, pid), { version: 1, pid, name: host.name(), folders, socket, token });
-  }
-
-  private watchFolder(): void {
-    this.watcher?.close();
-    try {
-      this.watcher = watch(this.folder, { persistent: false }, (_event, name) => {
-        // The delay lets a cleaner finish removing the folder.
-        if (name?.startsWith(`${this.pid}.`)) setTimeout(() => void this.publish(), 200).unref();
-      }).on('error', () => undefined);
-    } catch {
-      // Out of watches: the timer still puts things back.
-    }
   }
 
   private async verify(socket: Socket, pid: number): Promise<void> {

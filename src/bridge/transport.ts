@@ -13,10 +13,11 @@ import {
   errorCodes,
   failure,
   type Id,
-  idAtEdges,
   isRequest,
   type Message,
   parseMessage,
+  tooLarge,
+  tooManyCalls,
 } from '../wire/messages';
 
 export interface TransportOptions {
@@ -52,11 +53,11 @@ export class LineTransport implements Transport {
   async start(): Promise<void> {
     const { input, output, options } = this;
     if (output.destroyed) return this.close();
-    const tooLarge = `The message is larger than ${limits.messageBytes} bytes. Put large content in a file.`;
+
     const lines = readLines(input, limits.messageBytes, {
       line: (line) => this.receive(line),
       overflow: () => options.strict && this.drop(),
-      skipped: (edges) => this.write(failure(idAtEdges(edges), errorCodes.invalidRequest, tooLarge)),
+      skipped: (edges) => this.write(tooLarge(edges)),
     });
     const resume = (): void => void (output.writableNeedDrain || input.resume());
     input.on('data', (chunk: Buffer) => {
@@ -110,10 +111,7 @@ export class LineTransport implements Transport {
         failure(id, errorCodes.invalidRequest, 'This is not a valid MCP request with a new id.'),
       );
     }
-    if (this.inFlight.size >= limits.callsInFlight) {
-      const why = `More than ${limits.callsInFlight} calls are running. Wait for some to end.`;
-      return this.write(failure(id, errorCodes.unavailable, why));
-    }
+    if (this.inFlight.size >= limits.callsInFlight) return this.write(tooManyCalls(id));
     if (method !== 'subscriptions/listen') this.inFlight.add(id);
     this.onmessage?.(message);
   }

@@ -5,14 +5,13 @@ import { limits } from '../wire/limits';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes } from './exit';
 
-const mostMs = limits.slowClaimMs;
 const mostBytes = 16 * 1024 * 1024;
 
 /** An agent waits for its hooks and reads what they print, so this is silent, brief and never fails. */
 export function run([agent]: string[]): Promise<number> {
   return new Promise((resolve) => {
     const done = (): void => resolve(exitCodes.ok);
-    setTimeout(done, mostMs);
+    setTimeout(done, limits.hookMs);
     report(agent).then(done, done);
   });
 }
@@ -29,5 +28,9 @@ async function report(agent: string | undefined): Promise<void> {
   );
   const link = await finding;
   if (link?.claim)
-    await requestOnce(link, { type: 'hook', agent, event: Object.fromEntries(texts.slice(0, 50)) }, mostMs);
+    await requestOnce(
+      link,
+      { type: 'hook', agent, event: Object.fromEntries(texts.slice(0, 50)) },
+      limits.hookMs,
+    );
 }

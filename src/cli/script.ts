@@ -1,7 +1,7 @@
 import { attachTo, findClaimant } from '../shim/find-window';
 import { messageOf } from '../wire/errors';
 import { type Greeting, type Link, requestOnce } from '../wire/handshake';
-import { isObject, type JsonObject } from '../wire/json';
+import { asObject, isObject, type JsonObject } from '../wire/json';
 import { identityError, metaKeys, modernVersion, serverInfo } from '../wire/protocol';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes, Failure, printable, usage } from './exit';
@@ -43,7 +43,7 @@ export async function run(args: string[], name: string): Promise<number> {
   if (!isObject(result))
     throw new Failure(exitCodes.noConnection, isObject(error) ? String(error.message) : identityError);
   if (result.isError) throw new Failure(exitCodes.failed, firstText(result));
-  const { note, state } = isObject(result.structuredContent) ? result.structuredContent : ({} as JsonObject);
+  const { note, state } = asObject(result.structuredContent);
   if (typeof note === 'string' && state !== 'pending') process.stderr.write(`termspan: ${printable(note)}\n`);
   return exitCodes.ok;
 }

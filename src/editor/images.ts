@@ -1,8 +1,9 @@
-import { type FSWatcher, watch } from 'node:fs';
+import type { FSWatcher } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { type Image, imageBytes } from '../tools/ports/editor';
+import { watchFolder } from '../wire/files';
 import { freeColumn } from './columns';
 
 /** One image panel per agent. */
@@ -58,15 +59,11 @@ class ImagePanel implements vscode.Disposable {
 
   private follow(path: string): void {
     this.watcher?.close();
-    try {
-      this.watcher = watch(dirname(path), { persistent: false }, (_event, name) => {
-        if (name !== basename(path)) return;
-        clearTimeout(this.timer);
-        this.timer = setTimeout(() => void this.send(), 200);
-      }).on('error', () => undefined);
-    } catch {
-      // Out of watches: the next call still shows the new content.
-    }
+    this.watcher = watchFolder(dirname(path), (name) => {
+      if (name !== basename(path)) return;
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => void this.send(), 200);
+    });
   }
 
   private async send(): Promise<void> {

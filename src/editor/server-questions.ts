@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Caller } from '../tools/ports/caller';
 import { plainLine, shorten, spelledOut } from '../tools/ports/text';
 import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../wire/forms';
-import { isObject, type JsonObject } from '../wire/json';
+import { asObject, type JsonObject } from '../wire/json';
 import type { Dialogs } from './dialogs';
 import { withoutLinks } from './escapes';
 
@@ -13,7 +13,7 @@ export async function askForServer(
   { server, question }: JsonObject,
   signal: AbortSignal,
 ): Promise<FormAnswer> {
-  const { message, url, requestedSchema } = isObject(question) ? question : ({} as JsonObject);
+  const { message, url, requestedSchema } = asObject(question);
   const name = `The MCP server "${shorten(plainLine(String(server)), 60)}"`;
   const address = webAddress(url);
   const fields = fieldsOf(requestedSchema);

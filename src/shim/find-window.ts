@@ -6,7 +6,7 @@ import { isRunning } from '../wire/spawning';
 
 /** Asks every window at once. The best claim wins, a tie is none, and failing that any standby serves. */
 export async function findClaimant(folder: string, greeting: Greeting): Promise<Link | undefined> {
-  const links = await askAll(listWindows(folder), greeting);
+  const links = (await askAll(listWindows(folder), greeting)).filter(({ socket }) => !socket.destroyed);
   const chosen = bestClaim(links) ?? links.find((link) => link.standby && !link.claim);
   for (const link of links) if (link !== chosen) link.socket.destroy();
   return chosen;

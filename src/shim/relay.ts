@@ -8,12 +8,13 @@ import {
   errorCodes,
   failure,
   type Id,
-  idAtEdges,
   isId,
   isRequest,
   type Message,
   parseMessage,
   type Request,
+  tooLarge,
+  tooManyCalls,
 } from '../wire/messages';
 import { identityError } from '../wire/protocol';
 import { answerAlone, Conversation, isList } from './conversation';
@@ -56,10 +57,7 @@ export class Relay {
     else this.search.start();
     const lines = readLines(input, limits.messageBytes, {
       line: (line) => this.fromAgent(line),
-      skipped: (edges) => {
-        const why = `The message is larger than ${limits.messageBytes} bytes. Put large content in a file.`;
-        this.toAgent(failure(idAtEdges(edges), errorCodes.invalidRequest, why));
-      },
+      skipped: (edges) => this.toAgent(tooLarge(edges)),
     });
     input.on('end', () => {
       lines.finish();
@@ -89,10 +87,7 @@ export class Relay {
     if (this.calls.has(id)) {
       return this.toAgent(failure(id, errorCodes.invalidRequest, 'A call with this id is still running.'));
     }
-    if (this.calls.size >= limits.callsInFlight) {
-      const why = `More than ${limits.callsInFlight} calls are running. Wait for some to end.`;
-      return this.toAgent(failure(id, errorCodes.unavailable, why));
-    }
+    if (this.calls.size >= limits.callsInFlight) return this.toAgent(tooManyCalls(id));
     this.calls.set(id, call);
     if (this.link) this.send(call, this.link);
     else this.search.now();

@@ -54,7 +54,7 @@ export async function runShim(options: ShimOptions): Promise<number> {
 }
 
 /** A client takes a failed `server/discover` for an old server and tries `initialize`: both get the reason. */
-export function refuseHandshake(input: Readable, output: Writable, reason: string): Promise<void> {
+function refuseHandshake(input: Readable, output: Writable, reason: string): Promise<void> {
   return new Promise((resolve) => {
     setTimeout(resolve, 'isTTY' in input && input.isTTY ? 0 : limits.helloMs).unref();
     input.on('end', resolve);

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { Socket } from 'node:net';
 import { shellWord } from './escapes';
 import { randomWord } from './records';
@@ -11,7 +11,7 @@ const idleMs = 60_000;
  * and starts programs for us, one at a time. It ends with us, or after an idle minute.
  */
 export class ResidentShell {
-  private child?: ChildProcessWithoutNullStreams;
+  private child?: ChildProcess;
   private sink?: Sink;
   private idle?: NodeJS.Timeout;
   /** Follows each job's output on both streams, with its status in three digits. */
@@ -45,7 +45,7 @@ export class ResidentShell {
     this.idle?.refresh();
     const report = `printf '${this.mark}%03d' "$status"`;
     const command = [program, ...args].map(shellWord).join(' ');
-    child.stdin.write(`status=; ${command} </dev/null & wait $!; status=$?; ${report}; ${report} >&2\n`);
+    child.stdin?.write(`status=; ${command} </dev/null & wait $!; status=$?; ${report}; ${report} >&2\n`);
     return () => {
       if (this.sink !== sink) return;
       this.sink = undefined;
@@ -53,14 +53,18 @@ export class ResidentShell {
     };
   }
 
-  private open(): ChildProcessWithoutNullStreams {
-    const child = spawn('/bin/sh', ['-s'], { env: forTmux(this.env) });
+  private open(): ChildProcess {
+    // What the shell says as it starts, as about a missing locale, must not pass for a job's error.
+    const child = spawn('/bin/sh', ['-s'], {
+      env: forTmux(this.env),
+      stdio: ['pipe', 'pipe', 'ignore', 'pipe'],
+    });
     const lost = (): void => void (this.child === child && this.dispose());
     child.on('error', lost).on('exit', lost).unref();
     for (const stream of child.stdio) if (stream instanceof Socket) stream.on('error', lost).unref();
-    child.stdout.on('data', this.reader('out'));
-    child.stderr.on('data', this.reader('err'));
-    child.stdin.write(`trap '[ -n "$status" ] || kill -9 $!; exit' TERM\n`);
+    child.stdout?.on('data', this.reader('out'));
+    child.stdio[3]?.on('data', this.reader('err'));
+    child.stdin?.write(`exec 2>&3 3>&-; trap '[ -n "$status" ] || kill -9 $!; exit' TERM INT HUP\n`);
     this.idle = setTimeout(() => (this.sink ? this.idle?.refresh() : this.dispose()), idleMs).unref();
     return child;
   }

@@ -24,6 +24,8 @@ export type Runner = (job: Job, signal?: AbortSignal) => Promise<Ran>;
 export interface Sink {
   out: (chunk: Buffer) => void;
   err: (chunk: Buffer) => void;
+  /** It has exited, so its time no longer runs, but output may still come. */
+  exited: () => void;
   end: (ran: Partial<Ran>) => void;
 }
 
@@ -49,8 +51,10 @@ export function supervise(
   return new Promise((resolve) => {
     signal?.throwIfAborted();
     const [out, err]: [Buffer[], Buffer[]] = [[], []];
-    let size = 0;
+    let [size, ended] = [0, false];
     const end = (ran: Partial<Ran>): void => {
+      if (ended) return;
+      ended = true;
       clearTimeout(timer);
       signal?.removeEventListener('abort', cancel);
       stop();
@@ -66,7 +70,7 @@ export function supervise(
       if ((size += chunk.length) > mostBytes)
         end({ stdout: '', stderr: 'its output passed 32 MiB; ask for fewer lines' });
     };
-    const stop = start({ out: collect(out), err: collect(err), end });
+    const stop = start({ out: collect(out), err: collect(err), exited: () => clearTimeout(timer), end });
     const cancel = (): void => end({ stderr: 'the call was cancelled' });
     const timer = setTimeout(() => end({ timedOut: true }), job.timeoutMs);
     signal?.addEventListener('abort', cancel);
@@ -76,7 +80,7 @@ export function supervise(
 function startAlone(
   { program, args, input }: Job,
   env: NodeJS.ProcessEnv,
-  { out, err, end }: Sink,
+  { out, err, exited, end }: Sink,
 ): () => void {
   const child = spawn(program, args, {
     env,
@@ -88,7 +92,10 @@ function startAlone(
   child.on('error', (error) => end({ stderr: error.message }));
   child.on('close', (status) => end({ status }));
   // A tmux server is handed its client's pipes, and may keep them after the client has gone.
-  child.on('exit', (status) => setTimeout(() => setImmediate(() => end({ status })), drainMs).unref());
+  child.on('exit', (status) => {
+    exited();
+    setTimeout(() => setImmediate(() => end({ status })), drainMs).unref();
+  });
   return () => {
     if (child.exitCode === null) child.kill('SIGKILL');
     for (const stream of child.stdio) stream?.destroy();

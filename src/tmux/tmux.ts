@@ -10,11 +10,9 @@ export interface Socket {
   path?: string;
 }
 
-export class NoServer extends Error {}
-
 const commandMs = 15_000;
 /** tmux sends a whole chain as one message of at most 16 KB. */
-export const chainBytes = 16_000;
+const chainBytes = 16_000;
 const noServer =
   /^(no server running|error connecting to .*\((No such file or directory|Connection refused)\))/;
 
@@ -101,7 +99,7 @@ export function outputOf({ status, stdout, stderr, timedOut }: Ran): string {
   if (timedOut)
     throw new Error(`tmux did not answer in ${commandMs / 1000} seconds, so the outcome is unknown.`);
   const reason = stderr.trim().slice(0, 500) || 'it failed and gave no reason';
-  if (noServer.test(reason)) throw new NoServer(`tmux: ${reason}. create_session starts a server.`);
+  if (noServer.test(reason)) throw new Error(`tmux: ${reason}. create_session starts a server.`);
   throw new Error(
     `tmux: ${reason}.${reason.startsWith("can't find") ? ' List them again for current ids.' : ''}`,
   );

@@ -131,7 +131,7 @@ function whyExcluded({ name }: ToolSummary, { selections }: Policy): string | un
   return against && `it is excluded in ${against.source}. ${against.fixTool}`;
 }
 
-export function whyOff(tool: ToolSummary, policy: Policy): string | undefined {
+function whyOff(tool: ToolSummary, policy: Policy): string | undefined {
   if (!toolsets.includes(tool.toolset)) return 'it belongs to no toolset.';
   const against = policy.selections.find((selection) => !selects(selection, tool));
   return (

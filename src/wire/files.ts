@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { type FSWatcher, mkdirSync, readFileSync, renameSync, rmSync, watch, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from './errors';
 
@@ -32,5 +32,17 @@ export function replace(from: string, to: string, attempts = process.platform ==
     if (attempts === 1 || !['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '')) throw error;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
     replace(from, to, attempts - 1);
+  }
+}
+
+/** Tells the name of each file that changes. Nothing if the folder is missing, or the system is out of watches. */
+export function watchFolder(folder: string, changed: (name: string) => void): FSWatcher | undefined {
+  try {
+    return watch(folder, { persistent: false }, (_event, name) => name && changed(name)).on(
+      'error',
+      () => undefined,
+    );
+  } catch {
+    return undefined;
   }
 }

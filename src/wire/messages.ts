@@ -38,6 +38,19 @@ export function failure(id: Id | null, code: number, message: string, data?: unk
   return { jsonrpc: '2.0', id, error: { code, message, data } };
 }
 
+export function tooManyCalls(id: Id): Message {
+  return failure(
+    id,
+    errorCodes.unavailable,
+    `More than ${limits.callsInFlight} calls are running. Wait for some to end.`,
+  );
+}
+
+export function tooLarge(edges: { head: string; tail: string }): Message {
+  const why = `The message is larger than ${limits.messageBytes} bytes. Put large content in a file.`;
+  return failure(idAtEdges(edges), errorCodes.invalidRequest, why);
+}
+
 /** The id that a `notifications/cancelled` names. */
 export function cancelledId(message: Message): Id | undefined {
   const id = message.method === 'notifications/cancelled' ? message.params?.requestId : undefined;
@@ -59,7 +72,7 @@ export function parseMessage(line: string): { message: Message } | { refusal: Me
   return { message: value };
 }
 
-export function isMessage(value: JsonObject): value is JsonObject & Message {
+function isMessage(value: JsonObject): value is JsonObject & Message {
   if (value.jsonrpc !== '2.0') return false;
   if (value.method === undefined)
     return (isId(value.id) || value.id == null) && ('result' in value || 'error' in value);

@@ -1,31 +1,17 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRunning } from '../../src/wire/spawning';
 import { runCli } from '../support/clients';
 import { fakeWindow } from '../support/fake-window';
-import { afterTest, cleansUp, waitFor } from '../support/scratch';
-import { fixtureServer, freePort, scratchShell, serverOf } from '../support/shell';
+import { cleansUp, waitFor } from '../support/scratch';
+import { everythingOver, fixtureServer, scratchShell, serverOf } from '../support/shell';
 
 describe('the MCP client', () => {
   cleansUp();
   let shell;
   beforeEach(() => (shell = scratchShell()));
-
-  async function everythingOver(transport) {
-    if (transport === 'stdio') return ['--', serverOf('everything')];
-    const port = await freePort();
-    const [node, script] = serverOf('everything');
-    const loopback = ['--require', join(__dirname, '../support/loopback-only.cjs')];
-    const server = spawn(node, [...loopback, script, transport === 'sse' ? 'sse' : 'streamableHttp'], {
-      env: { PORT: String(port) },
-      stdio: 'ignore',
-    });
-    afterTest(() => server.kill());
-    await waitFor('the server', () => fetch(`http://127.0.0.1:${port}/none`));
-    return [`http://127.0.0.1:${port}/${transport === 'sse' ? 'sse' : 'mcp'}`];
-  }
 
   for (const transport of ['stdio', 'http', 'sse']) {
     it(`keeps state between commands with server-everything over ${transport}`, async () => {

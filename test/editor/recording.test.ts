@@ -1,6 +1,11 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
+import { commandLine } from '../../src/agents/shells';
 import { notifierFor } from '../../src/editor/agents/desktop';
+import { lineFor } from '../../src/editor/recording/command-line';
 import { titlesIn, withoutEscapes } from '../../src/editor/recording/escapes';
 import { mostBytes, Recording } from '../../src/editor/recording/recording';
 import { render } from '../../src/editor/recording/render';
@@ -65,6 +70,27 @@ describe('recorded output', () => {
       }),
     );
   });
+});
+
+describe("an agent's command line", () => {
+  cleansUp();
+
+  for (const shell of ['bash', 'zsh', 'fish', 'sh']) {
+    it(`runs any text as one command in any folder, in ${shell}`, () => {
+      const env = { PATH: process.env.PATH, HOME: scratchFolder(), LANG: 'C.UTF-8' };
+      const cwd = join(env.HOME, "it's $(a) folder");
+      mkdirSync(cwd);
+      const texts = fc.sample(awkwardText(['\n']), 100);
+      const lines = texts.map((text) =>
+        lineFor(shell, `${commandLine(shell, ['printf', '%s\\0', text])} # comment`),
+      );
+      const script = [...lines, lineFor(shell, 'pwd', cwd)].join('; ');
+      assert.deepEqual(String(execFileSync(shell, ['-c', script], { env })).split('\0'), [
+        ...texts,
+        `${cwd}\n`,
+      ]);
+    });
+  }
 });
 
 describe('desktop notifications', () => {

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
 import { afterTest, cleanUp, waitFor } from './scratch';
 import { startEditor } from './start-editor';
-import { Terminal } from './window';
 
 /** An editor takes many seconds to start, so suites share one. */
 export const shared = {};
@@ -39,24 +38,8 @@ export function script(...steps) {
   };
 }
 
-/** Types a prompt into the agent in the active terminal. */
-export async function tell(prompt) {
-  const { window } = shared;
-  await window.page.keyboard.type(prompt, { delay: 20 });
-  await window.shows(new RegExp(prompt));
-  // An Enter that comes right behind text is taken for part of a paste.
-  await window.page.keyboard.press('End', { delay: 200 });
-  await window.page.keyboard.press('Enter');
-}
-
-/** The active terminal, once an agent in it has connected and shows this on its screen. */
-export async function connected(ready) {
-  const { window } = shared;
-  await window.shows(ready);
-  const terminal = new Terminal(window, await window.run((api) => api.window.activeTerminal.processId));
-  await waitFor('its server', () => window.log().includes(`from terminal ${terminal.id}`));
-  return terminal;
-}
+export const tell = (prompt) => shared.window.tell(prompt);
+export const connected = (ready) => shared.window.connected(ready);
 
 /** Makes this program the default terminal profile for the rest of the test. */
 export async function useShell(path) {

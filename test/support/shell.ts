@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { commandLine } from '../../src/agents/shells';
 import { runCli, startCli } from './clients';
-import { afterTest, cli, scratchFolder } from './scratch';
+import { afterTest, cli, scratchFolder, waitFor } from './scratch';
 
 export const fixtureServer = [process.execPath, join(__dirname, 'mcp-server.cjs')];
 export const serverOf = (name) => [
@@ -60,4 +60,19 @@ export function freePort() {
       probe.close(() => resolve(port));
     });
   });
+}
+
+/** What names server-everything to "termspan connect", over this transport. */
+export async function everythingOver(transport) {
+  if (transport === 'stdio') return ['--', serverOf('everything')];
+  const port = await freePort();
+  const [node, script] = serverOf('everything');
+  const loopback = ['--require', join(__dirname, 'loopback-only.cjs')];
+  const server = spawn(node, [...loopback, script, transport === 'sse' ? 'sse' : 'streamableHttp'], {
+    env: { PORT: String(port) },
+    stdio: 'ignore',
+  });
+  afterTest(() => server.kill());
+  await waitFor('the server', () => fetch(`http://127.0.0.1:${port}/none`));
+  return [`http://127.0.0.1:${port}/${transport === 'sse' ? 'sse' : 'mcp'}`];
 }

@@ -145,6 +145,23 @@ export class Window {
     await this.page.keyboard.press('Enter');
   }
 
+  /** Types a prompt into the agent in the active terminal. */
+  async tell(prompt) {
+    await this.page.keyboard.type(prompt, { delay: 20 });
+    await this.shows(new RegExp(prompt));
+    // An Enter that comes right behind text is taken for part of a paste.
+    await this.page.keyboard.press('End', { delay: 200 });
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** The active terminal, once an agent in it has connected and shows this on its screen. */
+  async connected(ready) {
+    await this.shows(ready);
+    const terminal = new Terminal(this, await this.run((api) => api.window.activeTerminal.processId));
+    await waitFor('its server', () => this.log().includes(`from terminal ${terminal.id}`));
+    return terminal;
+  }
+
   async pick(label) {
     await this.page.locator('.quick-input-widget .monaco-list-row', { hasText: label }).first().click();
   }

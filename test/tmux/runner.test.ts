@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { mkdtempSync, rmdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { systemProcesses } from '../../src/bridge/processes/system';
 import { ResidentShell } from '../../src/tmux/resident-shell';
@@ -41,6 +42,19 @@ describe('running a program', () => {
       stdout: 'a',
       stderr: 'b',
     });
+  });
+
+  it("keeps the shell's own complaints out of a job's errors", async () => {
+    const [before, gone] = [process.cwd(), mkdtempSync('/tmp/termspan-test-')];
+    process.chdir(gone);
+    rmdirSync(gone);
+    const ran = new ResidentShell(env, assert.fail).run({
+      program: '/usr/bin/true',
+      args: [],
+      timeoutMs: 30_000,
+    });
+    process.chdir(before);
+    assert.deepEqual(await ran, { status: 0, stdout: '', stderr: '' });
   });
 
   it('keeps the whole environment for a job that may start a server', async () => {

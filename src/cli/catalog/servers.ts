@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import { Home } from '../../agents/home';
 import { webAddress } from '../../wire/forms';
 import type { JsonObject } from '../../wire/json';
 import type { ClientFlags } from '../client/flags';
@@ -13,7 +14,7 @@ import { maskFields, maskText, maskWords } from './masking';
 const editor = { name: 'editor', transport: 'editor', target: "this terminal's VS Code window", file: null };
 const here = (): string => workingDirectory() ?? homedir();
 
-export const loginStore = (): string => join(homedir(), '.termspan', 'logins');
+export const loginStore = (): string => join(new Home().root, 'logins');
 
 function summary({ name, file, fields }: Entry): JsonObject & { target: string } {
   const address = addressOf(fields);

@@ -89,6 +89,5 @@ function jsonOf(value: unknown, indent?: number): string {
 }
 
 function style(): Style {
-  const terminal = process.stdout.isTTY && process.env.TERM !== 'dumb';
-  return { links: terminal && !process.env.NO_COLOR, colour: terminal && !process.env.NO_COLOR };
+  return { rich: process.stdout.isTTY && process.env.TERM !== 'dumb' && !process.env.NO_COLOR };
 }

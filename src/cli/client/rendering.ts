@@ -1,9 +1,9 @@
-import { isObject, isStringList, type JsonObject } from '../../wire/json';
+import { asObject, isObject, isStringList, type JsonObject } from '../../wire/json';
 import { printable } from '../exit';
 
 export interface Style {
-  colour: boolean;
-  links: boolean;
+  /** With colour and links. */
+  rich: boolean;
 }
 
 /** Every value of a server's passes through here on its way to the terminal. */
@@ -11,18 +11,18 @@ const text = (value: unknown): string =>
   printable(typeof value === 'string' ? value : (JSON.stringify(value ?? undefined, null, 2) ?? ''));
 const line = (value: unknown): string => text(value).trim().split('\n')[0] ?? '';
 const objects = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
-const bold = (words: string, { colour }: Style): string => (colour ? `\x1b[1;36m${words}\x1b[m` : words);
+const bold = (words: string, { rich }: Style): string => (rich ? `\x1b[1;36m${words}\x1b[m` : words);
 
-function link(uri: unknown, { links }: Style): string {
+function link(uri: unknown, { rich }: Style): string {
   const address = line(uri);
-  return links && /^(https?|file):\/\/\S+$/.test(address)
+  return rich && /^(https?|file):\/\/\S+$/.test(address)
     ? `\x1b]8;;${address}\x1b\\${address}\x1b]8;;\x1b\\`
     : address;
 }
 
 function signature({ inputSchema, arguments: listed }: JsonObject): string {
-  const { properties, required } = isObject(inputSchema) ? inputSchema : ({} as JsonObject);
-  const fromSchema = Object.entries(isObject(properties) ? properties : {}).map(([name, schema]) => ({
+  const { properties, required } = asObject(inputSchema);
+  const fromSchema = Object.entries(asObject(properties)).map(([name, schema]) => ({
     name,
     type: isObject(schema) && typeof schema.type === 'string' ? schema.type : 'value',
     required: isStringList(required) && required.includes(name),

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../wire/json';
+import { asObject, isObject, type JsonObject } from '../../wire/json';
 import { usage } from '../exit';
 
 /** Reads `key=value` and `key:=JSON`. A plain value is typed by `schema`; with no word on it, JSON is JSON. */
@@ -10,7 +10,7 @@ export function argumentsOf(words: string[], schema: unknown = {}): JsonObject {
     if (raw && !json)
       throw usage(`The value of ${key}:= is not JSON. Quote it for the shell, or use ${key}= for text.`);
     if (raw) return [key, json?.value];
-    const { properties, additionalProperties } = isObject(schema) ? schema : ({} as JsonObject);
+    const { properties, additionalProperties } = asObject(schema);
     const own =
       isObject(properties) && Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
     return [key, typed(key, text, typesOf(own, schema))];

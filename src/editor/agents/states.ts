@@ -100,7 +100,7 @@ export class States implements vscode.Disposable {
         this.later(row, blinkMs, () => ({ state: 'working' }));
       // From an unknown state a spinner may be its start-up, and the log's last prompt another agent's.
       if (signal.state === 'working' && idle && agent.promptLog)
-        void this.findPrompt(row, agent.promptLog(homedir(), process.env));
+        void this.findPrompt(row, agent.promptLog(homedir(), process.env), before === 'working');
     }
   }
 
@@ -140,7 +140,8 @@ export class States implements vscode.Disposable {
     return true;
   }
 
-  private async findPrompt(row: Row, log: string): Promise<void> {
+  /** `midTurn` says that the row may only have paused, and then keeps its conversation. */
+  private async findPrompt(row: Row, log: string, midTurn: boolean): Promise<void> {
     const isAnothers = (id?: string): boolean =>
       this.parts.roster
         .all()
@@ -153,6 +154,7 @@ export class States implements vscode.Disposable {
           (other) => other.kind === row.kind && Date.now() - other.since < 3_000 && other.state === 'working',
         );
       if (!signal || isAnothers(signal.conversation) || busy.some((other) => other !== row)) return false;
+      if (midTurn && (row.conversation ?? signal.conversation) !== signal.conversation) return false;
       this.apply(row, signal);
       return true;
     };
@@ -173,7 +175,7 @@ export class States implements vscode.Disposable {
       Date.now(),
     );
     if (repeatAt) this.later(row, repeatAt - Date.now() + 1, () => ({ state, quiet, message }));
-    if (prompt) visits.prompted(row);
+    if (prompt && row.state !== 'exited') visits.prompted(row);
     roster.update(row, change);
     if (alert && row.state === alert) void alerts.stopped(row, alert);
   }

@@ -1,9 +1,9 @@
-import { type FSWatcher, watch } from 'node:fs';
+import type { FSWatcher } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Signal } from '../../agents/definition';
 import { agentOfKind } from '../../agents/known';
-import { readIfThere } from '../../wire/files';
+import { readIfThere, watchFolder } from '../../wire/files';
 import { parseObject } from '../../wire/json';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
@@ -21,19 +21,16 @@ export class StatusFiles {
   follow(row: Row): void {
     const folder = agentOfKind(row.kind)?.statusFolder?.(homedir(), process.env);
     if (!folder || this.watchers.has(folder)) return;
-    const changed = (name: string | null): void => {
+    const watcher = watchFolder(folder, (name) => {
       for (const one of this.roster.all())
         if (name === `${one.agent?.pid}.json`) this.read(one, join(folder, name));
-    };
-    try {
-      const watcher = watch(folder, { persistent: false }, (_event, name) => changed(name));
+    });
+    // If the folder is not there yet, the row's next change tries again.
+    if (watcher)
       this.watchers.set(
         folder,
         watcher.on('error', () => this.watchers.delete(folder)),
       );
-    } catch {
-      // The folder is not there yet. The row's next change tries again.
-    }
   }
 
   saysWaiting(row: Row): boolean {

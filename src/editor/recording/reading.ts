@@ -6,7 +6,7 @@ import { withoutEscapes } from './escapes';
 import { isRecordingOn } from './recorder';
 import type { Execution, Recording } from './recording';
 
-export const mostLines = 2_000;
+const mostLines = 2_000;
 /** Several times what a result can hold, since escapes take room. */
 const renderedBytes = 256 * 1024;
 

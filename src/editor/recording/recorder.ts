@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { guarded } from '../settings';
 import type { Terminals, Tracked } from '../terminals';
-import { pasteModeIn, titlesIn } from './escapes';
+import { pasteModeIn, titlesIn, withoutEscapes } from './escapes';
 import { type Execution, Recording } from './recording';
 
 type Reported = vscode.TerminalShellExecution;
@@ -21,6 +21,7 @@ export const isRecordingOn = (): boolean => guarded('recordTerminals', false);
 export class Recorder implements vscode.Disposable {
   private readonly recordings = new WeakMap<Tracked, Recording>();
   private readonly expected = new WeakMap<Tracked, { execution: Execution; until: number }>();
+  private readonly requested = new WeakMap<Execution, number>();
   private readonly followed = new WeakMap<Reported, { execution: Execution; drained: Promise<void> }>();
   private readonly heard = new vscode.EventEmitter<{ tracked: Tracked; titles: string[] }>();
   /** Fires with the titles that a program writes, whether or not its output is kept. */
@@ -63,6 +64,7 @@ export class Recorder implements vscode.Disposable {
   expect(tracked: Tracked, reported: Reported, command: string): Execution {
     const execution = this.of(tracked).begin(command, true);
     this.expected.set(tracked, { execution, until: Date.now() + startMs });
+    this.requested.set(execution, Date.now());
     this.follow(tracked, reported, execution);
     return execution;
   }
@@ -92,15 +94,25 @@ export class Recorder implements vscode.Disposable {
     if (!followed) return;
     const { execution, drained } = followed;
     if (!execution.own && this.on) execution.command = reported.commandLine.value.slice(0, 2_000);
-    if (execution.own && exitCode === undefined) {
+    if (exitCode === undefined && this.mayRestart(tracked, execution)) {
       // Where the editor thinks that the line holds text, it sends Ctrl-C first, and reports that as a command.
-      const again = { execution, until: Date.now() + restartMs };
+      const again = { execution, until: Infinity };
       this.expected.set(tracked, again);
       await delay(restartMs);
       if (this.expected.get(tracked) !== again) return;
+      this.expected.delete(tracked);
     }
     await Promise.race([drained, delay(drainMs)]);
     this.of(tracked).end(execution, exitCode);
+  }
+
+  /** Once only, and never after output, or the user's next command would be taken for the agent's. */
+  private mayRestart(tracked: Tracked, execution: Execution): boolean {
+    const recent = Date.now() - (this.requested.get(execution) ?? 0) < startMs;
+    this.requested.delete(execution);
+    return (
+      recent && /^\s*(\^C)?\s*$/.test(withoutEscapes(String(this.of(tracked).outputOf(execution).bytes)))
+    );
   }
 
   private follow(tracked: Tracked, reported: Reported, execution: Execution): void {

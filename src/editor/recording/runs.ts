@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { quote, type Shell } from '../../agents/shells';
+import type { Shell } from '../../agents/shells';
 import type { Caller } from '../../tools/ports/caller';
 import type { Deadline, Outcome } from '../../tools/ports/terminals';
 import { isRunning } from '../../wire/spawning';
@@ -10,6 +10,7 @@ import type { Roster } from '../roster/roster';
 import type { Terminals, Tracked } from '../terminals';
 import { shellReady } from '../typing';
 import { until } from '../../tools/ports/until';
+import { lineFor } from './command-line';
 import { followFiles } from './file-route';
 import type { Occupancy } from './occupancy';
 import { outcomeOf } from './reading';
@@ -19,24 +20,6 @@ import type { Execution } from './recording';
 const mostOwned = 16;
 /** A shell reports a command's end before its prompt is up, and the editor then misreads the line or waits for seconds. */
 const promptMs = (shell?: Shell): number => (shell === 'bash' ? 20 : 150);
-const keywords =
-  /^\s*(if|then|for|while|until|case|select|function|begin|switch|repeat|foreach|do|coproc|time|not|and|or)\b|^\s*$/;
-
-/**
- * The line to type. Anything but plain words goes through eval, so that several lines are one command
- * with one exit code, and an unclosed quote is an error and not a prompt for more.
- */
-export function lineFor(shell: Shell, command: string, cwd?: string): string {
-  if (shell === 'cmd') return cwd ? `cd /d ${quote(shell, cwd)} && ${command}` : command;
-  const plain = /^[\w ./:=@+,-]+$/.test(command) && !keywords.test(command);
-  if (shell === 'powershell') {
-    return `${cwd ? `Set-Location -LiteralPath ${quote(shell, cwd)}; ` : ''}${command.includes('\n') ? `Invoke-Expression ${quote(shell, command)}` : command}`;
-  }
-  // A syntax error in a special builtin would end the rest of the line in sh.
-  const evaluate = shell === 'sh' ? 'command eval' : 'eval';
-  return `${cwd ? `cd ${quote(shell, cwd)} && ` : ''}${plain ? command.trim() : `${evaluate} ${quote(shell, command)}`}`;
-}
-
 /** Runs agents' commands, each in a terminal that is free and is its alone until it has started. */
 export class Runs {
   private readonly owners = new WeakMap<vscode.Terminal, string>();

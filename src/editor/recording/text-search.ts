@@ -17,13 +17,13 @@ export function textSearch(
     if (now === seen) return false;
     const start = Math.max(from, (seen ?? 0) - overlapBytes);
     seen = now;
-    return recording.executions.some(
-      (one) =>
-        one.last >= start &&
-        !ignored.includes(one) &&
-        withoutEscapes(String(recording.outputOf(one, start).bytes))
-          .replaceAll('\r\n', '\n')
-          .includes(text),
-    );
+    return recording.executions.some((one) => {
+      if (one.last < start || ignored.includes(one)) return false;
+      const output = String(recording.outputOf(one, start).bytes);
+      // Our own cut may fall inside an escape, whose rest would pass for text.
+      const isCut = start > Math.max(from, one.chunks[0]?.at ?? 0);
+      const whole = isCut ? output.replace(/^[^\x1b\n]{0,4096}/, '') : output;
+      return withoutEscapes(whole).replaceAll('\r\n', '\n').includes(text);
+    });
   };
 }

@@ -139,9 +139,8 @@ export class Roster implements vscode.Disposable {
   }
 
   private restore(tracked: Tracked): void {
-    // A terminal that is younger than this window has rows only if it was moved here.
-    for (const row of tracked.restored ? this.store.all() : [this.store.get(tracked.id)]) {
-      if (!row || !same(row.shell, tracked) || this.rows.has(row.key)) continue;
+    for (const row of this.store.all()) {
+      if (!same(row.shell, tracked) || this.rows.has(row.key)) continue;
       // A state that came from the terminal's output is stale now, since that stream does not resume.
       if (row.state !== 'exited' && !agentOfKind(row.kind)?.readHook) row.state = 'unknown';
       this.rows.set(row.key, row);

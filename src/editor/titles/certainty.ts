@@ -24,6 +24,7 @@ export class Certainty implements vscode.Disposable {
     vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
       if (!hasEditorTerminals([...opened, ...closed])) return;
       this.doubt = true;
+      if (Date.now() - this.disturbedAt > aftermathMs) this.used = undefined;
       this.disturb(closed.length > 0 ? undefined : this.newest);
     }),
     vscode.window.onDidOpenTerminal((terminal) => this.disturb(terminal)),

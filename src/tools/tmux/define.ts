@@ -41,7 +41,7 @@ export function whyNoTmux({ tmux }: TmuxServices): string | undefined {
   return 'off' in program ? program.off : undefined;
 }
 
-export function tmuxAt({ tmux }: TmuxServices, socket: Socket, signal: AbortSignal): Tmux {
+function tmuxAt({ tmux }: TmuxServices, socket: Socket, signal: AbortSignal): Tmux {
   const program = tmux.program();
   if ('off' in program) throw new Error(program.off);
   return new Tmux(tmux.runner, program.path, socket, signal);
