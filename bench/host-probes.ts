@@ -12,6 +12,19 @@ export const heldMB = (window) =>
     return least;
   });
 
+/** The function that it gives tells the longest that the extension host's loop has stood still, in ms, whoever held it. */
+export async function watchLoop(window) {
+  await window.run(function () {
+    this.delays = this.require('perf_hooks').monitorEventLoopDelay({ resolution: 1 });
+    this.delays.enable();
+  });
+  return () =>
+    window.run(function () {
+      this.delays.disable();
+      return this.delays.max / 1e6;
+    });
+}
+
 /** Profiles the extension host. The function that it gives stops that, and tells our longest unbroken run in ms. */
 export async function watchPauses(window) {
   await window.run(async function () {
@@ -19,12 +32,9 @@ export async function watchPauses(window) {
     this.profiler.connect();
     await this.profiler.post('Profiler.enable');
     await this.profiler.post('Profiler.start');
-    this.delays = this.require('perf_hooks').monitorEventLoopDelay({ resolution: 1 });
-    this.delays.enable();
   });
   return () =>
     window.run(async function () {
-      this.delays.disable();
       const { nodes, samples, timeDeltas } = (await this.profiler.post('Profiler.stop')).profile;
       this.profiler.disconnect();
       const byId = new Map(nodes.map((node) => [node.id, node]));
@@ -40,7 +50,6 @@ export async function watchPauses(window) {
         run = ours ? run + timeDeltas[at] / 1000 : callFrame.functionName === '(garbage collector)' ? run : 0;
         longest = Math.max(longest, run);
       }
-      // Both are upper bounds: samples can miss a turn of the loop, and the loop's delay includes others' work.
-      return Math.min(longest, this.delays.max / 1e6);
+      return longest;
     });
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Window } from '../../test/support/window';
 import { waitFor } from '../../scripts/wait';
-import { heldMB, watchPauses } from '../host-probes';
+import { heldMB, watchLoop } from '../host-probes';
 import { giveWay } from '../priority';
 
 /** 100 agents in 20 terminals of 2 windows make 100,000 calls, each of which says where it landed. */
@@ -38,7 +38,7 @@ export async function load({ editor, window }) {
 
   const agents = [];
   for (let n = 0; n < 100; n++) agents.push(await connect(terminals[n % 20]));
-  const pauses = await Promise.all(windows.map(watchPauses));
+  const pauses = await Promise.all(windows.map(watchLoop));
   const began = Date.now();
   await Promise.all(agents.map((agent) => work(agent, 1_000)));
   const seconds = (Date.now() - began) / 1000;

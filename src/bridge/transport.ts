@@ -25,6 +25,8 @@ export interface TransportOptions {
   strict: boolean;
   /** The end of input looks the same whether the peer waits for its answers or has died. */
   peerIsAlive(): boolean;
+  /** Gives what a tool's call must wait for before it is handed on, if anything. */
+  turn?(): Promise<void> | undefined;
 }
 
 const floodBytes = 8 * 1024;
@@ -113,7 +115,10 @@ export class LineTransport implements Transport {
     }
     if (this.inFlight.size >= limits.callsInFlight) return this.write(tooManyCalls(id));
     if (method !== 'subscriptions/listen') this.inFlight.add(id);
-    this.onmessage?.(message);
+    const turn = method === 'tools/call' ? this.options.turn?.() : undefined;
+    // A call that is cancelled while it waits is never run.
+    if (turn) void turn.then(() => this.open && this.inFlight.has(id) && this.onmessage?.(message));
+    else this.onmessage?.(message);
   }
 
   private write(message: Message | JSONRPCMessage): void {

@@ -40,7 +40,11 @@ export class WindowServer {
   serve(socket: Socket, connection: Connection): void {
     const { host, turns } = this;
     const { pid, greeting } = connection;
-    const transport = new LineTransport(socket, socket, { strict: true, peerIsAlive: () => isRunning(pid) });
+    const transport = new LineTransport(socket, socket, {
+      strict: true,
+      peerIsAlive: () => isRunning(pid),
+      turn: () => turns.take(),
+    });
     const served = serveMcp(transport, {
       dispatcher: this.dispatcher,
       instructions,
@@ -49,7 +53,6 @@ export class WindowServer {
       confirm: (question, { context }) => host.confirm(question, context.mcpReq.signal),
       log: (line) => host.log.debug(`Process ${pid} called ${line}`),
       async identify(name, { needsTerminal, anyWindow }, conversation) {
-        await turns.take();
         const { caller, claim } = await connection.identify(name, anyWindow, conversation);
         if (!claim && !greeting.attach) throw new NotMine(identityError);
         if (needsTerminal && !caller.terminal) throw new Error(identityError);
