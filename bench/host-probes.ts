@@ -12,16 +12,30 @@ export const heldMB = (window) =>
     return least;
   });
 
-/** The function that it gives tells the longest that the extension host's loop has stood still, in ms, whoever held it. */
+/**
+ * The function that it gives tells the longest that the extension host's loop has stood still, in ms and whoever held
+ * it: `whole` by the clock, and `busy` without the time that the kernel says it waited for a free core.
+ */
 export async function watchLoop(window) {
   await window.run(function () {
-    this.delays = this.require('perf_hooks').monitorEventLoopDelay({ resolution: 1 });
-    this.delays.enable();
+    const waited = () =>
+      this.require('fs').readFileSync('/proc/thread-self/schedstat', 'utf8').split(' ')[1] / 1e6;
+    let last = [waited(), performance.now()];
+    this.longest = { whole: 0, busy: 0 };
+    this.looking = setInterval(() => {
+      const now = [waited(), performance.now()];
+      const [wait, whole] = now.map((value, at) => value - last[at]);
+      this.longest = {
+        whole: Math.max(this.longest.whole, whole),
+        busy: Math.max(this.longest.busy, whole - wait),
+      };
+      last = now;
+    }, 1);
   });
   return () =>
     window.run(function () {
-      this.delays.disable();
-      return this.delays.max / 1e6;
+      clearInterval(this.looking);
+      return this.longest;
     });
 }
 

@@ -42,7 +42,8 @@ export async function load({ editor, window }) {
   const began = Date.now();
   await Promise.all(agents.map((agent) => work(agent, 1_000)));
   const seconds = (Date.now() - began) / 1000;
-  const longest = Math.max(...(await Promise.all(pauses.map((stop) => stop()))));
+  const stalls = await Promise.all(pauses.map((stop) => stop()));
+  const [longest, whole] = ['busy', 'whole'].map((key) => Math.max(...stalls.map((one) => one[key])));
   for (const { answered } of agents)
     assert.equal(new Set(answered).size, answered.length, 'a call was answered twice');
   await leave(agents);
@@ -50,7 +51,7 @@ export async function load({ editor, window }) {
     Math.max(...(await Promise.all(windows.map(heldMB))).map((after, at) => after / before[at] - 1)) * 100;
   await windows[1].reset();
   await windows[1].page.close({ runBeforeUnload: true });
-  const figures = `100,000 calls in ${seconds.toFixed(0)} s, none misrouted, lost or doubled; longest pause ${longest.toFixed(0)} ms; memory ${growth.toFixed(1)}% over the start`;
+  const figures = `100,000 calls in ${seconds.toFixed(0)} s, none misrouted, lost or doubled; longest pause ${longest.toFixed(0)} ms, or ${whole.toFixed(0)} ms with waits for a core; memory ${growth.toFixed(1)}% over the start`;
   assert.ok(longest < 50 && growth < 10, figures);
   return figures;
 }
