@@ -35,6 +35,12 @@ const importRules = Object.entries(layers).map(([files, may]) => {
   return { files: [`src/${files}`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });
 
+const testGlobals = [
+  ...Object.getOwnPropertyNames(globalThis),
+  ...['describe', 'it', 'before', 'after', 'beforeEach', 'afterEach'],
+  ...['require', 'module', '__dirname', 'document'],
+];
+
 export default defineConfig(
   { ignores: ['dist', 'coverage', 'artifacts'] },
   js.configs.recommended,
@@ -46,6 +52,12 @@ export default defineConfig(
       'no-undef': 'off',
       eqeqeq: ['error', 'always', { null: 'ignore' }],
     },
+  },
+  {
+    // No type checker reads these, so a name that is not defined is caught here.
+    files: ['test/**', 'bench/**'],
+    languageOptions: { globals: Object.fromEntries(testGlobals.map((name) => [name, 'readonly'])) },
+    rules: { 'no-undef': 'error' },
   },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {

@@ -25,13 +25,18 @@ export function writeAtomically(path: string, content: string, mode = 0o600): vo
 }
 
 /** Windows refuses a rename for a moment while a reader or a virus scanner holds either file. */
-export function replace(from: string, to: string, attempts = process.platform === 'win32' ? 10 : 1): void {
+export function replace(
+  from: string,
+  to: string,
+  attempts = process.platform === 'win32' ? 10 : 1,
+  rename = renameSync,
+): void {
   try {
-    renameSync(from, to);
+    rename(from, to);
   } catch (error) {
     if (attempts === 1 || !['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '')) throw error;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
-    replace(from, to, attempts - 1);
+    replace(from, to, attempts - 1, rename);
   }
 }
 

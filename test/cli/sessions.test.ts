@@ -6,7 +6,7 @@ import { isRunning } from '../../src/wire/spawning';
 import { runCli } from '../support/clients';
 import { fakeWindow } from '../support/fake-window';
 import { cleansUp, waitFor } from '../support/scratch';
-import { everythingOver, fixtureServer, scratchShell, serverOf } from '../support/shell';
+import { everythingOver, fixtureServer, freePort, scratchShell, serverOf } from '../support/shell';
 
 describe('the MCP client', () => {
   cleansUp();

@@ -39,9 +39,9 @@ describe('the examples', () => {
     );
     writeFileSync(join(folder, 'lines'), `${[...lines, 'termspan daemon/stop'].join('\n')}\n`);
     const each =
-      'case $line in *fish*) shell=fish;; *) shell=bash;; esac; $shell -c "$line" </dev/null >>said 2>&1; echo "$? $line"';
+      'case $line in *fish*) shell=fish;; *) shell=bash;; esac; $shell -c "$line" </dev/null >>said 2>&1; echo "$? $line" >>running';
     const terminal = await window.terminal({ cwd: folder });
-    await terminal.send(`while read -r line; do ${each}; done <lines >running; mv running ran`);
+    await terminal.send(`while read -r line; do ${each}; done <lines; mv running ran`);
     const ran = (await waitFor('the examples', () => readFileSync(join(folder, 'ran'), 'utf8'), 80_000))
       .trim()
       .split('\n');
