@@ -115,12 +115,13 @@ describe('terminal tools', () => {
   }
 
   for (const [mishap, setUp, leftOver, sign] of [
-    ['reports it under another name', '__vsc_escape_value() { printf other; }', '', /other/],
+    ['reports it under another name', `bind '"\\r": "\\C-a: other; \\C-j"'`, '', /other/],
     ['first interrupts what it takes for a half-typed line', 'true', 'true; ', /\^C|^$/],
   ]) {
     it(`follows a command although the editor ${mishap}`, async () => {
       const { window } = shared;
       const { terminal: id } = await run(setUp);
+      const elsewhere = await window.terminal();
       const terminal = new Terminal(window, Number(id.slice(1)));
       await window.run(function (api) {
         this.starts = [];
@@ -138,7 +139,8 @@ describe('terminal tools', () => {
       for (let round = 0; (await mishaps()) < 2; round++) {
         assert.ok(round < 20, 'the editor made no such mistake');
         await terminal.send(leftOver, false);
-        await agent.call('wait_for_terminal', { terminal: id });
+        // A command elsewhere gives the echo time to reach the editor. Where it does not, another round follows.
+        await run('sleep .2', { terminal: elsewhere.id });
         const { output, exit_code } = await run('sleep .5; echo found; (exit 5)', { terminal: id });
         assert.deepEqual([output, exit_code], ['found', 5]);
       }
