@@ -26,8 +26,8 @@ export async function titles({ editor, window }) {
         const keys = '0123456789'.repeat(5).slice(0, 2 + ((turn * 17) % 45));
         await window.page.keyboard.type(keys, { delay: 10 });
         tab.typed += keys;
-        if (/^[W-Z]\d/.test(await tab.terminal.name()) && !(await tab.terminal.name()).startsWith(tab.letter))
-          strays++;
+        const name = await tab.terminal.name();
+        if (/^[W-Z]\d/.test(name) && !name.startsWith(tab.letter)) strays++;
       }
     })();
     await Promise.all(
