@@ -21,7 +21,7 @@ describe('the examples', () => {
     const folder = editor.folder('examples');
     const [command, filesystem] = serverOf('filesystem');
     for (const [name, content] of Object.entries({
-      'src/app.ts': 'line\n'.repeat(20),
+      'src/app.ts': '// A line\n'.repeat(20),
       'server.js': `import(${JSON.stringify(serverOf('everything')[1])});`,
       '.vscode/mcp.json': JSON.stringify({ servers: { files: { command, args: [filesystem, '.'] } } }),
     })) {

@@ -77,7 +77,10 @@ describe('launching', () => {
     await (await window.terminal()).show();
     await palette('Focus on Agents View');
     await window.page.locator('.part.sidebar .monaco-list:focus').waitFor();
+    // The view fills only once it is shown.
+    await window.row('Claude Code').waitFor();
     await keyboard.press('Home');
+    await window.page.locator('.part.sidebar .monaco-list-row.focused', { hasText: 'Claude Code' }).waitFor();
     await keyboard.press('Enter');
     await waitFor('its terminal', terminal.isActive);
   });
