@@ -108,7 +108,7 @@ for (const { name: release, path } of tmuxReleases()) {
       assert.deepEqual([old.found, old.outcome, old.matched_at_entry], [false, 'timeout', true]);
       const looked = server.afterLook();
       const waiting = agent.call('wait_for_text', { patterns: ['ready'], stop: ['failed'] });
-      await agent.call('send_keys', { keys: `${looked}; printf "%097dready\\n" 0` });
+      await agent.call('send_keys', { keys: `${looked}; echo; printf "%097dready\\n" 0` });
       assert.deepEqual((await waiting).matched_lines, [`${'0'.repeat(97)}ready`]);
       await agent.call('send_keys', { keys: `${server.afterLook()}; echo failed` });
       assert.equal(

@@ -167,7 +167,8 @@ describe('the tmux surface', () => {
         'wait_for_text',
         { pane_id, patterns: ['no', '(?i)^N\\d+$'], regex: true },
       );
-      await call('send_keys', { pane_id, keys: `${looked}; echo n$((6*7))` });
+      // tmux may join a typed line that just fills its row with the next, so an empty one goes between.
+      await call('send_keys', { pane_id, keys: `${looked}; echo; echo n$((6*7))` });
       await waiting;
       assert.ok((await call('capture_since', { cursor })).lines.includes('n42'));
       await waitFor('the pipe', () => readFileSync(join(folder, 'log #S %d.txt'), 'utf8').includes('n42'));
