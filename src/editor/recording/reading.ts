@@ -65,8 +65,9 @@ export async function read(
 ): Promise<Reading> {
   const position = since === undefined ? undefined : recording.positionOf(since);
   const { cursor } = recording;
+  const on = isRecordingOn();
   const wanted = recording.executions.filter(
-    (one) => (one.own || isRecordingOn()) && (one.running || one.last >= (position ?? 0)),
+    (one) => (one.own || on) && (one.running || one.last >= (position ?? 0)),
   );
   // Each takes its bytes now, so that nothing newer than the cursor gets in while another is rendered.
   const frozen = wanted.map((one) => ({ ...one, chunks: one.chunks.map((chunk) => ({ ...chunk })) }));
@@ -94,7 +95,7 @@ export async function read(
     commands,
     cursor,
     ...noteOf(
-      !isRecordingOn() && notes.off,
+      !on && notes.off,
       restored && notes.restored,
       stale && notes.stale,
       blind && notes.blind,

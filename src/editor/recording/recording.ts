@@ -26,8 +26,10 @@ export class Recording {
   /** Whether the program in the terminal takes bracketed pastes, if it has said. */
   bracketed?: boolean;
   endedAt = 0;
+  /** Grows with everything that happens in the terminal. */
+  position = 0;
   private readonly epoch = randomBytes(3).toString('hex');
-  private position = 0;
+
   private size = 0;
   private readonly listeners = new Set<() => void>();
 

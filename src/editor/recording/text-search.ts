@@ -13,7 +13,7 @@ export function textSearch(
 ): () => boolean {
   let seen: number | undefined;
   return () => {
-    const now = recording.positionOf(recording.cursor);
+    const now = recording.position;
     if (now === seen) return false;
     const start = Math.max(from, (seen ?? 0) - overlapBytes);
     seen = now;

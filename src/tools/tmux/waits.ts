@@ -51,10 +51,7 @@ export const waitForText = defineTmuxTool({
     const atEntry = await setup.matcher.match(all, screen, budget);
     // Text may yet be added to the last line, whose old part must not match again.
     let stale = atEntry.has(screen.length - 1) ? screen.at(-1) : undefined;
-    const isEcho = (line: string): boolean => {
-      const typed = setup.lastTyped.get(paneKey(tmux, pane))?.trim() ?? '';
-      return typed.includes(' ') && line.endsWith(typed);
-    };
+
     let sawNew = false;
     const result = (outcome: string, index: number | null = null, lines: string[] = []): Fields => ({
       found: outcome === 'matched' || outcome === 'any_output',
@@ -77,6 +74,8 @@ export const waitForText = defineTmuxTool({
       now = await snapshot(tmux, pane);
       costMs = Date.now() - began;
       if (now.life !== before.life) throw new Error(`Pane ${pane} was restarted during the wait.`);
+      const typed = setup.lastTyped.get(paneKey(tmux, pane))?.trim() ?? '';
+      const isEcho = (line: string): boolean => typed.includes(' ') && line.endsWith(typed);
       const fresh = newLines(before, now).filter((line) => !isEcho(line));
       const grown: unknown =
         stale && !now.lines.slice(-fresh.length - 1).includes(stale) && fresh[0]?.startsWith(stale);
