@@ -2,24 +2,45 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-const folders = ['wire', 'shim', 'bridge', 'tools', 'tmux', 'agents', 'editor', 'cli'];
+/** Every folder but these two may import them. */
+const common = ['base', 'system'];
+const folders = [
+  ...common,
+  'wire',
+  'shim',
+  'bridge',
+  'tools',
+  'tmux',
+  'agents',
+  'terminals',
+  'install',
+  'editor',
+  'cli',
+];
 
 /** What each part may import besides Node: other folders, and packages. See docs/architecture.md. */
 const layers = {
-  'extension.ts': { folders: ['editor', 'bridge', 'tools', 'wire'], packages: ['vscode'] },
-  'wire/**': { folders: [], packages: [] },
-  'shim/**': { folders: ['wire'], packages: [] },
-  'tmux/**': { folders: [], packages: [] },
-  'agents/**': { folders: [], packages: [] },
-  'tools/**': { folders: ['tmux', 'agents'], packages: ['zod', 'image-meta'] },
+  'extension.ts': { folders: [...common, 'editor', 'bridge', 'tools', 'wire'], packages: ['vscode'] },
+  'base/**': { folders: [], packages: [] },
+  'system/**': { folders: ['base'], packages: ['koffi', 'which', 'cross-spawn'] },
+  'wire/**': { folders: common, packages: [] },
+  'shim/**': { folders: [...common, 'wire'], packages: [] },
+  'tmux/**': { folders: common, packages: [] },
+  'agents/**': { folders: common, packages: [] },
+  'terminals/**': { folders: common, packages: [] },
+  'install/**': { folders: [...common, 'agents'], packages: ['toml-eslint-parser'] },
+  'tools/**': { folders: [...common, 'tmux', 'agents'], packages: ['zod', 'image-meta'] },
   'bridge/**': {
-    folders: ['wire', 'tools', 'tmux', 'agents'],
-    packages: ['@modelcontextprotocol/server', 'koffi'],
+    folders: [...common, 'wire', 'tools', 'tmux', 'agents'],
+    packages: ['@modelcontextprotocol/server'],
   },
-  'editor/**': { folders: ['tools/ports', 'agents', 'wire'], packages: ['vscode', '@xterm/headless'] },
+  'editor/**': {
+    folders: [...common, 'tools/ports', 'agents', 'wire', 'terminals', 'install'],
+    packages: ['vscode', '@xterm/headless'],
+  },
   'cli/**': {
     folders: folders.filter((folder) => folder !== 'editor'),
-    packages: ['@modelcontextprotocol/', 'jsonc-parser', 'smol-toml', 'zod'],
+    packages: ['@modelcontextprotocol/', 'cross-spawn', 'jsonc-parser', 'smol-toml', 'zod'],
   },
 };
 
@@ -69,6 +90,16 @@ export default defineConfig(
       '@typescript-eslint/no-non-null-assertion': 'error',
       // An implementation of an asynchronous interface need not wait for anything.
       '@typescript-eslint/require-await': 'off',
+    },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/system/platform.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { object: 'process', property: 'platform', message: 'Use src/system/platform.ts.' },
+      ],
     },
   },
   importRules,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../scripts/wait';
-import { commandLine } from '../src/agents/shells';
+import { commandLine } from '../src/system/shells';
 import { heldMB, watchPauses } from './host-probes';
 import { median, race, report } from './measure';
 import { giveWay } from './priority';

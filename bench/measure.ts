@@ -74,7 +74,10 @@ export async function startUp(command, env) {
 
 const round = (value) => (value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
 
-/** Prints a figure against its baseline and its goal, and says whether the goal is met. */
+/** The figures of this run that have missed their goals. */
+export const missed = [];
+
+/** Prints a figure against its baseline and its goal. */
 export function report(what, ours, unit, { against, base, most, faster } = {}) {
   const ratio = base === undefined ? ours : faster ? base / ours : ours / base;
   const met = faster ? ratio >= faster : most === undefined || ratio <= most;
@@ -86,5 +89,5 @@ export function report(what, ours, unit, { against, base, most, faster } = {}) {
   console.log(
     `| ${what} | ${round(ours)} ${unit} | ${compared} | ${goal} | ${goal && (met ? 'met' : 'MISSED')} |`,
   );
-  return met;
+  if (!met) missed.push(what);
 }

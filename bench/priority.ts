@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { systemProcesses } from '../src/bridge/processes/system';
 import { waitFor } from '../scripts/wait';
+import { systemProcesses } from '../src/system/processes/system';
 
 /**
  * Lets the extension host go before the process `pid` and all in its session. With few cores, its times

@@ -1,16 +1,23 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { packageExtension } from '../scripts/package';
 import { runCommand } from '../scripts/places';
 import { ensurePrograms } from '../scripts/programs';
 import { startEditor } from '../test/support/start-editor';
 import { benchAgents } from './agents';
 import { benchClient } from './client';
 import { benchEditor } from './editor';
+import { missed } from './measure';
 import { browserGivesWay } from './priority';
 import { benchTmux } from './tmux';
+import { benchWine } from './wine';
 
-const groups = { editor: benchEditor, agents: benchAgents, client: benchClient, tmux: benchTmux };
+const groups = {
+  editor: benchEditor,
+  agents: benchAgents,
+  client: benchClient,
+  tmux: benchTmux,
+  wine: benchWine,
+};
 
 runCommand(async () => {
   const { values, positionals } = parseArgs({
@@ -20,7 +27,6 @@ runCommand(async () => {
   if (!positionals.every((name) => name in groups))
     throw new Error(`The groups are ${Object.keys(groups).join(', ')}.`);
   ensurePrograms(['chromium', 'tmux']);
-  await packageExtension();
   const running = await startEditor({ prepare: browserGivesWay });
   try {
     console.log(
@@ -32,4 +38,5 @@ runCommand(async () => {
   } finally {
     await running.close();
   }
+  if (missed.length > 0) throw new Error(`\nGoals missed: ${missed.join('; ')}.`);
 });

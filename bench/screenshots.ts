@@ -1,6 +1,5 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageExtension } from '../scripts/package';
 import { artifacts, root, runCommand } from '../scripts/places';
 import { waitFor } from '../scripts/wait';
 import { startEditor } from '../test/support/start-editor';
@@ -15,7 +14,6 @@ const themes = {
 
 /** Three real Claude Code processes on the scripted model: one done, one working, one at its permission prompt. */
 runCommand(async () => {
-  await packageExtension();
   const settings = {
     'terminal.integrated.tabs.title': '${sequence}',
     'termspan.alerts': ['needs_you'],

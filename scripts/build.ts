@@ -3,20 +3,35 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { join, relative, resolve } from 'node:path';
 import * as esbuild from 'esbuild';
 import { version } from '../package.json';
+import { readIfThere } from '../src/system/files';
+import { fingerprint } from './fingerprint';
 import { licencesOf } from './licences';
 import { nativeModule, thisTarget } from './native';
-import { dist, root } from './places';
+import { dist as ownDist, root } from './places';
 
 const src = join(root, 'src');
 
-/** Builds dist/ for a Marketplace platform. */
-export async function build(target = thisTarget()): Promise<void> {
+/** Names all that a build is made from. */
+function sourceId(target: string): string {
+  const inputs = ['src', 'package.json', 'package-lock.json', 'scripts/build.ts', 'scripts/native.ts'];
+  return `${target} ${fingerprint(inputs)}`;
+}
+
+/** Builds dist/ unless it has been built from today's source. */
+export async function ensureBuilt(target = thisTarget()): Promise<void> {
+  if (readIfThere(join(ownDist, 'source-id')) !== sourceId(target)) await build(target);
+}
+
+/** Builds the bundles for a Marketplace platform. */
+export async function build(target = thisTarget(), dist = ownDist): Promise<void> {
+  const source = sourceId(target);
   rmSync(dist, { recursive: true, force: true });
   const entries = new Map([
     ['extension', join(src, 'extension.ts')],
     ['termspan', join(src, 'cli', 'termspan.ts')],
-    ['uninstall', join(src, 'editor', 'install', 'uninstall-hook.ts')],
+    ['uninstall', join(src, 'install', 'uninstall-hook.ts')],
     ['tmux-helper', join(src, 'tmux', 'helper.ts')],
+    ['console-helper', join(src, 'system', 'console-helper.ts')],
   ]);
   const inputs = new Set<string>();
   // A Map's iteration takes in the entries that are added on the way.
@@ -29,7 +44,6 @@ export async function build(target = thisTarget()): Promise<void> {
       platform: 'node',
       target: 'node20',
       mainFields: ['module', 'main'],
-
       supported: { 'dynamic-import': false },
       minify: true,
       sourcemap: true,
@@ -48,6 +62,7 @@ export async function build(target = thisTarget()): Promise<void> {
   const hash = createHash('sha256');
   for (const name of readdirSync(dist).sort()) hash.update(readFileSync(join(dist, name)));
   writeFileSync(join(dist, 'build-id'), hash.digest('hex').slice(0, 12));
+  writeFileSync(join(dist, 'source-id'), source);
 }
 
 /** Makes each of our own `import()`s a separate file, so that it costs nothing until it runs. */
@@ -69,7 +84,7 @@ function bundlePerImport(entries: Map<string, string>): esbuild.Plugin {
       bundler.onLoad({ filter: /^/, namespace: 'api' }, () => ({
         contents: "module.exports = Object.create(require('vscode'))",
       }));
-      // The two calls that we make need only the native module, not its loader.
+      // The calls that we make need only the native module, not its loader.
       bundler.onResolve({ filter: /^koffi$/ }, () => ({ path: './koffi.node', external: true }));
       bundler.onLoad({ filter: /package\.json$/ }, ({ path }) =>
         path === join(root, 'package.json')

@@ -13,7 +13,13 @@ import { type CoverageMapData, createCoverageMap } from 'istanbul-lib-coverage';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import { root } from './places';
 
-const gated = /^(wire|shim|bridge|cli\/daemon)\/.*\.ts$|^cli\/client\/daemon-.*\.ts$/;
+/** Of system/, only what runs the same on every platform. */
+const gated = [
+  /^(base|wire|shim|bridge|terminals|install\/set-up|cli\/daemon)\/.*\.ts$/,
+  /^cli\/client\/daemon-.*\.ts$/,
+  /^system\/(files|json-file|lock|peer|programs)\.ts$/,
+  /^system\/processes\/(?!system|native|fallback|macos-kernel|windows-api).*\.ts$/,
+];
 const leastPercent = 90;
 
 /**
@@ -39,7 +45,7 @@ export function instrumentedCopy(): { folder: string; holds: () => boolean } {
     parserPlugins: ['typescript'],
   });
   for (const name of readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' })) {
-    if (!gated.test(name.replaceAll('\\', '/'))) continue;
+    if (!gated.some((pattern) => pattern.test(name.replaceAll('\\', '/')))) continue;
     const file = join(folder, 'src', name);
     writeFileSync(file, `${instrumenter.instrumentSync(readFileSync(file, 'utf8'), name)}\n${saver}`);
     map.addFileCoverage(instrumenter.lastFileCoverage());

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { contributes } from '../package.json';
+import { readIfThere } from '../src/system/files';
 import { catalog } from '../src/tools/catalog';
-import { readIfThere } from '../src/wire/files';
 import { root } from './places';
 import { argumentsOf } from './surface';
 

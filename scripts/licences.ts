@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseObject } from '../src/wire/json';
+import { parseObject } from '../src/base/json';
 import { root } from './places';
 
 /** The licence of each package that has code in the build, given the files that went into it. */

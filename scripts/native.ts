@@ -14,10 +14,10 @@ export function thisTarget(): string {
   return `${existsSync('/etc/alpine-release') ? 'alpine' : process.platform}-${process.arch}`;
 }
 
-/** koffi's binary for a platform. Windows needs none, since a pipe's peer cannot be read from Node. */
+/** koffi's binary for a platform. Nothing for one that the Marketplace does not have. */
 export function nativeModule(target: string): string | undefined {
   const [system, arch] = target.split('-');
-  if (system === 'win32' || !targets.includes(target)) return undefined;
+  if (!targets.includes(target)) return undefined;
   const name = `@koromix/koffi-${system === 'alpine' ? 'linux' : system}-${arch}`;
   const installed = join(root, 'node_modules', name);
   return join(
@@ -36,7 +36,7 @@ function download(name: string): string {
       cwd,
       shell: process.platform === 'win32',
     });
-    execFileSync('tar', ['-xzf', readdirSync(cwd)[0] ?? ''], { cwd });
+    execFileSync('tar', ['-xzf', readdirSync(cwd).find((file) => file.endsWith('.tgz')) ?? ''], { cwd });
   }
   return join(cwd, 'package');
 }

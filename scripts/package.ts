@@ -1,14 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { version } from '../package.json';
-import { build } from './build';
+import { readIfThere, writeAtomically } from '../src/system/files';
+import { ensureBuilt } from './build';
+import { fingerprint } from './fingerprint';
 import { thisTarget } from './native';
-import { root } from './places';
+import { artifacts, root } from './places';
 
-export const vsixPath = (target = thisTarget()): string => join(root, `termspan-${target}-${version}.vsix`);
+const vsixPath = (target = thisTarget()): string => join(root, `termspan-${target}-${version}.vsix`);
 
+/** Gives the path of a VSIX of today's source. One that is up to date is not made again. */
 export async function packageExtension(target = thisTarget()): Promise<string> {
-  await build(target);
+  await ensureBuilt(target);
+  const stamp = join(artifacts, `vsix-${target}.txt`);
+  const contents = (): string =>
+    fingerprint(['dist/source-id', 'media', 'README.md', 'LICENSE', '.vscodeignore', vsixPath(target)]);
+  if (readIfThere(stamp) === contents()) return vsixPath(target);
   const vsce = join(root, 'node_modules', '@vscode', 'vsce', 'vsce');
   // The Marketplace shows the README's image only from a full address.
   const { GITHUB_REPOSITORY: repository, GITHUB_SHA: commit } = process.env;
@@ -20,5 +27,6 @@ export async function packageExtension(target = thisTarget()): Promise<string> {
   execFileSync(process.execPath, [vsce, 'package', ...flags, '--target', target, '--out', vsixPath(target)], {
     cwd: root,
   });
+  writeAtomically(stamp, contents());
   return vsixPath(target);
 }

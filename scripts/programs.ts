@@ -1,16 +1,19 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram } from '../src/wire/spawning';
+import spawn from 'cross-spawn';
+import { findProgram } from '../src/system/programs';
 import { cache } from './places';
 
-function succeeds([program = '', ...args]: string[], cwd?: string): boolean {
-  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
-  const shell = process.platform === 'win32';
-  const { status, stdout, stderr } = spawnSync(program, args, {
+/** Runs an installer quietly, and prints the end of its output if it fails. */
+export function succeeds(
+  [program = '', ...args]: string[],
+  cwd?: string,
+  more: NodeJS.ProcessEnv = {},
+): boolean {
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive', ...more };
+  const { status, stdout, stderr } = spawn.sync(program, args, {
     cwd,
     env,
-    shell,
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
   });
@@ -25,15 +28,18 @@ export function findChromium(): string | undefined {
     .find(Boolean);
 }
 
+const debianPackages: Record<string, string[]> = {
+  chromium: ['chromium', 'fonts-dejavu-core'],
+  wine: ['wine', 'wine64'],
+};
+
 /** Installs the programs that are missing, where that needs no password. Otherwise one error says how. */
 export function ensurePrograms(names: string[]): void {
   const lacking = (): string[] =>
     names.filter((name) => !(name === 'chromium' ? findChromium() : findProgram(name)));
   if (lacking().length === 0) return;
   const mac = process.platform === 'darwin';
-  const packages = lacking().flatMap((name) =>
-    name === 'chromium' && !mac ? [name, 'fonts-dejavu-core'] : [name],
-  );
+  const packages = lacking().flatMap((name) => (mac ? name : (debianPackages[name] ?? name)));
   const install = [
     ...(mac ? ['brew', 'install'] : ['apt-get', 'install', '-y', '--no-install-recommends']),
     ...packages,
@@ -48,7 +54,7 @@ export function ensurePrograms(names: string[]): void {
 }
 
 /** Fills a folder of the cache once. A marker tells a whole installation from an interrupted one. */
-function cached(name: string, fill: (folder: string) => boolean): string | undefined {
+export function cached(name: string, fill: (folder: string) => boolean): string | undefined {
   const folder = join(cache, name);
   const marker = join(folder, '.complete');
   if (existsSync(marker)) return folder;
@@ -59,24 +65,31 @@ function cached(name: string, fill: (folder: string) => boolean): string | undef
   return folder;
 }
 
-/** A release of a program from conda-forge. Nothing where micromamba, or that release, is not to be had. */
-export function fromCondaForge(name: string, version: string): string | undefined {
-  const create = (folder: string): boolean =>
-    findProgram('micromamba') !== undefined &&
-    succeeds([
-      'micromamba',
-      'create',
-      '-y',
-      '-q',
-      '-p',
-      folder,
-      '--override-channels',
-      '-c',
-      'conda-forge',
-      `${name}=${version}`,
-    ]);
-  const folder = cached(`${name}-${version}`, create);
-  return folder && join(folder, 'bin', name);
+/** The folder of a release from conda-forge. Nothing where micromamba, or that release, is not to be had. */
+export function condaForgeFolder(name: string, version: string, forWindows = false): string | undefined {
+  const source = [
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    ...(forWindows ? ['--platform', 'win-64'] : []),
+  ];
+  return cached(
+    `${forWindows ? 'windows-' : ''}${name}-${version}`,
+    (folder) =>
+      findProgram('micromamba') !== undefined &&
+      succeeds(['micromamba', 'create', '-y', '-q', '-p', folder, ...source, `${name}=${version}`]),
+  );
+}
+
+export function fromCondaForge(name: string, version: string, program = name): string | undefined {
+  const folder = condaForgeFolder(name, version);
+  return folder && join(folder, 'bin', program);
+}
+
+export function ensurePowerShell(): string {
+  const path = findProgram('pwsh') ?? fromCondaForge('powershell', '7.6', 'pwsh');
+  if (!path) throw new Error('PowerShell was not found. Install it, or put micromamba on PATH.');
+  return path;
 }
 
 /** Agents change fast, so the tests pin them. */

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { commandLine } from '../src/agents/shells';
+import { commandLine } from '../src/system/shells';
 import type { Driver } from './editor/drivers';
 import { findEditor, hasDisplay } from './editor/find';
 import { ScratchEditor } from './editor/scratch-editor';
@@ -15,15 +15,22 @@ const forever = 2 ** 31;
 
 async function runDemo(editor: ScratchEditor, driver: Driver): Promise<void> {
   await waitFor('the launcher', () => existsSync(join(editor.profile.home, '.termspan', 'install.json')));
-  await driver.run((api) => api.window.createTerminal().show());
-  const tab = (): Promise<string | undefined> => driver.run((api) => api.window.activeTerminal?.name);
-  await waitFor('a shell', () => driver.run((api) => Boolean(api.window.activeTerminal?.shellIntegration)));
-  console.log(`Tab before: ${await tab()}`);
+  const openTerminal = async (): Promise<void> => {
+    await driver.run((api) => api.window.createTerminal().show());
+    await waitFor('a shell', () =>
+      driver.run((api) => Boolean(api.window.terminals.at(-1)?.shellIntegration)),
+    );
+  };
+  // The demo runs in the first terminal, behind the second.
+  await openTerminal();
+  await openTerminal();
+  const tab = (): Promise<string | undefined> => driver.run((api) => api.window.terminals[0]?.name);
+  console.log(`Background tab before: ${await tab()}`);
   const shell = process.platform === 'win32' ? 'powershell' : 'bash';
   const line = commandLine(shell, ['node', join(__dirname, 'demo', 'client.cjs')]);
-  await driver.run((api, text) => api.window.activeTerminal?.sendText(text), line);
+  await driver.run((api, text) => api.window.terminals[0]?.sendText(text), line);
   await waitFor("the demo's title", async () => (await tab())?.includes('Demo'));
-  console.log(`Tab after:  ${await tab()}`);
+  console.log(`Background tab after:  ${await tab()}`);
 }
 
 async function photograph(page: Page): Promise<void> {

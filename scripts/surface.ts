@@ -1,8 +1,8 @@
 import { contributes } from '../package.json';
+import { isObject, isStringList } from '../src/base/json';
 import { manual } from '../src/cli/manual';
 import { catalog } from '../src/tools/catalog';
 import { listing } from '../src/tools/tool';
-import { isObject, isStringList } from '../src/wire/json';
 
 export interface Argument {
   name: string;

@@ -1,18 +1,19 @@
 import * as vscode from 'vscode';
 import type { Host } from './bridge/host';
-import { systemProcesses } from './bridge/processes/system';
 import { Service } from './bridge/service';
 import { examineWindow } from './editor/doctor';
-import { setUp } from './editor/install/setup';
+import { startUp } from './editor/install/start-up';
 import { chooseTools, chooseToolsets } from './editor/pickers';
 import { askForServer } from './editor/server-questions';
 import { buildWorkbench } from './editor/workbench';
+import { systemProcesses } from './system/processes/system';
 import { policyProblem } from './tools/ports/policy';
 import { runtimeFolder } from './wire/runtime-folder';
 
 export function activate(context: vscode.ExtensionContext): void {
   const began = performance.now();
-  const [folder, processes] = [runtimeFolder(), systemProcesses()];
+  const folder = runtimeFolder();
+  const processes = systemProcesses();
   const workbench = buildWorkbench(context, folder, processes, () => service.tmux);
   const { editor, terminalAccess, log, status, settings, terminals, states, dialogs } = workbench;
 
@@ -28,7 +29,7 @@ export function activate(context: vscode.ExtensionContext): void {
     async control(request, caller, signal) {
       if (request.type === 'ask') return askForServer(dialogs, caller, request, signal);
       if (request.type === 'hook') states.hooked(caller, request);
-      return request.type === 'doctor' ? { findings: examineWindow(caller, status, terminals) } : {};
+      return request.type === 'doctor' ? { findings: await examineWindow(caller, workbench) } : {};
     },
   };
   const service: Service = new Service(folder, host, (problem) => status.report('service', problem));
@@ -54,7 +55,5 @@ export function activate(context: vscode.ExtensionContext): void {
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(`termspan.${id}`, run)),
   );
   log.info(`Activated in ${(performance.now() - began).toFixed(1)} ms by process ${process.pid}.`);
-  setImmediate(
-    () => void Promise.all([service.start(), setUp(context, workbench.home, status), checkPolicy()]),
-  );
+  setImmediate(() => void Promise.all([service.start(), startUp(context, workbench), checkPolicy()]));
 }

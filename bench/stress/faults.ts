@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../scripts/wait';
-import { systemProcesses } from '../../src/bridge/processes/system';
+import { systemProcesses } from '../../src/system/processes/system';
 import { startTmux } from '../../test/support/tmux';
 
 export async function faults({ editor, window, model }) {

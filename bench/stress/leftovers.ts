@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../scripts/wait';
-import { systemProcesses } from '../../src/bridge/processes/system';
+import { systemProcesses } from '../../src/system/processes/system';
 
 export async function leftovers({ editor, window }) {
   const { runtime, home } = editor.profile;

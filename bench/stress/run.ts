@@ -1,5 +1,4 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { packageExtension } from '../../scripts/package';
 import { runCommand } from '../../scripts/places';
 import { ensurePrograms } from '../../scripts/programs';
 import { cleanUp } from '../../test/support/scratch';
@@ -20,7 +19,6 @@ runCommand(async () => {
   if (!wanted.every((name) => name in trials))
     throw new Error(`The trials are ${Object.keys(trials).join(', ')}.`);
   ensurePrograms(['chromium', 'tmux']);
-  await packageExtension();
   const running = await startEditor({ prepare: browserGivesWay });
   let failed = 0;
   try {

@@ -1,6 +1,6 @@
 import { createServer, type Socket } from 'node:net';
 import type * as vscode from 'vscode';
-import { parseObject } from '../../src/wire/json';
+import { parseObject } from '../../src/base/json';
 import { readLines, toLine } from '../../src/wire/lines';
 
 /** The extension host of one window, as the driver extension in it offers it. */

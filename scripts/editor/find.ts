@@ -1,8 +1,10 @@
 import { basename, join } from 'node:path';
 import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from '@vscode/test-electron';
-import { findProgram } from '../../src/wire/spawning';
+import { findProgram } from '../../src/system/programs';
+import { runProgram } from '../../src/system/run';
 import { cache } from '../places';
 import { fromCondaForge } from '../programs';
+import { codeServerFromNpm } from './code-server';
 
 export interface EditorProgram {
   kind: 'desktop' | 'server';
@@ -10,13 +12,16 @@ export interface EditorProgram {
   path: string;
 }
 
-export const newestServer = '4.114.0';
+/** code-server 4.N is Code 1.N. An installed editor that is older than this is passed over. */
+const currentServer = '4.139.1';
+/** The oldest that Termspan supports. It stands for the forks of VS Code too. */
+export const oldestServer = '4.99.4';
 
 export function hasDisplay(): boolean {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY ?? process.env.WAYLAND_DISPLAY);
 }
 
-/** The first editor to be had. TERMSPAN_EDITOR is a program, or code-server@VERSION for conda-forge's. */
+/** Current VS Code, unless TERMSPAN_EDITOR names a program, or code-server@VERSION for conda-forge's. */
 export async function findEditor(): Promise<EditorProgram> {
   const named = process.env.TERMSPAN_EDITOR;
   if (named) {
@@ -27,13 +32,23 @@ export async function findEditor(): Promise<EditorProgram> {
     return programAt(path);
   }
   const path =
-    (hasDisplay() ? findProgram('code') : undefined) ??
-    findProgram('code-server') ??
+    (hasDisplay() ? await installedIfCurrent('code') : undefined) ??
+    (await installedIfCurrent('code-server')) ??
     (hasDisplay() ? await download() : undefined) ??
-    fromCondaForge('code-server', newestServer);
+    codeServerFromNpm(currentServer);
   if (!path)
-    throw new Error('No editor was found. Install VS Code, or run: npm install --global code-server');
+    throw new Error(
+      'No current editor was found. Install VS Code; or, for code-server, use Node 24 or put micromamba on PATH.',
+    );
   return programAt(path);
+}
+
+async function installedIfCurrent(name: string): Promise<string | undefined> {
+  const program = findProgram(name);
+  if (!program) return undefined;
+  const { stdout } = await runProgram({ program, args: ['--version'], timeoutMs: 30_000 });
+  const minorOf = (text: string): number => Number(/^\d+\.(\d+)\./m.exec(text)?.[1]);
+  return minorOf(stdout) >= minorOf(currentServer) ? program : undefined;
 }
 
 function programAt(path: string): EditorProgram {

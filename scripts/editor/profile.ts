@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
-import { quote } from '../../src/agents/shells';
+import { quote } from '../../src/system/shells';
 
 /** A scratch home, editor profile and runtime folder. Nothing of the user's is read or written. */
 export interface Profile {

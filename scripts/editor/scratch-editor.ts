@@ -1,10 +1,11 @@
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { mkdirSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import spawn from 'cross-spawn';
 import { type Browser, chromium, type Page } from 'playwright-core';
-import { commandLine } from '../../src/agents/shells';
-import { systemProcesses } from '../../src/bridge/processes/system';
-import { isRunning } from '../../src/wire/spawning';
+import { isRunning } from '../../src/system/processes/running';
+import { systemProcesses } from '../../src/system/processes/system';
+import { dist } from '../places';
 import { findChromium } from '../programs';
 import { waitFor } from '../wait';
 import { type Driver, listenForDrivers } from './drivers';
@@ -46,8 +47,9 @@ export class ScratchEditor {
   }
 
   install(vsix: string): void {
-    const [command, args, shell] = this.commandFor(['--install-extension', vsix, '--force']);
-    execFileSync(command, args, { env: this.profile.env, stdio: 'pipe', shell });
+    const args = this.argumentsWith(['--install-extension', vsix, '--force']);
+    const { status, stderr } = spawn.sync(this.program.path, args, { env: this.profile.env });
+    if (status !== 0) throw new Error(`The editor did not install ${vsix}: ${String(stderr)}`);
   }
 
   /** A folder to open, made on first use. */
@@ -123,7 +125,7 @@ export class ScratchEditor {
     this.hosts.close();
     const pids = [...this.children.flatMap(({ pid }) => pid ?? []), ...(await this.processes())];
     for (const pid of pids) {
-      if (process.platform === 'win32') spawn('taskkill', ['/pid', String(pid), '/t', '/f']);
+      if (process.platform === 'win32') spawn.sync('taskkill', ['/pid', String(pid), '/t', '/f']);
       else if (isRunning(pid)) process.kill(pid, 'SIGKILL');
     }
     rmSync(this.profile.root, { recursive: true, force: true, maxRetries: 10 });
@@ -131,7 +133,7 @@ export class ScratchEditor {
 
   /** The processes that came of this editor, known by their scratch HOME. */
   async processes(): Promise<number[]> {
-    const table = systemProcesses();
+    const table = systemProcesses(dist);
     const all = await table.named(/^/);
     const homes = await Promise.all(all.map(({ pid }) => table.variable(pid, 'HOME')));
     return all.filter((_, at) => homes[at] === this.profile.home).map(({ pid }) => pid);
@@ -163,28 +165,19 @@ export class ScratchEditor {
 
   private start(flags: string[]): void {
     const trust = this.options.askForTrust ? [] : ['--disable-workspace-trust'];
-    const [command, args, shell] = this.commandFor([...flags, '--disable-telemetry', ...trust]);
+    const args = this.argumentsWith([...flags, '--disable-telemetry', ...trust]);
     const log = openSync(join(this.profile.root, 'editor.log'), 'a');
     this.children.push(
-      spawn(command, args, {
+      spawn(this.program.path, args, {
         env: this.profile.env,
         cwd: this.profile.root,
         stdio: ['ignore', log, log],
-        shell,
       }),
     );
   }
 
-  private commandFor(flags: string[]): [command: string, args: string[], shell: boolean] {
-    const args = [
-      '--user-data-dir',
-      this.profile.data,
-      '--extensions-dir',
-      this.profile.extensions,
-      ...flags,
-    ];
-    const { path } = this.program;
-    return path.endsWith('.cmd') ? [commandLine('cmd', [path, ...args]), [], true] : [path, args, false];
+  private argumentsWith(flags: string[]): string[] {
+    return ['--user-data-dir', this.profile.data, '--extensions-dir', this.profile.extensions, ...flags];
   }
 
   private log(): string {

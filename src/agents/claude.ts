@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { quote } from '../system/shells';
 import { type AgentDefinition, hooksFile, quietTools, type Signal, withArgs } from './definition';
-import { quote } from './shells';
 
 const events = [
   'SessionStart',
@@ -47,7 +47,7 @@ export const claude: AgentDefinition = {
   title: 'Claude Code',
   program: 'claude',
   // Its own installer names the program after the version.
-  path: /(^|\/)claude(\.exe)?$|\/claude\/versions\/[\d.]+$|\/claude-code\/cli\.js$/,
+  path: /(^|\/)claude(\.exe)?$|(^|\/)\d+\.\d+\.\d+$|\/claude-code\/cli\.js$/,
   isDaemon: (argv) => argv[1] === 'daemon' || argv.some((arg) => /(^| )(--)?bg-(pty-host|spare)\b/.test(arg)),
   files: ({ launcher, script }) => ({
     '.claude-plugin/plugin.json': {
@@ -106,5 +106,6 @@ export const claude: AgentDefinition = {
         ? { state: 'done', quiet: true }
         : undefined;
   },
-  titlesOff: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '1' },
+  titlesOff: { env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '1' } },
+  settings: { connect: 'termspan.claude.autoConnect', allow: 'termspan.allowTitleAndNotify' },
 };

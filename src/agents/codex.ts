@@ -1,7 +1,9 @@
 import { join } from 'node:path';
-import { type AgentDefinition, quietTools } from './definition';
+import { type AgentDefinition, quietTools, withArgs } from './definition';
 
 const codexHome = (home: string, env: NodeJS.ProcessEnv): string => env.CODEX_HOME ?? join(home, '.codex');
+const configFile = (home: string, env: NodeJS.ProcessEnv): string =>
+  join(codexHome(home, env), 'config.toml');
 /** A literal string where possible, since Windows shells mangle double quotes. */
 const toml = (text: string): string => (text.includes("'") ? JSON.stringify(text) : `'${text}'`);
 
@@ -24,7 +26,7 @@ export const codex: AgentDefinition = {
     };
   },
   registration: (home, env) => ({
-    file: join(codexHome(home, env), 'config.toml'),
+    file: configFile(home, env),
     sign: /^\s*\[mcp_servers\."?termspan"?\]/m,
   }),
   carry: ({ launcher: { command, args } }) => [
@@ -46,7 +48,39 @@ export const codex: AgentDefinition = {
   },
   promptLog: (home, env) => join(codexHome(home, env), 'history.jsonl'),
   blinks: true,
-  // Its hooks come behind a trust dialog, so its titles are all there is.
+  titlesOff: { args: ['-c', 'tui.terminal_title=[]'] },
+  setUp({ launcher }, home, env) {
+    const edit = { kind: 'toml', file: configFile(home, env) } as const;
+    const server = ['mcp_servers', 'termspan'];
+    return {
+      connect: [{ ...edit, table: server, values: { ...withArgs(launcher, 'mcp') }, ownsTable: true }],
+      allow: quietTools.map((tool) => ({
+        ...edit,
+        table: [...server, 'tools', tool],
+        values: { approval_mode: 'approve' },
+      })),
+      titlesOff: [{ ...edit, table: ['tui'], values: { terminal_title: [] } }],
+    };
+  },
+  readStateSequence({ id, state, kind }) {
+    // A record with an id is about one part of Codex, such as its dialog for trusting hooks.
+    if (id) return undefined;
+    switch (state) {
+      case 'working':
+        return { state: 'working' };
+      case 'blocked':
+        return { state: 'needs_you', message: kind === 'question' ? 'Has a question' : 'Asks for approval' };
+      case 'done':
+        return { state: 'done' };
+      case 'error':
+        return { state: 'done', message: 'The turn failed.' };
+      case 'idle':
+        return { state: 'done', quiet: true };
+      default:
+        return undefined;
+    }
+  },
+  // For a Codex that sends no state sequence.
   readTitle(title) {
     if (title.includes('Action Required')) return { state: 'needs_you', message: 'Asks for approval' };
     return title ? { state: /^[\u2800-\u28ff]/.test(title) ? 'working' : 'done' } : undefined;

@@ -1,3 +1,4 @@
+import { isStringList } from '../base/json';
 import type { AgentDefinition } from './definition';
 import { knownAgents } from './known';
 
@@ -15,8 +16,7 @@ export function withCustomAgents(setting: unknown): AgentDefinition[] {
       throw wrong('needs an "id" and a "command"');
     const [always, prompt, model, last] = lists.map((key) => {
       const list = fields[key];
-      if (list === undefined || (Array.isArray(list) && list.every((word) => typeof word === 'string')))
-        return list;
+      if (list === undefined || isStringList(list)) return list;
       throw wrong(`needs a list of strings for "${key}"`);
     });
     const known = agents.get(id);

@@ -1,8 +1,4 @@
-/** A program and its arguments, to be run with no shell. */
-export interface Command {
-  command: string;
-  args: string[];
-}
+import type { Command } from '../system/run';
 
 /** What an agent is told about Termspan. */
 export interface Installation {
@@ -40,6 +36,25 @@ export interface Launches {
   attach?: string[];
 }
 
+/** Keys to set in one table of a TOML file. */
+export interface TomlEdit {
+  kind: 'toml';
+  file: string;
+  table: string[];
+  values: Record<string, string | string[]>;
+  /** The table means nothing without these keys, so undoing removes all of it. */
+  ownsTable?: boolean;
+}
+
+/** A file of Termspan's own, in a folder that the agent reads. */
+export interface NewFile {
+  kind: 'file';
+  file: string;
+  content: string;
+}
+
+export type AgentSetUp = Partial<Record<'connect' | 'allow' | 'titlesOff', (TomlEdit | NewFile)[]>>;
+
 /** Everything that differs from one agent to the next. */
 export interface AgentDefinition {
   id: string;
@@ -74,8 +89,14 @@ export interface AgentDefinition {
   /** Where it keeps a status file for each of its processes, as PID.json. */
   statusFolder?(home: string, env: NodeJS.ProcessEnv): string;
   readStatus?(status: Record<string, unknown>): Signal | undefined;
-  /** Variables that stop it from writing titles. */
-  titlesOff?: Record<string, string>;
+  /** Reads the fields of a state sequence (OSC 7501). Once one has come, its titles are no longer read. */
+  readStateSequence?(fields: Record<string, string | undefined>): Signal | undefined;
+  /** Variables and arguments that stop it from writing titles, for one launch. */
+  titlesOff?: { env?: Record<string, string>; args?: string[] };
+  /** What Set Up changes in its configuration. With no `connect` here, the command above is run. */
+  setUp?(installation: Installation, home: string, env: NodeJS.ProcessEnv): AgentSetUp;
+  /** Termspan's settings that connect it and let it title and notify unasked, where it needs no file changed. */
+  settings?: { connect: string; allow: string };
 }
 
 export function withArgs({ command, args }: Command, ...more: string[]): Command {

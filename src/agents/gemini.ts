@@ -1,8 +1,15 @@
 import { join } from 'node:path';
+import { commandLine } from '../system/shells';
 import { type AgentDefinition, hooksFile, quietTools, withArgs } from './definition';
-import { commandLine } from './shells';
 
 const events = ['SessionStart', 'BeforeAgent', 'Notification', 'AfterTool', 'AfterAgent'];
+
+const geminiHome = (home: string, env: NodeJS.ProcessEnv): string =>
+  join(env.GEMINI_CLI_HOME ?? home, '.gemini');
+
+/** Gemini ignores a rule that allows a tool if it comes with an extension, so this goes among the user's own. */
+const policy = `# Written by "Termspan: Set Up", format 1. "Termspan: Undo Set Up" removes it.
+${quietTools.map((tool) => `\n[[rule]]\nmcpName = "termspan"\ntoolName = "${tool}"\ndecision = "allow"\npriority = 100\n`).join('')}`;
 
 export const gemini: AgentDefinition = {
   id: 'gemini',
@@ -22,11 +29,16 @@ export const gemini: AgentDefinition = {
   }),
   connect: ({ folder }) => ['extensions', 'link', folder, '--consent'],
   disconnect: ['extensions', 'uninstall', 'termspan'],
-  registration: (home) => ({
-    file: join(home, '.gemini', 'extensions', 'termspan', '.gemini-extension-install.json'),
+  registration: (home, env) => ({
+    file: join(geminiHome(home, env), 'extensions', 'termspan', '.gemini-extension-install.json'),
     sign: /./,
   }),
   preAllow: [`--allowed-tools=${quietTools.map((tool) => `mcp_termspan_${tool}`).join(',')}`],
+  setUp: (_installation, home, env) => ({
+    allow: [
+      { kind: 'file', file: join(geminiHome(home, env), 'policies', 'termspan.toml'), content: policy },
+    ],
+  }),
   launches: {
     prompt: ['--prompt-interactive={prompt}'],
     model: ['--model={model}'],

@@ -1,11 +1,12 @@
 import { agentOfKind } from '../agents/known';
+import { isRunning } from '../system/processes/running';
 import type { Tmux } from '../tmux/tmux';
 import type { Caller, PaneRef } from '../tools/ports/caller';
 import type { Greeting, Welcome } from '../wire/handshake';
 import { frontEndOf } from './front-ends';
 import type { Host } from './host';
 import { locate } from './identity';
-import { agentIn, type Lineage, lineageOf } from './lineage';
+import { agentIn, crossesTty, type Lineage, lineageOf } from './lineage';
 import { paneOf } from './panes';
 
 type Located = Welcome & { caller: Caller };
@@ -13,27 +14,36 @@ type Located = Welcome & { caller: Caller };
 /** How long a tool that works the same in any window may go by the last answer from tmux. */
 const recentMs = 2_000;
 
-/** An admitted process. Its ancestors stay the same, but which terminal they are in is asked each time. */
+/** An admitted process. Its ancestors mostly stay the same, but which terminal they are in is asked each time. */
 export class Connection {
   private pane?: PaneRef;
   private frontEnd?: number | 'undecidable';
+  /** It has been found behind a program such as GNU screen. */
+  private wasRelayed = false;
   private last?: Located & { at: number };
 
   constructor(
     readonly pid: number,
     readonly greeting: Greeting,
-    readonly lineage: Lineage,
+    private lineage: Lineage,
     private readonly host: Host,
     private readonly tmux: () => Tmux | undefined,
   ) {}
 
+  /** Its session can be detached, and attached in another terminal. */
+  get canMove(): boolean {
+    return this.wasRelayed || this.lineage.tmuxServer !== undefined;
+  }
+
   async locate(name?: string): Promise<Located> {
     const { host } = this;
+    if (this.isLineageStale()) this.lineage = await lineageOf(this.pid, host.processes);
     const cwd = this.greeting.cwd ?? (await host.processes.cwd(this.pid));
     const lineage = (this.lineage.daemonOf && (await this.throughFrontEnd(cwd))) ?? this.lineage;
     const tmux = lineage.tmuxServer && this.tmux();
     const pane = tmux && (this.pane ??= await paneOf(lineage, host.processes, tmux));
     const { claim, standby, terminal, chain } = await locate(lineage, host, pane && tmux && { pane, tmux });
+    this.wasRelayed ||= terminal !== undefined && crossesTty(chain);
     const agent = agentIn(chain, this.greeting.purpose === 'mcp');
     const caller = {
       id: agent ? `${agent.process.pid}-${agent.process.start}` : (terminal ?? 'outside'),
@@ -55,8 +65,14 @@ export class Connection {
     return this.last;
   }
 
+  /** The process table did not answer last time, or a client that held the caller's session has detached. */
+  private isLineageStale(): boolean {
+    const { chain } = this.lineage;
+    return chain.length === 0 || (this.wasRelayed && chain.some(({ pid }) => !isRunning(pid)));
+  }
+
   private async throughFrontEnd(cwd: string | undefined): Promise<Lineage | undefined> {
-    const pid = await frontEndOf(this.lineage, cwd, this.host.processes);
+    const pid = await frontEndOf(this.lineage, cwd, this.host.processes).catch(() => undefined);
     // A conversation can outlive its front end in the daemon, and must not pass to the next one.
     if (pid === undefined || (this.frontEnd ??= pid) !== pid || pid === 'undecidable') return undefined;
     return lineageOf(pid, this.host.processes);

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { inputRequired, type InputRequiredResult, type ServerContext } from '@modelcontextprotocol/server';
+import { isObject } from '../base/json';
 import { Interruption } from '../tools/dispatcher';
 import { type Answer, answerMs, type Question } from '../tools/ports/confirm';
-import { isObject } from '../wire/json';
 
 /** The call stops here with a question for the client's user, and is made again with the answer. */
 export class Asking extends Interruption {

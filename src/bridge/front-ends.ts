@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { recognize } from '../agents/known';
-import type { ProcessTable } from '../tools/ports/processes';
+import type { ProcessTable } from '../system/processes/table';
 import { type Lineage, lineageOf } from './lineage';
 
 /**

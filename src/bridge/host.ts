@@ -1,10 +1,10 @@
+import type { JsonObject } from '../base/json';
+import type { ProcessTable } from '../system/processes/table';
 import type { Caller, TerminalProcess } from '../tools/ports/caller';
 import type { Confirm } from '../tools/ports/confirm';
 import type { Editor } from '../tools/ports/editor';
 import type { Policy } from '../tools/ports/policy';
-import type { ProcessTable } from '../tools/ports/processes';
 import type { TerminalAccess } from '../tools/ports/terminals';
-import type { JsonObject } from '../wire/json';
 
 /** What the bridge needs from the window that it serves. */
 export interface Host {

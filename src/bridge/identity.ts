@@ -1,6 +1,6 @@
+import type { ProcessInfo, ProcessTable } from '../system/processes/table';
 import type { Tmux } from '../tmux/tmux';
 import type { PaneRef, TerminalProcess } from '../tools/ports/caller';
-import type { ProcessInfo, ProcessTable } from '../tools/ports/processes';
 import type { Welcome } from '../wire/handshake';
 import { type Lineage, lineageOf } from './lineage';
 import { clientsOf } from './panes';

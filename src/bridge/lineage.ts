@@ -1,8 +1,8 @@
 import type { AgentDefinition } from '../agents/definition';
 import { recognize } from '../agents/known';
-import { shellOf } from '../agents/shells';
+import type { ProcessInfo, ProcessTable } from '../system/processes/table';
+import { shellOf } from '../system/shells';
 import type { Caller } from '../tools/ports/caller';
-import type { ProcessInfo, ProcessTable } from '../tools/ports/processes';
 
 /** A process and those of its ancestors that say something about its terminal. */
 export interface Lineage {
@@ -14,7 +14,7 @@ export interface Lineage {
 }
 
 export async function lineageOf(pid: number, processes: ProcessTable): Promise<Lineage> {
-  const ancestry = await processes.ancestry(pid);
+  const ancestry = await processes.ancestry(pid).catch(() => []);
   for (const [index, info] of ancestry.entries()) {
     if (index === 0) continue;
     const chain = (): ProcessInfo[] => ancestry.slice(0, index);
@@ -26,6 +26,14 @@ export async function lineageOf(pid: number, processes: ProcessTable): Promise<L
     if (/ --type=(ptyHost|extensionHost|utility)\b/.test(info.argv.join(' '))) return { chain: chain() };
   }
   return { chain: ancestry };
+}
+
+/**
+ * Whether a program such as GNU screen, dtach or zellij stands between the caller and its terminal. Its
+ * server descends from the client that started it only until that client detaches.
+ */
+export function crossesTty(chain: ProcessInfo[]): boolean {
+  return new Set(chain.flatMap(({ tty }) => tty ?? [])).size > 1;
 }
 
 /** The nearest known agent in `chain`. An MCP client that is none of those is the nearest other program. */

@@ -1,14 +1,14 @@
 import { ProtocolError, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { messageOf } from '../base/errors';
+import { isObject } from '../base/json';
+import { plainLine, shorten } from '../base/text';
 import { type Dispatcher, Interruption, type Needs, type Request } from '../tools/dispatcher';
 import type { Caller } from '../tools/ports/caller';
 import { type Answer, answerMs, type Question } from '../tools/ports/confirm';
 import type { Policy } from '../tools/ports/policy';
-import { plainLine, shorten } from '../tools/ports/text';
 import { prompts, renderPrompt } from '../tools/tmux/prompts';
 import { readResource, resourceTemplates } from '../tools/tmux/resources';
-import { messageOf } from '../wire/errors';
-import { isObject } from '../wire/json';
 import { errorCodes } from '../wire/messages';
 import { capabilities, metaKeys, serverInfo } from '../wire/protocol';
 import { Asking, type Round } from './elicitation';

@@ -1,6 +1,6 @@
+import type { ProcessTable } from '../system/processes/table';
 import type { Socket, Tmux } from '../tmux/tmux';
 import type { PaneRef } from '../tools/ports/caller';
-import type { ProcessTable } from '../tools/ports/processes';
 import type { Lineage } from './lineage';
 
 /** The pane whose process is among a caller's ancestors. No variable is believed until its server agrees. */

@@ -1,19 +1,21 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, type FSWatcher, rmSync } from 'node:fs';
+import { type FSWatcher, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { sweepWindows, windowFile, writeEndpoint } from '../wire/endpoints';
-import { messageOf } from '../wire/errors';
-import { watchFolder } from '../wire/files';
+import { messageOf } from '../base/errors';
+import { type JsonObject, parseObject } from '../base/json';
+import { watchFolder } from '../system/files';
+import type { Peer } from '../system/peer';
+import { isWindows } from '../system/platform';
+import { sweepWindows, windowFile } from '../wire/endpoints';
 import { parseGreeting } from '../wire/handshake';
-import { type JsonObject, parseObject } from '../wire/json';
 import { limits } from '../wire/limits';
 import { readOneLine, toLine } from '../wire/lines';
 import { Listener } from '../wire/listener';
-import { createRuntimeFolder, socketPath } from '../wire/runtime-folder';
+import { isReachable, publish } from '../wire/publisher';
+import { socketPath } from '../wire/runtime-folder';
 import { Connection } from './connection';
 import type { Host } from './host';
 import { lineageOf } from './lineage';
-import type { Peer } from './peer';
 import type { WindowServer } from './window-server';
 import { WindowTmux } from './window-tmux';
 
@@ -31,7 +33,6 @@ export class Service {
   private watcher?: FSWatcher;
   private timer?: NodeJS.Timeout;
   private publishing = Promise.resolve();
-  private listening = false;
   private stopped = false;
   private lastRefusal = 0;
 
@@ -85,10 +86,10 @@ export class Service {
     void this.loading?.then((server) => server.listsChanged());
   }
 
-  /** Looks again for the tabs of agents in tmux, which move when a session is attached or detached. */
+  /** Looks again for the tabs of agents in tmux or screen, which move when a session is attached or detached. */
   async relocate(): Promise<void> {
     for (const connection of this.connections) {
-      if (connection.lineage.tmuxServer) this.host.seen((await connection.locate()).caller, 'connected');
+      if (connection.canMove) this.host.seen((await connection.locate()).caller, 'connected');
     }
   }
 
@@ -96,38 +97,42 @@ export class Service {
     this.stopped = true;
     clearInterval(this.timer);
     this.watcher?.close();
-    this.listener.close();
+    this.withdraw();
     this.tmux.dispose();
     void this.loading?.then((server) => server.dispose());
-    if (this.listening) rmSync(windowFile(this.folder, this.pid), { force: true });
   }
 
   private async putInPlace(): Promise<void> {
     if (this.stopped) return;
-    const { folder, host, socket, token } = this;
-    createRuntimeFolder(folder);
-    const isFile = process.platform !== 'win32';
-    if (!this.listening || (isFile && !existsSync(socket))) {
-      // What lies there under our pid was left by a process that is gone.
-      if (isFile) rmSync(socket, { force: true });
-      await this.listener.listen(socket);
-      if (this.stopped) return this.listener.close();
-      this.listening = true;
-      this.watcher?.close();
-      this.watcher = watchFolder(folder, (name) => {
-        // The delay lets a cleaner finish removing the folder.
-        if (name.startsWith(`${this.pid}.`)) setTimeout(() => void this.publish(), 200).unref();
-      });
-    }
-    const { pid } = this;
-    const folders = host.editor.folders();
-    writeEndpoint(windowFile(folder, pid), { version: 1, pid, name: host.name(), folders, socket, token });
+    const { folder, host, listener, pid, socket, token } = this;
+    const wasReachable = isReachable(listener, socket);
+    const endpoint = {
+      version: 1,
+      pid,
+      name: host.name(),
+      folders: host.editor.folders(),
+      socket,
+      token,
+    } as const;
+    await publish(listener, { folder, file: windowFile(folder, pid) }, endpoint);
+    if (this.stopped) return this.withdraw();
+    if (wasReachable && this.watcher) return;
+    this.watcher?.close();
+    this.watcher = watchFolder(folder, (name) => {
+      // The delay lets a cleaner finish removing the folder.
+      if (name.startsWith(`${pid}.`)) setTimeout(() => void this.publish(), 200).unref();
+    });
+  }
+
+  private withdraw(): void {
+    if (this.listener.isListening) rmSync(windowFile(this.folder, this.pid), { force: true });
+    this.listener.close();
   }
 
   private async verify(socket: Socket, pid: number): Promise<void> {
     // Node does not expose a pipe's handle, so on Windows the token alone admits.
-    if (process.platform === 'win32') return;
-    this.readPeer ??= import('./peer').then(({ peerReader }) => peerReader());
+    if (isWindows) return;
+    this.readPeer ??= import('../system/peer').then(({ peerReader }) => peerReader());
     const peer = (await this.readPeer)(socket);
     if (peer.uid !== process.getuid?.()) throw new Error('it comes from another user');
     if (peer.pid !== pid) throw new Error('the pid in the hello is not the one that the kernel reports');

@@ -1,11 +1,11 @@
 import type { Socket } from 'node:net';
+import { isRunning } from '../system/processes/running';
 import { catalog, type WindowServices } from '../tools/catalog';
 import { Dispatcher } from '../tools/dispatcher';
 import { type Policy, type Selection, toolsets, type ToolSummary } from '../tools/ports/policy';
 import { tmuxServices, whyNoTmux } from '../tools/tmux/define';
 import type { Narrowing } from '../wire/handshake';
 import { identityError, instructions } from '../wire/protocol';
-import { isRunning } from '../wire/spawning';
 import type { Connection } from './connection';
 import type { Host } from './host';
 import { NotMine, serveMcp } from './mcp-server';

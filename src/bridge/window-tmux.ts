@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import { cleanEnvironment } from '../system/environment';
+import { isWindows } from '../system/platform';
+import { findProgram } from '../system/programs';
 import { HelperRunner } from '../tmux/helper-runner';
 import { ResidentShell } from '../tmux/resident-shell';
 import type { Runner } from '../tmux/runner';
 import { Tmux } from '../tmux/tmux';
 import type { PaneRef } from '../tools/ports/caller';
-import { cleanEnvironment, findProgram } from '../wire/spawning';
 import type { Host } from './host';
 
 const rememberMs = 60_000;
@@ -65,7 +67,7 @@ export class WindowTmux {
     if (this.found?.wanted !== wanted || Date.now() - this.found.at > rememberMs) {
       this.found = {
         wanted,
-        path: process.platform === 'win32' ? undefined : findProgram(wanted),
+        path: isWindows ? undefined : findProgram(wanted),
         at: Date.now(),
       };
     }

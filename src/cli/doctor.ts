@@ -1,15 +1,18 @@
 import { existsSync } from 'node:fs';
-import { systemProcesses } from '../bridge/processes/system';
+import { messageOf } from '../base/errors';
+import { printable } from '../base/text';
 import { bestClaim, openWindows } from '../shim/find-window';
-import type { ProcessTable } from '../tools/ports/processes';
-import { messageOf } from '../wire/errors';
+import { workingDirectory } from '../system/environment';
+import { isWindows } from '../system/platform';
+import { systemProcesses } from '../system/processes/system';
+import type { ProcessTable } from '../system/processes/table';
+import { findProgram } from '../system/programs';
 import { type Finding, isFinding } from '../wire/findings';
 import { dial, type Link, requestOnce } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { assertPrivate, runtimeFolder } from '../wire/runtime-folder';
-import { findProgram } from '../wire/spawning';
-import { exitCodes, printable } from './exit';
-import { parseOptions, workingDirectory } from './options';
+import { exitCodes } from './exit';
+import { parseOptions } from './options';
 
 const ok = (link: string, text: string): Finding => ({ level: 'ok', link, text });
 const note = (link: string, text: string): Finding => ({ level: 'note', link, text });
@@ -17,14 +20,31 @@ const fail = (link: string, text: string): Finding => ({ level: 'fail', link, te
 const openOne =
   'Open a VS Code window with Termspan enabled; if one is open, its Termspan status bar item says why not.';
 
+/** The window tries a title, and gives a busy editor time to show it. */
+const examineMs = 20_000;
+
 export async function run(args: string[]): Promise<number> {
   parseOptions('doctor', args, {});
-  let status: number = exitCodes.ok;
-  for await (const { level, link, text } of examine(runtimeFolder(), systemProcesses())) {
+  const findings: Finding[] = [];
+  for await (const finding of examine(runtimeFolder(), systemProcesses())) {
+    const { level, link, text } = finding;
     process.stdout.write(printable(`${level === 'fail' ? 'FAIL' : level.padEnd(4)}  ${link}: ${text}\n`));
-    if (level === 'fail') status = exitCodes.failed;
+    findings.push(finding);
   }
-  return status;
+  process.stdout.write(`\n${verdictOf(findings)}\n`);
+  return findings.some(({ level }) => level === 'fail') ? exitCodes.failed : exitCodes.ok;
+}
+
+export function verdictOf(findings: Finding[]): string {
+  const level = (link: string): string | undefined => findings.find((one) => one.link === link)?.level;
+  if (level('Terminal') !== 'ok')
+    return 'Termspan does not work in this terminal. The lines marked FAIL say why.';
+  if (findings.some((one) => one.level === 'fail'))
+    return 'Termspan has found this terminal, but something is broken. The lines marked FAIL say what to do.';
+  if (level('Titles') !== 'ok')
+    return 'Termspan works in this terminal, but its tab does not take titles in the background. The line on titles says why.';
+  const works = 'Termspan works in this terminal, and its tab takes titles at once.';
+  return level('Set Up') === 'note' ? `${works} Some agents still need "Termspan: Set Up".` : works;
 }
 
 /** Follows the links from the runtime folder to this terminal, and stops where the next cannot be tried. */
@@ -48,9 +68,8 @@ export async function* examine(folder: string, processes: ProcessTable): AsyncGe
       yield fail('Window', `${name} does not answer: ${messageOf(error)}. Reload that window.`);
     }
   }
-  if (process.platform === 'win32')
-    yield note('Socket', 'on Windows the token alone admits a caller; its pid is not verified.');
-  const blind = (await processes.ancestry(process.pid)).length === 0;
+  if (isWindows) yield note('Socket', 'on Windows the token alone admits a caller; its pid is not verified.');
+  const blind = (await processes.ancestry(process.pid).catch(() => [])).length === 0;
   if (blind) {
     yield fail(
       'Process table',
@@ -59,7 +78,7 @@ export async function* examine(folder: string, processes: ProcessTable): AsyncGe
   }
   const link = bestClaim(links);
   if (!link) return yield fail('Terminal', whyUnclaimed(links));
-  const { findings } = await requestOnce(link, { type: 'doctor' }, limits.helloMs);
+  const { findings } = await requestOnce(link, { type: 'doctor' }, examineMs);
   if (Array.isArray(findings)) yield* findings.filter(isFinding);
   yield findProgram('termspan')
     ? ok('Launcher', 'termspan is on PATH')

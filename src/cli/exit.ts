@@ -1,5 +1,6 @@
-import { messageOf } from '../wire/errors';
-import { isObject } from '../wire/json';
+import { messageOf } from '../base/errors';
+import { isObject } from '../base/json';
+import { printable } from '../base/text';
 
 export const exitCodes = {
   ok: 0,
@@ -29,10 +30,3 @@ export class Failure extends Error {
 }
 
 export const usage = (message: string): Failure => new Failure(exitCodes.usage, message);
-
-/** Text from elsewhere, with nothing left that could steer a terminal. */
-export function printable(text: string): string {
-  return text
-    .replace(/\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g, '')
-    .replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, '');
-}

@@ -1,6 +1,7 @@
+import { parseObject } from '../base/json';
 import { findClaimant } from '../shim/find-window';
+import { workingDirectory } from '../system/environment';
 import { requestOnce } from '../wire/handshake';
-import { parseObject } from '../wire/json';
 import { limits } from '../wire/limits';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes } from './exit';
@@ -17,7 +18,9 @@ export function run([agent]: string[]): Promise<number> {
 }
 
 async function report(agent: string | undefined): Promise<void> {
-  const finding = findClaimant(runtimeFolder(), { purpose: 'control' }).catch(() => undefined);
+  const finding = findClaimant(runtimeFolder(), { purpose: 'control', cwd: workingDirectory() }).catch(
+    () => undefined,
+  );
   const chunks: Buffer[] = [];
   let size = 0;
   process.stdin.on('data', (chunk: Buffer) => (size += chunk.length) <= mostBytes && chunks.push(chunk));

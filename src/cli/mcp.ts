@@ -1,6 +1,7 @@
 import { runShim } from '../shim/shim';
+import { workingDirectory } from '../system/environment';
 import { runtimeFolder } from '../wire/runtime-folder';
-import { chosenTools, parseOptions, toolOptions, workingDirectory } from './options';
+import { chosenTools, parseOptions, toolOptions } from './options';
 
 export function run(args: string[]): Promise<number> {
   // Loading the parser costs a millisecond, and agents mostly pass no arguments.

@@ -1,5 +1,5 @@
 import { parseArgs, type ParseArgsConfig } from 'node:util';
-import { messageOf } from '../wire/errors';
+import { messageOf } from '../base/errors';
 import type { Narrowing } from '../wire/handshake';
 import { usage } from './exit';
 
@@ -48,13 +48,4 @@ export function chosenTools(
       .filter(Boolean);
   };
   return { toolsets: read('toolsets'), include: read('tools'), exclude: read('exclude-tools') };
-}
-
-/** Nothing if the folder has been removed. */
-export function workingDirectory(): string | undefined {
-  try {
-    return process.cwd();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,11 +1,13 @@
+import { messageOf } from '../base/errors';
+import { asObject, isObject, type JsonObject } from '../base/json';
+import { printable } from '../base/text';
 import { attachTo, findClaimant } from '../shim/find-window';
-import { messageOf } from '../wire/errors';
+import { workingDirectory } from '../system/environment';
 import { type Greeting, type Link, requestOnce } from '../wire/handshake';
-import { asObject, isObject, type JsonObject } from '../wire/json';
 import { identityError, metaKeys, modernVersion, serverInfo } from '../wire/protocol';
 import { runtimeFolder } from '../wire/runtime-folder';
-import { exitCodes, Failure, printable, usage } from './exit';
-import { parseOptions, workingDirectory } from './options';
+import { exitCodes, Failure, usage } from './exit';
+import { parseOptions } from './options';
 
 const answerMs = 30_000;
 const text = { type: 'string' } as const;

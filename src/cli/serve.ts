@@ -4,8 +4,11 @@ import { Elicitations } from '../bridge/elicitation';
 import { lineageOf } from '../bridge/lineage';
 import { serveMcp } from '../bridge/mcp-server';
 import { paneOf } from '../bridge/panes';
-import { systemProcesses } from '../bridge/processes/system';
 import { LineTransport } from '../bridge/transport';
+import { workingDirectory } from '../system/environment';
+import { isRunning } from '../system/processes/running';
+import { systemProcesses } from '../system/processes/system';
+import { findProgram } from '../system/programs';
 import { ResidentShell } from '../tmux/resident-shell';
 import { directRunner } from '../tmux/runner';
 import { Tmux } from '../tmux/tmux';
@@ -15,9 +18,7 @@ import { policyProblem } from '../tools/ports/policy';
 import { tmuxServices } from '../tools/tmux/define';
 import { promptTools } from '../tools/tmux/prompts';
 import { tmuxTools } from '../tools/tmux/tools';
-import { findProgram, isRunning } from '../wire/spawning';
 import { exitCodes, usage } from './exit';
-import { workingDirectory } from './options';
 import { serveConfig } from './serve-config';
 
 const instructions =

@@ -1,4 +1,4 @@
-import { codeOf } from '../wire/errors';
+import { codeOf } from '../base/errors';
 import { exitCodes, Failure } from './exit';
 
 type Command = () => Promise<{ run: (args: string[], name: string) => Promise<number> }>;

@@ -1,21 +1,22 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { Home } from '../agents/home';
+import { basename, join } from 'node:path';
 import { knownAgents } from '../agents/known';
 import { isRegistered, runAgentCommand } from '../agents/own-commands';
-import { cleanEnvironment, findProgram } from '../wire/spawning';
+import { Home } from '../install/home';
+import { takeBack } from '../install/set-up/carry-out';
+import { setUpRecord } from '../install/set-up/record';
 import { exitCodes, Failure } from './exit';
 import { parseOptions } from './options';
 
-/** Takes Termspan out of the agents, and then removes the launcher. Titles and logins are the user's, and stay. */
+/** Undoes Set Up and takes Termspan out of the agents, and then removes the launcher. Titles and logins are the user's, and stay. */
 export async function run(args: string[]): Promise<number> {
   parseOptions('uninstall', args, {});
   const home = new Home();
   const registered = (): typeof knownAgents => knownAgents.filter((agent) => isRegistered(agent, home.user));
-  for (const { program, disconnect = [] } of registered()) {
-    const path = findProgram(program);
-    if (path) await runAgentCommand(path, disconnect, cleanEnvironment());
-  }
+  const record = setUpRecord(home);
+  const { problems } = await takeBack((await record.read()).done, home);
+  if (problems.length > 0) throw new Failure(exitCodes.failed, problems.join('\n'));
+  for (const agent of registered()) await runAgentCommand(agent, agent.disconnect ?? []);
   // With no window, the launcher still answers an agent properly. Without the launcher, the entry would be broken.
   const left = registered().map(({ program, disconnect = [] }) => `"${[program, ...disconnect].join(' ')}"`);
   if (left.length > 0)
@@ -23,7 +24,7 @@ export async function run(args: string[]): Promise<number> {
       exitCodes.failed,
       `The launcher stays while agents use it. Run ${left.join(' and ')}, and then this again.`,
     );
-  for (const name of ['bin', 'agents', 'versions', 'install.json'])
+  for (const name of ['bin', 'agents', 'versions', 'install.json', basename(record.path)])
     rmSync(join(home.root, name), { recursive: true, force: true });
   process.stdout.write(`Removed the launcher from ${home.root}.\n`);
   return exitCodes.ok;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { withArgs } from '../agents/definition';
-import type { Home } from '../agents/home';
+import type { Home } from '../install/home';
 
 /** The part of the API that came after the oldest supported editor. */
 interface McpApi {

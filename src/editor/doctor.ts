@@ -1,30 +1,26 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { messageOf } from '../base/errors';
+import { isStringList } from '../base/json';
+import type { Home } from '../install/home';
 import type { Caller } from '../tools/ports/caller';
 import type { Finding } from '../wire/findings';
-import { isStringList } from '../wire/json';
-import type { Home } from '../agents/home';
 import { configuration } from './settings';
 import type { Status } from './status';
-import type { Terminals } from './terminals';
-import { showsSequences } from './titles/sequences';
+import type { Terminals, Tracked } from './terminals';
 import { typeCommand } from './typing';
+import type { Workbench } from './workbench';
 
 /** The part of `termspan doctor` that only the window can see. */
-export function examineWindow(caller: Caller, status: Status, terminals: Terminals): Finding[] {
-  const tab = terminals.get(caller.terminal)?.terminal.name;
+export async function examineWindow(caller: Caller, workbench: Workbench): Promise<Finding[]> {
+  const { status, terminals } = workbench;
+  const tracked = terminals.get(caller.terminal);
   const findings: Finding[] = status.problems.map((text) => ({ level: 'fail', link: 'Extension', text }));
-  if (tab !== undefined)
-    findings.push({ level: 'ok', link: 'Terminal', text: `${caller.terminal}, "${tab}"` });
-  findings.push(
-    showsSequences()
-      ? { level: 'ok', link: 'Titles', text: 'background tabs change at once' }
-      : {
-          level: 'note',
-          link: 'Titles',
-          text: 'a background tab changes only when visited. Run "Termspan: Show Titles on Background Tabs".',
-        },
-  );
+  if (tracked) {
+    findings.push({ level: 'ok', link: 'Terminal', text: `${tracked.id}, "${tracked.terminal.name}"` });
+    findings.push(await examineTitles(tracked, workbench));
+  }
+  findings.push(await examineSetUp(workbench));
   if (!configuration().get('claude.autoConnect')) {
     findings.push({ level: 'note', link: 'Claude Code', text: 'termspan.claude.autoConnect is off.' });
   }
@@ -37,6 +33,34 @@ export function examineWindow(caller: Caller, status: Status, terminals: Termina
     findings.push({ level: 'note', link: 'Key bindings', text });
   }
   return findings;
+}
+
+async function examineTitles(tracked: Tracked, { titles, sequences }: Workbench): Promise<Finding> {
+  const note = (text: string): Finding => ({ level: 'note', link: 'Titles', text });
+  const onVisit = 'so a background tab takes its title only when you visit it';
+  const outcome = await titles.probe(tracked);
+  if (outcome === 'shown') return { level: 'ok', link: 'Titles', text: 'a test title appeared on this tab' };
+  if (!sequences.canWrite)
+    return note(`Termspan's native module did not load, ${onVisit}. Reinstall Termspan.`);
+  if (outcome === 'named' && sequences.support() !== 'never')
+    return note('a test title did not appear, since this tab has a fixed name. Try a new terminal.');
+  const fix =
+    sequences.support() === 'always'
+      ? 'Check that the terminal is not paused, and try a new one.'
+      : 'Run "Termspan: Show Titles on Background Tabs".';
+  return note(`a test title did not appear, ${onVisit}. ${fix}`);
+}
+
+async function examineSetUp(workbench: Workbench): Promise<Finding> {
+  const link = 'Set Up';
+  try {
+    const { steps, problems } = await (await import('./install/set-up')).plan(workbench);
+    const left = steps.map(({ label }) => label).join('; ');
+    const text = [left && `"Termspan: Set Up" would still do this: ${left}.`, ...problems].join(' ').trim();
+    return text ? { level: 'note', link, text } : { level: 'ok', link, text: 'nothing is left to do' };
+  } catch (error) {
+    return { level: 'note', link, text: messageOf(error) };
+  }
 }
 
 /** The checks go from a terminal to the window, so they run in one. */

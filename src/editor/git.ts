@@ -1,22 +1,13 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { readIfThere } from '../wire/files';
-import { cleanEnvironment } from '../wire/spawning';
+import { readIfThere } from '../system/files';
+import { failureOf, runProgram } from '../system/run';
 
-function git(cwd: string, ...args: string[]): Promise<string> {
-  const options = {
-    cwd,
-    env: cleanEnvironment(),
-    timeout: 60_000,
-    maxBuffer: 50 * 1024 * 1024,
-    windowsHide: true,
-  };
-  return new Promise((done, fail) => {
-    execFile('git', args, options, (error, stdout, stderr) =>
-      error ? fail(new Error(`git: ${stderr.trim().slice(-300) || error.message}`)) : done(stdout),
-    ).stdin?.end();
-  });
+async function git(cwd: string, ...args: string[]): Promise<string> {
+  const ran = await runProgram({ program: 'git', args, cwd, timeoutMs: 60_000, maxMiB: 50 });
+  const failure = failureOf(ran);
+  if (failure) throw new Error(`git: ${failure}`);
+  return ran.stdout;
 }
 
 export async function commitOf(path: string, revision: string): Promise<string> {

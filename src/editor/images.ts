@@ -2,8 +2,8 @@ import type { FSWatcher } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
+import { watchFolder } from '../system/files';
 import { type Image, imageBytes } from '../tools/ports/editor';
-import { watchFolder } from '../wire/files';
 import { freeColumn } from './columns';
 
 /** One image panel per agent. */

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { asObject, type JsonObject } from '../base/json';
+import { plainLine, shorten, spelledOut } from '../base/text';
 import type { Caller } from '../tools/ports/caller';
-import { plainLine, shorten, spelledOut } from '../tools/ports/text';
 import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../wire/forms';
-import { asObject, type JsonObject } from '../wire/json';
 import type { Dialogs } from './dialogs';
 import { withoutLinks } from './escapes';
 

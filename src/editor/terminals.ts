@@ -1,21 +1,27 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { type Shell, shellOf } from '../agents/shells';
+import type { ProcessTable } from '../system/processes/table';
+import { type Shell, shellOf } from '../system/shells';
+import { terminalProcess, wslRefusal } from '../terminals/terminal-process';
 import type { TerminalProcess } from '../tools/ports/caller';
-import type { ProcessInfo, ProcessTable } from '../tools/ports/processes';
-import { until } from '../tools/ports/until';
 
 export interface Tracked extends TerminalProcess {
   terminal: vscode.Terminal;
   tty?: string;
+  /** The name of its process, and the shell that this is. The editor's own `state.shell` changes with titles. */
+  program: string;
   shell?: Shell;
+  /** Why agents can neither be started nor run commands in it. */
+  refusal?: string;
   /** It is older than this extension host, which has not seen its past. */
   restored: boolean;
 }
 
+const askAgainMs = 1_000;
+
 /** This window's terminals, each with the process that it runs. An id outlasts a reload, as the pid does. */
 export class Terminals implements vscode.Disposable {
   private readonly known = new Map<vscode.Terminal, Tracked>();
-  private readonly self: Promise<ProcessInfo | undefined>;
   private readonly added = new vscode.EventEmitter<Tracked>();
   private readonly removed = new vscode.EventEmitter<Tracked>();
   readonly onDidAdd = this.added.event;
@@ -29,7 +35,6 @@ export class Terminals implements vscode.Disposable {
   ];
 
   constructor(private readonly processes: ProcessTable) {
-    this.self = processes.get(process.pid);
     for (const terminal of vscode.window.terminals) void this.track(terminal);
   }
 
@@ -55,41 +60,47 @@ export class Terminals implements vscode.Disposable {
     return terminal && this.known.get(terminal);
   }
 
-  /** Resolves once the terminal has a process; to nothing if it never gets one. */
-  private async track(terminal: vscode.Terminal): Promise<Tracked | undefined> {
+  private async track(terminal: vscode.Terminal): Promise<void> {
     const pid = await terminal.processId;
-    if (pid === undefined || pid < 1) return undefined;
-    const [info, self] =
-      this.of(terminal)?.pid === pid ? [] : await Promise.all([this.shellProcess(pid), this.self]);
-    if (this.of(terminal)?.pid === pid) return this.of(terminal);
-    if (terminal.exitStatus) return undefined;
+    if (pid === undefined || pid < 1 || this.of(terminal)?.pid === pid) return;
+    const facts = await this.factsOf(pid);
+    if (this.of(terminal)?.pid === pid || terminal.exitStatus) return;
     this.forget(terminal);
-    const { start = '', tty, name = '' } = info ?? {};
-    const restored = !info || !self || Number(start) < Number(self.start);
-    const tracked = {
-      id: `t${pid}`,
-      pid,
-      start,
-      since: Date.now(),
-      terminal,
-      tty,
-      shell: shellOf(name),
-      restored,
-    };
+    const unknown = { start: '', program: '', restored: true };
+    const tracked = { id: `t${pid}`, pid, since: Date.now(), terminal, ...(facts ?? unknown) };
     this.known.set(terminal, tracked);
     this.added.fire(tracked);
-    return tracked;
+    if (!facts) await this.askAgain(tracked);
+  }
+
+  /** A terminal whose process is not known can be listed, but no caller can be traced to it. */
+  private async askAgain(tracked: Tracked): Promise<void> {
+    for (let ms = askAgainMs; this.of(tracked.terminal) === tracked; ms = Math.min(2 * ms, 30 * askAgainMs)) {
+      await delay(ms, undefined, { ref: false });
+      const facts = await this.factsOf(tracked.pid);
+      if (facts && this.of(tracked.terminal) === tracked)
+        return this.added.fire(Object.assign(tracked, facts));
+    }
+  }
+
+  private async factsOf(
+    pid: number,
+  ): Promise<Omit<Tracked, 'id' | 'pid' | 'since' | 'terminal'> | undefined> {
+    const asking = Promise.all([terminalProcess(this.processes, pid), this.processes.get(process.pid)]);
+    const [info, self] = await asking.catch(() => []);
+    if (!info || !self) return undefined;
+    return {
+      start: info.start,
+      tty: info.tty,
+      program: info.name.replace(/^-/, ''),
+      shell: shellOf(info.name),
+      refusal: wslRefusal(info),
+      restored: Number(info.start) < Number(self.start),
+    };
   }
 
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions, this.added, this.removed).dispose();
-  }
-
-  /** Just after its fork, a terminal's process is still a copy of the editor, with no tty. */
-  private async shellProcess(pid: number): Promise<ProcessInfo | undefined> {
-    let info: ProcessInfo | undefined;
-    await until(async () => !(info = await this.processes.get(pid))?.forked, 1_000);
-    return info;
   }
 
   private forget(terminal: vscode.Terminal): void {

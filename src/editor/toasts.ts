@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { notifyDesktop } from '../system/desktop';
 import type { Level } from '../tools/ports/editor';
-import { notifyDesktop } from './agents/desktop';
 import { withoutLinks } from './escapes';
 import { configuration } from './settings';
 
@@ -51,7 +51,7 @@ export class Toasts implements vscode.Disposable {
 async function present({ heading, message, level, show }: Toast, earlier: number): Promise<void> {
   const { window } = vscode;
   if (!window.state.focused && !vscode.env.remoteName && configuration().get('desktopNotifications'))
-    notifyDesktop(heading, message);
+    void notifyDesktop(heading, message);
   const text = withoutLinks(`${heading}: ${message}${earlier ? ` (and ${earlier} earlier)` : ''}`);
   const buttons = show ? ['Show'] : [];
   const answer = await (level === 'error'

@@ -1,18 +1,20 @@
 import * as vscode from 'vscode';
-import { assertPassable, commandLine } from '../agents/shells';
+import { until } from '../base/until';
+import { isWindows } from '../system/platform';
+import { assertPassable, commandLine } from '../system/shells';
+import { hasLongLine, maxLineBytes } from '../system/tty';
+import { typeableLine } from '../system/typed-line';
 import type { Terminals, Tracked } from './terminals';
-import { until } from '../tools/ports/until';
 
 /** A shell with no integration gives no sign of being ready, but its tty keeps what is typed early. */
 const readyMs = 4_000;
 const startMs = 15_000;
-/** A tty that is read by lines drops the rest of a longer one. */
-const lineBytes = 4_000;
 
 /** Waits until a new terminal's shell takes commands. */
 export async function shellReady(terminals: Terminals, terminal: vscode.Terminal): Promise<Tracked> {
   await until(() => terminals.of(terminal) ?? terminal.exitStatus, startMs);
-  const { shell } = terminals.of(terminal) ?? {};
+  const { shell, refusal } = terminals.of(terminal) ?? {};
+  if (refusal) throw new Error(refusal);
   if (shell !== 'sh' && shell !== 'cmd')
     await until(() => terminal.shellIntegration?.cwd ?? terminal.exitStatus, readyMs);
   const tracked = terminals.of(terminal);
@@ -27,14 +29,14 @@ export async function typeCommand(
   words: string[],
 ): Promise<Tracked> {
   const tracked = await shellReady(terminals, terminal);
-  const shell = tracked.shell ?? (process.platform === 'win32' ? 'powershell' : 'sh');
+  const shell = tracked.shell ?? (isWindows ? 'powershell' : 'sh');
   assertPassable(vscode.env.shell, words);
   const line = commandLine(shell, words);
-  if (!terminal.shellIntegration && line.split('\n').some((part) => Buffer.byteLength(part) > lineBytes)) {
+  if (!tracked.shell && hasLongLine(line)) {
     throw new Error(
-      `This shell takes at most ${lineBytes} bytes in a line. Put the text in a file, and name that.`,
+      `This shell takes at most ${maxLineBytes} bytes in a line. Put the text in a file, and name that.`,
     );
   }
-  terminal.sendText(line);
+  terminal.sendText(typeableLine(shell, line));
   return tracked;
 }

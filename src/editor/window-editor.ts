@@ -8,6 +8,7 @@ import type { Roster } from './roster/roster';
 import { configuration } from './settings';
 import { pathOf, type Stage } from './showing';
 import type { Titles } from './titles/titles';
+import { tick } from './walkthrough';
 
 interface Parts {
   roster: Roster;
@@ -33,8 +34,16 @@ export function windowEditor({ roster, titles, alerts, visits, stage }: Parts): 
       if (row.titledBy !== 'user')
         roster.update(row, { title: wanted, titledBy: 'agent', titledAt: Date.now() });
       const { title = wanted } = row;
-      const shown = await titles.refresh(row.terminal);
-      return { title, state: shown && row.title === title ? 'shown' : 'pending' };
+      const state = await titles.show(row.terminal, title);
+      if (state === 'shown') {
+        tick('titleShown');
+        return { title, state };
+      }
+      return {
+        title,
+        state: 'pending',
+        why: state === 'contested' || state === 'renamed' ? state : undefined,
+      };
     },
     async show(caller, showing) {
       const row = roster.find(caller);

@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
-import { Home } from '../agents/home';
+import type { AgentDefinition } from '../agents/definition';
+import { messageOf } from '../base/errors';
+import { Home } from '../install/home';
+import type { ProcessTable } from '../system/processes/table';
+import { systemTitleWriter } from '../system/title-writer';
 import type { Editor } from '../tools/ports/editor';
-import type { ProcessTable } from '../tools/ports/processes';
 import type { TerminalAccess } from '../tools/ports/terminals';
-import { messageOf } from '../wire/errors';
 import { Alerts } from './agents/alerts';
 import { Conversations } from './agents/conversations';
 import { launchCommands, registerProfiles } from './agents/launch-commands';
@@ -15,7 +17,6 @@ import { offerToChat } from './chat';
 import { Dialogs } from './dialogs';
 import { runDoctor } from './doctor';
 import { connectAgents } from './install/connect-agents';
-
 import { terminalAccess } from './recording/access';
 import { Occupancy } from './recording/occupancy';
 import { Recorder } from './recording/recorder';
@@ -25,9 +26,11 @@ import { configuration, Settings } from './settings';
 import { Stage } from './showing';
 import { Status } from './status';
 import { Terminals } from './terminals';
-import { enableSequences } from './titles/sequences';
+import { testDesktopNotification } from './test-notification';
+import { Sequences } from './titles/sequences';
 import { Titles } from './titles/titles';
 import { Toasts } from './toasts';
+import { tick } from './walkthrough';
 import { windowEditor } from './window-editor';
 
 export interface Workbench {
@@ -37,6 +40,9 @@ export interface Workbench {
   settings: Settings;
   terminals: Terminals;
   states: States;
+  titles: Titles;
+  sequences: Sequences;
+  agents(): AgentDefinition[];
   dialogs: Dialogs;
   editor: Editor;
   terminalAccess: TerminalAccess;
@@ -59,29 +65,43 @@ export function buildWorkbench(
   const settings = own(new Settings());
   const terminals = own(new Terminals(processes));
   const roster = own(new Roster(terminals, new RowStore(runtime, notStored), processes));
-  const titles = own(new Titles(terminals, roster, processes));
+  const sequences = own(
+    new Sequences(systemTitleWriter(context.asAbsolutePath('dist')), context.globalState),
+  );
+  const titles = own(new Titles({ terminals, roster, processes, sequences, log }));
   const stage = own(new Stage(vscode.Uri.joinPath(context.extensionUri, 'media')));
   const visits = own(new Visits(terminals, roster, panes));
   const alerts = new Alerts(roster, visits, own(new Toasts()));
   const conversations = new Conversations(home.root, notStored);
   const states = own(new States({ terminals, roster, alerts, visits, conversations, processes }));
   const view = own(new AgentsView({ roster, visits, stage, status }));
-  const launcher = new Launcher({ terminals, roster, status, home });
+  const launcher = new Launcher({ terminals, roster, status, home, sequences });
   const recorder = own(new Recorder(terminals));
   const occupancy = own(new Occupancy(recorder, processes));
   own(registerProfiles(launcher));
   own(offerToChat(home));
   own(
-    recorder.onDidSeeTitles(({ tracked, titles: written }) => {
-      // The stream brings back the titles that we write, too.
-      const theirs = written.filter((title) => !titles.wrote(tracked, title));
-      if (theirs.length === 0) return;
-      titles.disturbed(tracked);
-      void states.titled(tracked, theirs);
+    recorder.onDidSeeReports(({ tracked, reports }) => {
+      const theirs = reports.filter((report) => !('title' in report && titles.wrote(tracked, report.title)));
+      if (theirs.length > 0) void states.reported(tracked, theirs);
     }),
   );
+  const firstAgent = own(
+    roster.onDidChange(() => {
+      if (!roster.all().some(({ agent }) => agent)) return;
+      tick('agentSeen');
+      firstAgent.dispose();
+    }),
+  );
+  const setUpParts = { home, sequences, agents: () => launcher.agents() };
   return {
-    ...{ home, log, status, settings, terminals, states },
+    ...setUpParts,
+    log,
+    status,
+    settings,
+    terminals,
+    states,
+    titles,
     dialogs: new Dialogs(roster),
     editor: windowEditor({ roster, titles, alerts, visits, stage }),
     terminalAccess: terminalAccess({ terminals, roster, recorder, occupancy, launcher, processes }),
@@ -91,7 +111,10 @@ export function buildWorkbench(
       goToNextWaiting: (from?: unknown) => visits.goToNext(from),
       goBack: () => visits.goBack(),
       connectAgents: () => connectAgents(home),
-      enableBackgroundTitles: enableSequences,
+      setUp: async () => (await import('./install/set-up')).setUp(setUpParts),
+      undoSetUp: async () => (await import('./install/set-up')).undoSetUp(setUpParts),
+      testNotification: testDesktopNotification,
+      enableBackgroundTitles: () => sequences.enable(),
       allowTitleAndNotify: () =>
         configuration().update('allowTitleAndNotify', true, vscode.ConfigurationTarget.Global),
       doctor: () => runDoctor(home, status, terminals),

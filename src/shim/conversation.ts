@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../wire/json';
+import { isObject, type JsonObject } from '../base/json';
 import {
   cancelledId,
   errorCodes,

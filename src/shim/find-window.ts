@@ -1,8 +1,8 @@
+import { messageOf } from '../base/errors';
+import { isRunning } from '../system/processes/running';
 import { type Endpoint, listWindows } from '../wire/endpoints';
-import { messageOf } from '../wire/errors';
 import { type Claim, dial, type Greeting, type Link } from '../wire/handshake';
 import { limits } from '../wire/limits';
-import { isRunning } from '../wire/spawning';
 
 /** Asks every window at once. The best claim wins, a tie is none, and failing that any standby serves. */
 export async function findClaimant(folder: string, greeting: Greeting): Promise<Link | undefined> {

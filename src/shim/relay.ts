@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
+import { isObject, parseObject } from '../base/json';
 import type { Link } from '../wire/handshake';
-import { isObject, parseObject } from '../wire/json';
 import { limits } from '../wire/limits';
 import { readLines, toLine } from '../wire/lines';
 import {

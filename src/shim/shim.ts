@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
+import { messageOf } from '../base/errors';
 import { listWindows } from '../wire/endpoints';
-import { messageOf } from '../wire/errors';
 import type { Greeting } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { readLines, toLine } from '../wire/lines';

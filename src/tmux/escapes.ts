@@ -18,11 +18,6 @@ export function unexpandedWithTime(text: string): string {
   return unexpanded(text).replaceAll('%', '%%');
 }
 
-/** One word of a script that sh reads. Nothing is special between single quotes. */
-export function shellWord(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
 /** A name or title, ready to pass. What some release of tmux would store changed is refused. */
 export function storable(text: string, what: 'session name' | 'window name' | 'title'): string {
   const rules: [RegExp, string, boolean][] = [

@@ -1,10 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { Job, Ran, Runner } from './runner';
+import type { Ran } from '../system/run';
+import type { Runner, TmuxJob } from './runner';
 
 /** With no job, it cancels the job of that id. */
 export interface Order {
   id: number;
-  job?: Job;
+  job?: TmuxJob;
 }
 
 const idleMs = 60_000;

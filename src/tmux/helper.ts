@@ -1,6 +1,7 @@
 // The helper process. Spawning costs in proportion to the parent's memory, so the editor spawns from here.
+import type { Ran } from '../system/run';
 import type { Order } from './helper-runner';
-import { directRunner, type Ran } from './runner';
+import { directRunner } from './runner';
 
 const run = directRunner(process.env);
 const running = new Map<number, AbortController>();

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { assertTakesLongLines, enterGapMs, hasLongLine } from '../system/tty';
 import { randomWord } from './records';
 import type { Command, Tmux } from './tmux';
 
@@ -9,11 +10,7 @@ const key = new RegExp(`^(?:(?:[CMS]-)*(?:${keyNames})|(?:[CM]-)+[!-~]|\\^[A-Za-
 /** Only a key's proper spelling is a key. tmux would take "up", "end" and "0x41" for keys too. */
 export const isKey = (text: string): boolean => key.test(text);
 
-/** A tty that is read by lines drops what follows this many bytes of one. */
-const lineBytes = process.platform === 'darwin' ? 1_023 : 4_095;
 const inlineBytes = 8_000;
-/** Full-screen programs take an Enter that comes with text for part of a paste. */
-const enterGapMs = 150;
 const fullScreen =
   '#{||:#{alternate_on},#{m/r:^(claude|codex|gemini|node|bun|[0-9.]+$),#{pane_current_command}}}';
 const deaf = '#{||:#{pane_in_mode},#{||:#{pane_dead},#{pane_input_off}}}';
@@ -83,12 +80,7 @@ export async function sendKey(tmux: Tmux, pane: string, name: string, enter: boo
 }
 
 async function assertLinesFit(tmux: Tmux, pane: string, text: string): Promise<void> {
-  if (!text.split(/[\r\n]/).some((line) => Buffer.byteLength(line) > lineBytes)) return;
+  if (!hasLongLine(text)) return;
   const { pane_tty } = await tmux.show(pane, ['pane_tty']);
-  const args = [process.platform === 'darwin' ? '-f' : '-F', pane_tty, '-a'];
-  const { stdout } = await tmux.runner({ program: 'stty', args, timeoutMs: 2_000 }, tmux.signal);
-  if (/\s-icanon\b/.test(stdout)) return;
-  throw new Error(
-    `Nothing was sent: the program in ${pane} reads by lines, and would lose all past ${lineBytes} bytes of one. Use a file.`,
-  );
+  await assertTakesLongLines(pane_tty, pane);
 }

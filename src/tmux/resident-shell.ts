@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { Socket } from 'node:net';
-import { shellWord } from './escapes';
+import { type Sink, supervise } from '../system/run';
+import { singleQuoted } from '../system/shells';
 import { randomWord } from './records';
-import { forTmux, type Job, type Runner, type Sink, supervise } from './runner';
+import { forTmux, type Runner, type TmuxJob } from './runner';
 
 const idleMs = 60_000;
 
@@ -39,12 +40,12 @@ export class ResidentShell {
     sink?.end({ stderr: 'the shell that ran it has ended, so the outcome is unknown' });
   }
 
-  private start({ program, args }: Job, sink: Sink): () => void {
+  private start({ program, args }: TmuxJob, sink: Sink): () => void {
     const child = (this.child ??= this.open());
     [this.sink, this.openStreams] = [sink, 2];
     this.idle?.refresh();
     const report = `printf '${this.mark}%03d' "$status"`;
-    const command = [program, ...args].map(shellWord).join(' ');
+    const command = [program, ...args].map(singleQuoted).join(' ');
     child.stdin?.write(`status=; ${command} </dev/null & wait $!; status=$?; ${report}; ${report} >&2\n`);
     return () => {
       if (this.sink !== sink) return;

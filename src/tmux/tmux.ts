@@ -1,6 +1,7 @@
+import type { Ran } from '../system/run';
 import { asArgument } from './escapes';
 import { layoutOf, type Values } from './records';
-import type { Ran, Runner } from './runner';
+import type { Runner } from './runner';
 
 export type Command = string[];
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { shorten } from './ports/text';
+import { shorten } from '../base/text';
 import type { Fields, Tool } from './tool';
 
 type Prepared<Services> = Exclude<ReturnType<Tool<Services>['prepare']>, z.ZodError>;

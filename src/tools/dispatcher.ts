@@ -1,3 +1,5 @@
+import { reasonOf } from '../base/errors';
+import { shorten, spelledOut } from '../base/text';
 import { prepareCall } from './arguments';
 import { limitResult } from './limit-result';
 import type { Caller } from './ports/caller';
@@ -10,7 +12,6 @@ import {
   toolsets,
   type ToolSummary,
 } from './ports/policy';
-import { reasonOf, shorten, spelledOut } from './ports/text';
 import {
   type Call,
   type Fields,

@@ -1,11 +1,11 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { codeOf } from './errors';
-import { readIfThere, writeAtomically } from './files';
-import { isStringList, parseObject } from './json';
+import { codeOf } from '../base/errors';
+import { isStringList, parseObject } from '../base/json';
+import { readIfThere, writeAtomically } from '../system/files';
+import { isRunning } from '../system/processes/running';
 import { assertPrivate } from './runtime-folder';
-import { isRunning } from './spawning';
 
 /** What a listening process publishes about itself. */
 export interface Endpoint {

@@ -1,4 +1,4 @@
-import { isObject } from './json';
+import { isObject } from '../base/json';
 
 /** One line of `termspan doctor`. A window sends its own over a control link. */
 export interface Finding {

@@ -1,4 +1,4 @@
-import { isObject, isStringList, type JsonObject } from './json';
+import { isObject, isStringList, type JsonObject } from '../base/json';
 
 type Value = string | number | boolean | string[];
 

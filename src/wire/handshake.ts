@@ -1,16 +1,13 @@
 import { connect, type Socket } from 'node:net';
+import { isObject, isStringList, type JsonObject, parseObject } from '../base/json';
+import type { ToolSelection } from '../base/tool-selection';
 import type { Endpoint } from './endpoints';
-import { isObject, isStringList, type JsonObject, parseObject } from './json';
 import { limits } from './limits';
 import { readOneLine, toLine } from './lines';
 import { assertPrivate } from './runtime-folder';
 
 /** Which tools a client limits itself to. */
-export interface Narrowing {
-  toolsets?: string[];
-  include?: string[];
-  exclude?: string[];
-}
+export type Narrowing = Partial<ToolSelection>;
 
 /** The optional fields of a hello, beside `version`, `pid` and `token`. */
 export interface Greeting {

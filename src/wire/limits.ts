@@ -1,10 +1,7 @@
-/** Windows takes seconds to list its processes, which a window does before it answers a hello. */
-const slow = process.platform === 'win32';
-
 /** Every size and wait of the socket protocol. docs/architecture.md says what happens past each. */
 export const limits = {
   helloBytes: 64 * 1024,
-  helloMs: slow ? 10_000 : 5_000,
+  helloMs: 5_000,
   messageBytes: 1024 * 1024,
   messageDepth: 64,
   replyBytes: 16 * 1024 * 1024,
@@ -12,7 +9,7 @@ export const limits = {
   callsInFlight: 32,
   claimMs: 500,
   /** While no window has claimed a caller, a busy one gets this long. */
-  slowClaimMs: slow ? 10_000 : 3_000,
-  hookMs: slow ? 5_000 : 2_000,
+  slowClaimMs: 3_000,
+  hookMs: 2_000,
   reloadMs: 20_000,
 } as const;

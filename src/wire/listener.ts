@@ -1,8 +1,9 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
-import { messageOf } from './errors';
-import { type JsonObject, parseObject } from './json';
+import { messageOf } from '../base/errors';
+import { type JsonObject, parseObject } from '../base/json';
+import { isWindows } from '../system/platform';
 import { limits } from './limits';
 import { readOneLine, toLine } from './lines';
 
@@ -26,13 +27,17 @@ export class Listener {
     return this.sockets.size;
   }
 
+  get isListening(): boolean {
+    return this.server?.listening ?? false;
+  }
+
   /** Calling it again, after the socket's file was removed, keeps the live connections. */
   async listen(path: string): Promise<void> {
     this.server?.close();
     const server = createServer({ allowHalfOpen: true }, (socket) => void this.accept(socket));
     this.server = server;
     await new Promise<void>((resolve, reject) => server.on('error', reject).listen(path, resolve));
-    if (process.platform !== 'win32') chmodSync(path, 0o600);
+    if (!isWindows) chmodSync(path, 0o600);
   }
 
   stopListening(): void {

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, parseObject } from './json';
+import { isObject, type JsonObject, parseObject } from '../base/json';
 import { limits } from './limits';
 
 export type Id = string | number;

@@ -1,11 +1,12 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
+import { isWindows, platform as thisPlatform } from '../system/platform';
 
 /**
  * Where windows publish their sockets. It depends on no ordinary variable, TMPDIR included, because
  * agents strip the environment and tmux keeps a stale one.
  */
-export function runtimeFolder(env = process.env, platform = process.platform): string {
+export function runtimeFolder(env = process.env, platform = thisPlatform): string {
   if (env.TERMSPAN_RUNTIME_DIR) return env.TERMSPAN_RUNTIME_DIR;
   if (platform !== 'win32') return `/tmp/termspan-${process.getuid?.()}`;
   return win32.join(
@@ -22,7 +23,7 @@ export function createRuntimeFolder(folder: string): void {
 
 /** Throws unless `path` is ours alone. On Windows the profile folder's access list does that job. */
 export function assertPrivate(path: string): void {
-  if (process.platform === 'win32') return;
+  if (isWindows) return;
   const stats = lstatSync(path);
   const refuse = (why: string, fix: string): never => {
     throw new Error(
@@ -35,12 +36,7 @@ export function assertPrivate(path: string): void {
 }
 
 /** `unique` makes a pipe's name unguessable, since Windows has one namespace of pipes for all users. */
-export function socketPath(
-  folder: string,
-  name: string,
-  unique: string,
-  platform = process.platform,
-): string {
+export function socketPath(folder: string, name: string, unique: string, platform = thisPlatform): string {
   if (platform === 'win32') return `\\\\.\\pipe\\termspan-${name}-${unique}`;
   const path = posix.join(folder, `${name}.sock`);
   const most = platform === 'linux' ? 107 : 103;

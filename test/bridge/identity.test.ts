@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { locate } from '../../src/bridge/identity';
 import { agentIn, lineageOf } from '../../src/bridge/lineage';
-import { linuxProcesses, parseStat } from '../../src/bridge/processes/linux';
-import { query, systemProcesses } from '../../src/bridge/processes/system';
+import { linuxProcesses, parseStat } from '../../src/system/processes/linux';
+import { query } from '../../src/system/processes/query';
+import { systemProcesses } from '../../src/system/processes/system';
 import { awkwardText } from '../support/scratch';
 
 /** A process table of one family line, child first. The process at index N has pid N + 1. */

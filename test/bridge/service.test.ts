@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { peerReader } from '../../src/bridge/peer';
+import { peerReader } from '../../src/system/peer';
 import { limits } from '../../src/wire/limits';
 import { fakeWindow, greet } from '../support/fake-window';
 import { cleansUp, scratchFolder, waitFor } from '../support/scratch';

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRunning } from '../../src/wire/spawning';
+import { isRunning } from '../../src/system/processes/running';
 import { runCli } from '../support/clients';
 import { fakeWindow } from '../support/fake-window';
 import { cleansUp, waitFor } from '../support/scratch';

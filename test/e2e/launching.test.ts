@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { systemProcesses } from '../../src/bridge/processes/system';
+import { systemProcesses } from '../../src/system/processes/system';
 import { connected, script, shared, showSequences, tell, usesEditor } from '../support/editor';
 import { waitFor } from '../support/scratch';
 

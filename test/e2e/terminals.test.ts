@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { commandLine } from '../../src/agents/shells';
+import { commandLine } from '../../src/system/shells';
 import { shared, showSequences, usesEditor, useShell } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { fixtureServer } from '../support/shell';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
-import { systemProcesses } from '../../src/bridge/processes/system';
+import { systemProcesses } from '../../src/system/processes/system';
 import { shared, showSequences, usesEditor } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { startTmux } from '../support/tmux';

@@ -5,8 +5,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { version } from '../../package.json';
 import { dist, root } from '../../scripts/places';
 import { ensureAgents } from '../../scripts/programs';
-import { Home } from '../../src/agents/home';
-import { install } from '../../src/editor/install/install';
+import { Home } from '../../src/install/home';
+import { install } from '../../src/install/install';
 import { runCli } from '../support/clients';
 import { cleansUp, scratchFolder, waitFor } from '../support/scratch';
 

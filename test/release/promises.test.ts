@@ -5,13 +5,13 @@ import { version } from '../../package.json';
 import { generatedPages } from '../../scripts/docs';
 import { dist } from '../../scripts/places';
 import { surface } from '../../scripts/surface';
-import { Home } from '../../src/agents/home';
 import { LoginStore } from '../../src/cli/daemon/login-store';
 import { Conversations } from '../../src/editor/agents/conversations';
-import { install } from '../../src/editor/install/install';
 import { RowStore } from '../../src/editor/roster/store';
+import { Home } from '../../src/install/home';
+import { install } from '../../src/install/install';
+import { tryLock } from '../../src/system/lock';
 import { readEndpoint } from '../../src/wire/endpoints';
-import { tryLock } from '../../src/wire/lock';
 import { fakeWindow, greet } from '../support/fake-window';
 import { cleansUp, scratchFolder } from '../support/scratch';
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { PassThrough } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
-import { linuxProcesses } from '../../src/bridge/processes/linux';
-import { systemProcesses } from '../../src/bridge/processes/system';
 import { examine } from '../../src/cli/doctor';
 import { bestClaim } from '../../src/shim/find-window';
 import { runShim } from '../../src/shim/shim';
+import { linuxProcesses } from '../../src/system/processes/linux';
+import { systemProcesses } from '../../src/system/processes/system';
 import { limits } from '../../src/wire/limits';
 import { instructions } from '../../src/wire/protocol';
 import { byHand, clientKinds, connectCli, connectClient, runCli, startCli } from '../support/clients';

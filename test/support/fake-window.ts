@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { dist } from '../../scripts/places';
-import { systemProcesses } from '../../src/bridge/processes/system';
 import { Service } from '../../src/bridge/service';
+import { systemProcesses } from '../../src/system/processes/system';
 import { readEndpoint, windowFile } from '../../src/wire/endpoints';
 import { byHand } from './clients';
 import { afterTest, waitFor } from './scratch';

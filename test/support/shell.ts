@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { commandLine } from '../../src/agents/shells';
+import { commandLine } from '../../src/system/shells';
 import { runCli, startCli } from './clients';
 import { afterTest, cli, scratchFolder, waitFor } from './scratch';
 

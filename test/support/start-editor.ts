@@ -1,6 +1,6 @@
 import { findEditor } from '../../scripts/editor/find';
 import { ScratchEditor } from '../../scripts/editor/scratch-editor';
-import { vsixPath } from '../../scripts/package';
+import { packageExtension } from '../../scripts/package';
 import { ensureAgents } from '../../scripts/programs';
 import { agentEnvironment, configureAgents } from './agents';
 import { startModel } from './model';
@@ -10,7 +10,7 @@ import { Window } from './window';
 export async function startEditor({ prepare, ...options } = {}) {
   const model = await startModel();
   const editor = new ScratchEditor(await findEditor(), {
-    vsix: vsixPath(),
+    vsix: await packageExtension(),
     env: agentEnvironment(model.url),
     path: [ensureAgents()],
     ...options,

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromCondaForge } from '../../scripts/programs';
-import { findProgram } from '../../src/wire/spawning';
+import { findProgram } from '../../src/system/programs';
 import { connectCli } from './clients';
 import { afterTest, scratchFolder, waitFor } from './scratch';
 

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { commandLine } from '../../src/agents/shells';
+import { commandLine } from '../../src/system/shells';
 import { connectClient } from './clients';
 import { afterTest, waitFor } from './scratch';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
-import { systemProcesses } from '../../src/bridge/processes/system';
+import { systemProcesses } from '../../src/system/processes/system';
 import { changedFrom, cursorOf, decodeCursor, encodeCursor } from '../../src/tmux/history';
 import { compile } from '../../src/tmux/matcher';
 import { awkwardText, cleansUp, waitFor } from '../support/scratch';

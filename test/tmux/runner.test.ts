@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdtempSync, rmdirSync } from 'node:fs';
 import fc from 'fast-check';
-import { systemProcesses } from '../../src/bridge/processes/system';
+import { systemProcesses } from '../../src/system/processes/system';
 import { ResidentShell } from '../../src/tmux/resident-shell';
 import { directRunner } from '../../src/tmux/runner';
 import { awkwardText, waitFor } from '../support/scratch';

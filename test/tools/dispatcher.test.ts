@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import * as z from 'zod';
+import { plainLine } from '../../src/base/text';
 import { Dispatcher } from '../../src/tools/dispatcher';
 import { limitResult, resultBytes, sizeOf } from '../../src/tools/limit-result';
-import { plainLine } from '../../src/tools/ports/text';
 import { defineTool } from '../../src/tools/tool';
 import { selection } from '../support/fake-window';
 import { awkwardText } from '../support/scratch';

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { cleanEnvironment } from '../../src/system/environment';
+import { writeAtomically } from '../../src/system/files';
+import { findProgram } from '../../src/system/programs';
 import { listWindows, sweepWindows, windowFile, writeEndpoint } from '../../src/wire/endpoints';
-import { writeAtomically } from '../../src/wire/files';
 import { runtimeFolder, socketPath } from '../../src/wire/runtime-folder';
-import { cleanEnvironment, findProgram } from '../../src/wire/spawning';
 import { afterTest, cleansUp, scratchFolder } from '../support/scratch';
 
 describe('the runtime folder', () => {

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { basename, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
+import { isObject, type JsonObject } from '../../base/json';
 import { webAddress } from '../../wire/forms';
-import { isObject, type JsonObject } from '../../wire/json';
 import type { Reach } from '../client/requests';
 import { usage } from '../exit';
 import { type Entry, readText } from './files';

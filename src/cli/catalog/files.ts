@@ -3,8 +3,9 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parse as parseJsonc, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
-import { codeOf, messageOf } from '../../wire/errors';
-import { isObject, type JsonObject } from '../../wire/json';
+import { codeOf, messageOf } from '../../base/errors';
+import { isObject, type JsonObject } from '../../base/json';
+import { isMacOS } from '../../system/platform';
 
 /** One server, as its file has it. Nothing in it has been expanded or run. */
 export interface Entry {
@@ -31,10 +32,9 @@ const perProject = [
 
 function usualFiles(cwd: string, env: NodeJS.ProcessEnv): string[] {
   const home = homedir();
-  const apps =
-    process.platform === 'darwin'
-      ? join(home, 'Library', 'Application Support')
-      : (env.APPDATA ?? join(home, '.config'));
+  const apps = isMacOS
+    ? join(home, 'Library', 'Application Support')
+    : (env.APPDATA ?? join(home, '.config'));
   return [
     ...perProject.map((name) => join(cwd, name)),
     join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'),

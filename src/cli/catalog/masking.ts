@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../wire/json';
+import { isObject, type JsonObject } from '../../base/json';
 
 const mask = '***';
 const secretName = /key|token|secret|pass|pwd|auth|credential|cookie|bearer|header/i;

@@ -1,12 +1,12 @@
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import { Home } from '../../agents/home';
+import type { JsonObject } from '../../base/json';
+import { Home } from '../../install/home';
+import { workingDirectory } from '../../system/environment';
 import { webAddress } from '../../wire/forms';
-import type { JsonObject } from '../../wire/json';
 import type { ClientFlags } from '../client/flags';
 import type { ServerSpec } from '../client/requests';
 import { usage } from '../exit';
-import { workingDirectory } from '../options';
 import { addressOf, kindOf, reachOf } from './entries';
 import { type Entry, readCatalog } from './files';
 import { maskFields, maskText, maskWords } from './masking';

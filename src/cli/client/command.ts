@@ -1,7 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isObject, type JsonObject, parseObject } from '../../wire/json';
+import { isObject, type JsonObject, parseObject } from '../../base/json';
 import { limits } from '../../wire/limits';
 import { exitCodes, usage } from '../exit';
 import { Console } from './console';

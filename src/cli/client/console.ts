@@ -1,6 +1,7 @@
+import type { JsonObject } from '../../base/json';
+import { printable, spelledOut } from '../../base/text';
 import type { FormAnswer } from '../../wire/forms';
-import type { JsonObject } from '../../wire/json';
-import { exitCodes, printable } from '../exit';
+import { exitCodes } from '../exit';
 import { describeEvent, describeResult, type Style } from './rendering';
 import type { Channel, Progress } from './requests';
 
@@ -82,10 +83,7 @@ export class Console implements Channel {
 
 /** JSON leaves some control characters as they are. */
 function jsonOf(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(
-    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return spelledOut(JSON.stringify(value, null, indent));
 }
 
 function style(): Style {

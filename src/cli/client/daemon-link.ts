@@ -1,12 +1,12 @@
 import { join } from 'node:path';
+import { codeOf } from '../../base/errors';
+import { isObject, type JsonObject, parseObject } from '../../base/json';
+import { isRunning } from '../../system/processes/running';
 import { readEndpoint } from '../../wire/endpoints';
-import { codeOf } from '../../wire/errors';
 import { dial, type Link, Refused } from '../../wire/handshake';
-import { isObject, type JsonObject, parseObject } from '../../wire/json';
 import { limits } from '../../wire/limits';
 import { readLines, toLine } from '../../wire/lines';
 import { assertPrivate, runtimeFolder } from '../../wire/runtime-folder';
-import { isRunning } from '../../wire/spawning';
 import { exitCodes, Failure, usage } from '../exit';
 import { type Channel, daemonName, type Request } from './requests';
 

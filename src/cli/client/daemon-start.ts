@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { join, parse } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { tryLock } from '../../system/lock';
 import type { Link } from '../../wire/handshake';
-import { tryLock } from '../../wire/lock';
 import { createRuntimeFolder } from '../../wire/runtime-folder';
 import { exitCodes, Failure } from '../exit';
 

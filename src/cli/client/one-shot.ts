@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../wire/json';
+import type { JsonObject } from '../../base/json';
 import { perform } from '../daemon/methods';
 import { Session } from '../daemon/session';
 import type { Channel, Request, ServerSpec } from './requests';

@@ -1,14 +1,13 @@
-import { spawn } from 'node:child_process';
 import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { ReadStream } from 'node:tty';
-import { windowsProgram } from '../../agents/home';
+import type { JsonObject } from '../../base/json';
+import { printable } from '../../base/text';
 import { findClaimant } from '../../shim/find-window';
+import { openInBrowser } from '../../system/desktop';
 import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../../wire/forms';
 import { requestOnce } from '../../wire/handshake';
-import type { JsonObject } from '../../wire/json';
 import { runtimeFolder } from '../../wire/runtime-folder';
-import { printable } from '../exit';
 
 const editorMs = 600_000;
 
@@ -78,14 +77,6 @@ async function askOnTerminal(
   }
 }
 
-/** BROWSER comes first: in a remote window, VS Code sets it to open pages on the user's own machine. */
 export function openBrowser(url: string): void {
-  const usual = { darwin: ['open'], win32: [windowsProgram('rundll32'), 'url.dll,FileProtocolHandler'] }[
-    String(process.platform)
-  ] ?? ['xdg-open'];
-  const [program = '', ...args] = process.env.BROWSER ? [process.env.BROWSER] : usual;
-  if (webAddress(url))
-    spawn(program, [...args, url], { stdio: 'ignore', detached: true })
-      .on('error', () => undefined)
-      .unref();
+  if (webAddress(url)) openInBrowser(url);
 }

@@ -1,5 +1,5 @@
-import { asObject, isObject, isStringList, type JsonObject } from '../../wire/json';
-import { printable } from '../exit';
+import { asObject, isObject, isStringList, type JsonObject } from '../../base/json';
+import { printable } from '../../base/text';
 
 export interface Style {
   /** With colour and links. */

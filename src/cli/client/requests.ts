@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../base/json';
 import type { FormAnswer } from '../../wire/forms';
-import type { JsonObject } from '../../wire/json';
 
 export type Reach =
   | {

@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject } from '../../wire/json';
+import { asObject, isObject, type JsonObject } from '../../base/json';
 import { usage } from '../exit';
 
 /** Reads `key=value` and `key:=JSON`. A plain value is typed by `schema`; with no word on it, JSON is JSON. */

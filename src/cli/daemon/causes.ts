@@ -1,5 +1,5 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
-import { isObject } from '../../wire/json';
+import { isObject } from '../../base/json';
 import { Failure } from '../exit';
 
 /** The HTTP status behind an error, if there is one. */

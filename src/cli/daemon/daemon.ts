@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isListening, readEndpoint, writeEndpoint } from '../../wire/endpoints';
-import type { JsonObject } from '../../wire/json';
+import type { JsonObject } from '../../base/json';
+import { isListening, readEndpoint } from '../../wire/endpoints';
 import { Listener } from '../../wire/listener';
 import { serverInfo } from '../../wire/protocol';
+import { isReachable, publish } from '../../wire/publisher';
 import { createRuntimeFolder, socketPath } from '../../wire/runtime-folder';
 import type { Channel, Request } from '../client/requests';
 import { exchange } from './exchange';
@@ -48,26 +49,14 @@ export class Daemon {
   }
 
   private async publish(): Promise<void> {
-    const { folder } = this.place;
+    const { folder, name, token } = this.place;
+    const { file, listener, socket } = this;
     createRuntimeFolder(folder);
-    if (await isListening(readEndpoint(this.file)?.socket ?? this.socket)) {
+    if (!isReachable(listener, socket) && (await isListening(readEndpoint(file)?.socket ?? socket))) {
       throw new Error(`Another daemon listens in ${folder}. End it, or use "termspan private".`);
     }
-    if (process.platform !== 'win32') rmSync(this.socket, { force: true });
-    await this.listener.listen(this.socket);
-    this.writeFile();
-  }
-
-  private writeFile(): void {
-    const { name, token } = this.place;
-    writeEndpoint(this.file, {
-      version: 1,
-      pid: process.pid,
-      name,
-      folders: [],
-      socket: this.socket,
-      token: token ? '' : this.token,
-    });
+    const endpoint = { version: 1, pid: process.pid, name, socket, token: token ? '' : this.token } as const;
+    await publish(listener, { folder, file }, { ...endpoint, folders: [] });
   }
 
   private async tick(): Promise<void> {
@@ -76,9 +65,7 @@ export class Daemon {
     // A cleaner may have removed the folder, and another daemon may have taken the place since.
     const owner = readEndpoint(this.file)?.pid;
     if (owner !== undefined && owner !== process.pid) return this.stop();
-    if (process.platform !== 'win32' && !existsSync(this.socket))
-      await this.publish().catch(() => this.stop());
-    else this.writeFile();
+    if (!this.withdrawn) await this.publish().catch(() => this.stop());
   }
 
   private async handle(request: Request, channel: Channel): Promise<JsonObject> {

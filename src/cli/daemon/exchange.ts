@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
+import { isObject, isStringList, type JsonObject, parseObject } from '../../base/json';
+import { isRunning } from '../../system/processes/running';
 import type { FormAnswer } from '../../wire/forms';
-import { isObject, isStringList, type JsonObject, parseObject } from '../../wire/json';
 import { limits } from '../../wire/limits';
 import { readLines, toLine } from '../../wire/lines';
-import { isRunning } from '../../wire/spawning';
 import type { Channel, Request } from '../client/requests';
 import { Failure, usage } from '../exit';
 

@@ -1,6 +1,6 @@
 import type { RequestOptions } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import type { JsonObject } from '../../wire/json';
+import type { JsonObject } from '../../base/json';
 import type { Channel, Request } from '../client/requests';
 import type { Session } from './session';
 

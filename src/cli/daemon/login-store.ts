@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StoredOAuthClientInformation, StoredOAuthTokens } from '@modelcontextprotocol/client';
-import { readIfThere, writeAtomically } from '../../wire/files';
-import { parseObject } from '../../wire/json';
+import { parseObject } from '../../base/json';
+import { readIfThere, writeAtomically } from '../../system/files';
 
 export interface StoredLogin {
   url: string;

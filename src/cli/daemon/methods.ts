@@ -5,13 +5,13 @@ import {
   SdkErrorCode,
   type Tool,
 } from '@modelcontextprotocol/client';
-import { isObject, type JsonObject } from '../../wire/json';
+import { isObject, type JsonObject } from '../../base/json';
 import { modernVersion } from '../../wire/protocol';
 import type { Channel, Progress, Request } from '../client/requests';
 import { argumentsOf } from '../client/values';
 import { exitCodes, Failure, usage } from '../exit';
-import { type Job, send } from './job';
 import { causeOf, statusOf } from './causes';
+import { type Job, send } from './job';
 import type { Session } from './session';
 import { stream, subscribe } from './streams';
 import { listTasks, taskResult } from './tasks';

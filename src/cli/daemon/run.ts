@@ -1,4 +1,4 @@
-import { messageOf } from '../../wire/errors';
+import { messageOf } from '../../base/errors';
 import { daemonPlace } from '../client/daemon-link';
 import { exitCodes } from '../exit';
 import { Daemon } from './daemon';

@@ -11,7 +11,7 @@ import {
   type Tool,
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
-import type { JsonObject } from '../../wire/json';
+import type { JsonObject } from '../../base/json';
 import { modernVersion, serverInfo } from '../../wire/protocol';
 import type { Channel, ServerSpec } from '../client/requests';
 import { exitCodes, Failure } from '../exit';

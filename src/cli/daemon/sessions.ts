@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../wire/json';
+import type { JsonObject } from '../../base/json';
 import type { Channel, Request, ServerSpec } from '../client/requests';
 import { exitCodes, Failure, usage } from '../exit';
 import { perform } from './methods';

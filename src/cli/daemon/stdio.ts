@@ -1,16 +1,18 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { normalize } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
-import { windowsProgram } from '../../agents/home';
-import { commandLine } from '../../agents/shells';
-import { parseObject } from '../../wire/json';
+import crossSpawn from 'cross-spawn';
+import { parseObject } from '../../base/json';
+import { isWindows, windowsProgram } from '../../system/platform';
+import { findProgram } from '../../system/programs';
 import { limits } from '../../wire/limits';
 import { readLines, toLine } from '../../wire/lines';
-import { findProgram } from '../../wire/spawning';
 import type { Reach } from '../client/requests';
+
+/** Node's type for spawn knows which streams a child has, and cross-spawn's does not. */
+const spawnAnywhere = crossSpawn as unknown as typeof spawn;
 
 /** One JSON message a line, over streams that are already open. Other lines are passed over. */
 export class StreamTransport implements Transport {
@@ -81,13 +83,9 @@ export class ProcessTransport extends StreamTransport {
     env,
     cwd,
   }: Extract<Reach, { kind: 'stdio' }>): Promise<ProcessTransport> {
-    const windows = process.platform === 'win32';
-    const program = (windows && findProgram(command, env.PATH ?? env.Path)) || command;
-    const options = { env, cwd, detached: !windows, windowsHide: true };
-    // npx and its kind are .cmd files on Windows, which only a shell can start.
-    const child = /\.(cmd|bat)$/i.test(program)
-      ? spawn(commandLine('cmd', [normalize(program), ...args]), { ...options, shell: true })
-      : spawn(program, args, options);
+    const program = (isWindows && findProgram(command, env.PATH ?? env.Path)) || command;
+    // npx and its kind are .cmd files on Windows, which cross-spawn can start and Node cannot.
+    const child = spawnAnywhere(program, args, { env, cwd, detached: !isWindows, windowsHide: true });
     await once(child, 'spawn').catch((error: unknown) => {
       throw new Error(
         `"${command}" could not be started in ${cwd} (${String(error)}). Check the command and the folder`,
@@ -103,7 +101,7 @@ export class ProcessTransport extends StreamTransport {
     this.pid = child.pid;
     let tail = '';
     child.stderr.setEncoding('utf8').on('data', (text: string) => (tail = (tail + text).slice(-stderrChars)));
-    if (process.platform !== 'win32') {
+    if (!isWindows) {
       this.guard = spawn('/bin/sh', ['-c', guardScript, String(child.pid)], {
         env: { PATH: '/usr/bin:/bin' },
         stdio: ['pipe', 'ignore', 'ignore'],

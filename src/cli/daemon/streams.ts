@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { JsonObject } from '../../wire/json';
+import type { JsonObject } from '../../base/json';
 import { exitCodes, Failure, usage } from '../exit';
 import type { Job } from './job';
 

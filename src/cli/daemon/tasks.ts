@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isObject, type JsonObject } from '../../wire/json';
+import { isObject, type JsonObject } from '../../base/json';
 import { modernVersion } from '../../wire/protocol';
 import { exitCodes, Failure, usage } from '../exit';
 import { type Job, send } from './job';

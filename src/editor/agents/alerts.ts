@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { isStringList } from '../../base/json';
 import type { Caller } from '../../tools/ports/caller';
 import type { Level } from '../../tools/ports/editor';
-import { isStringList } from '../../wire/json';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import { configuration } from '../settings';

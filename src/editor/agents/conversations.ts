@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfThere, writeAtomically } from '../../wire/files';
-import { isObject, parseObject } from '../../wire/json';
+import { isObject, parseObject } from '../../base/json';
+import { readIfThere, writeAtomically } from '../../system/files';
 import type { Row } from '../roster/row';
 
 export interface Conversation {

@@ -3,15 +3,15 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { type AgentDefinition, fill, type Launches } from '../../agents/definition';
 import { knownAgents } from '../../agents/known';
-import { plainLine } from '../../tools/ports/text';
-import { messageOf } from '../../wire/errors';
-import { isObject, parseObject } from '../../wire/json';
-import { cleanEnvironment, findProgram } from '../../wire/spawning';
+import { runAgentCommand } from '../../agents/own-commands';
+import { messageOf } from '../../base/errors';
+import { isObject, parseObject } from '../../base/json';
+import { plainLine } from '../../base/text';
+import { findProgram } from '../../system/programs';
 import { withoutIcons, withoutLinks } from '../escapes';
 import { workspaceFolders } from '../inspection';
-import { runAgentCommand } from '../../agents/own-commands';
 import { type Conversations, isConversationId } from './conversations';
-import { environmentFor, type Launch, type Launcher } from './launcher';
+import type { Launch, Launcher } from './launcher';
 
 type Choice = vscode.QuickPickItem & { launch: Launch };
 
@@ -103,9 +103,8 @@ async function pickFolder(): Promise<string | undefined | false> {
 }
 
 async function backgroundJobs(agent: AgentDefinition): Promise<Choice[]> {
-  const program = findProgram(agent.program);
-  if (!program || !agent.listJobs) return [];
-  const { stdout } = await runAgentCommand(program, agent.listJobs, cleanEnvironment());
+  if (!agent.listJobs) return [];
+  const { stdout } = await runAgentCommand(agent, agent.listJobs);
   const { jobs } = parseObject(`{"jobs":${stdout}}`) ?? {};
   return (Array.isArray(jobs) ? jobs : []).filter(isObject).flatMap(({ id, name, kind, cwd }) => {
     if (kind === 'interactive' || !isConversationId(id)) return [];
@@ -134,7 +133,9 @@ export function registerProfiles(launcher: Launcher): vscode.Disposable {
           const nonce = randomUUID();
           const agent = launcher.installed(id);
           expected.set(nonce, agent);
-          return new vscode.TerminalProfile({ env: { ...environmentFor(agent), TERMSPAN_LAUNCH: nonce } });
+          return new vscode.TerminalProfile({
+            env: { ...launcher.titlesOff(agent).env, TERMSPAN_LAUNCH: nonce },
+          });
         },
       }),
     ),

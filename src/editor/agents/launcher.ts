@@ -4,19 +4,18 @@ import * as vscode from 'vscode';
 import { uncheckedArgument, withCustomAgents } from '../../agents/custom';
 import { type AgentDefinition, fill } from '../../agents/definition';
 import { isRegistered } from '../../agents/own-commands';
+import type { Home } from '../../install/home';
+import { findProgram } from '../../system/programs';
 import type { Caller } from '../../tools/ports/caller';
 import type { Sibling } from '../../tools/ports/terminals';
-
-import { findProgram } from '../../wire/spawning';
 import { addWorktree } from '../git';
 import { workspaceFolders } from '../inspection';
-import type { Home } from '../../agents/home';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import { configuration } from '../settings';
 import type { Status } from '../status';
 import type { Terminals } from '../terminals';
-import { showsSequences } from '../titles/sequences';
+import type { Sequences } from '../titles/sequences';
 import { typeCommand } from '../typing';
 import { firstWords } from './transition';
 
@@ -34,16 +33,19 @@ const mostSiblings = 8;
 /** How long an agent may take to start and take up its prompt. */
 const startMs = 60_000;
 
-/** Where the editor shows an agent's own titles, they would overwrite ours until the tab was pinned. */
-export function environmentFor({ titlesOff }: AgentDefinition): Record<string, string> {
-  return (showsSequences() && titlesOff) || {};
-}
-
 /** Starts agents in new terminals. A terminal gets no name, since that would pin it. */
 export class Launcher {
   private starting = 0;
 
-  constructor(private readonly parts: { terminals: Terminals; roster: Roster; status: Status; home: Home }) {}
+  constructor(
+    private readonly parts: {
+      terminals: Terminals;
+      roster: Roster;
+      status: Status;
+      home: Home;
+      sequences: Sequences;
+    },
+  ) {}
 
   agents(): AgentDefinition[] {
     return withCustomAgents(configuration().get('agents'));
@@ -65,10 +67,15 @@ export class Launcher {
     return agent;
   }
 
+  /** An agent's own titles would overwrite ours. They stay on where ours may not reach the tab. */
+  titlesOff({ titlesOff }: AgentDefinition): NonNullable<AgentDefinition['titlesOff']> {
+    return (this.parts.sequences.reachTabs() && titlesOff) || {};
+  }
+
   async open(launch: Launch, show: boolean): Promise<string> {
     const { cwd } = launch;
     if (cwd && !existsSync(cwd)) throw new Error(`The folder ${cwd} no longer exists.`);
-    const terminal = vscode.window.createTerminal({ cwd, env: environmentFor(launch.agent) });
+    const terminal = vscode.window.createTerminal({ cwd, env: this.titlesOff(launch.agent).env });
     if (show) terminal.show();
     return this.startIn(terminal, launch);
   }
@@ -77,7 +84,13 @@ export class Launcher {
     const { terminals, roster } = this.parts;
     const { agent, args = [], bare, cwd = workspaceFolders()[0], row } = launch;
     try {
-      const own = bare ? [] : [...(agent.launches.always ?? []), ...this.ownArguments(agent)];
+      const own = bare
+        ? []
+        : [
+            ...(agent.launches.always ?? []),
+            ...this.ownArguments(agent),
+            ...(this.titlesOff(agent).args ?? []),
+          ];
       const { id, pid, start } = await typeCommand(terminals, terminal, [agent.program, ...own, ...args]);
       const place = { key: id, terminal: id, shell: { pid, start }, cwd };
       roster.add({

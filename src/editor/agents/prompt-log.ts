@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import type { Signal } from '../../agents/definition';
-import { parseObject } from '../../wire/json';
+import { parseObject } from '../../base/json';
 
 const tailBytes = 128 * 1024;
 const recentSeconds = 3;

@@ -1,16 +1,16 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import type { Signal } from '../../agents/definition';
+import type { AgentDefinition, Signal } from '../../agents/definition';
 import { agentOfKind, recognize } from '../../agents/known';
+import { isObject, type JsonObject } from '../../base/json';
+import { until } from '../../base/until';
+import { foregroundOf } from '../../system/processes/foreground';
+import type { ProcessTable } from '../../system/processes/table';
+import type { ProgramReport } from '../../terminals/program-reports';
 import type { Caller } from '../../tools/ports/caller';
-import type { ProcessTable } from '../../tools/ports/processes';
-
-import { isObject, type JsonObject } from '../../wire/json';
-
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import type { Terminals, Tracked } from '../terminals';
-import { until } from '../../tools/ports/until';
 import type { Alerts } from './alerts';
 import type { Conversations } from './conversations';
 import { justLogged } from './prompt-log';
@@ -22,12 +22,15 @@ import type { Visits } from './visits';
 const idleMs = 600;
 /** The editor holds output back while it never pauses, as under a spinner. So a blink that stops means work. */
 const blinkMs = 1_500;
+/** How long an agent may take to start Termspan's server. */
+const connectMs = 10_000;
 
-/** Works out each agent's state without the model's help: from hooks, status files, titles and calls. */
+/** Works out each agent's state without the model's help: from hooks, status files, state sequences, titles and calls. */
 export class States implements vscode.Disposable {
   private readonly idling = new Map<Row, NodeJS.Timeout>();
-  /** The rows whose titles are being read. Only for those will the end of a turn be seen. */
-  private readonly titledRows = new WeakSet<Row>();
+  /** What is read from each row's output. Only for those rows will the end of a turn be seen. */
+  private readonly sources = new WeakMap<Row, 'title' | 'stateSequence'>();
+  private readonly expected = new WeakSet<Row>();
   private readonly files: StatusFiles;
   private readonly subscriptions: vscode.Disposable[];
 
@@ -49,6 +52,7 @@ export class States implements vscode.Disposable {
         for (const row of roster.in(terminal)) {
           conversations.remember(row);
           files.follow(row);
+          this.expectConnection(row);
         }
       }),
       vscode.window.onDidStartTerminalShellExecution(
@@ -62,10 +66,12 @@ export class States implements vscode.Disposable {
     if (event === 'disconnected') return roster.left(caller);
     // A script gets a row only when it has something to put there.
     const row = caller.agent && roster.enter(caller);
-    if (!row || event !== 'called' || caller.agent?.nested) return;
+    if (!row || caller.agent?.nested) return;
+    if (row.kind) roster.update(row, { connected: true });
+    if (event !== 'called') return;
     if (!row.kind && caller.name !== row.name) roster.update(row, { name: caller.name });
     // An agent with no hooks that calls a tool is at work, whatever its last title said.
-    if (!agentOfKind(row.kind)?.readHook && this.titledRows.has(row)) this.apply(row, { state: 'working' });
+    if (!agentOfKind(row.kind)?.readHook && this.sources.has(row)) this.apply(row, { state: 'working' });
     if (caller.conversation && !row.conversation) this.apply(row, { conversation: caller.conversation });
   }
 
@@ -81,27 +87,50 @@ export class States implements vscode.Disposable {
       this.apply(row, signal);
   }
 
-  /** Takes the titles that a terminal's program has written, which may come many at once. */
-  async titled(tracked: Tracked, titles: string[]): Promise<void> {
+  /** Takes the titles and states that a terminal's program has written, which may come many at once. */
+  async reported(tracked: Tracked, reports: ProgramReport[]): Promise<void> {
     if (!this.rowOf(tracked)) await this.detect(tracked);
     const row = this.rowOf(tracked);
     const agent = agentOfKind(row?.kind);
-    if (!row || !agent?.readTitle) return;
-    this.titledRows.add(row);
-    for (const signal of titles.flatMap((title) => agent.readTitle?.(title) ?? [])) {
-      const before = row.state;
-      const idle = before === 'done' || (before === 'working' && this.idling.has(row));
-      // With no prompt known, what has ended is its start-up.
-      if (signal.state === 'done' && before === 'unknown' && !row.expectUntil) this.apply(row, signal);
-      else if (signal.state === 'done')
-        this.later(row, idleMs, () => ({ ...signal, quiet: !row.title && !row.conversation }));
-      else this.apply(row, signal);
-      if (signal.state === 'needs_you' && before === 'needs_you' && agent.blinks)
-        this.later(row, blinkMs, () => ({ state: 'working' }));
-      // From an unknown state a spinner may be its start-up, and the log's last prompt another agent's.
-      if (signal.state === 'working' && idle && agent.promptLog)
-        void this.findPrompt(row, agent.promptLog(homedir(), process.env), before === 'working');
+    if (!row || !agent) return;
+    for (const report of reports) {
+      if ('status' in report) this.readStateSequence(row, agent, report.status);
+      else if (this.sources.get(row) !== 'stateSequence') this.readTitle(row, agent, report.title);
     }
+  }
+
+  private readStateSequence(row: Row, agent: AgentDefinition, fields: Record<string, string>): void {
+    const signal = agent.readStateSequence?.(fields);
+    if (!signal) return;
+    this.sources.set(row, 'stateSequence');
+    const startsTurn = signal.state === 'working' && row.state !== 'needs_you';
+    this.apply(row, signal);
+    if (startsTurn && agent.promptLog)
+      void this.findPrompt(row, agent.promptLog(homedir(), process.env), false);
+  }
+
+  private readTitle(row: Row, agent: AgentDefinition, title: string): void {
+    const signal = agent.readTitle?.(title);
+    if (!signal) return;
+    this.sources.set(row, 'title');
+    const before = row.state;
+    const idle = before === 'done' || (before === 'working' && this.idling.has(row));
+    // With no prompt known, what has ended is its start-up.
+    if (signal.state === 'done' && before === 'unknown' && !row.expectUntil) this.apply(row, signal);
+    else if (signal.state === 'done')
+      this.later(row, idleMs, () => ({ ...signal, quiet: !row.title && !row.conversation }));
+    else this.apply(row, signal);
+    if (signal.state === 'needs_you' && before === 'needs_you' && agent.blinks)
+      this.later(row, blinkMs, () => ({ state: 'working' }));
+    // From an unknown state a spinner may be its start-up, and the log's last prompt another agent's.
+    if (signal.state === 'working' && idle && agent.promptLog)
+      void this.findPrompt(row, agent.promptLog(homedir(), process.env), before === 'working');
+  }
+
+  private expectConnection(row: Row): void {
+    if (!agentOfKind(row.kind) || !row.agent || this.expected.has(row)) return;
+    this.expected.add(row);
+    setTimeout(() => this.parts.roster.update(row, { connected: row.connected ?? false }), connectMs).unref();
   }
 
   dispose(): void {
@@ -125,10 +154,9 @@ export class States implements vscode.Disposable {
   /** Gives a row to a known agent in the foreground, whether or not it ever connects. */
   private async detect(tracked: Tracked | undefined): Promise<boolean> {
     const { processes, roster } = this.parts;
-    const { foreground } = (tracked && (await processes.get(tracked.pid))) ?? {};
-    const info = foreground && foreground !== tracked?.pid ? await processes.get(foreground) : undefined;
+    const { process: info } = tracked ? await foregroundOf(processes, tracked.pid) : {};
     const definition = info && recognize(info.argv);
-    if (!info || !definition) return !info;
+    if (!info || !definition) return !tracked;
     const agent = { kind: definition.id, process: { pid: info.pid, start: info.start }, nested: false };
     roster.enter({
       id: '',

@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Signal } from '../../agents/definition';
 import { agentOfKind } from '../../agents/known';
-import { readIfThere, watchFolder } from '../../wire/files';
-import { parseObject } from '../../wire/json';
+import { parseObject } from '../../base/json';
+import { readIfThere, watchFolder } from '../../system/files';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 

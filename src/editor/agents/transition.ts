@@ -1,5 +1,5 @@
 import type { Signal } from '../../agents/definition';
-import { plainLine, shorten } from '../../tools/ports/text';
+import { plainLine, shorten } from '../../base/text';
 import type { Row } from '../roster/row';
 import { type Conversation, isConversationId } from './conversations';
 

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentState } from '../../agents/definition';
+import { plainLine } from '../../base/text';
 import type { Showing } from '../../tools/ports/editor';
-import { plainLine } from '../../tools/ports/text';
 import { withoutIcons } from '../escapes';
 import { branchAt } from '../git';
 import type { Roster } from '../roster/roster';
@@ -11,10 +11,10 @@ import { pathOf, type Stage } from '../showing';
 import type { Status } from '../status';
 import type { Visits } from './visits';
 
-/** A row, or a line under it: its last message, or something that it waits to show. */
+/** A row, or a line under it: its last message, an offer to connect it, or something that it waits to show. */
 export interface Entry {
   row: Row;
-  under?: 'message' | Showing;
+  under?: 'message' | 'notConnected' | Showing;
 }
 
 const icons: Record<AgentState, [icon: string, colour?: string]> = {
@@ -24,6 +24,8 @@ const icons: Record<AgentState, [icon: string, colour?: string]> = {
   exited: ['circle-slash', 'disabledForeground'],
   unknown: ['circle-large-outline'],
 };
+
+const isUnconnected = ({ connected, state }: Row): boolean => connected === false && state !== 'exited';
 
 /** The editor redraws a tree only after 200 ms with no change, so changes are passed on less often than that. */
 const refreshMs = 300;
@@ -57,16 +59,22 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   getChildren(entry?: Entry): Entry[] {
     if (!entry) return this.parts.roster.all().map((row) => ({ row }));
     const { row, under } = entry;
-    return under
-      ? []
-      : [...(row.message ? ['message' as const] : []), ...(row.waiting ?? [])].map((line) => ({
-          row,
-          under: line,
-        }));
+    if (under) return [];
+    const lines: Entry['under'][] = [...(row.waiting ?? [])];
+    if (row.message) lines.unshift('message');
+    if (isUnconnected(row)) lines.unshift('notConnected');
+    return lines.map((line) => ({ row, under: line }));
   }
 
   getTreeItem(entry: Entry): vscode.TreeItem {
     const { row, under } = entry;
+    if (under === 'notConnected')
+      return {
+        label: 'Not connected: Set Up…',
+        tooltip: `${row.name} does not have Termspan's tools, so it cannot title its tab or call you. Set Up connects it, from its next start.`,
+        iconPath: new vscode.ThemeIcon('plug'),
+        command: { command: 'termspan.setUp', title: 'Set Up' },
+      };
     const command = this.clickOn(entry);
     if (under === 'message') return { label: '', description: row.message, tooltip: row.message, command };
     if (under)

@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
 import { type AgentDefinition, withArgs } from '../../agents/definition';
 import { knownAgents } from '../../agents/known';
-import { commandLine } from '../../agents/shells';
-import { cleanEnvironment, findProgram } from '../../wire/spawning';
+import { runAgentCommand } from '../../agents/own-commands';
+import type { Home } from '../../install/home';
+import { isWindows } from '../../system/platform';
+import { findProgram } from '../../system/programs';
+import { failureOf } from '../../system/run';
+import { commandLine } from '../../system/shells';
 import { withoutLinks } from '../escapes';
 import { configuration } from '../settings';
-import { runAgentCommand } from '../../agents/own-commands';
-import type { Home } from '../../agents/home';
 
 type Item = vscode.QuickPickItem & { run?: () => Promise<void> };
 
@@ -33,23 +35,21 @@ export async function connectAgents(home: Home): Promise<void> {
 }
 
 /** Connects with these arguments, or disconnects. Connecting removes first, so it never adds a second server. */
-async function change(
-  { title, program, disconnect = [] }: AgentDefinition,
-  connect?: string[],
-): Promise<void> {
+async function change(agent: AgentDefinition, connect?: string[]): Promise<void> {
+  const { title, program, disconnect = [] } = agent;
   const { window } = vscode;
-  const path = findProgram(program);
-  if (!path) return void window.showErrorMessage(`${title} is not installed: "${program}" is not on PATH.`);
+  if (!findProgram(program))
+    return void window.showErrorMessage(`${title} is not installed: "${program}" is not on PATH.`);
   const steps = connect ? [disconnect, connect] : [disconnect];
-  const shell = process.platform === 'win32' ? 'powershell' : 'bash';
+  const shell = isWindows ? 'powershell' : 'bash';
   const detail = `Termspan will run:\n\n${steps.map((args) => commandLine(shell, [program, ...args])).join('\n')}`;
   const question = `${connect ? 'Connect' : 'Disconnect'} ${title}?`;
   if (!(await window.showInformationMessage(question, { modal: true, detail }, 'Run'))) return;
-  const { failure } = await window.withProgress(
+  const failure = await window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: `Running ${program}` },
     async () => {
-      const removal = await runAgentCommand(path, disconnect, cleanEnvironment());
-      return connect ? runAgentCommand(path, connect, cleanEnvironment()) : removal;
+      const removal = await runAgentCommand(agent, disconnect);
+      return failureOf(connect ? await runAgentCommand(agent, connect) : removal);
     },
   );
   if (failure) return void window.showErrorMessage(withoutLinks(`${program} failed: ${failure}`));

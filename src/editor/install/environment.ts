@@ -1,8 +1,8 @@
 import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
+import { claude } from '../../agents/claude';
+import type { Home } from '../../install/home';
 import { configuration } from '../settings';
-import { showsSequences } from '../titles/sequences';
-import type { Home } from '../../agents/home';
 
 /**
  * What new terminals get from Termspan. The values are constant and are set only when they differ,
@@ -11,6 +11,7 @@ import type { Home } from '../../agents/home';
 export function contributeEnvironment(
   collection: vscode.EnvironmentVariableCollection,
   home: Home | undefined,
+  titlesReachTabs: boolean,
 ): void {
   const set = (
     how: 'prepend' | 'append' | 'replace',
@@ -20,11 +21,12 @@ export function contributeEnvironment(
     if (!value) collection.delete(name);
     else if (collection.get(name)?.value !== value) collection[how](name, value);
   };
-  const plugin = configuration().get('claude.autoConnect') === true && home?.installation('claude').folder;
+  const plugin = configuration().get('claude.autoConnect') === true && home?.installation(claude.id).folder;
   const allow =
     plugin && configuration().get('allowTitleAndNotify') === true ? delimiter + join(plugin, 'allow') : '';
   collection.description = 'Puts the termspan command on PATH, and connects Claude Code';
   set('prepend', 'PATH', home && home.bin + delimiter);
   set('append', 'CLAUDE_CODE_PLUGIN_DIRS', plugin && delimiter + plugin + allow);
-  set('replace', 'CLAUDE_CODE_DISABLE_TERMINAL_TITLE', plugin && showsSequences() && '1');
+  for (const [name, value] of Object.entries(claude.titlesOff?.env ?? {}))
+    set('replace', name, plugin && titlesReachTabs && value);
 }

@@ -1,13 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { agentOfKind } from '../../agents/known';
-import type { ProcessTable } from '../../tools/ports/processes';
+import { until } from '../../base/until';
+import type { ProcessTable } from '../../system/processes/table';
+import { assertTakesLongLines, enterGapMs, hasLongLine } from '../../system/tty';
 import type { TerminalAccess, TerminalInfo } from '../../tools/ports/terminals';
 import type { Launcher } from '../agents/launcher';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import type { Terminals, Tracked } from '../terminals';
-import { until } from '../../tools/ports/until';
-
 import type { Occupancy } from './occupancy';
 import { read } from './reading';
 import type { Recorder } from './recorder';
@@ -23,8 +23,6 @@ interface Parts {
   processes: ProcessTable;
 }
 
-/** Full-screen programs take an Enter that comes with text for part of a paste. */
-const keyGapMs = 150;
 /** How long an agent may take to act on a message. */
 const reactMs = 5_000;
 
@@ -98,6 +96,7 @@ export function terminalAccess(parts: Parts): TerminalAccess {
     async send(id, { text, key }) {
       const tracked = get(id);
       const { terminal, shell } = tracked;
+      if (text && tracked.tty && hasLongLine(text)) await assertTakesLongLines(tracked.tty, id);
       const [row, recording] = [agentIn(id), recorder.of(tracked)];
       const atPrompt = !(await occupancy.busyWith(tracked));
       const state = row?.state;
@@ -107,7 +106,7 @@ export function terminalAccess(parts: Parts): TerminalAccess {
           ? shell === 'bash' || shell === 'zsh' || shell === 'fish'
           : (recording.bracketed ?? false) || row?.kind !== undefined;
         terminal.sendText(takesPastes && /[\r\n\t]/.test(text) ? `\x1b[200~${text}\x1b[201~` : text, false);
-        if (key) await delay(keyGapMs);
+        if (key) await delay(enterGapMs);
       }
       if (!key) return;
       if (state !== 'needs_you' && agentIn(id)?.state === 'needs_you') {

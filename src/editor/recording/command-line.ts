@@ -1,4 +1,4 @@
-import { quote, type Shell } from '../../agents/shells';
+import { quote, type Shell } from '../../system/shells';
 
 const keywords =
   /^\s*(if|then|for|while|until|case|select|function|begin|switch|repeat|foreach|do|coproc|time|not|and|or)\b|^\s*$/;

@@ -2,10 +2,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { quote } from '../../agents/shells';
-import { readIfThere } from '../../wire/files';
+import { until } from '../../base/until';
+import { readIfThere } from '../../system/files';
+import { quote } from '../../system/shells';
+import { typeableLine } from '../../system/typed-line';
 import type { Tracked } from '../terminals';
-import { until } from '../../tools/ports/until';
 import type { Occupancy } from './occupancy';
 import type { Recorder } from './recorder';
 import { type Execution, mostBytes } from './recording';
@@ -26,9 +27,12 @@ export async function followFiles(
   const file = await open(out, 'w+');
   const [to, copy] = [quote(shell, status), `2>&1 | tee -a ${quote(shell, out)}`];
   terminal.sendText(
-    shell === 'fish'
-      ? `begin; ${line}; echo $status >${to}; end ${copy}`
-      : `{ (${line}); echo $? >${to}; } ${copy}`,
+    typeableLine(
+      shell,
+      shell === 'fish'
+        ? `begin; ${line}; echo $status >${to}; end ${copy}`
+        : `{ (${line}); echo $? >${to}; } ${copy}`,
+    ),
   );
   const [buffer, began] = [Buffer.alloc(mostBytes), Date.now()];
   const decoder = new TextDecoder();

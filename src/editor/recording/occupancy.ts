@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { foregroundOf } from '../../tools/ports/foreground';
-import type { ProcessTable } from '../../tools/ports/processes';
+import { foregroundOf } from '../../system/processes/foreground';
+import type { ProcessTable } from '../../system/processes/table';
 import type { Tracked } from '../terminals';
 import type { Recorder } from './recorder';
 

@@ -1,8 +1,8 @@
 import { closeSync, constants, openSync } from 'node:fs';
 import { WriteStream } from 'node:tty';
+import { withoutEscapes } from '../../base/text';
 import type { CommandRecord, Outcome, Reading } from '../../tools/ports/terminals';
 import type { Tracked } from '../terminals';
-import { withoutEscapes } from './escapes';
 import { isRecordingOn } from './recorder';
 import type { Execution, Recording } from './recording';
 

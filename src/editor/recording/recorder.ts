@@ -1,13 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { withoutEscapes } from '../../base/text';
+import { type ProgramReport, reportReader } from '../../terminals/program-reports';
 import { guarded } from '../settings';
 import type { Terminals, Tracked } from '../terminals';
-import { pasteModeIn, titlesIn, withoutEscapes } from './escapes';
+import { pasteModeIn } from './escapes';
 import { type Execution, Recording } from './recording';
 
 type Reported = vscode.TerminalShellExecution;
 
-/** Titles and modes are looked for in this much of a chunk's end. */
+/** Modes are looked for in this much of a chunk's end. */
 const glanceChars = 16_384;
 /** The last output may come just after the word that a command has ended. */
 const drainMs = 500;
@@ -23,9 +25,9 @@ export class Recorder implements vscode.Disposable {
   private readonly expected = new WeakMap<Tracked, { execution: Execution; until: number }>();
   private readonly requested = new WeakMap<Execution, number>();
   private readonly followed = new WeakMap<Reported, { execution: Execution; drained: Promise<void> }>();
-  private readonly heard = new vscode.EventEmitter<{ tracked: Tracked; titles: string[] }>();
-  /** Fires with the titles that a program writes, whether or not its output is kept. */
-  readonly onDidSeeTitles = this.heard.event;
+  private readonly heard = new vscode.EventEmitter<{ tracked: Tracked; reports: ProgramReport[] }>();
+  /** Fires with the titles and states that a program writes, whether or not its output is kept. */
+  readonly onDidSeeReports = this.heard.event;
   private readonly subscriptions: vscode.Disposable[];
   /** Whether the user's own commands are recorded. */
   on = isRecordingOn();
@@ -117,13 +119,13 @@ export class Recorder implements vscode.Disposable {
 
   private follow(tracked: Tracked, reported: Reported, execution: Execution): void {
     const [recording, followed] = [this.of(tracked), { execution, drained: Promise.resolve() }];
+    const reportsIn = reportReader();
     const drain = async (stream: AsyncIterable<string>): Promise<void> => {
       for await (const chunk of stream) {
         if (this.on || followed.execution.own) recording.append(followed.execution, chunk);
-        const output = chunk.slice(-glanceChars);
-        recording.bracketed = pasteModeIn(output) ?? recording.bracketed;
-        const titles = titlesIn(output);
-        if (titles.length > 0) this.heard.fire({ tracked, titles });
+        recording.bracketed = pasteModeIn(chunk.slice(-glanceChars)) ?? recording.bracketed;
+        const reports = reportsIn(chunk);
+        if (reports.length > 0) this.heard.fire({ tracked, reports });
       }
     };
     followed.drained = drain(reported.read()).catch(() => undefined);

@@ -1,15 +1,15 @@
 import { relative } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Shell } from '../../agents/shells';
+import { until } from '../../base/until';
+import { isRunning } from '../../system/processes/running';
+import type { Shell } from '../../system/shells';
 import type { Caller } from '../../tools/ports/caller';
 import type { Deadline, Outcome } from '../../tools/ports/terminals';
-import { isRunning } from '../../wire/spawning';
 import { withoutIcons } from '../escapes';
 import type { Roster } from '../roster/roster';
 import type { Terminals, Tracked } from '../terminals';
 import { shellReady } from '../typing';
-import { until } from '../../tools/ports/until';
 import { lineFor } from './command-line';
 import { followFiles } from './file-route';
 import type { Occupancy } from './occupancy';
@@ -39,6 +39,7 @@ export class Runs {
     job: { command: string; tracked?: Tracked; cwd?: string },
     { ms, signal }: Deadline,
   ): Promise<Outcome & { terminal: string }> {
+    if (job.tracked?.refusal) throw new Error(job.tracked.refusal);
     const refusal = job.tracked && (await this.reserve(job.tracked));
     if (refusal)
       throw new Error(
@@ -113,7 +114,12 @@ export class Runs {
     });
     this.owners.set(terminal, caller.id);
     this.reserved.add(terminal);
-    const tracked = await shellReady(terminals, terminal).finally(() => this.reserved.delete(terminal));
+    const tracked = await shellReady(terminals, terminal)
+      .catch((error: unknown) => {
+        terminal.dispose();
+        throw error;
+      })
+      .finally(() => this.reserved.delete(terminal));
     const refusal = await this.reserve(tracked);
     if (!refusal) return tracked;
     if (terminal !== vscode.window.activeTerminal) terminal.dispose();
@@ -135,8 +141,6 @@ export class Runs {
         `This ${shell} terminal has no shell integration, so a command's end could not be known. Use send_to_terminal.`,
       );
     }
-    if (Buffer.byteLength(line) > 3_500)
-      throw new Error('Without shell integration a command can have 3,500 bytes. Put it in a script.');
     const execution = recorder.of(tracked).begin(command, true);
     followFiles(tracked, execution, line, this.parts).catch(() =>
       recorder.of(tracked).end(execution, undefined),

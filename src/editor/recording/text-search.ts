@@ -1,4 +1,4 @@
-import { withoutEscapes } from './escapes';
+import { withoutEscapes } from '../../base/text';
 import type { Execution, Recording } from './recording';
 
 /** Text that is sought may begin this far before what is new, with the escapes that lie inside it. */

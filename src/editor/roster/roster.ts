@@ -1,15 +1,17 @@
 import * as vscode from 'vscode';
 import { agentOfKind } from '../../agents/known';
-import type { Caller, ProcessRef } from '../../tools/ports/caller';
-import { isAlive, type ProcessTable } from '../../tools/ports/processes';
-import { isRunning } from '../../wire/spawning';
+import { until } from '../../base/until';
+import { isRunning } from '../../system/processes/running';
+import { livenessOf, type ProcessRef, type ProcessTable } from '../../system/processes/table';
+import type { Caller } from '../../tools/ports/caller';
 import type { Terminals, Tracked } from '../terminals';
-import { until } from '../../tools/ports/until';
 import type { Row } from './row';
 import type { RowStore } from './store';
 
 /** How long an agent may take to end after it has closed its connection. */
 const exitMs = 3_000;
+/** In tmux, in sh and after a reload no event tells that an agent has ended, and one query can fail. */
+const sweepMs = 2_000;
 
 /** The agents of this window. Tabs, notifications and views all read from here. */
 export class Roster implements vscode.Disposable {
@@ -25,7 +27,11 @@ export class Roster implements vscode.Disposable {
     private readonly processes: ProcessTable,
   ) {
     setImmediate(() => store.sweep());
+    const sweeping = setInterval(() => {
+      for (const row of this.all()) if (row.agent && !isRunning(row.agent.pid)) void this.checkExit(row, 0);
+    }, sweepMs).unref();
     this.subscriptions = [
+      { dispose: () => clearInterval(sweeping) },
       this.changed,
       terminals.onDidAdd((tracked) => this.restore(tracked)),
       terminals.onDidRemove((tracked) => this.release(tracked)),
@@ -54,7 +60,11 @@ export class Roster implements vscode.Disposable {
   enter(caller: Caller): Row | undefined {
     const tracked = this.terminals.get(caller.terminal);
     const key = keyOf(caller);
-    if (!tracked) return void this.detach(this.rows.get(key));
+    if (!tracked) {
+      // Its session has been detached, so its last tab is no longer its own.
+      this.detach(this.rows.get(key) ?? this.all().find((row) => same(row.agent, caller.agent?.process)));
+      return undefined;
+    }
     const { name, cwd, pane, agent } = caller;
     const place = { terminal: tracked.id, shell: { pid: tracked.pid, start: tracked.start } };
     // A pane may have been attached in another window until now.
@@ -129,7 +139,7 @@ export class Roster implements vscode.Disposable {
   private async checkExit(row: Row, waitMs: number): Promise<void> {
     const { agent } = row;
     if (!agent || row.state === 'exited') return;
-    const gone = await until(async () => !(await isAlive(this.processes, agent)), waitMs, 200);
+    const gone = await until(async () => (await livenessOf(this.processes, agent)) === 'gone', waitMs, 200);
     if (gone) this.update(row, { state: 'exited' });
   }
 

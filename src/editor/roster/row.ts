@@ -1,5 +1,6 @@
 import type { AgentState } from '../../agents/definition';
-import type { PaneRef, ProcessRef } from '../../tools/ports/caller';
+import type { ProcessRef } from '../../system/processes/table';
+import type { PaneRef } from '../../tools/ports/caller';
 import type { Showing } from '../../tools/ports/editor';
 
 /** What is known about the agent in one terminal, or in one tmux pane of it. It is stored as it is. */
@@ -27,6 +28,8 @@ export interface Row {
   /** Until then, being idle means only that its prompt has not reached it. */
   expectUntil?: number;
   muted?: boolean;
+  /** Whether a known agent has Termspan's tools. It is left out while the agent may still be starting. */
+  connected?: boolean;
   conversation?: string;
   /** The title of the agent that started it. */
   startedBy?: string;

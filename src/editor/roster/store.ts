@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfThere, writeAtomically } from '../../wire/files';
-import { isObject, parseObject } from '../../wire/json';
+import { isObject, parseObject } from '../../base/json';
+import { readIfThere, writeAtomically } from '../../system/files';
+import { isRunning } from '../../system/processes/running';
 import { assertPrivate } from '../../wire/runtime-folder';
-import { isRunning } from '../../wire/spawning';
 import type { Row } from './row';
 
 /**

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { until } from '../../tools/ports/until';
+import { until } from '../../base/until';
 
 /** A change of the active terminal this soon after a terminal opens or closes is an effect of that. */
 const aftermathMs = 700;

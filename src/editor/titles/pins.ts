@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { until } from '../../tools/ports/until';
+import { until } from '../../base/until';
 import type { Certainty } from './certainty';
 
 const echoMs = 1_000;

@@ -1,45 +1,96 @@
-import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import * as vscode from 'vscode';
+import type { TitleWriter } from '../../system/title-writer';
+import type { SequenceSupport } from '../../terminals/titles/tab-title';
+import { templateWithSequence, titleTemplateKey } from '../../terminals/titles/template';
 
-const tabs = (): vscode.WorkspaceConfiguration =>
-  vscode.workspace.getConfiguration('terminal.integrated.tabs');
 const offeredKey = 'offeredSequence.v1';
+/** Holds the editor's version and the kind of support, while titles are known not to appear with those. */
+const failedKey = 'sequencesFailed.v1';
 
-/** Whether a title that an agent's terminal receives as an escape sequence reaches its tab. */
-export function showsSequences(): boolean {
-  return String(tabs().get('title')).includes('${sequence}') || tabs().get('allowAgentCliTitle') === true;
-}
+const setting = (key: string): unknown => vscode.workspace.getConfiguration().get(key);
 
-/** Sets a terminal's title the way a program in it would. `title` must be a plain line. */
-export function writeSequence(tty: string, title: string): boolean {
-  try {
-    const fd = openSync(tty, constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
-    try {
-      return writeSync(fd, `\x1b]2;${title}\x07`) > 0;
-    } finally {
-      closeSync(fd);
-    }
-  } catch {
-    return false;
+/** What the editor's settings say about title sequences, and whether they were seen to work. */
+export class Sequences implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly subscription = vscode.workspace.onDidChangeConfiguration((change) => {
+    if (change.affectsConfiguration('terminal.integrated.tabs')) this.changed.fire();
+  });
+  private hasEchoed = false;
+  /** False where titles cannot be written at all, and until `load` has found out. */
+  canWrite = false;
+
+  constructor(
+    readonly writer: TitleWriter,
+    private readonly memory: vscode.Memento,
+  ) {}
+
+  async load(): Promise<void> {
+    this.canWrite = await this.writer.isAvailable();
   }
-}
 
-export async function enableSequences(): Promise<void> {
-  const template = String(tabs().get('title'));
-  if (template.includes('${sequence}')) return;
-  // With no sequence to show, a tab falls back to its process by itself.
-  const wanted = template === '${process}' ? '${sequence}' : `\${sequence}\${separator}${template}`;
-  await tabs().update('title', wanted, vscode.ConfigurationTarget.Global);
-}
+  get template(): string {
+    return String(setting(titleTemplateKey));
+  }
 
-export async function offerSequencesOnce(memory: vscode.Memento): Promise<void> {
-  if (process.platform === 'win32' || showsSequences() || memory.get(offeredKey)) return;
-  await memory.update(offeredKey, true);
-  const answer = await vscode.window.showInformationMessage(
-    'Let agents retitle tabs in the background? This adds ${sequence} to your setting ' +
-      'terminal.integrated.tabs.title. Without it, a tab takes its title when you next visit it.',
-    'Change Setting',
-    'No Thanks',
-  );
-  if (answer === 'Change Setting') await enableSequences();
+  support(): SequenceSupport {
+    if (this.template.includes('${sequence}')) return 'always';
+    return setting('terminal.integrated.tabs.allowAgentCliTitle') === true ? 'forAgents' : 'never';
+  }
+
+  /** An agent's own titles are turned off only while this holds. */
+  reachTabs(): boolean {
+    return this.canWrite && this.support() !== 'never' && this.memory.get(failedKey) !== this.setup;
+  }
+
+  echoed(): void {
+    this.hasEchoed = true;
+    this.rememberFailure(undefined);
+  }
+
+  /** A title did not appear on a tab that has its ordinary name, so that no pin can be the cause. */
+  ignored(): void {
+    if (this.hasEchoed) return;
+    this.rememberFailure(this.setup);
+    void this.offerOnce();
+  }
+
+  async enable(): Promise<void> {
+    if (this.support() === 'always') return;
+    const template = templateWithSequence(this.template);
+    await vscode.workspace
+      .getConfiguration()
+      .update(titleTemplateKey, template, vscode.ConfigurationTarget.Global);
+  }
+
+  /** Set Up has made the same offer. */
+  markOffered(): Thenable<void> {
+    return this.memory.update(offeredKey, true);
+  }
+
+  async offerOnce(): Promise<void> {
+    if (!this.canWrite || this.support() === 'always' || this.memory.get(offeredKey)) return;
+    await this.markOffered();
+    const answer = await vscode.window.showInformationMessage(
+      'Let agents retitle tabs in the background? This adds ${sequence} to your setting ' +
+        'terminal.integrated.tabs.title. Without it, a tab takes its title when you next visit it.',
+      'Change Setting',
+      'No Thanks',
+    );
+    if (answer === 'Change Setting') await this.enable();
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.subscription, this.changed).dispose();
+  }
+
+  private get setup(): string {
+    return `${vscode.version} ${this.support()}`;
+  }
+
+  private rememberFailure(setup: string | undefined): void {
+    if (this.memory.get(failedKey) === setup) return;
+    void this.memory.update(failedKey, setup);
+    this.changed.fire();
+  }
 }

@@ -1,85 +1,146 @@
+import { parse } from 'node:path';
 import * as vscode from 'vscode';
-import type { AgentState } from '../../agents/definition';
-import { isAlive, type ProcessTable } from '../../tools/ports/processes';
+import { systemClock } from '../../base/clock';
+import { foregroundOf } from '../../system/processes/foreground';
+import { livenessOf, type ProcessTable } from '../../system/processes/table';
+import { chooseTitle } from '../../terminals/titles/choose-title';
+import { type DesiredTitle, type TabHost, type TabState, TabTitle } from '../../terminals/titles/tab-title';
+import { withoutIcons } from '../escapes';
 import type { Roster } from '../roster/roster';
-import type { Row } from '../roster/row';
 import type { Terminals, Tracked } from '../terminals';
 import { Certainty } from './certainty';
 import { Pins } from './pins';
-import { Tab, type Wish } from './tab';
+import type { Sequences } from './sequences';
 
-/** Of several agents in one tab, the first state here is marked. */
-const marks = new Map<AgentState, string>([
-  ['needs_you', '🔔'],
-  ['working', '◐'],
-  ['done', '✓'],
-]);
+const checkMs = 100;
 
 /** Keeps each terminal's tab in step with its rows in the roster. It never switches tabs. */
 export class Titles implements vscode.Disposable {
   private readonly certainty = new Certainty();
   private readonly pins = new Pins(this.certainty);
-  private readonly tabs = new Map<Tracked, Tab>();
+  private readonly tabs = new Map<Tracked, TabTitle>();
   private readonly subscriptions: vscode.Disposable[];
+  private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly terminals: Terminals,
-    private readonly roster: Roster,
-    private readonly processes: ProcessTable,
+    private readonly parts: {
+      terminals: Terminals;
+      roster: Roster;
+      processes: ProcessTable;
+      sequences: Sequences;
+      log: vscode.LogOutputChannel;
+    },
   ) {
+    const { roster, terminals, sequences } = parts;
     this.subscriptions = [
       this.certainty,
       this.certainty.onDidSettle(() => void this.onSettled()),
       roster.onDidChange((terminal) => void this.refresh(terminal)),
-      terminals.onDidRemove((tracked) => {
-        this.tabs.get(tracked)?.dispose();
-        this.tabs.delete(tracked);
-      }),
-      vscode.workspace.onDidChangeConfiguration((change) => {
-        if (change.affectsConfiguration('terminal.integrated.tabs'))
-          for (const tab of this.tabs.values()) void tab.check();
+      terminals.onDidRemove((tracked) => this.tabs.delete(tracked)),
+      sequences.onDidChange(() => {
+        for (const tab of this.tabs.values()) void tab.retry().then(() => this.watch());
       }),
     ];
   }
 
-  /** Resolves to whether the terminal's tab now shows its title. */
-  async refresh(terminal: string): Promise<boolean> {
-    const tracked = this.terminals.get(terminal);
-    if (!tracked) return false;
-    const tab = this.tabs.get(tracked) ?? new Tab(tracked, this.pins);
-    this.tabs.set(tracked, tab);
-    return tab.show(this.wishFor(this.roster.in(terminal)));
+  /** Resolves to `shown` if the terminal's tab now has this title, and otherwise to the state that it is in. */
+  async show(terminal: string, title: string): Promise<TabState['is']> {
+    const tab = await this.refresh(terminal);
+    if (await tab?.holds(withoutIcons(title))) return 'shown';
+    return !tab || tab.state.is === 'shown' ? 'ordinary' : tab.state.is;
+  }
+
+  /** Tries a real title on this tab. `named` means that it failed on a tab that has been given a name. */
+  async probe(tracked: Tracked): Promise<'shown' | 'named' | 'ignored'> {
+    const appeared = await this.tabOf(tracked).probe('Termspan test title');
+    this.watch();
+    if (appeared) return 'shown';
+    return (await this.hasOrdinaryName(tracked)) ? 'ignored' : 'named';
   }
 
   wrote(tracked: Tracked, title: string): boolean {
     return this.tabs.get(tracked)?.wrote(title) ?? false;
   }
 
-  disturbed(tracked: Tracked): void {
-    this.tabs.get(tracked)?.disturbed();
-  }
-
   dispose(): void {
-    vscode.Disposable.from(...this.subscriptions, ...this.tabs.values()).dispose();
+    clearInterval(this.timer);
+    this.tabs.clear();
+    vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
-  private wishFor(rows: Row[]): Wish | undefined {
-    const live = rows.filter(({ state }) => state !== 'exited');
-    const [row] = live.filter(({ title }) => title).sort((a, b) => b.titledAt - a.titledAt);
-    const state = [...marks.keys()].find((one) => live.some((other) => other.state === one));
-    const text = row?.title ?? (state && live[0]?.name);
-    if (!text) return undefined;
-    const isCurrent = async (): Promise<boolean> => !row?.agent || isAlive(this.processes, row.agent);
+  private async refresh(terminal: string): Promise<TabTitle | undefined> {
+    const tracked = this.parts.terminals.get(terminal);
+    if (!tracked) return undefined;
+    const tab = this.tabOf(tracked);
+    const before = tab.state.is;
+    await tab.want(this.desiredFor(tracked));
+    if (tab.state.is !== before) this.parts.log.info(`The title of ${terminal} is now: ${tab.state.is}.`);
+    if (tab.state.is === 'noEcho' && this.parts.sequences.support() === 'never')
+      void this.parts.sequences.offerOnce();
+    this.watch();
+    return tab;
+  }
+
+  private tabOf(tracked: Tracked): TabTitle {
+    const tab = this.tabs.get(tracked) ?? new TabTitle(this.hostOf(tracked), systemClock);
+    this.tabs.set(tracked, tab);
+    return tab;
+  }
+
+  private hostOf(tracked: Tracked): TabHost {
+    const { sequences } = this.parts;
+    const { terminal, restored } = tracked;
     return {
-      text,
-      mark: state && marks.get(state),
-      mayPin: row && row.titledBy !== 'prompt' ? isCurrent : undefined,
+      restored,
+      name: () => terminal.name,
+      support: () => sequences.support(),
+      // A closed terminal's tty may be another's by now.
+      write: async (titles) => !terminal.exitStatus && sequences.writer.write(tracked, titles),
+      roundTrip: async () => vscode.commands.executeCommand('noop'),
+      pin: (name) => this.pins.pin(terminal, name),
+      reportEcho: (appeared) => {
+        if (appeared) return sequences.echoed();
+        void this.hasOrdinaryName(tracked).then((ordinary) => ordinary && sequences.ignored());
+      },
     };
+  }
+
+  private desiredFor({ id, program }: Tracked): DesiredTitle | undefined {
+    const { roster, processes } = this.parts;
+    const chosen = chooseTitle(roster.in(id), parse(program).name || 'Terminal');
+    if (!chosen) return undefined;
+    const { owner, text, mark, pinWhen } = chosen;
+    return {
+      text: withoutIcons(text),
+      mark,
+      pinWhen,
+      isCurrent: async () => !owner.agent || (await livenessOf(processes, owner.agent)) !== 'gone',
+    };
+  }
+
+  /** No API tells whether a tab is pinned. One that is not is named after its shell or its program. */
+  private async hasOrdinaryName({ terminal, pid, program }: Tracked): Promise<boolean> {
+    if (terminal.exitStatus || terminal.creationOptions.name) return false;
+    const { process: running } = await foregroundOf(this.parts.processes, pid);
+    return [program, running?.name, running?.argv[0]].some(
+      (name) => name && parse(name).name === parse(terminal.name).name,
+    );
+  }
+
+  /** The timer runs only while some tab has a title that could be overwritten. */
+  private watch(): void {
+    this.timer ??= setInterval(() => {
+      const watched = [...this.tabs.values()].filter((tab) => tab.isWatched);
+      for (const tab of watched) tab.check();
+      if (watched.length > 0) return;
+      clearInterval(this.timer);
+      this.timer = undefined;
+    }, checkMs);
   }
 
   private async onSettled(): Promise<void> {
     await this.pins.repay();
-    const active = this.terminals.of(vscode.window.activeTerminal);
-    if (active) await this.tabs.get(active)?.check();
+    const active = this.parts.terminals.of(vscode.window.activeTerminal);
+    if (active && this.tabs.has(active)) await this.refresh(active.id);
   }
 }

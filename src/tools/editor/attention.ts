@@ -3,6 +3,10 @@ import { unexpanded } from '../../tmux/escapes';
 import { isPlaced } from '../ports/caller';
 import { defineEditorTool, visibleText } from './define';
 
+const overwritten =
+  'Recorded. Your own terminal titles overwrite it, so the tab shows it only when they pause; do not call again. ' +
+  'For Codex, the user can turn those off with "Termspan: Set Up".';
+
 export const setSessionTitle = defineEditorTool({
   name: 'set_session_title',
   toolset: 'manage',
@@ -14,7 +18,7 @@ export const setSessionTitle = defineEditorTool({
   needsTerminal: true,
   async run({ title }, { editor, caller, tmux }) {
     if (!isPlaced(caller)) throw new Error('The caller has no terminal.');
-    const result = await editor.setTitle(caller, title);
+    const { why, ...result } = await editor.setTitle(caller, title);
     const { pane } = caller;
     // The tab has its title whatever becomes of the pane's.
     if (pane)
@@ -22,8 +26,10 @@ export const setSessionTitle = defineEditorTool({
         .client?.()
         ?.at({ path: pane.socket })
         .attempt([['select-pane', '-t', pane.id, '-T', unexpanded(result.title)]]);
-    if (result.title !== title) return { ...result, note: 'The user named this tab, and that name stays.' };
+    if (result.title !== title || why === 'renamed')
+      return { ...result, note: 'The user named this tab, and that name stays.' };
     if (result.state === 'shown') return result;
+    if (why === 'contested') return { ...result, note: overwritten };
     return { ...result, note: 'Recorded. The tab changes when the user next visits it; do not call again.' };
   },
 });

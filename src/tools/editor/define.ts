@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { plainLine } from '../../base/text';
 import type { Editor } from '../ports/editor';
-import { plainLine } from '../ports/text';
 import type { TerminalAccess } from '../ports/terminals';
 import type { TmuxServices } from '../tmux/define';
 import { type Declaration, defineTool, type Hints, type Tool } from '../tool';

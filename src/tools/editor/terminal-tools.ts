@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { plainLine, shorten, spelledOut } from '../../base/text';
 import type { Caller } from '../ports/caller';
 import type { TerminalAccess } from '../ports/terminals';
-import { plainLine, shorten, spelledOut } from '../ports/text';
 import { defineEditorTool, pathArgument, visibleText } from './define';
 import { bytesOf } from './keys';
 import { bases, locate } from './paths';

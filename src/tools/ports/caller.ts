@@ -1,12 +1,7 @@
+import type { ProcessRef } from '../../system/processes/table';
 import type { PaneRef } from '../../tmux/objects';
 
 export type { PaneRef };
-
-/** A pid alone can be reused; with its start time it names one process for good. */
-export interface ProcessRef {
-  pid: number;
-  start: string;
-}
 
 /** The process at the other end of a connection, and where it runs at this moment. */
 export interface Caller {

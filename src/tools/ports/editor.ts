@@ -40,10 +40,17 @@ export interface EditorContext {
   open: { path: string; dirty: boolean }[];
 }
 
+export interface TitleResult {
+  title: string;
+  state: 'shown' | 'pending';
+  /** The program keeps writing titles of its own, or the user has renamed the tab. */
+  why?: 'contested' | 'renamed';
+}
+
 /** What tools ask of the editor. */
 export interface Editor {
   folders(): string[];
-  setTitle(caller: PlacedCaller, title: string): Promise<{ title: string; state: 'shown' | 'pending' }>;
+  setTitle(caller: PlacedCaller, title: string): Promise<TitleResult>;
   /** `line` is where it went in a text file. `deferred` means that it waits for the user instead. */
   show(caller: Caller, showing: Showing): Promise<{ line?: number; deferred?: boolean }>;
   revealFolder(path: string): Promise<void>;

@@ -1,12 +1,11 @@
+import type { ToolSelection } from '../../base/tool-selection';
+
 export const toolsets = ['inspect', 'manage', 'execute', 'teardown'] as const;
 export type Toolset = (typeof toolsets)[number];
 export const defaultToolsets: Toolset[] = ['inspect', 'manage', 'execute'];
 
 /** One party's choice of tools. Names are unchecked, as people typed them. */
-export interface Selection {
-  toolsets: string[];
-  include: string[];
-  exclude: string[];
+export interface Selection extends ToolSelection {
   /** Where it was made, such as "the user's settings". */
   source: string;
   /** A sentence on how to enable a tool there, by its toolset or singly. */

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { appendFile } from 'node:fs/promises';
 import * as z from 'zod';
-import { quote } from '../../agents/shells';
+import { quote } from '../../system/shells';
 import { unexpandedWithTime } from '../../tmux/escapes';
 import { changedFrom, cursorOf, decodeCursor, encodeCursor, linesOf, snapshot } from '../../tmux/history';
 import { isOn, pick, placeFields, placeInfo } from '../../tmux/objects';

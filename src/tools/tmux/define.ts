@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import type { ProcessTable } from '../../system/processes/table';
 import { Matcher } from '../../tmux/matcher';
 import type { Runner } from '../../tmux/runner';
 import { type Socket, Tmux } from '../../tmux/tmux';
-import type { ProcessTable } from '../ports/processes';
 import { type Call, type Declaration, defineTool, type Input, type Tool } from '../tool';
 
 export interface TmuxSetup {

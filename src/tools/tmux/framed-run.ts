@@ -1,6 +1,7 @@
-import { mkdtempSync, rmSync, watch, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { quote, type Shell } from '../../agents/shells';
+import { watchFolder } from '../../system/files';
+import { quote, type Shell } from '../../system/shells';
 import { sendText } from '../../tmux/input';
 import { randomWord } from '../../tmux/records';
 import type { Tmux } from '../../tmux/tmux';
@@ -51,7 +52,7 @@ export async function runFramed(
   let watcher: { close(): void } | undefined;
   try {
     writeFileSync(script, `${lines.join('\n')}\n`);
-    watcher = watchQuietly(folder, (name) => {
+    watcher = watchFolder(folder, (name) => {
       began ||= name === 'began';
       if (name !== 'ended' || ended) return;
       ended = true;
@@ -105,13 +106,4 @@ async function look(tmux: Tmux, pane: string, mark: string, whole: boolean): Pro
   };
   const visible = await read();
   return whole && !visible.started && !visible.fullScreen ? read('-S', '-') : visible;
-}
-
-/** Out of watches, the end is still seen on the screen, only later. */
-function watchQuietly(folder: string, changed: (name: string | null) => void): { close(): void } | undefined {
-  try {
-    return watch(folder, (_event, name) => changed(name)).on('error', () => undefined);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,6 @@
+import { plainLine, shorten } from '../../base/text';
 import type { Values } from '../../tmux/records';
 import { findSession, namesSession } from '../../tmux/targets';
-import { plainLine, shorten } from '../ports/text';
 import { paneId, sessionTarget, windowId } from './arguments';
 import { defineTmuxTool, type TmuxContext } from './define';
 

@@ -1,8 +1,8 @@
-import type { Shell } from '../../agents/shells';
+import { until } from '../../base/until';
+import { type Foreground, foregroundOf } from '../../system/processes/foreground';
+import type { Shell } from '../../system/shells';
 import { sendText } from '../../tmux/input';
 import type { Tmux } from '../../tmux/tmux';
-import { type Foreground, foregroundOf } from '../ports/foreground';
-import { until } from '../ports/until';
 import type { TmuxContext } from './define';
 
 /** A shell that has only just started is busy with its start-up files. */

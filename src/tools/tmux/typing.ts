@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { reasonOf } from '../../base/errors';
 import { isKey, sendKey, sendText } from '../../tmux/input';
 import { findPane } from '../../tmux/targets';
-import { reasonOf } from '../ports/text';
 import type { Fields, Input } from '../tool';
 import { onError, paneTarget, stopwatch } from './arguments';
 import { defineTmuxTool, paneKey, type TmuxContext } from './define';

@@ -1,0 +1,31 @@
+const breaks = /\r\n|[\t\n\v\f\r\u0085\u2028\u2029]/g;
+/** Control characters, and those that change the direction of the text around them. */
+const invisible = /[\u0000-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
+const escapeSequence = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])/g;
+
+/** One line that cannot steer a terminal or reorder the text around it. */
+export function plainLine(text: string): string {
+  return text.toWellFormed().replace(breaks, ' ').replace(invisible, '').trim();
+}
+
+/** Terminal output without its escape sequences. That is enough to search it, but not to show it. */
+export function withoutEscapes(output: string): string {
+  return output.replace(escapeSequence, '');
+}
+
+/** Text from elsewhere that is safe to print on a terminal. Its lines and tabs stay. */
+export function printable(text: string): string {
+  return withoutEscapes(text).replace(invisible, (char) => (char === '\n' || char === '\t' ? char : ''));
+}
+
+/** For text that the user must judge: nothing is removed, and what would be invisible becomes `\uXXXX`. */
+export function spelledOut(text: string): string {
+  return text.replace(invisible, (char) =>
+    char === '\n' ? char : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function shorten(text: string, maxChars: number): string {
+  const chars = [...text.slice(0, 2 * maxChars + 1)];
+  return chars.length > maxChars ? `${chars.slice(0, maxChars - 1).join('')}…` : text;
+}

@@ -1,0 +1,153 @@
+import * as vscode from 'vscode';
+import type { AgentDefinition } from '../../agents/definition';
+import type { Home } from '../../install/home';
+import { carryOut, type Outcome, takeBack } from '../../install/set-up/carry-out';
+import type { Change, UserSettings } from '../../install/set-up/changes';
+import { describeChanges } from '../../install/set-up/describe';
+import { planSetUp, sequenceStep } from '../../install/set-up/plan';
+import { setUpRecord } from '../../install/set-up/record';
+import { isMacOS } from '../../system/platform';
+import { findProgram } from '../../system/programs';
+import { templateWithSequence, titleTemplateKey } from '../../terminals/titles/template';
+import { withoutIcons, withoutLinks } from '../escapes';
+import { testDesktopNotification } from '../test-notification';
+import type { Sequences } from '../titles/sequences';
+import { tick } from '../walkthrough';
+
+export interface SetUpParts {
+  home: Home;
+  sequences: Sequences;
+  agents(): AgentDefinition[];
+}
+
+const restart = 'Agents and terminals that are already open need a restart.';
+const configuration = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration();
+
+const userSettings: UserSettings = {
+  editor: vscode.env.appName,
+  get: (key) => configuration().inspect(key)?.globalValue,
+  set: async (key, value) => configuration().update(key, value, vscode.ConfigurationTarget.Global),
+};
+
+export function plan(parts: SetUpParts): ReturnType<typeof planSetUp> {
+  const { home, sequences } = parts;
+  const canFix = sequences.canWrite && sequences.support() !== 'always';
+  const value = templateWithSequence(sequences.template);
+  return planSetUp({
+    home,
+    env: process.env,
+    agents: parts.agents().filter(({ program }) => findProgram(program)),
+    isOn: (key) => configuration().get(key) === true,
+    titles: {
+      reachTabs: sequences.reachTabs(),
+      fix: canFix ? { kind: 'setting', key: titleTemplateKey, value } : undefined,
+    },
+  });
+}
+
+/** A toast, since a picker that opened by itself would take the user's keystrokes. */
+export async function offerOnce(parts: SetUpParts): Promise<void> {
+  const { steps } = await plan(parts);
+  if (steps.length === 0) return;
+  let isFirst = false;
+  await setUpRecord(parts.home).update((record) => {
+    isFirst = !record.offered;
+    return { ...record, offered: true };
+  });
+  if (!isFirst) return;
+  if (steps.some(({ id }) => id === sequenceStep)) await parts.sequences.markOffered();
+  const answer = await vscode.window.showInformationMessage(
+    'Set up Termspan, so that your agents title their tabs and can call you? You see each change first.',
+    'Set Up…',
+    'No Thanks',
+  );
+  if (answer === 'Set Up…') await vscode.commands.executeCommand('termspan.setUp');
+}
+
+export async function setUp(parts: SetUpParts): Promise<void> {
+  const { home } = parts;
+  const { steps, problems } = await plan(parts);
+  if (steps.length === 0) {
+    if (problems.length > 0) return complain(problems);
+    const hasAgents = parts.agents().some(({ program }) => findProgram(program));
+    if (hasAgents) tick('setUp');
+    void vscode.window.showInformationMessage(
+      hasAgents
+        ? `There is nothing left to set up. ${restart}`
+        : 'No agent was found on PATH. Install Claude Code, Codex or Gemini CLI, and run Set Up again.',
+    );
+    return;
+  }
+  const test = {
+    label: 'Send a test notification',
+    detail: 'macOS drops notifications in silence until you have allowed them once.',
+    picked: true,
+    step: undefined,
+  };
+  const picked = await pickMany(
+    [...steps.map((step) => itemFor(step, home)), ...(isMacOS && !vscode.env.remoteName ? [test] : [])],
+    'Set Up Termspan',
+    'OK makes the ticked changes. "Termspan: Undo Set Up" takes them back.',
+  );
+  if (!picked) return;
+  const chosen = steps.filter((step) => picked.some((item) => item.step === step));
+  const outcome = await withProgress('Setting up Termspan', () => carryOut(chosen, home, userSettings));
+  outcome.problems.push(...problems);
+  if (outcome.done.length > 0 && outcome.problems.length === 0) tick('setUp');
+  report(outcome, outcome.problems.length > 0 ? 'Termspan is partly set up.' : 'Termspan is set up.');
+  if (picked.includes(test)) void testDesktopNotification();
+}
+
+export async function undoSetUp({ home }: SetUpParts): Promise<void> {
+  const { done } = await setUpRecord(home).read();
+  const steps = done.filter(({ editor }) => editor === undefined || editor === userSettings.editor);
+  if (steps.length === 0) {
+    void vscode.window.showInformationMessage('Set Up has changed nothing that could be undone.');
+    return;
+  }
+  const picked = await pickMany(
+    steps.map((step) => itemFor(step, home)),
+    'Undo Set Up',
+    'OK takes back the ticked changes. What you have changed since stays.',
+  );
+  if (!picked) return;
+  const chosen = steps.filter((step) => picked.some((item) => item.step === step));
+  const outcome = await withProgress('Undoing Set Up', () => takeBack(chosen, home, userSettings));
+  report(outcome, outcome.problems.length > 0 ? 'Set Up is partly undone.' : 'Set Up is undone.');
+}
+
+function itemFor<T extends { label: string; changes: Change[]; remark?: string }>(
+  step: T,
+  home: Home,
+): vscode.QuickPickItem & { step: T } {
+  const { where, what } = describeChanges(step.changes, home.user);
+  const detail = step.remark ? `${what}. ${step.remark}` : what;
+  return {
+    label: step.label,
+    description: withoutIcons(where),
+    detail: withoutIcons(detail),
+    picked: true,
+    step,
+  };
+}
+
+function pickMany<T extends vscode.QuickPickItem>(
+  items: T[],
+  title: string,
+  placeHolder: string,
+): Thenable<T[] | undefined> {
+  return vscode.window.showQuickPick(items, { title, placeHolder, canPickMany: true, ignoreFocusOut: true });
+}
+
+function withProgress<T>(title: string, work: () => Promise<T>): Thenable<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, work);
+}
+
+function report({ done, problems }: Outcome, summary: string): void {
+  if (done.length > 0) void vscode.window.showInformationMessage(`${summary} ${restart}`);
+  if (problems.length > 0) complain(problems);
+}
+
+function complain(problems: string[]): void {
+  void vscode.window.showErrorMessage(withoutLinks(problems.join(' ')));
+}

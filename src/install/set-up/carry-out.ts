@@ -1,0 +1,80 @@
+import { isDeepStrictEqual } from 'node:util';
+import { agentOfKind } from '../../agents/known';
+import { isRegistered } from '../../agents/own-commands';
+import { messageOf } from '../../base/errors';
+import type { Home } from '../home';
+import { type Applied, apply, undo, type UserSettings } from './changes';
+import type { Step } from './plan';
+import { type DoneStep, setUpRecord } from './record';
+
+export interface Outcome {
+  /** The labels of the steps that succeeded. */
+  done: string[];
+  problems: string[];
+}
+
+/** Carries out the steps that the user has ticked. One that fails does not stop those that do not need it. */
+export async function carryOut(steps: Step[], home: Home, settings: UserSettings): Promise<Outcome> {
+  const outcome: Outcome = { done: [], problems: [] };
+  const succeeded = new Set<string>();
+  for (const { id, label, changes, needs } of steps) {
+    if (needs && !succeeded.has(needs)) {
+      outcome.problems.push(`"${label}" was left out, since it needs a line above it that was not done.`);
+      continue;
+    }
+    try {
+      await applyAndRecord(label, changes, home, settings);
+      succeeded.add(id);
+      outcome.done.push(label);
+    } catch (error) {
+      outcome.problems.push(`"${label}" failed. ${messageOf(error)}`);
+    }
+  }
+  return outcome;
+}
+
+/** A step happens whole or not at all, and only if it can be recorded. */
+async function applyAndRecord(
+  label: string,
+  changes: Step['changes'],
+  home: Home,
+  settings: UserSettings,
+): Promise<void> {
+  const applied: Applied[] = [];
+  const editor = changes.some(({ kind }) => kind === 'setting') ? settings.editor : undefined;
+  try {
+    await setUpRecord(home).update(async (record) => {
+      for (const change of changes) applied.push(await apply(change, settings));
+      const others = record.done.filter((step) => step.label !== label || step.editor !== editor);
+      return { offered: true, done: [...others, { label, editor, changes: applied }] };
+    });
+  } catch (error) {
+    for (const change of applied.reverse()) await undo(change, settings);
+    throw error;
+  }
+}
+
+/** Takes steps back, the latest first. One that fails stays recorded, so that it can be tried again. */
+export async function takeBack(steps: DoneStep[], home: Home, settings?: UserSettings): Promise<Outcome> {
+  const outcome: Outcome = { done: [], problems: [] };
+  for (const step of steps.toReversed()) {
+    try {
+      await setUpRecord(home).update(async (record) => {
+        for (const change of step.changes.toReversed())
+          if (!isGone(change, home)) await undo(change, settings);
+        return { ...record, done: record.done.filter((other) => !isDeepStrictEqual(other, step)) };
+      });
+      outcome.done.push(step.label);
+    } catch (error) {
+      outcome.problems.push(`"${step.label}" could not be undone. ${messageOf(error)}`);
+    }
+  }
+  return outcome;
+}
+
+/** An agent's command for disconnecting fails if the user has disconnected it already. */
+function isGone(change: Applied, home: Home): boolean {
+  if (change.kind !== 'command') return false;
+  const agent = agentOfKind(change.agent);
+  return agent !== undefined && !isRegistered(agent, home.user);
+}

@@ -1,0 +1,141 @@
+import { access, chmod, constants, realpath, rm, stat } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type { NewFile, TomlEdit } from '../../agents/definition';
+import { runAgentCommand } from '../../agents/own-commands';
+import { messageOf } from '../../base/errors';
+import { readText, writeAtomically } from '../../system/files';
+import { failureOf } from '../../system/run';
+import { sourceAt, valueAt, without, withValue } from './toml';
+
+export interface SettingChange {
+  kind: 'setting';
+  key: string;
+  value: string | boolean;
+}
+
+/** One of an agent's own commands, and the one that undoes it. */
+export interface AgentCommand {
+  kind: 'command';
+  /** The agent's id. */
+  agent: string;
+  program: string;
+  args: string[];
+  undoArgs: string[];
+}
+
+export type Change = TomlEdit | NewFile | SettingChange | AgentCommand;
+
+/** A change, with what was there before it. */
+export type Applied =
+  | (TomlEdit & { previous: Record<string, string | undefined>; createdFile: boolean })
+  | (SettingChange & { previous?: unknown })
+  | NewFile
+  | AgentCommand;
+
+/** The settings that the user has made in the editor. */
+export interface UserSettings {
+  editor: string;
+  get(key: string): unknown;
+  set(key: string, value: unknown): Promise<void>;
+}
+
+/** Whether an agent's file has this change already. It rejects if the file cannot be read. */
+export function isInPlace(change: TomlEdit | NewFile): Promise<boolean> {
+  return inFile(change.file, async (text) => {
+    if (change.kind === 'file' || text === undefined) return text !== undefined;
+    // A server of that name is the user's own set-up, whatever arguments they have given it.
+    if (change.ownsTable) return valueAt(text, change.table) !== undefined;
+    return keysInPlace(text, change).length === Object.keys(change.values).length;
+  });
+}
+
+export async function apply(change: Change, settings: UserSettings): Promise<Applied> {
+  switch (change.kind) {
+    case 'toml':
+      return inFile(change.file, (text) => applyEdit(change, text));
+    case 'file':
+      writeAtomically(change.file, change.content);
+      return change;
+    case 'command':
+      await run(change.program, change.args);
+      return change;
+    case 'setting': {
+      const previous = settings.get(change.key);
+      await settings.set(change.key, change.value);
+      return { ...change, previous };
+    }
+  }
+}
+
+/** What the user has changed since stays as they have it. With no editor, so do its settings. */
+export async function undo(applied: Applied, settings?: UserSettings): Promise<void> {
+  switch (applied.kind) {
+    case 'toml':
+      return inFile(applied.file, async (text) => (text === undefined ? undefined : undoEdit(applied, text)));
+    case 'file':
+      if ((await readText(applied.file)) === applied.content) await rm(applied.file);
+      return;
+    case 'command':
+      return run(applied.program, applied.undoArgs);
+    case 'setting':
+      if (settings?.get(applied.key) === applied.value) await settings.set(applied.key, applied.previous);
+  }
+}
+
+function keysInPlace(text: string, { table, values }: TomlEdit): string[] {
+  return Object.keys(values).filter((key) => isDeepStrictEqual(valueAt(text, [...table, key]), values[key]));
+}
+
+async function applyEdit(edit: TomlEdit, original: string | undefined): Promise<Applied> {
+  const previous: Record<string, string | undefined> = {};
+  let text = original ?? '';
+  for (const [key, value] of Object.entries(edit.values)) {
+    previous[key] = sourceAt(text, [...edit.table, key]);
+    // JSON's strings and lists of strings are TOML too.
+    text = withValue(text, [...edit.table, key], JSON.stringify(value));
+  }
+  if (original === undefined) writeAtomically(edit.file, text);
+  else await rewrite(edit.file, text);
+  return { ...edit, previous, createdFile: original === undefined };
+}
+
+async function undoEdit(edit: Extract<Applied, TomlEdit>, current: string): Promise<void> {
+  const ours = keysInPlace(current, edit);
+  let text = current;
+  if (edit.ownsTable) {
+    if (ours.length > 0) text = without(text, edit.table);
+  } else {
+    for (const key of ours) {
+      const previous = edit.previous[key];
+      const path = [...edit.table, key];
+      text = previous === undefined ? without(text, path) : withValue(text, path, previous);
+    }
+  }
+  if (edit.createdFile && text.trim() === '') await rm(edit.file);
+  else if (text !== current) await rewrite(edit.file, text);
+}
+
+/** People keep these files as links into a repository of dotfiles, and sometimes read-only. */
+async function rewrite(file: string, text: string): Promise<void> {
+  const target = await realpath(file);
+  await access(target, constants.W_OK);
+  const { mode } = await stat(target);
+  writeAtomically(target, text);
+  await chmod(target, mode);
+}
+
+async function inFile<T>(file: string, use: (text: string | undefined) => Promise<T>): Promise<T> {
+  try {
+    return await use(await readText(file));
+  } catch (error) {
+    const line = error instanceof Error && 'lineNumber' in error ? `, line ${String(error.lineNumber)}` : '';
+    throw new Error(`${file}${line}: ${messageOf(error)}. It was left as it is; mend that, and try again.`, {
+      cause: error,
+    });
+  }
+}
+
+async function run(program: string, args: string[]): Promise<void> {
+  const failure = failureOf(await runAgentCommand({ program }, args));
+  if (failure) throw new Error(`${program} failed: ${failure}`);
+}

@@ -1,0 +1,14 @@
+import { cleanEnvironment } from '../environment';
+import { failureOf, runProgram } from '../run';
+
+/** Runs a program that lists processes, and gives its output. It rejects if the program fails. */
+export type Query = (program: string, args: string[]) => Promise<string>;
+
+export const query: Query = async (program, args) => {
+  // English dates in one zone, with UTF-8 paths.
+  const env = { ...cleanEnvironment(), LC_ALL: 'en_US.UTF-8', TZ: 'UTC' };
+  const ran = await runProgram({ program, args, timeoutMs: 10_000 }, env);
+  const failure = failureOf(ran);
+  if (failure) throw new Error(`${program} failed: ${failure}`);
+  return ran.stdout;
+};

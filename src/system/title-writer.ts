@@ -1,0 +1,31 @@
+import { isWindows } from './platform';
+import { writeToTty } from './tty';
+import { visitConsole } from './windows-console';
+
+/** Sets a terminal's title from outside, with the same effect as a program in it would have. */
+export interface TitleWriter {
+  /** False on Windows where the native module does not load. */
+  isAvailable(): Promise<boolean>;
+  /** Sets each title in turn, so that the last one stays. Each must be a plain line. */
+  write(terminal: { pid: number; tty?: string }, titles: string[]): Promise<boolean>;
+}
+
+const bySequence: TitleWriter = {
+  isAvailable: async () => true,
+  write: async ({ tty }, titles) =>
+    tty !== undefined && writeToTty(tty, titles.map((title) => `\x1b]2;${title}\x07`).join('')),
+};
+
+/** `dist` is the folder of the bundles, which holds the helper for Windows. */
+export function systemTitleWriter(dist: string): TitleWriter {
+  if (!isWindows) return bySequence;
+  const succeeds = (work: Promise<unknown>): Promise<boolean> =>
+    work.then(
+      () => true,
+      () => false,
+    );
+  return {
+    isAvailable: () => succeeds(import('koffi')),
+    write: ({ pid }, titles) => succeeds(visitConsole(dist, pid, titles)),
+  };
+}

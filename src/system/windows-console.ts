@@ -1,0 +1,20 @@
+import { join } from 'node:path';
+import { cleanEnvironment } from './environment';
+import { failureOf, runProgram } from './run';
+
+/**
+ * Gives these titles in turn to the console that process `pid` runs in, and lists the processes there.
+ * A helper does it: a process can be attached to one console only, and a Ctrl-C there would end it.
+ */
+export async function visitConsole(dist: string, pid: number, titles: string[]): Promise<number[]> {
+  const job = {
+    program: process.execPath,
+    args: [join(dist, 'console-helper.js'), String(pid)],
+    input: JSON.stringify(titles),
+    timeoutMs: 10_000,
+  };
+  const ran = await runProgram(job, { ...cleanEnvironment(), ELECTRON_RUN_AS_NODE: '1' });
+  const failure = failureOf(ran);
+  if (failure) throw new Error(`The console of process ${pid} cannot be reached: ${failure}`);
+  return ran.stdout.split(' ').map(Number);
+}

@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { withoutIcons, withoutLinks } from '../../src/editor/escapes';
+import { Home } from '../../src/install/home';
+import { install } from '../../src/install/install';
+import { cmdLauncher } from '../../src/install/launcher-script';
+import { awkwardText, cleansUp, scratchFolder } from '../support/scratch';
+
+describe('the launcher', () => {
+  cleansUp();
+  let home;
+  beforeEach(() => (home = new Home(join(scratchFolder(), "it's my $HOME é"))));
+  const launch = (...args) => String(execFileSync(home.script, args, { env: { PATH: '/nowhere' } })).trim();
+  async function installRelease(release, runtime = process.execPath) {
+    const dist = join(scratchFolder(), 'dist');
+    mkdirSync(dist);
+    writeFileSync(join(dist, 'build-id'), 'b');
+    writeFileSync(join(dist, 'termspan.js'), `console.log('${release}', ...process.argv.slice(2))`);
+    await install(home, { dist, release, runtime });
+    rmSync(dist, { recursive: true });
+  }
+
+  it('runs with no Node on PATH, from an awkward home, after the extension is gone', async () => {
+    await installRelease('1.0.0');
+    assert.equal(launch('a b', '$x'), '1.0.0 a b $x');
+  });
+
+  it('is upgraded, never downgraded, and keeps three copies', async () => {
+    for (const release of ['0.7.0', '0.8.0', '0.9.0', '0.10.0', '0.9.5']) await installRelease(release);
+    assert.equal(launch(), '0.10.0');
+    assert.equal(readdirSync(join(home.root, 'versions')).length, 3);
+  });
+
+  it("falls back to another editor's runtime when one is removed", async () => {
+    const moved = join(scratchFolder(), 'editor');
+    symlinkSync(process.execPath, moved);
+    await installRelease('1.0.0');
+    await installRelease('1.0.0', moved);
+    rmSync(moved);
+    assert.equal(launch(), '1.0.0');
+  });
+
+  it('survives windows that install at the same moment', async () => {
+    await Promise.all([installRelease('1.0.0'), installRelease('1.1.0')]);
+    assert.equal(launch(), '1.1.0');
+  });
+
+  it('keeps a Windows profile name out of the script, whatever the case of its drive', () => {
+    const script = cmdLauncher(
+      { cli: 'c:\\Users\\Zoë B\\.termspan\\t.js', runtimes: ['D:\\100% Code\\Code.exe'] },
+      'C:\\Users\\Zoë B',
+    );
+    assert.match(script, /"%TERMSPAN_ON%" "%USERPROFILE%\\.termspan\\t.js" %\* & call exit [^\n]*\n$/);
+    assert.match(script, /if exist "D:\\100%% Code\\Code.exe"/);
+  });
+});
+
+describe("the editor's escapers", () => {
+  it('leave no icon and no link', () => {
+    fc.assert(
+      fc.property(awkwardText(['](', '\\$(']), (text) => {
+        assert.doesNotMatch(withoutIcons(text), /(?<!\\)\$\(/);
+        assert.ok(!withoutLinks(text).includes(']('));
+        assert.equal(withoutLinks(text).replaceAll('\u2060', ''), text);
+      }),
+    );
+  });
+});
