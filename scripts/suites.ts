@@ -18,7 +18,6 @@ const integration = [
 ];
 /** These run on Windows, and under Wine. The others need a POSIX shell or tmux. */
 const onWindows = [
-  'agents',
   'base',
   'editor',
   'install',
@@ -31,6 +30,9 @@ const onWindows = [
   'bridge/service',
   'bridge/turns',
   'cli/daemon',
+  'cli/hook',
+  'system/desktop',
+  'system/tty',
   'system/files',
   'system/processes',
   'system/process-fallbacks',

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { recognize } from '../agents/known';
 import type { ProcessTable } from '../system/processes/table';
 import { type Lineage, lineageOf } from './lineage';
@@ -20,13 +20,18 @@ export async function frontEndOf(
     const front = recognize(info.argv) === agent && !agent.isDaemon?.(info.argv) && agent.frontEnd(info.argv);
     if (!front || (await lineageOf(info.pid, processes)).daemonOf) continue;
     const own = await processes.cwd(info.pid);
-    const isHere = own !== undefined && real(resolve(own, front.folder ?? '')) === real(cwd);
+    const isHere = own !== undefined && isSameFolder(resolve(own, front.folder ?? ''), cwd);
     if (isHere || front.anywhere || own === undefined) possible.push({ info, isHere });
   }
   // A front end starts before the servers that it asks for.
   const [only, another] = possible.filter(({ info }) => Number(info.start) <= Number(caller.start));
   if (another) return 'undecidable';
   return only?.isHere && possible.length === 1 ? only.info.pid : undefined;
+}
+
+/** On Windows `relative` ignores case, as in the drive letter that the editor writes small. */
+function isSameFolder(a: string, b: string): boolean {
+  return relative(real(a), real(b)) === '';
 }
 
 function real(path: string): string {

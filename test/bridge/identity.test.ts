@@ -1,11 +1,8 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import { Connection } from '../../src/bridge/connection';
 import { locate } from '../../src/bridge/identity';
 import { agentIn, lineageOf } from '../../src/bridge/lineage';
-import { linuxProcesses, parseStat } from '../../src/system/processes/linux';
-import { query } from '../../src/system/processes/query';
-import { systemProcesses } from '../../src/system/processes/system';
-import { awkwardText } from '../support/scratch';
+import { linuxProcesses } from '../../src/system/processes/linux';
 
 /** A process table of one family line, child first. The process at index N has pid N + 1. */
 const family = (...lines) => {
@@ -57,33 +54,40 @@ describe('identity', () => {
     assert.equal(found.terminal, undefined);
   });
 
+  const connectionTo = async (processes, terminal) => {
+    const host = { processes, terminals: () => [{ pid: terminal, start: 's', id: 't', since: 0 }] };
+    return new Connection(1, { cwd: '/' }, await lineageOf(1, processes), host, () => undefined);
+  };
+
+  it('asks again at the next call if the process table did not answer', async () => {
+    const { ancestry, ...rest } = family('shim', 'bash');
+    let failures = 2;
+    const processes = {
+      ...rest,
+      ancestry: () => (failures-- > 0 ? Promise.reject(new Error()) : ancestry()),
+    };
+    const connection = await connectionTo(processes, 2);
+    assert.equal((await connection.locate()).caller.terminal, undefined);
+    assert.equal((await connection.locate()).caller.terminal, 't');
+  });
+
+  for (const [what, tty, expected] of [
+    ['loses its terminal when the client of its screen session ends', '/dev/pts/2', undefined],
+    ['keeps its terminal when only a wrapper ends', '/dev/pts/1', 't'],
+  ]) {
+    it(what, async () => {
+      const link = (pid, on) => ({ pid, start: 's', name: 'x', argv: [], tty: on });
+      let chain = [link(process.pid, tty), link(2 ** 30 - 4, '/dev/pts/1'), link(process.ppid, '/dev/pts/1')];
+      const connection = await connectionTo({ ancestry: async () => chain }, process.ppid);
+      assert.equal((await connection.locate()).caller.terminal, 't');
+      chain = chain.slice(0, 1);
+      assert.equal((await connection.locate()).caller.terminal, expected);
+    });
+  }
+
   it('tells an agent that another one started', async () => {
     const nested = async (...lines) => agentIn(await family(...lines).ancestry(), true).nested;
     assert.equal(await nested('shim', 'codex', 'node /bin/codex', 'bash'), false);
     assert.equal(await nested('shim', 'claude', 'bash', 'claude', 'bash'), true);
-  });
-});
-
-describe('process tables', () => {
-  it("is the system's own", async () => {
-    assert.equal((await systemProcesses().get(process.pid)).parent, process.ppid);
-    assert.equal(await systemProcesses('win32').cwd(process.pid), undefined);
-  });
-
-  it('asks other programs in one language and zone, and takes a failure for no answer', async () => {
-    assert.equal(await query(process.execPath, ['-p', 'process.env.TZ']), 'UTC\n');
-    assert.equal(await query('/no/such/program', []), '');
-  });
-
-  it('reads /proc/PID/stat whatever the name', () => {
-    fc.assert(
-      fc.property(awkwardText(['\n', ') S 1']), (name) => {
-        const info = parseStat(`42 (${name}) S 7 42 42 34819 50 4194304 1 0 0 0 0 0 0 0 20 0 1 0 999 0`);
-        assert.deepEqual(
-          [info.name, info.parent, info.start, info.tty, info.foreground],
-          [name, 7, '999', '/dev/pts/3', 50],
-        );
-      }),
-    );
   });
 });

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { peerReader } from '../../src/system/peer';
+import { isListening } from '../../src/wire/endpoints';
 import { limits } from '../../src/wire/limits';
 import { fakeWindow, greet } from '../support/fake-window';
-import { cleansUp, scratchFolder, waitFor } from '../support/scratch';
+import { cleansUp, itOnPosix, onWindows, scratchFolder, waitFor } from '../support/scratch';
 
 const title = (text) => ({ name: 'set_session_title', arguments: { title: text } });
 
@@ -21,7 +22,7 @@ describe('the socket service', () => {
     return peer;
   };
 
-  it('publishes a private folder, socket and file', () => {
+  itOnPosix('publishes a private folder, socket and file', () => {
     const modes = [folder, window.endpoint().socket, join(folder, `${process.pid}.json`)].map(
       (path) => statSync(path).mode & 0o777,
     );
@@ -29,7 +30,8 @@ describe('the socket service', () => {
   });
 
   for (const [what, hello, reason] of [
-    ['claims another pid', { pid: process.ppid }, /kernel/],
+    // Node gives no way to ask who is at the other end of a named pipe.
+    ...(onWindows ? [] : [['claims another pid', { pid: process.ppid }, /kernel/]]),
     ['has no pid', { pid: 'me' }, /no pid/],
     ['has a wrong token', { token: 'guess' }, /token/],
     ['is of another version', { version: 2 }, /version 1/],
@@ -43,7 +45,7 @@ describe('the socket service', () => {
     });
   }
 
-  it('takes no peer whose credentials cannot be read', () => {
+  itOnPosix('takes no peer whose credentials cannot be read', () => {
     assert.throws(() => peerReader()({}), /no descriptor/);
     assert.throws(() => peerReader()({ _handle: { fd: 99_999 } }), /did not name/);
   });
@@ -105,7 +107,7 @@ describe('the socket service', () => {
     assert.ok((await peer.request(1, 'tools/list')).result);
   });
 
-  it('reports a folder that it cannot trust, and recovers', async () => {
+  itOnPosix('reports a folder that it cannot trust, and recovers', async () => {
     chmodSync(folder, 0o777);
     await window.service.publish();
     assert.match(window.problem, /open to other users/);
@@ -119,7 +121,8 @@ describe('the socket service', () => {
     const peer = await session();
     window.service.stop();
     await peer.dropped();
-    assert.deepEqual([window.endpoint(), existsSync(socket)], [undefined, false]);
+    assert.deepEqual([window.endpoint(), await isListening(socket)], [undefined, false]);
+    assert.deepEqual(readdirSync(folder), []);
   });
 
   it('logs no argument', async () => {

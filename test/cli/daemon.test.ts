@@ -7,11 +7,12 @@ import { Daemon } from '../../src/cli/daemon/daemon';
 import { tryLock } from '../../src/system/lock';
 import { isRunning } from '../../src/system/processes/running';
 import { systemProcesses } from '../../src/system/processes/system';
-import { readEndpoint, writeEndpoint } from '../../src/wire/endpoints';
+import { isListening, readEndpoint, writeEndpoint } from '../../src/wire/endpoints';
 import { Listener } from '../../src/wire/listener';
+import { socketPath } from '../../src/wire/runtime-folder';
 import { runCli } from '../support/clients';
 import { greet } from '../support/fake-window';
-import { afterTest, cleansUp, cli, waitFor } from '../support/scratch';
+import { afterTest, cleansUp, cli, itOnPosix, onWindows, waitFor } from '../support/scratch';
 import { fixtureServer, scratchShell } from '../support/shell';
 
 describe('the daemon', () => {
@@ -46,27 +47,32 @@ describe('the daemon', () => {
     await waitFor('its end', async () => !(await table.get(pid)));
   });
 
-  it('names what keeps it from starting, or from answering', async () => {
-    const run = (env) => runCli(['connect', '--', 'cat'], { ...shell.env, ...env });
+  const run = (env) => runCli(['connect', '--', 'cat'], { ...shell.env, ...env });
+
+  itOnPosix('names what keeps it from starting', async () => {
     assert.match(
       (await run({ TERMSPAN_RUNTIME_DIR: join(shell.home, 'x'.repeat(100)) })).stderr,
       /daemon could not start: The socket path/,
     );
+  });
+
+  it('names what keeps it from answering', async () => {
+    const socket = socketPath(folder, 'daemon', String(process.pid));
     assert.match((await run({ TERMSPAN_DAEMON: '../x' })).stderr, /termspan private/);
     mkdirSync(folder, { mode: 0o700 });
     const mute = new Listener({ token: 't', serve: async (socket) => void socket.destroy() });
     afterTest(() => (mute.close(), rmSync(join(folder, 'daemon.json'))));
-    await mute.listen(join(folder, 'daemon.sock'));
+    await mute.listen(socket);
     writeEndpoint(join(folder, 'daemon.json'), {
       version: 1,
       pid: process.pid,
       name: '',
       folders: [],
-      socket: join(folder, 'daemon.sock'),
+      socket,
       token: 't',
     });
     assert.match((await run({})).stderr, /does not answer/);
-    assert.ok(existsSync(join(folder, 'daemon.sock')));
+    assert.ok(await isListening(socket));
   });
 
   it('gives up on a start that another command never finishes', async () => {
@@ -103,12 +109,13 @@ describe('the daemon', () => {
     writeFileSync(join(folder, 'daemon.json'), JSON.stringify({ ...endpoint(), token: 'wrong' }));
     await shell.fails(3, /refused this command: the token is wrong/, 'connect --name other -- cat');
     rmSync(join(folder, 'daemon.json'));
-    await shell.fails(3, /Another daemon listens/, 'connect --name other -- cat');
+    // A pipe's name cannot be guessed, so on Windows a daemon is known by its file alone.
+    if (!onWindows) await shell.fails(3, /Another daemon listens/, 'connect --name other -- cat');
     writeFileSync(join(folder, 'daemon.json'), right);
     assert.equal(await shell.ok('tools/call count'), '1');
   });
 
-  it('gives a shell its own daemon, whose token is in no file and on no command line', async () => {
+  itOnPosix('gives a shell its own daemon, whose token is in no file and on no command line', async () => {
     await connect();
     const line = `eval "$("$0" "$1" private)"; echo "$TERMSPAN_DAEMON $TERMSPAN_DAEMON_TOKEN"`;
     const [TERMSPAN_DAEMON, TERMSPAN_DAEMON_TOKEN] = String(
@@ -183,7 +190,8 @@ describe('the daemon', () => {
     await greet(endpoint());
     writeFileSync(join(folder, 'daemon.json'), JSON.stringify({ ...endpoint(), pid: process.ppid }));
     await daemon.stopped;
-    assert.ok(existsSync(socket));
+    assert.equal(endpoint().pid, process.ppid);
+    if (!onWindows) assert.ok(existsSync(socket));
     rmSync(folder, { recursive: true });
   });
 });
@@ -200,7 +208,7 @@ describe('help and completions', () => {
     );
   });
 
-  it('complete commands and flags in bash, zsh and fish', () => {
+  itOnPosix('complete commands and flags in bash, zsh and fish', () => {
     const bash =
       'eval "$($T completions bash)"; COMP_WORDS=(termspan connect --rel); COMP_CWORD=2; _termspan; echo $COMPREPLY';
     assert.equal(inShell('bash', bash), '--relogin');

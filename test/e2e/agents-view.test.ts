@@ -1,9 +1,18 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
-import { connected, script, shared, showSequences, tell, usesEditor, useShell } from '../support/editor';
+import {
+  connected,
+  gate,
+  script,
+  shared,
+  showSequences,
+  tell,
+  usesEditor,
+  useShell,
+} from '../support/editor';
 import { afterTest, waitFor } from '../support/scratch';
 import { startTmux } from '../support/tmux';
 
@@ -14,11 +23,6 @@ describe('the Agents view', () => {
     await shared.window.showAgents();
   });
   const counter = () => shared.window.page.locator('.statusbar-item', { hasText: /agents? needs? you/ });
-  const gate = (step) => {
-    let open;
-    const opened = new Promise((resolve) => (open = resolve));
-    return { open, step: () => opened.then(() => step) };
-  };
   const launch = async (id, ready) => {
     await shared.window.command('termspan.newAgent', id);
     return connected(ready);
@@ -46,7 +50,7 @@ describe('the Agents view', () => {
       await window.row(new RegExp(`${prompt}.*needs you`)).waitFor();
       assert.match(await counter().innerText(), /1 agent needs you/);
       await window.toast(`${prompt}: Needs you`).waitFor();
-      if (id === 'claude') await terminal.named(`🔔 ${prompt}`);
+      await terminal.named(`🔔 ${prompt}`);
       await window.page.screenshot({ path: join(artifacts, `needs-you-${id}.png`) });
       await window.page.keyboard.press('ControlOrMeta+Alt+J');
       await waitFor('its terminal', terminal.isActive);
@@ -56,6 +60,7 @@ describe('the Agents view', () => {
       await window.page.keyboard.press(id === 'claude' ? '1' : 'Enter');
       await counter().waitFor({ state: 'hidden' });
       writeFileSync(join(window.folder, 'go-on'), '');
+      afterTest(() => rmSync(join(window.folder, 'go-on')));
       await window.page.keyboard.press('ControlOrMeta+Shift+Alt+J');
       await waitFor('the way back', mine.isActive);
       ending.open();
@@ -134,9 +139,10 @@ describe('the Agents view', () => {
 
   it('starts a sibling in a worktree with a three-line prompt, and waits until it is done', async () => {
     const { window } = shared;
+    const repository = window.editor.folder('repository');
     const git = (...args) =>
       execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
-        cwd: window.folder,
+        cwd: repository,
         env: { PATH: process.env.PATH },
       });
     git('init', '-q');
@@ -149,6 +155,7 @@ describe('the Agents view', () => {
     const { terminal, cwd } = await parent.call('start_agent', {
       agent: 'claude',
       prompt,
+      cwd: repository,
       worktree: 'side/one',
       title: 'Sibling',
     });

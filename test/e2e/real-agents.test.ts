@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { connected, script, shared, showSequences, tell, usesEditor } from '../support/editor';
+import { connected, script, shared, showSequences, tell, usesOwnEditor } from '../support/editor';
 import { afterTest } from '../support/scratch';
 
 describe('the real agents', () => {
-  usesEditor();
+  usesOwnEditor();
+  beforeEach(showSequences);
 
   async function connect(label, verb = 'Connect') {
     const { window } = shared;
@@ -33,7 +34,7 @@ describe('the real agents', () => {
   it('gives plain claude the tools with no set-up', async () => {
     const { terminal, answered } = await ask('claude', 'Claude at work');
     assert.equal(titleTools(await answered()).length, 1);
-    await terminal.named('Claude at work');
+    await terminal.named('✓ Claude at work');
   });
 
   it('leaves claude alone when that is turned off', async () => {
@@ -55,11 +56,10 @@ describe('the real agents', () => {
     await shared.window.page.keyboard.press('Enter');
     await shared.window.row(/Gemini at work.*done/).waitFor();
     assert.equal(titleTools(await answered()).length, 1);
-    await terminal.named('Gemini at work');
+    await terminal.named('✓ Gemini at work');
   });
 
   it("connects Codex, and plain codex never retitles another's tab", async () => {
-    await showSequences();
     await connect('Codex');
     const config = join(shared.editor.profile.home, '.codex', 'config.toml');
     const approve = '[mcp_servers.termspan]\ndefault_tools_approval_mode = "approve"';

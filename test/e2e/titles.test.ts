@@ -1,9 +1,13 @@
 import assert from 'node:assert/strict';
-import { shared, showSequences, usesEditor } from '../support/editor';
+import { join } from 'node:path';
+import { ensurePowerShell } from '../../scripts/programs';
+import { hideSequences, shared, showSequences, usesEditor } from '../support/editor';
 import { waitFor } from '../support/scratch';
 
 const title = (agent, text) => agent.call('set_session_title', { title: text });
 const names = (terminals) => Promise.all(terminals.map((terminal) => terminal.name()));
+
+const routes = { 'a sequence': showSequences, 'a pin': hideSequences };
 
 describe('titles', () => {
   usesEditor();
@@ -26,7 +30,7 @@ describe('titles', () => {
     return [three, mine];
   };
 
-  it('changes three background tabs at once while the user types in a fourth, with ${sequence}', async () => {
+  it('changes three background tabs at once while the user types in a fourth', async () => {
     await showSequences();
     const [three, mine] = await titleWhileTyping('shown');
     assert.deepEqual(await names(three.map(({ terminal }) => terminal)), ['Task 0', 'Task 1', 'Task 2']);
@@ -36,7 +40,8 @@ describe('titles', () => {
     await three[0].terminal.named('bash');
   });
 
-  it('reports pending at default settings, and changes each tab when it is visited', async () => {
+  it('reports pending where the editor shows no sequences, and changes each tab when it is visited', async () => {
+    await hideSequences();
     const [three, mine] = await titleWhileTyping('pending');
     assert.doesNotMatch(String(await names([mine, ...three.map(({ terminal }) => terminal)])), /Task/);
     for (const [at, { terminal }] of three.entries()) {
@@ -47,9 +52,85 @@ describe('titles', () => {
     assert.doesNotMatch(await mine.name(), /Task/);
   });
 
+  it("shows beside the user's own template, with ${sequence}", async () => {
+    await shared.window.set('terminal.integrated.tabs.title', '${sequence} in ${workspaceFolderName}');
+    const [agent] = await agents(2);
+    assert.equal((await title(agent, 'Task')).state, 'shown');
+    assert.equal(await agent.terminal.name(), 'Task in project');
+  });
+
+  it("stays on a plain client's background tab, is marked by a call until the visit, and is not pinned", async () => {
+    await showSequences();
+    const agent = await shared.window.agent();
+    await (await shared.window.terminal()).show();
+    await title(agent, 'Plain');
+    assert.equal(await agent.terminal.samples('Plain'), 100);
+    await agent.call('notify_user', { message: 'Come here' });
+    await agent.terminal.named('🔔 Plain');
+    await agent.terminal.show();
+    await agent.terminal.named('Plain');
+    await agent.close();
+    await agent.terminal.named('bash');
+  });
+
+  it('marks the tab of a script that calls, and keeps its title through prompts that set their own', async () => {
+    await showSequences();
+    const [terminal, mine] = [await shared.window.terminal(), await shared.window.terminal()];
+    await mine.show();
+    await terminal.send('termspan notify built');
+    await terminal.named('🔔 bash');
+    await terminal.send(`PS1='\\[\\e]0;me@host\\a\\]\\$ '; termspan title Build`);
+    await terminal.named('🔔 Build');
+    await terminal.show();
+    await terminal.send('sleep 1; echo "over $((1 + 1))"');
+    await shared.window.shows(/over 2/);
+    await terminal.named('Build');
+    await mine.show();
+    await terminal.send('termspan title Next');
+    await terminal.named('Next');
+  });
+
+  it('shows for a client that PowerShell has started, and goes when it exits', async () => {
+    await showSequences();
+    const terminal = await shared.window.terminal({ shellPath: ensurePowerShell() });
+    await (await shared.window.terminal()).show();
+    const { command, client } = await shared.window.puppet();
+    await terminal.send(command);
+    const agent = await client;
+    assert.equal((await title(agent, 'From PowerShell')).state, 'shown');
+    assert.equal(await terminal.samples('From PowerShell'), 100);
+    await agent.close();
+    await terminal.named('pwsh');
+  });
+
+  it('goes to no tab once a screen session has been attached in another', async () => {
+    const { window, editor } = shared;
+    await showSequences();
+    const env = { SCREENDIR: join(editor.profile.root, 'screens') };
+    const [first, second] = [await window.terminal({ env }), await window.terminal({ env })];
+    const { command, client } = await window.puppet();
+    await first.send(`screen -S one ${command}`);
+    const agent = await client;
+    await title(agent, 'In screen');
+    assert.equal(await first.name(), 'In screen');
+    await second.send('screen -d -r one');
+    await first.named('bash');
+    await agent.fails('set_session_title', { title: 'Moved' }, /cannot tell which terminal/);
+    assert.doesNotMatch(String(await names([first, second])), /Moved/);
+    await agent.close();
+  });
+
+  it('is pending, not shown, in the background under a spinner of titles', async () => {
+    await showSequences();
+    const agent = await shared.window.agent({ noisy: 50 });
+    await (await shared.window.terminal()).show();
+    const { state, note } = await title(agent, 'Mine');
+    assert.deepEqual([state, /own terminal titles overwrite it/.test(note)], ['pending', true]);
+  });
+
   it('holds against a program that keeps writing its own', async () => {
     await showSequences();
-    const agent = await shared.window.agent({ noisy: true });
+    const agent = await shared.window.agent({ noisy: 400 });
     await agent.terminal.show();
     await title(agent, 'Mine');
     let since = Date.now();
@@ -60,6 +141,7 @@ describe('titles', () => {
   });
 
   it("lands on neither other's tab when two arrive while the user switches", async () => {
+    await hideSequences();
     const two = await agents(2);
     for (let round = 0; round < 12; round++) {
       await Promise.all([
@@ -70,11 +152,13 @@ describe('titles', () => {
       const [a, b] = await names(two.map(({ terminal }) => terminal));
       assert.ok(!a.startsWith('B') && !b.startsWith('A'), `${a}, ${b}`);
     }
+    await two[0].terminal.show();
+    await two[0].terminal.named('A11');
   });
 
-  for (const template of ['${sequence}', null]) {
-    it(`leaves a name that the user gives the tab by hand, with the title setting ${template}`, async () => {
-      await shared.window.set('terminal.integrated.tabs.title', template);
+  for (const [route, choose] of Object.entries(routes)) {
+    it(`leaves a name that the user gives the tab by hand, after ${route}`, async () => {
+      await choose();
       const [agent, other] = await agents(2);
       await agent.terminal.show();
       await title(agent, 'Its own');
@@ -90,6 +174,7 @@ describe('titles', () => {
   }
 
   it('renames only its own half of a split', async () => {
+    await hideSequences();
     const left = await shared.window.agent();
     await left.terminal.show();
     const right = await shared.window.agent({}, { splitFrom: left.terminal });
@@ -106,6 +191,7 @@ describe('titles', () => {
 
   it('renames no other tab while terminals open and close in the editor area', async () => {
     const { window } = shared;
+    await hideSequences();
     const panel = await window.agent();
     const first = await window.agent({}, { location: { viewColumn: 1 } });
     await panel.terminal.show();
@@ -135,6 +221,7 @@ describe('titles', () => {
   });
 
   it('titles a terminal that the user has just opened in the editor area', async () => {
+    await hideSequences();
     const other = await shared.window.agent();
     await other.terminal.show();
     const agent = await shared.window.agent({}, { location: 2 });
@@ -142,9 +229,9 @@ describe('titles', () => {
     assert.notEqual(await other.terminal.name(), 'In front');
   });
 
-  for (const route of ['a sequence', 'a pin']) {
+  for (const [route, choose] of Object.entries(routes)) {
     it(`keeps an agent's text inert in ${route}`, async () => {
-      if (route === 'a sequence') await showSequences();
+      await choose();
       const [agent] = await agents(2);
       await agent.terminal.show();
       const result = await title(agent, '$(bug) ${cwd}\n<b>日本\x1b]0;x\x07\u202e');

@@ -4,7 +4,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
 import { root } from '../../scripts/places';
-import { shared, usesEditor } from '../support/editor';
+import { shared, usesOwnEditor } from '../support/editor';
 import { scratchFolder, waitFor } from '../support/scratch';
 import { Window } from '../support/window';
 
@@ -39,9 +39,8 @@ function laterRelease(number) {
   return join(cwd, 'later.vsix');
 }
 
-// It changes the shared editor for good, so it runs last.
 describe('an update', () => {
-  usesEditor();
+  usesOwnEditor();
 
   it('keeps a running agent working, beside a window that still has the old release', async () => {
     const { editor, window: old } = shared;

@@ -1,19 +1,10 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { withoutEscapes } from '../../src/base/text';
-import { lineFor } from '../../src/editor/recording/command-line';
-import { titlesIn } from '../../src/editor/recording/escapes';
 import { mostBytes, Recording } from '../../src/editor/recording/recording';
 import { render } from '../../src/editor/recording/render';
 import { textSearch } from '../../src/editor/recording/text-search';
-import { notifierFor } from '../../src/system/desktop';
-import { commandLine } from '../../src/system/shells';
-import { runCli, startCli } from '../support/clients';
-import { fakeWindow } from '../support/fake-window';
-import { awkwardText, cleansUp, scratchFolder } from '../support/scratch';
+import { awkwardText } from '../support/scratch';
 
 describe('recorded output', () => {
   it('gives exactly what came after any cursor', () => {
@@ -63,68 +54,12 @@ describe('recorded output', () => {
     ]);
   });
 
-  it('finds text and titles among escapes', () => {
+  it('finds text among escapes', () => {
     fc.assert(
       fc.property(awkwardText(), awkwardText(), (text, title) => {
         const output = `\x1b]0;old\x07\x1b[1;31m${text}\x1b[m\x1b]2;${title}\x1b\\`;
-        assert.deepEqual([withoutEscapes(output), titlesIn(output)], [text, ['old', title]]);
+        assert.equal(withoutEscapes(output), text);
       }),
-    );
-  });
-});
-
-describe("an agent's command line", () => {
-  cleansUp();
-
-  for (const shell of ['bash', 'zsh', 'fish', 'sh']) {
-    it(`runs any text as one command in any folder, in ${shell}`, () => {
-      const env = { PATH: process.env.PATH, HOME: scratchFolder(), LANG: 'C.UTF-8' };
-      const cwd = join(env.HOME, "it's $(a) folder");
-      mkdirSync(cwd);
-      const texts = fc.sample(awkwardText(['\n']), 100);
-      const lines = texts.map((text) =>
-        lineFor(shell, `${commandLine(shell, ['printf', '%s\\0', text])} # comment`),
-      );
-      const script = [...lines, lineFor(shell, 'pwd', cwd)].join('; ');
-      assert.deepEqual(String(execFileSync(shell, ['-c', script], { env })).split('\0'), [
-        ...texts,
-        `${cwd}\n`,
-      ]);
-    });
-  }
-});
-
-describe('desktop notifications', () => {
-  it('keep text out of scripts and markup', () => {
-    const text = '-"<b>$(id)';
-    assert.deepEqual(notifierFor('linux', text, text).args.slice(-3), ['--', text, '-"&lt;b&gt;$(id)']);
-    assert.deepEqual(notifierFor('darwin', text, text).args.slice(-3), ['--', text, text]);
-    assert.ok(!String(notifierFor('win32', text, text).args).includes('(id)'));
-  });
-});
-
-describe('a hook', () => {
-  cleansUp();
-  const silent = { status: 0, stdout: '', stderr: '' };
-
-  it("passes on an event's short texts only", async () => {
-    const [folder, heard] = [scratchFolder(), []];
-    await fakeWindow(folder, { host: { control: async (request) => (heard.push(request), {}) } });
-    const input = JSON.stringify({ prompt: 'x'.repeat(2_000_000), tool_input: { secret: 1 } });
-    assert.deepEqual(await runCli(['hook', 'claude'], { TERMSPAN_RUNTIME_DIR: folder }, { input }), silent);
-    assert.deepEqual(heard, [{ type: 'hook', agent: 'claude', event: { prompt: 'x'.repeat(500) } }]);
-  });
-
-  it('is silent and succeeds with no window, a stuck window, garbage, or input that never ends', async () => {
-    const env = { TERMSPAN_RUNTIME_DIR: scratchFolder() };
-    assert.deepEqual(await runCli(['hook'], { TERMSPAN_RUNTIME_DIR: '/' }, { input: 'garbage' }), silent);
-    await fakeWindow(env.TERMSPAN_RUNTIME_DIR, { host: { control: () => new Promise(() => undefined) } });
-    assert.deepEqual(
-      await Promise.all([
-        runCli(['hook', 'claude'], env, { input: '{}' }),
-        startCli(['hook', 'claude'], env).ended,
-      ]),
-      [silent, silent],
     );
   });
 });

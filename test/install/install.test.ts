@@ -1,19 +1,23 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { withoutIcons, withoutLinks } from '../../src/editor/escapes';
 import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
-import { cmdLauncher } from '../../src/install/launcher-script';
-import { awkwardText, cleansUp, scratchFolder } from '../support/scratch';
+import { cmdLauncher, gitBashLauncher } from '../../src/install/launcher-script';
+import { awkwardText, cleansUp, itOnPosix, scratchFolder } from '../support/scratch';
 
 describe('the launcher', () => {
   cleansUp();
   let home;
   beforeEach(() => (home = new Home(join(scratchFolder(), "it's my $HOME é"))));
-  const launch = (...args) => String(execFileSync(home.script, args, { env: { PATH: '/nowhere' } })).trim();
+  const launch = (...args) => {
+    const { command, args: first } = home.launcher;
+    const env = { PATH: '/nowhere', USERPROFILE: home.user };
+    return String(execFileSync(command, [...first, ...args], { env })).trim();
+  };
   async function installRelease(release, runtime = process.execPath) {
     const dist = join(scratchFolder(), 'dist');
     mkdirSync(dist);
@@ -34,7 +38,7 @@ describe('the launcher', () => {
     assert.equal(readdirSync(join(home.root, 'versions')).length, 3);
   });
 
-  it("falls back to another editor's runtime when one is removed", async () => {
+  itOnPosix("falls back to another editor's runtime when one is removed", async () => {
     const moved = join(scratchFolder(), 'editor');
     symlinkSync(process.execPath, moved);
     await installRelease('1.0.0');
@@ -46,6 +50,17 @@ describe('the launcher', () => {
   it('survives windows that install at the same moment', async () => {
     await Promise.all([installRelease('1.0.0'), installRelease('1.1.0')]);
     assert.equal(launch(), '1.1.0');
+  });
+
+  itOnPosix('runs from Git Bash, and refuses WSL with the way out', () => {
+    const cli = join(scratchFolder(), 'termspan.js');
+    writeFileSync(cli, 'console.log(process.argv[2])');
+    const backwards = (path) => path.replaceAll('/', '\\');
+    const script = gitBashLauncher({ cli: backwards(cli), runtimes: [backwards(process.execPath)] });
+    const run = (env) => spawnSync('/bin/sh', ['-c', script, 'termspan', 'a b'], { env, encoding: 'utf8' });
+    assert.equal(run({ PATH: '/nowhere' }).stdout, 'a b\n');
+    const { status, stderr } = run({ WSL_DISTRO_NAME: 'Ubuntu' });
+    assert.deepEqual([status, /Reopen Folder in WSL/.test(stderr)], [127, true]);
   });
 
   it('keeps a Windows profile name out of the script, whatever the case of its drive', () => {

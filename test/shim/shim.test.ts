@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { PassThrough } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
-import { examine } from '../../src/cli/doctor';
+import { examine, verdictOf } from '../../src/cli/doctor';
 import { bestClaim } from '../../src/shim/find-window';
 import { runShim } from '../../src/shim/shim';
 import { linuxProcesses } from '../../src/system/processes/linux';
@@ -217,6 +217,18 @@ describe('the shim', () => {
     );
   });
 
+  for (const [levels, verdict] of [
+    [{ Terminal: 'ok', Titles: 'ok' }, /works in this terminal, and its tab takes titles at once.$/],
+    [{ Terminal: 'ok', Titles: 'ok', 'Set Up': 'note' }, /at once. Some agents still need/],
+    [{ Terminal: 'ok', Titles: 'note' }, /does not take titles in the background/],
+    [{ Terminal: 'ok', Titles: 'ok', Extension: 'fail' }, /something is broken/],
+    [{ Window: 'fail' }, /does not work/],
+  ]) {
+    it(`has a doctor with a verdict on ${JSON.stringify(levels)}`, () => {
+      assert.match(verdictOf(Object.entries(levels).map(([link, level]) => ({ link, level }))), verdict);
+    });
+  }
+
   it('has a doctor that names the first broken link', async () => {
     assert.match(
       (await runCli(['doctor'], { TERMSPAN_RUNTIME_DIR: `${folder}/no` })).stdout,
@@ -225,7 +237,10 @@ describe('the shim', () => {
     assert.match((await runCli(['doctor'], env)).stdout, /FAIL {2}Window: none is open/);
     const window = await fakeWindow(folder, { holds: false });
     const outside = await runCli(['doctor'], env);
-    assert.match(outside.stdout, /ok {4}Window: one.*\nFAIL {2}Terminal: .*--window/);
+    assert.match(
+      outside.stdout,
+      /ok {4}Window: one[^]*\nFAIL {2}Terminal: .*--window.*\n\nTermspan does not work/,
+    );
     window.holds = true;
     const inside = await runCli(['doctor'], env);
     assert.match(inside.stdout, /note {2}Fake: says hello/);

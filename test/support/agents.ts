@@ -62,3 +62,5 @@ ${folders.map((folder) => `[projects.${JSON.stringify(folder)}]\ntrust_level = "
   });
   write('.gemini/state.json', { terminalSetupPromptShown: true });
 }
+
+export const quietPowerShell = { POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHELL_UPDATECHECK: 'Off' };

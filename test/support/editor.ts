@@ -6,15 +6,39 @@ import { startEditor } from './start-editor';
 /** An editor takes many seconds to start, so suites share one. */
 export const shared = {};
 let starting;
+let closeShared;
 
-after(() => shared.close?.());
+after(() => closeShared?.());
 
 /** Gives the suite's tests `shared`, with the window as new before each. */
 export function usesEditor() {
   before(async function () {
     this.timeout(300_000);
-    Object.assign(shared, await (starting ??= startEditor()));
+    Object.assign(shared, await (starting ??= startEditor().then(pastFirstRun)));
   });
+  resetsWindow();
+}
+
+/** For a suite that changes its editor for good, or needs its first run. */
+export function usesOwnEditor(options?) {
+  let own;
+  before(async function () {
+    this.timeout(300_000);
+    own = await startEditor(options);
+    Object.assign(shared, own);
+  });
+  after(() => own?.close());
+  resetsWindow();
+}
+
+async function pastFirstRun(running) {
+  closeShared = running.close;
+  await running.window.offer('Set up Termspan');
+  await running.window.reset();
+  return running;
+}
+
+function resetsWindow() {
   afterEach(async function () {
     const { state, title } = this.currentTest;
     const path = join(artifacts, `failed-${title.replace(/\W+/g, '-').slice(0, 60)}.png`);
@@ -58,4 +82,27 @@ export async function useShell(path) {
   );
 }
 
-export const showSequences = () => shared.window.set('terminal.integrated.tabs.title', '${sequence}');
+/** Whether the editor shows agents' titles at its default settings, as VS Code 1.139 does and 1.99 does not. */
+export const isCurrentEditor = () =>
+  shared.window.run(
+    (api) =>
+      api.workspace.getConfiguration().inspect('terminal.integrated.tabs.allowAgentCliTitle').defaultValue ===
+      true,
+  );
+
+/** Leaves current VS Code at its default settings, and gives an older one what Set Up would. */
+export async function showSequences() {
+  if (!(await isCurrentEditor())) await shared.window.set('terminal.integrated.tabs.title', '${sequence}');
+}
+
+/** Leaves the rename command as the only way to a tab. */
+export async function hideSequences() {
+  if (await isCurrentEditor()) await shared.window.set('terminal.integrated.tabs.allowAgentCliTitle', false);
+}
+
+/** A step of a script that waits until it is opened. */
+export function gate(step?) {
+  let open;
+  const opened = new Promise((resolve) => (open = resolve));
+  return { open, step: () => opened.then(() => step) };
+}

@@ -18,12 +18,13 @@ export async function fakeWindow(
   folder,
   { pid = process.pid, name = 'one', holds = true, host: overrides = {} } = {},
 ) {
-  const processes = systemProcesses();
+  const processes = systemProcesses(dist);
   const terminal = { ...(await processes.get(process.pid)), id: 't1', since: 1 };
   const window = {
     holds,
     terminal,
     titles: [],
+    controls: [],
     log: [],
     selection: selection(),
     gate: undefined,
@@ -40,11 +41,15 @@ export async function fakeWindow(
     tmux: () => ({ enabled: false, path: 'tmux' }),
     confirm: async () => 'no',
     seen: () => undefined,
-    control: async (request, caller) => ({
-      findings: [{ level: 'note', link: 'Fake', text: 'says hello' }, 'no finding'],
-      request,
-      terminal: caller.terminal,
-    }),
+    async control(request, caller) {
+      window.controls.push({ request, caller });
+      const findings = [
+        { level: 'ok', link: 'Terminal', text: 't1' },
+        { level: 'note', link: 'Fake', text: 'says hello' },
+        'no finding',
+      ];
+      return { findings, request, terminal: caller.terminal };
+    },
     editor: {
       folders: () => [],
       notify: () => true,

@@ -2,7 +2,6 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-
 import { waitFor } from '../../scripts/wait';
 
 export { waitFor };
@@ -39,3 +38,8 @@ export const awkwardText = (extra = [], options = {}) =>
     unit: fc.constantFrom(...`ab Z09'"\`\\$!#%&*;|<>(){}[]~-=.:,^?/é日🙂`, '$(', '#{', '#(', '#[', ...extra),
     ...options,
   });
+
+export const onWindows = process.platform === 'win32';
+
+/** Defines a test of something that Windows does not have, such as a file mode or a Unix socket. */
+export const itOnPosix = (...args) => onWindows || it(...args);

@@ -19,6 +19,7 @@ export function scratchShell(more = {}) {
   const env = {
     PATH: process.env.PATH,
     HOME: home,
+    USERPROFILE: home,
     TERMSPAN_RUNTIME_DIR: join(home, 'run'),
     RECORD: join(home, 'record'),
     ...more,

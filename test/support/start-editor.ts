@@ -2,7 +2,7 @@ import { findEditor } from '../../scripts/editor/find';
 import { ScratchEditor } from '../../scripts/editor/scratch-editor';
 import { packageExtension } from '../../scripts/package';
 import { ensureAgents } from '../../scripts/programs';
-import { agentEnvironment, configureAgents } from './agents';
+import { agentEnvironment, configureAgents, quietPowerShell } from './agents';
 import { startModel } from './model';
 import { Window } from './window';
 
@@ -11,7 +11,7 @@ export async function startEditor({ prepare, ...options } = {}) {
   const model = await startModel();
   const editor = new ScratchEditor(await findEditor(), {
     vsix: await packageExtension(),
-    env: agentEnvironment(model.url),
+    env: { ...agentEnvironment(model.url), ...quietPowerShell },
     path: [ensureAgents()],
     ...options,
   });

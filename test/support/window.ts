@@ -42,6 +42,17 @@ export class Terminal {
       return true;
     });
 
+  /** How many of 100 looks at the tab's name, 50 ms apart, find this one. */
+  samples = (name) =>
+    this.with(async (terminal, wanted) => {
+      let found = 0;
+      for (let look = 0; look < 100; look++) {
+        if (terminal.name === wanted) found++;
+        await new Promise((resolve) => setTimeout(resolve, 50));
+      }
+      return found;
+    }, name);
+
   async show() {
     await this.with((terminal) => terminal.show());
     await waitFor('the terminal to be active', this.isActive);
@@ -127,6 +138,20 @@ export class Window {
     const logs = join(this.editor.profile.data, 'logs');
     const files = readdirSync(logs, { recursive: true }).filter((name) => name.endsWith('Termspan.log'));
     return files.map((name) => readFileSync(join(logs, name), 'utf8')).join('');
+  }
+
+  /** A notification with this text, in the list that keeps it after its toast has gone. */
+  async offer(text, ms?) {
+    const item = this.page.locator('.notifications-center .notification-list-item', { hasText: text });
+    await waitFor(
+      `the offer "${text}"`,
+      async () => {
+        await this.command('notifications.showList');
+        return item.isVisible();
+      },
+      ms,
+    );
+    return item;
   }
 
   /** Opens the Agents view, and waits until it is empty. */
@@ -219,7 +244,7 @@ export class Window {
         process.execPath,
         join(__dirname, 'puppet.cjs'),
         path,
-        ...(noisy ? ['noisy'] : []),
+        ...(noisy ? [String(noisy)] : []),
       ]),
       client,
     };
@@ -249,7 +274,7 @@ export class Window {
     await this.run(async (api) => {
       for (const id of ['closeQuickOpen', 'closeAllGroups'])
         await api.commands.executeCommand(`workbench.action.${id}`);
-      await api.commands.executeCommand('notifications.clearAll');
+      for (const id of ['clearAll', 'hideList']) await api.commands.executeCommand(`notifications.${id}`);
     });
   }
 }

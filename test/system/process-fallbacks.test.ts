@@ -19,7 +19,7 @@ const recorded = (name, pattern = /^(?<pid>\d+) (?<args>.*)/) =>
     .split('\n')
     .map((line) => pattern.exec(line).groups);
 
-describe('the process table of macOS', () => {
+describe('the process table of macOS, through ps', () => {
   /** A row in the column widths of Apple's ps. */
   const row = ({
     pid = 9,
@@ -39,7 +39,7 @@ describe('the process table of macOS', () => {
   const tableOf = (rows) =>
     psProcesses(async (_program, args) =>
       rows
-        .filter(({ pid = 9 }) => !args.includes('-p') || String(pid) === args.at(-1))
+        .filter(({ pid = 9 }) => !args.includes('-p') || args.at(-1).split(',').includes(String(pid)))
         .map(row)
         .join(''),
     );
@@ -138,7 +138,7 @@ describe('the process table of macOS', () => {
   });
 });
 
-describe('the process table of Windows', () => {
+describe('the process table of Windows, through PowerShell', () => {
   const output = (...rows) =>
     rows
       .map((row) => `${JSON.stringify({ pid: 8, parent: 4, name: 'a.exe', start: '1', ...row })}\r\n`)
@@ -182,6 +182,7 @@ describe('the process table of Windows', () => {
       [30, 20],
     );
     assert.equal(agentIn(chain, false).kind, 'codex');
+    assert.deepEqual([(await table.children(20)).length, await table.children(10)], [1, []]);
     assert.deepEqual([await table.cwd(30), await table.variable(30, 'TMUX')], [undefined, undefined]);
     assert.deepEqual([await table.get(99), (await table.named(/pwsh/)).length], [undefined, 1]);
   });
@@ -199,6 +200,10 @@ describe('the process table of Windows', () => {
     assert.deepEqual([names, runs.length], [['gone.exe', 'gone.exe', 'new.exe', 'new.exe'], 2]);
   });
 
+  it('takes an empty list for no answer', async () => {
+    await assert.rejects(powerShellProcesses(async () => '').get(8), /no processes/);
+  });
+
   it('asks again after PowerShell could not be started', async () => {
     let runs = 0;
     const table = powerShellProcesses(async () => (runs++ ? output({}) : Promise.reject(new Error('EPERM'))));
@@ -214,7 +219,9 @@ describe('programs on Windows', () => {
       new Home('C:\\Users\\A B', 'win32').launcher.command,
       notifierFor('win32', '', '').command,
     ];
-    await powerShellProcesses(async (program) => String(programs.push(program))).get(8);
+    await powerShellProcesses(
+      async (program) => (programs.push(program), '{"pid":4,"parent":0,"name":"System"}'),
+    ).get(8);
     for (const program of programs) assert.match(program, /^[a-z]:\\.*\\System32\\/i);
     assert.match(
       cmdLauncher({ cli: 'C:\\t.js', runtimes: [] }, 'C:\\Users\\A'),

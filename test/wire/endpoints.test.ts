@@ -7,7 +7,7 @@ import { writeAtomically } from '../../src/system/files';
 import { findProgram } from '../../src/system/programs';
 import { listWindows, sweepWindows, windowFile, writeEndpoint } from '../../src/wire/endpoints';
 import { runtimeFolder, socketPath } from '../../src/wire/runtime-folder';
-import { afterTest, cleansUp, scratchFolder } from '../support/scratch';
+import { afterTest, cleansUp, itOnPosix, onWindows, scratchFolder } from '../support/scratch';
 
 describe('the runtime folder', () => {
   cleansUp();
@@ -36,7 +36,7 @@ describe('the runtime folder', () => {
     assert.equal(socketPath('C:\\x', '12', 'ab', 'win32'), '\\\\.\\pipe\\termspan-12-ab');
   });
 
-  it('is refused when it is a link or open to others', () => {
+  itOnPosix('is refused when it is a link or open to others', () => {
     const folder = scratchFolder();
     symlinkSync(folder, join(folder, 'link'));
     assert.throws(() => listWindows(join(folder, 'link')), /symbolic link/);
@@ -83,9 +83,10 @@ describe('spawning', () => {
 
   it('finds only programs that can run, and never in a relative folder', () => {
     const folder = scratchFolder();
-    writeFileSync(join(folder, 'yes'), '', { mode: 0o755 });
-    writeFileSync(join(folder, 'no'), '', { mode: 0o644 });
-    assert.equal(findProgram('yes', folder), join(folder, 'yes'));
+    const yes = join(folder, onWindows ? 'yes.cmd' : 'yes');
+    writeFileSync(yes, '', { mode: 0o755 });
+    for (const name of ['no', 'no.js']) writeFileSync(join(folder, name), '', { mode: 0o644 });
+    assert.equal(findProgram('yes', folder), yes);
     assert.equal(findProgram('no', folder), undefined);
     assert.equal(findProgram('run', '.ci'), undefined);
   });

@@ -131,7 +131,7 @@ export class Titles implements vscode.Disposable {
   private watch(): void {
     this.timer ??= setInterval(() => {
       const watched = [...this.tabs.values()].filter((tab) => tab.isWatched);
-      for (const tab of watched) tab.check();
+      for (const tab of watched) void tab.check();
       if (watched.length > 0) return;
       clearInterval(this.timer);
       this.timer = undefined;

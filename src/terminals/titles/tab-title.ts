@@ -91,8 +91,8 @@ export class TabTitle {
   }
 
   /** The editor has no event for a changed name, so this is called regularly while `isWatched`. */
-  check(): void {
-    if (this.needsUpdate()) void this.update();
+  async check(): Promise<void> {
+    if (this.needsUpdate()) await this.update();
   }
 
   get isWatched(): boolean {
@@ -111,7 +111,7 @@ export class TabTitle {
   /** Whether the tab shows `text`. A title that may be overwritten at once is watched for a moment first. */
   async holds(text: string): Promise<boolean> {
     const settled = async (): Promise<boolean> => {
-      if (this.needsUpdate()) await this.update();
+      await this.check();
       return this.state.is !== 'shown' || this.clock.now() - this.steadySince >= steadyMs;
     };
     await until(settled, maxHoldMs, 20, this.clock);
@@ -215,7 +215,8 @@ export class TabTitle {
     if (host.support() === 'never') return 'noEcho';
     const before = host.name();
     const isPrimed = host.support() === 'always' || (state.is === 'shown' && before.includes(state.sequence));
-    const wasThere = host.restored && this.written.length === 0 && before.includes(title);
+    const wasThere =
+      host.restored && this.written.length === 0 && host.support() === 'always' && before.includes(title);
     this.written = [...this.written.slice(-3), title];
     // The user's setting may put other things around the sequence.
     const echoed = (): boolean =>

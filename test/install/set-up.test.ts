@@ -1,0 +1,218 @@
+import assert from 'node:assert/strict';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parse } from 'smol-toml';
+import { claude } from '../../src/agents/claude';
+import { codex } from '../../src/agents/codex';
+import { gemini } from '../../src/agents/gemini';
+import { Home } from '../../src/install/home';
+import { carryOut, takeBack } from '../../src/install/set-up/carry-out';
+import { describeChanges } from '../../src/install/set-up/describe';
+import { planSetUp } from '../../src/install/set-up/plan';
+import { setUpRecord } from '../../src/install/set-up/record';
+import { cleansUp, itOnPosix, scratchFolder } from '../support/scratch';
+
+describe('Set Up', () => {
+  cleansUp();
+  let home, config, values, settings;
+  beforeEach(() => {
+    home = new Home(join(scratchFolder(), "it's é"));
+    config = join(home.user, '.codex', 'config.toml');
+    values = { 'termspan.claude.autoConnect': true };
+    settings = {
+      editor: 'Code',
+      get: (key) => values[key],
+      set: async (key, value) => void (values[key] = value),
+    };
+  });
+  const save = (file, content) => (
+    mkdirSync(dirname(file), { recursive: true }),
+    writeFileSync(file, content)
+  );
+  const fix = { kind: 'setting', key: 'title', value: '${sequence}' };
+  const plan = (agents, titles = { reachTabs: true }) =>
+    planSetUp({ home, env: {}, agents, titles, isOn: (key) => values[key] === true });
+  const ids = async (...args) => (await plan(...args)).steps.map(({ id }) => id);
+  const setUp = async (agents, titles?, unticked = []) =>
+    carryOut(
+      (await plan(agents, titles)).steps.filter(({ id }) => !unticked.includes(id)),
+      home,
+      settings,
+    );
+  const undo = async (given = settings) => takeBack((await setUpRecord(home).read()).done, home, given);
+  /** A Gemini whose own commands are a script that leaves, or removes, the sign of being connected. */
+  const fakeGemini = (
+    script = "fs.mkdirSync(path.dirname(process.argv[1]), { recursive: true }); fs.writeFileSync(process.argv[1], '{}')",
+  ) => {
+    const { file } = gemini.registration(home.user, {});
+    return {
+      ...gemini,
+      program: process.execPath,
+      connect: () => ['-e', script, file],
+      disconnect: ['-e', 'fs.rmSync(process.argv[1])', file],
+    };
+  };
+
+  it('lists what each installed agent needs, and changes nothing by listing it', async () => {
+    assert.deepEqual(await ids([claude, codex, gemini]), [
+      'allow claude',
+      'connect codex',
+      'allow codex',
+      'titles codex',
+      'connect gemini',
+      'allow gemini',
+    ]);
+    assert.deepEqual(await ids([]), []);
+    assert.equal(existsSync(home.user), false);
+  });
+
+  it('says where each change goes, and what it is', async () => {
+    const { steps } = await plan([claude, codex, gemini]);
+    const lines = steps.map(({ changes }) =>
+      Object.values(describeChanges(changes, home.user)).join(': ').replaceAll('\\', '/'),
+    );
+    assert.equal(lines[0], 'your settings: "termspan.allowTitleAndNotify": true');
+    assert.equal(lines[3], '~/.codex/config.toml: [tui] terminal_title = []');
+    assert.equal(lines[4], 'its own command: gemini extensions link ~/.termspan/agents/gemini --consent');
+    assert.match(lines[5], /^~\/.gemini\/policies\/termspan.toml: .*set_session_title and notify_user/);
+  });
+
+  it("turns an agent's titles off only where ours reach the tab, or will", async () => {
+    assert.deepEqual(await ids([codex], { reachTabs: false }), ['connect codex', 'allow codex']);
+    assert.deepEqual(await ids([codex], { reachTabs: false, fix }), [
+      'sequence',
+      'connect codex',
+      'allow codex',
+      'titles codex',
+    ]);
+    const { problems } = await setUp([codex], { reachTabs: false, fix }, ['sequence']);
+    assert.match(String(problems), /own titles.*was left out/);
+    assert.deepEqual([parse(readFileSync(config, 'utf8')).tui, values.title], [undefined, undefined]);
+  });
+
+  it('writes no rule for a server that the user has chosen not to add', async () => {
+    await setUp([codex], undefined, ['connect codex']);
+    assert.equal(parse(readFileSync(config, 'utf8')).mcp_servers, undefined);
+  });
+
+  it('does it all, has nothing left to do, and is undone to the byte', async () => {
+    const original =
+      '\ufeff# Mine\r\n[tui]\r\nterminal_title = ["project"] # why\r\n\r\n[mcp_servers.other]\r\ncommand = "x"';
+    save(config, original);
+    values = { title: '${cwd}' };
+    const agents = [claude, codex, fakeGemini()];
+    assert.deepEqual((await setUp(agents, { reachTabs: false, fix })).problems, []);
+    const { mcp_servers: servers, tui } = parse(readFileSync(config, 'utf8').slice(1));
+    assert.deepEqual(
+      [servers.termspan.command, servers.termspan.tools.notify_user.approval_mode, tui.terminal_title],
+      [home.launcher.command, 'approve', []],
+    );
+    assert.deepEqual(await ids(agents), []);
+    assert.deepEqual((await undo()).problems, []);
+    assert.equal(readFileSync(config, 'utf8'), original);
+    assert.deepEqual(JSON.parse(JSON.stringify(values)), { title: '${cwd}' });
+    assert.deepEqual(
+      [await ids([agents[2]]), (await setUpRecord(home).read()).done],
+      [['connect gemini', 'allow gemini'], []],
+    );
+  });
+
+  it('removes a file that it made, and with a server all that Codex has added under it', async () => {
+    await setUp([codex]);
+    writeFileSync(
+      config,
+      `${readFileSync(config, 'utf8')}\n[mcp_servers.termspan.tools.x]\napproval_mode = "approve"\n`,
+    );
+    await undo();
+    assert.equal(existsSync(config), false);
+  });
+
+  it('leaves what the user has changed since', async () => {
+    await setUp([claude, codex, fakeGemini()]);
+    const policy = join(home.user, '.gemini/policies/termspan.toml');
+    writeFileSync(policy, '# mine');
+    writeFileSync(config, readFileSync(config, 'utf8').replace('[]', '["mine"]'));
+    values['termspan.allowTitleAndNotify'] = false;
+    await undo();
+    assert.deepEqual(JSON.parse(JSON.stringify(parse(readFileSync(config, 'utf8')))), {
+      tui: { terminal_title: ['mine'] },
+    });
+    assert.deepEqual(
+      [readFileSync(policy, 'utf8'), values['termspan.allowTitleAndNotify']],
+      ['# mine', false],
+    );
+  });
+
+  itOnPosix('edits a linked file where it is, and keeps its mode', async () => {
+    const target = join(home.user, 'dotfiles', 'codex.toml');
+    save(target, '');
+    chmodSync(target, 0o644);
+    mkdirSync(dirname(config));
+    symlinkSync(target, config);
+    await setUp([codex]);
+    assert.deepEqual([lstatSync(config).isSymbolicLink(), statSync(target).mode & 0o777], [true, 0o644]);
+    assert.match(readFileSync(target, 'utf8'), /terminal_title/);
+  });
+
+  for (const [what, content, reason] of [
+    ['is not TOML', 'a = 1\nb = = 2\n', /config.toml, line 2: /],
+    ['is not UTF-8', Buffer.from('# café\n', 'latin1'), /config.toml: .*utf-8/],
+  ]) {
+    it(`names a file that ${what}, leaves it alone, and sets the others up`, async () => {
+      save(config, content);
+      assert.match(String((await plan([codex])).problems), reason);
+      assert.equal((await setUp([codex, claude])).done.length, 1);
+      assert.deepEqual(readFileSync(config), Buffer.from(content));
+    });
+  }
+
+  it("gives the words of an agent's command that fails, and goes on", async () => {
+    const { done, problems } = await setUp([fakeGemini("console.error('No room'); process.exit(1)"), claude]);
+    assert.match(problems[0], /"Connect Gemini CLI" failed.*No room/);
+    assert.deepEqual([done.length, problems.length], [1, 2]);
+  });
+
+  it('takes back the first half of a step whose second half fails', async () => {
+    const changes = [fix, { kind: 'toml', file: config, table: ['a'], values: { b: 'c' } }];
+    save(config, 'a = 1');
+    assert.match(
+      String((await carryOut([{ id: 'x', label: 'X', changes }], home, settings)).problems),
+      /"X" failed/,
+    );
+    assert.equal(values.title, undefined);
+  });
+
+  it('keeps a step that could not be undone, for another try', async () => {
+    await setUp([codex]);
+    writeFileSync(config, '= broken');
+    assert.equal((await undo()).problems.length, 3);
+    assert.equal((await setUpRecord(home).read()).done.length, 3);
+  });
+
+  for (const [text, reason] of [
+    ['{"version":1,"do', /damaged/],
+    ['{"version":2}', /later release/],
+  ]) {
+    it(`changes nothing that it could not record, with ${text} as its record`, async () => {
+      save(setUpRecord(home).path, text);
+      assert.match(String((await setUp([codex])).problems), reason);
+      assert.deepEqual([existsSync(config), readFileSync(setUpRecord(home).path, 'utf8')], [false, text]);
+    });
+  }
+
+  it('loses no update of its record when several come at once', async () => {
+    const add = (label) =>
+      setUpRecord(home).update((record) => ({ ...record, done: [...record.done, { label, changes: [] }] }));
+    await Promise.all([...'abcdef'].map(add));
+    assert.equal((await setUpRecord(home).read()).done.length, 6);
+  });
+});
