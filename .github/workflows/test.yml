@@ -11,31 +11,41 @@ permissions:
 
 jobs:
   test:
+    name: ${{ matrix.name }}
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        include:
+          # With a display, the tests download desktop VS Code.
+          - name: linux
+            os: ubuntu-latest
+            command: xvfb-run --auto-servernum --server-args='-screen 0 1440x900x24' npm test
+          - name: macos
+            os: macos-latest
+            command: npm test
+          - name: windows
+            os: windows-latest
+            command: npm test
+          - name: oldest-editor
+            os: ubuntu-latest
+            command: npm run test:matrix -- oldest
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
         with:
           node-version: 22
           cache: npm
-      # Other releases of tmux come from conda-forge.
-      - if: runner.os != 'Windows'
+      # The oldest editor and other releases of tmux come from conda-forge.
+      - if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
-      # With a display, the tests download desktop VS Code.
-      - if: runner.os == 'Linux'
-        run: xvfb-run --auto-servernum --server-args='-screen 0 1440x900x24' npm test
-      - if: runner.os != 'Linux'
-        run: npm test
+      - run: ${{ matrix.command }}
       - if: failure()
         uses: actions/upload-artifact@v4
         with:
-          name: screenshots-${{ matrix.os }}
+          name: screenshots-${{ matrix.name }}
           path: artifacts/*.png

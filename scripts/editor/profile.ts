@@ -73,6 +73,7 @@ export function createProfile({ settings, env, path = [] }: ProfileOptions): Pro
       PATH: [...first, ...system].join(delimiter),
       HOME: home,
       USERPROFILE: home,
+      ...(windows && { APPDATA: root, LOCALAPPDATA: root, TEMP: root, TMP: root }),
       LANG: 'C.UTF-8',
       SHELL: '/bin/bash',
       TMUX_TMPDIR: join(root, 'tmux'),

@@ -47,6 +47,7 @@ export const codex: AgentDefinition = {
     fork: ['fork', '{id}'],
   },
   promptLog: (home, env) => join(codexHome(home, env), 'history.jsonl'),
+  serverPerConversation: true,
   blinks: true,
   titlesOff: { args: ['-c', 'tui.terminal_title=[]'] },
   setUp({ launcher }, home, env) {

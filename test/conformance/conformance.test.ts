@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { dirname, join } from 'node:path';
-import { newestServer } from '../../scripts/editor/find';
+import { join } from 'node:path';
 import { fromCondaForge } from '../../scripts/programs';
 import { cleansUp, scratchFolder } from '../support/scratch';
 
@@ -42,12 +41,10 @@ const scenarios = [
 describe('MCP conformance', () => {
   cleansUp();
   let node = process.execPath;
-  // The suite needs Node 22, which conda-forge's code-server brings along.
-  before(
-    () =>
-      parseInt(process.versions.node) >= 22 ||
-      (node = join(dirname(fromCondaForge('code-server', newestServer)), 'node')),
-  );
+  // The suite needs Node 22 or later.
+  before(() => {
+    if (parseInt(process.versions.node) < 22) node = fromCondaForge('nodejs', '24', 'node');
+  });
 
   for (const scenario of scenarios) {
     it(`passes ${scenario}`, async () => {

@@ -31,7 +31,7 @@ describe('Set Up, at the first run', () => {
   it('is offered once, changes only the ticked lines on one yes, and is undone', async function () {
     this.timeout(240_000);
     const { window } = shared;
-    const config = readFileSync(inHome('.codex/config.toml'), 'utf8');
+    let config = readFileSync(inHome('.codex/config.toml'), 'utf8');
     const geminiLink = inHome('.gemini/extensions/termspan');
     const policy = inHome('.gemini/policies/termspan.toml');
     const asBefore = async () =>
@@ -64,6 +64,8 @@ describe('Set Up, at the first run', () => {
     assert.doesNotMatch(await window.page.locator('.notifications-center').innerText(), /Set up Termspan/);
     await window.command('notifications.hideList');
 
+    // Codex has added to its own file meanwhile.
+    config = readFileSync(inHome('.codex/config.toml'), 'utf8');
     await window.row('Not connected').click();
     await rows()
       .filter({ hasText: 'Let Claude Code' })
@@ -72,7 +74,8 @@ describe('Set Up, at the first run', () => {
     await confirm();
     await window.toast(/Termspan is set up.*already open need a restart/).waitFor({ timeout: 90_000 });
     const edited = readFileSync(inHome('.codex/config.toml'), 'utf8');
-    assert.ok(edited.startsWith(`${config}terminal_title = []\n`), edited);
+    assert.ok(edited.replace('terminal_title = []\n', '').startsWith(config), edited);
+    assert.match(edited, /^# My own notes[^]*terminal_title = \[\][^]*mcp_servers.termspan/);
     assert.deepEqual(
       [existsSync(geminiLink), existsSync(policy), await setting('termspan.allowTitleAndNotify')],
       [true, true, false],

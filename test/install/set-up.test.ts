@@ -81,6 +81,10 @@ describe('Set Up', () => {
       Object.values(describeChanges(changes, home.user)).join(': ').replaceAll('\\', '/'),
     );
     assert.equal(lines[0], 'your settings: "termspan.allowTitleAndNotify": true');
+    assert.match(
+      lines[2],
+      /: \[mcp_servers.termspan.tools.\{set_session_title,notify_user\}\] approval_mode = "approve"$/,
+    );
     assert.equal(lines[3], '~/.codex/config.toml: [tui] terminal_title = []');
     assert.equal(lines[4], 'its own command: gemini extensions link ~/.termspan/agents/gemini --consent');
     assert.match(lines[5], /^~\/.gemini\/policies\/termspan.toml: .*set_session_title and notify_user/);

@@ -46,8 +46,11 @@ export function scratchShell(more = {}) {
       const line = commandLine('sh', [process.execPath, cli, ...words(args)]);
       const form =
         process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', line] : ['-qec', line, '/dev/null'];
-      const child = spawn('script', form, { env: { ...env, TERM: 'xterm', ...extra }, cwd: home });
+      // macOS's script refuses the socket that Node gives a child as its input, so cat makes that a pipe.
+      const piped = ['-c', 'exec script "$@" < <(cat 2>/dev/null)', 'bash', ...form];
+      const child = spawn('bash', piped, { env: { ...env, TERM: 'xterm', ...extra }, cwd: home });
       child.stdin.write(typed);
+      child.on('exit', () => child.stdin.destroy());
       return String(Buffer.concat(await child.stdout.toArray()));
     },
     recorded: () => (existsSync(env.RECORD) ? readFileSync(env.RECORD, 'utf8').trim().split('\n') : []),

@@ -6,9 +6,11 @@ import { findProgram } from '../../src/system/programs';
 import { connectCli } from './clients';
 import { afterTest, scratchFolder, waitFor } from './scratch';
 
-/** The system's tmux, and the oldest and newest that are supported. In CI, one that is missing fails. */
+/** The system's tmux and, on Linux, the oldest and newest that are supported. In CI, one that is missing fails. */
 export function tmuxReleases() {
-  const others = ['3.2a', '3.6a'].map((version) => fromCondaForge('tmux', version));
+  const others = (process.platform === 'linux' ? ['3.2a', '3.6a'] : []).map((version) =>
+    fromCondaForge('tmux', version),
+  );
   if (process.env.CI && others.includes(undefined))
     throw new Error('tmux 3.2a and 3.6a come from conda-forge: install micromamba.');
   return [findProgram('tmux'), ...others]

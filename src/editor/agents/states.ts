@@ -30,7 +30,9 @@ export class States implements vscode.Disposable {
   private readonly idling = new Map<Row, NodeJS.Timeout>();
   /** What is read from each row's output. Only for those rows will the end of a turn be seen. */
   private readonly sources = new WeakMap<Row, 'title' | 'stateSequence'>();
+  /** The rows that have been given time to connect. */
   private readonly expected = new WeakSet<Row>();
+  private readonly hadTurn = new WeakSet<Row>();
   private readonly files: StatusFiles;
   private readonly subscriptions: vscode.Disposable[];
 
@@ -68,6 +70,10 @@ export class States implements vscode.Disposable {
     const row = caller.agent && roster.enter(caller);
     if (!row || caller.agent?.nested) return;
     if (row.kind) roster.update(row, { connected: true });
+    // A server that starts during a turn is a subagent's, and one before the first turn is this conversation's.
+    const isBetweenTurns = row.state === 'done' && this.hadTurn.has(row);
+    if (event === 'connected' && isBetweenTurns && agentOfKind(row.kind)?.serverPerConversation)
+      this.apply(row, { newConversation: true });
     if (event !== 'called') return;
     if (!row.kind && caller.name !== row.name) roster.update(row, { name: caller.name });
     // An agent with no hooks that calls a tool is at work, whatever its last title said.
@@ -192,6 +198,7 @@ export class States implements vscode.Disposable {
   private apply(row: Row, signal: Signal): void {
     const { roster, alerts, conversations, visits } = this.parts;
     const { state, quiet, message, prompt } = signal;
+    if (state === 'working') this.hadTurn.add(row);
     if (state) {
       clearTimeout(this.idling.get(row));
       this.idling.delete(row);

@@ -87,7 +87,7 @@ export async function setUp(parts: SetUpParts): Promise<void> {
   const picked = await pickMany(
     [...steps.map((step) => itemFor(step, home)), ...(isMacOS && !vscode.env.remoteName ? [test] : [])],
     'Set Up Termspan',
-    'OK makes the ticked changes. "Termspan: Undo Set Up" takes them back.',
+    'OK makes the ticked changes. You can undo them later.',
   );
   if (!picked) return;
   const chosen = steps.filter((step) => picked.some((item) => item.step === step));
@@ -108,7 +108,7 @@ export async function undoSetUp({ home }: SetUpParts): Promise<void> {
   const picked = await pickMany(
     steps.map((step) => itemFor(step, home)),
     'Undo Set Up',
-    'OK takes back the ticked changes. What you have changed since stays.',
+    'OK takes back the ticked changes.',
   );
   if (!picked) return;
   const chosen = steps.filter((step) => picked.some((item) => item.step === step));

@@ -1,4 +1,4 @@
-import { quietTools } from '../../agents/definition';
+import { quietTools, type TomlEdit } from '../../agents/definition';
 import type { Change } from './changes';
 
 /** Where a step's changes go and what they are, as the user reads them before agreeing. */
@@ -6,8 +6,19 @@ export function describeChanges(changes: Change[], userFolder: string): { where:
   const short = (text: string): string => text.replaceAll(userFolder, '~');
   return {
     where: short([...new Set(changes.map(placeOf))].join(', ')),
-    what: short(changes.map(contentOf).join('; ')),
+    what: short(merged(changes).map(contentOf).join('; ')),
   };
+}
+
+/** The same keys in tables side by side read as one change, to [parent.{one,other}]. */
+function merged(changes: Change[]): Change[] {
+  const edits = changes.filter((change) => change.kind === 'toml');
+  const [first] = edits;
+  const shape = ({ table, values }: TomlEdit): string => JSON.stringify([table.slice(0, -1), values]);
+  if (!first || changes.length < 2 || edits.length < changes.length) return changes;
+  if (edits.some((edit) => shape(edit) !== shape(first))) return changes;
+  const names = edits.map(({ table }) => table.at(-1)).join(',');
+  return [{ ...first, table: first.table.with(-1, `{${names}}`) }];
 }
 
 function placeOf(change: Change): string {

@@ -58,7 +58,7 @@ async function stepsFor(agent: AgentDefinition, situation: Situation): Promise<S
   };
   const allow: Step = {
     id: `allow ${id}`,
-    label: `Let ${title} title its tab and notify you without asking`,
+    label: `Let ${title} title and notify without asking`,
     changes: settings ? turnOn(settings.allow, situation) : await missing(files.allow),
     remark: settings && 'It also covers the agents that Termspan starts.',
     // Codex refuses to start with a rule for a server that has no command.
