@@ -15,7 +15,6 @@ const themes = {
 /** Three real Claude Code processes on the scripted model: one done, one working, one at its permission prompt. */
 runCommand(async () => {
   const settings = {
-    'terminal.integrated.tabs.title': '${sequence}',
     'termspan.alerts': ['needs_you'],
     'workbench.editor.enablePreview': false,
   };
@@ -30,6 +29,8 @@ runCommand(async () => {
   try {
     for (const name of ['login.js', 'chart.svg'])
       copyFileSync(join(root, 'scripts/demo/project', name), join(window.folder, name));
+    await window.offer('Set up Termspan');
+    await window.reset();
     await window.showAgents();
     let ask;
     const asking = new Promise(

@@ -18,6 +18,7 @@ const integration = [
 ];
 /** These run on Windows, and under Wine. The others need a POSIX shell or tmux. */
 const onWindows = [
+  'agents',
   'base',
   'editor',
   'install',

@@ -7,9 +7,9 @@ import { waitFor } from '../../scripts/wait';
 /** Four agents set 500 titles, half by each route, while the user goes from tab to tab and types in each. */
 export async function titles({ editor, window }) {
   let [keystrokes, strays] = [0, 0];
-  for (const template of ['${sequence}', null]) {
+  for (const bySequence of [true, false]) {
     await window.reset();
-    await window.set('terminal.integrated.tabs.title', template);
+    await window.set('terminal.integrated.tabs.allowAgentCliTitle', bySequence);
     const tabs = [];
     for (const letter of 'WXYZ') {
       const [terminal, { command, client }] = [await window.terminal(), await window.puppet()];

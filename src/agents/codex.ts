@@ -47,7 +47,8 @@ export const codex: AgentDefinition = {
     fork: ['fork', '{id}'],
   },
   promptLog: (home, env) => join(codexHome(home, env), 'history.jsonl'),
-  serverPerConversation: true,
+  // Codex 0.177 gives no other sign of /clear, /new or /resume until the next prompt.
+  conversationLocks: (home, env) => join(codexHome(home, env), 'thread-writer-locks'),
   blinks: true,
   titlesOff: { args: ['-c', 'tui.terminal_title=[]'] },
   setUp({ launcher }, home, env) {

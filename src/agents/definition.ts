@@ -20,8 +20,6 @@ export interface Signal {
   message?: string;
   prompt?: string;
   conversation?: string;
-  /** A conversation has begun whose id is not known yet. */
-  newConversation?: boolean;
 }
 
 /** Argument lists, in which {id}, {model} and {prompt} are filled in. */
@@ -84,8 +82,8 @@ export interface AgentDefinition {
   listJobs?: string[];
   /** A JSON-lines file of the prompts that it has been given, for an agent with no hooks. */
   promptLog?(home: string, env: NodeJS.ProcessEnv): string;
-  /** It starts its MCP servers again for each conversation, which is its only sign of /clear. */
-  serverPerConversation?: boolean;
+  /** A folder where it makes a file ID.lock for each conversation that it opens, before it lists its tools again. */
+  conversationLocks?(home: string, env: NodeJS.ProcessEnv): string;
   readHook?(event: Record<string, string | undefined>): Signal | undefined;
   readTitle?(title: string): Signal | undefined;
   /** While it needs the user, its title changes every second. */

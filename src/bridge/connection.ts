@@ -20,6 +20,8 @@ export class Connection {
   private frontEnd?: number | 'undecidable';
   /** It has been found behind a program such as GNU screen. */
   private wasRelayed = false;
+  /** The caller as it was last located. */
+  lastCaller?: Caller;
   private last?: Located & { at: number };
 
   constructor(
@@ -53,6 +55,7 @@ export class Connection {
       pane,
       agent,
     };
+    this.lastCaller = caller;
     return { claim, standby, caller };
   }
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json';
 import type { ProcessTable } from '../system/processes/table';
-import type { Caller, TerminalProcess } from '../tools/ports/caller';
+import type { Caller, CallerEvent, TerminalProcess } from '../tools/ports/caller';
 import type { Confirm } from '../tools/ports/confirm';
 import type { Editor } from '../tools/ports/editor';
 import type { Policy } from '../tools/ports/policy';
@@ -19,8 +19,7 @@ export interface Host {
   terminals(): TerminalProcess[];
   policy: () => Policy;
   tmux(): { enabled: boolean; path: string };
-  /** A caller connected, called or disconnected. */
-  seen(caller: Caller, event: 'connected' | 'called' | 'disconnected'): void;
+  seen(caller: Caller, event: CallerEvent): void;
   /** Answers a request of Termspan's own commands, which stay outside MCP. */
   control(request: JsonObject, caller: Caller, signal: AbortSignal): Promise<JsonObject>;
 }

@@ -24,6 +24,8 @@ export interface ServerOptions<Services> {
   hasTmux(): boolean;
   identify(name: string, needs: Needs, conversation?: string): Promise<Caller>;
   confirm(question: Question, round: Round): Promise<Answer>;
+  /** Told when the client lists the tools. */
+  listed?(): void;
   /** Told each call's tool and outcome, never its arguments. */
   log?(line: string): void;
 }
@@ -63,7 +65,10 @@ function createServer<Services>(options: ServerOptions<Services>): Server {
   });
   const hasResources = (): boolean => options.hasTmux() && dispatcher.allows('inspect', options.policy());
 
-  server.setRequestHandler('tools/list', () => ({ tools: dispatcher.list(options.policy()) }));
+  server.setRequestHandler('tools/list', () => {
+    options.listed?.();
+    return { tools: dispatcher.list(options.policy()) };
+  });
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args } }, context) => {
     try {
       const result = await dispatcher.call(name, args, requestOf(context, name, args));

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commandLine } from '../../src/system/shells';
-import { shared, showSequences, usesEditor, useShell } from '../support/editor';
+import { isCurrentEditor, shared, showSequences, usesEditor, useShell } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { fixtureServer } from '../support/shell';
 import { Terminal } from '../support/window';
@@ -280,15 +280,12 @@ describe('terminal tools', () => {
     assert.deepEqual(JSON.parse((await asked).output).content, { age: 42, nick: 'Kim' });
   });
 
-  it("offers itself to the editor's own chat where that can be done, and has a walkthrough", async () => {
+  it("offers itself to the editor's own chat, or registers nothing in an editor without that API", async () => {
     const { window } = shared;
-    await window.command('workbench.action.openWalkthrough', 'termspan.termspan#start');
-    await window.page.getByText('Optional: skip two permission prompts').waitFor();
-    // The oldest supported editor has neither this switch nor the API.
-    const hasSwitch = await window.run(
-      (api) => api.workspace.getConfiguration().inspect('chat.disableAIFeatures').defaultValue !== undefined,
-    );
-    if (!hasSwitch) return;
+    if (!(await isCurrentEditor())) {
+      assert.equal(await window.run((api) => typeof api.lm.registerMcpServerDefinitionProvider), 'undefined');
+      return;
+    }
     await window.set('chat.disableAIFeatures', false);
     await window.command('workbench.mcp.listServer');
     await window.page

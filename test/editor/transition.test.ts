@@ -73,12 +73,6 @@ describe('a signal from an agent', () => {
       { conversation: '--yolo' },
       { conversation: 'a' },
     ],
-    [
-      'drops the title when a conversation begins whose id is not known yet',
-      titled,
-      { newConversation: true },
-      { title: undefined, conversation: undefined },
-    ],
     ['does not revive an agent that has exited', { state: 'exited' }, working, { state: 'exited' }],
   ]) {
     it(name, () => {

@@ -5,8 +5,11 @@ import { delimiter, dirname, join } from 'node:path';
 import { version } from '../../package.json';
 import { dist, root } from '../../scripts/places';
 import { ensureAgents } from '../../scripts/programs';
+import { codex } from '../../src/agents/codex';
 import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
+import { carryOut } from '../../src/install/set-up/carry-out';
+import { planSetUp } from '../../src/install/set-up/plan';
 import { runCli } from '../support/clients';
 import { cleansUp, scratchFolder, waitFor } from '../support/scratch';
 
@@ -54,6 +57,9 @@ describe('packages', () => {
       config,
       `[analytics]\nenabled = false\n[mcp_servers.termspan]\ncommand = ${JSON.stringify(home.script)}\n`,
     );
+    const { steps } = await planSetUp({ home, env: {}, agents: [codex], titles: { reachTabs: true } });
+    await carryOut(steps, home, {});
+    assert.match(readFileSync(config, 'utf8'), /terminal_title/);
     assert.match(
       (await runCli(['uninstall'], { HOME: home.user })).stderr,
       /launcher stays.*"codex mcp remove termspan"/,
@@ -63,6 +69,9 @@ describe('packages', () => {
     execFileSync('rm', ['-r', editors[0]]);
     hook(editors[1]);
     await waitFor('the launcher to go', () => !existsSync(join(home.root, 'install.json')));
-    assert.deepEqual([readdirSync(home.root), /termspan/.test(readFileSync(config, 'utf8'))], [[], false]);
+    assert.deepEqual(
+      [readdirSync(home.root), /termspan|terminal_title/i.test(readFileSync(config, 'utf8'))],
+      [[], false],
+    );
   });
 });

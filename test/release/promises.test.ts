@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
 import { generatedPages } from '../../scripts/docs';
@@ -10,6 +10,7 @@ import { Conversations } from '../../src/editor/agents/conversations';
 import { RowStore } from '../../src/editor/roster/store';
 import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
+import { setUpRecord } from '../../src/install/set-up/record';
 import { tryLock } from '../../src/system/lock';
 import { readEndpoint } from '../../src/wire/endpoints';
 import { fakeWindow, greet } from '../support/fake-window';
@@ -57,6 +58,10 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
         sample('conversations.json').conversations,
       );
       assert.deepEqual(new LoginStore(placed('login.json')).list(), [sample('login.json')]);
+      if (existsSync(path('set-up.json'))) {
+        const record = await setUpRecord({ root: placed('set-up.json') }).read();
+        assert.deepEqual({ ...record, version: 1 }, sample('set-up.json'));
+      }
       const lock = join(placed('lock.json'), 'lock.json');
       assert.deepEqual([tryLock(lock), tryLock(lock)], [undefined, undefined]);
       const home = new Home(placed('install.json', '.termspan'));

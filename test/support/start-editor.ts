@@ -17,7 +17,11 @@ export async function startEditor({ prepare, ...options } = {}) {
   });
   const close = () => (model.close(), editor.close());
   try {
-    configureAgents(editor.profile.home, model.url, [editor.folder('project'), editor.profile.root]);
+    configureAgents(editor.profile.home, model.url, [
+      editor.folder('project'),
+      editor.folder('repository'),
+      editor.profile.root,
+    ]);
     await prepare?.(editor);
     return { editor, model, close, window: await Window.open(editor, 'project') };
   } catch (error) {

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
+import { justOpened } from '../../agents/conversation-locks';
 import type { AgentDefinition, Signal } from '../../agents/definition';
 import { agentOfKind, recognize } from '../../agents/known';
 import { isObject, type JsonObject } from '../../base/json';
@@ -7,7 +8,7 @@ import { until } from '../../base/until';
 import { foregroundOf } from '../../system/processes/foreground';
 import type { ProcessTable } from '../../system/processes/table';
 import type { ProgramReport } from '../../terminals/program-reports';
-import type { Caller } from '../../tools/ports/caller';
+import type { Caller, CallerEvent } from '../../tools/ports/caller';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import type { Terminals, Tracked } from '../terminals';
@@ -32,7 +33,6 @@ export class States implements vscode.Disposable {
   private readonly sources = new WeakMap<Row, 'title' | 'stateSequence'>();
   /** The rows that have been given time to connect. */
   private readonly expected = new WeakSet<Row>();
-  private readonly hadTurn = new WeakSet<Row>();
   private readonly files: StatusFiles;
   private readonly subscriptions: vscode.Disposable[];
 
@@ -63,17 +63,14 @@ export class States implements vscode.Disposable {
     ];
   }
 
-  seen(caller: Caller, event: 'connected' | 'called' | 'disconnected'): void {
+  seen(caller: Caller, event: CallerEvent): void {
     const { roster } = this.parts;
     if (event === 'disconnected') return roster.left(caller);
+    if (event === 'listed') return void this.findConversation(roster.find(caller));
     // A script gets a row only when it has something to put there.
     const row = caller.agent && roster.enter(caller);
     if (!row || caller.agent?.nested) return;
     if (row.kind) roster.update(row, { connected: true });
-    // A server that starts during a turn is a subagent's, and one before the first turn is this conversation's.
-    const isBetweenTurns = row.state === 'done' && this.hadTurn.has(row);
-    if (event === 'connected' && isBetweenTurns && agentOfKind(row.kind)?.serverPerConversation)
-      this.apply(row, { newConversation: true });
     if (event !== 'called') return;
     if (!row.kind && caller.name !== row.name) roster.update(row, { name: caller.name });
     // An agent with no hooks that calls a tool is at work, whatever its last title said.
@@ -174,12 +171,22 @@ export class States implements vscode.Disposable {
     return true;
   }
 
+  /** A conversation that opens during a turn is a subagent's, and the first is learnt from its prompt. */
+  private async findConversation(row: Row | undefined): Promise<void> {
+    const folder = agentOfKind(row?.kind)?.conversationLocks?.(homedir(), process.env);
+    if (!folder || row?.state !== 'done' || !row.conversation) return;
+    const conversation = await justOpened(folder);
+    if (conversation && !this.isAnothers(conversation, row)) this.apply(row, { conversation });
+  }
+
+  private isAnothers(conversation: string | undefined, row: Row): boolean {
+    return this.parts.roster
+      .all()
+      .some((other) => other !== row && other.state !== 'exited' && other.conversation === conversation);
+  }
+
   /** `midTurn` says that the row may only have paused, and then keeps its conversation. */
   private async findPrompt(row: Row, log: string, midTurn: boolean): Promise<void> {
-    const isAnothers = (id?: string): boolean =>
-      this.parts.roster
-        .all()
-        .some((other) => other !== row && other.state !== 'exited' && other.conversation === id);
     const found = async (): Promise<boolean> => {
       const signal = await justLogged(log);
       const busy = this.parts.roster
@@ -187,7 +194,8 @@ export class States implements vscode.Disposable {
         .filter(
           (other) => other.kind === row.kind && Date.now() - other.since < 3_000 && other.state === 'working',
         );
-      if (!signal || isAnothers(signal.conversation) || busy.some((other) => other !== row)) return false;
+      if (!signal || this.isAnothers(signal.conversation, row) || busy.some((other) => other !== row))
+        return false;
       if (midTurn && (row.conversation ?? signal.conversation) !== signal.conversation) return false;
       this.apply(row, signal);
       return true;
@@ -198,7 +206,6 @@ export class States implements vscode.Disposable {
   private apply(row: Row, signal: Signal): void {
     const { roster, alerts, conversations, visits } = this.parts;
     const { state, quiet, message, prompt } = signal;
-    if (state === 'working') this.hadTurn.add(row);
     if (state) {
       clearTimeout(this.idling.get(row));
       this.idling.delete(row);

@@ -19,13 +19,11 @@ export function firstWords(prompt: string): string | undefined {
 /** What a signal makes of a row. `recall` finds a conversation that was seen before. */
 export function transition(
   row: Row,
-  { state: told, quiet, message, prompt, conversation, newConversation }: Signal,
+  { state: told, quiet, message, prompt, conversation }: Signal,
   recall: (id: string) => Conversation | undefined,
   now: number,
 ): Transition {
   if (row.state === 'exited') return { change: {} };
-  if (newConversation)
-    return { change: { conversation: undefined, title: undefined, titledBy: undefined, message: undefined } };
   const change: Partial<Row> = {};
   if (isConversationId(conversation) && conversation !== row.conversation) {
     const known = recall(conversation);

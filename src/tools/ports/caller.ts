@@ -24,6 +24,9 @@ export interface Caller {
   };
 }
 
+/** `listed` means that it asked for the list of tools. */
+export type CallerEvent = 'connected' | 'listed' | 'called' | 'disconnected';
+
 export type PlacedCaller = Caller & { terminal: string };
 
 export function isPlaced(caller: Caller): caller is PlacedCaller {
