@@ -59,7 +59,7 @@ const importRules = Object.entries(layers).map(([files, may]) => {
 const testGlobals = [
   ...Object.getOwnPropertyNames(globalThis),
   ...['describe', 'it', 'before', 'after', 'beforeEach', 'afterEach'],
-  ...['require', 'module', '__dirname', 'document'],
+  ...['require', 'module', '__dirname', '__filename', 'document'],
 ];
 
 export default defineConfig(

@@ -44,7 +44,7 @@ const fromUser = /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|SystemRoo
 export function createProfile({ settings, env, path = [] }: ProfileOptions): Profile {
   const windows = process.platform === 'win32';
   // A socket's path is short, and macOS's own temporary folder is not.
-  const root = realpathSync(mkdtempSync(join(windows ? tmpdir() : '/tmp', 'termspan-scratch-')));
+  const root = realpathSync.native(mkdtempSync(join(windows ? tmpdir() : '/tmp', 'termspan-scratch-')));
   const [home, data, extensions, runtime] = [
     join(root, 'my home'),
     join(root, 'data'),

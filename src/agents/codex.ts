@@ -15,6 +15,7 @@ export const codex: AgentDefinition = {
   isDaemon: (argv) => argv.includes('app-server'),
   connect: ({ launcher }) => ['mcp', 'add', 'termspan', '--', launcher.command, ...launcher.args, 'mcp'],
   disconnect: ['mcp', 'remove', 'termspan'],
+  connectionHint: 'Several plain "codex" in one folder cannot be told apart; start them with --no-daemon.',
   frontEnd(argv) {
     const end = argv.indexOf('--');
     const flags = end === -1 ? argv : argv.slice(0, end);

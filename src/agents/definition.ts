@@ -72,6 +72,8 @@ export interface AgentDefinition {
   /** Arguments of the agent's own commands that add Termspan for good, and remove it. */
   connect?(installation: Installation): string[];
   disconnect?: string[];
+  /** Why one that is set up may still not reach its tab. */
+  connectionHint?: string;
   /** The file that shows whether it has been added for good, and the sign in it. */
   registration?(home: string, env: NodeJS.ProcessEnv): { file: string; sign: RegExp };
   /** Arguments that give it Termspan for one launch. */

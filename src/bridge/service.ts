@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { type FSWatcher, rmSync } from 'node:fs';
+import { existsSync, type FSWatcher, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { messageOf } from '../base/errors';
 import { type JsonObject, parseObject } from '../base/json';
@@ -105,7 +105,9 @@ export class Service {
   private async putInPlace(): Promise<void> {
     if (this.stopped) return;
     const { folder, host, listener, pid, socket, token } = this;
-    const wasReachable = isReachable(listener, socket);
+    const file = windowFile(folder, pid);
+    // A watcher stays on a folder that has been removed, and hears nothing of the new one.
+    const wasWhole = isReachable(listener, socket) && existsSync(file);
     const endpoint = {
       version: 1,
       pid,
@@ -114,9 +116,9 @@ export class Service {
       socket,
       token,
     } as const;
-    await publish(listener, { folder, file: windowFile(folder, pid) }, endpoint);
+    await publish(listener, { folder, file }, endpoint);
     if (this.stopped) return this.withdraw();
-    if (wasReachable && this.watcher) return;
+    if (wasWhole && this.watcher) return;
     this.watcher?.close();
     this.watcher = watchFolder(folder, (name) => {
       // The delay lets a cleaner finish removing the folder.

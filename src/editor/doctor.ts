@@ -42,6 +42,10 @@ async function examineTitles(tracked: Tracked, { titles, sequences }: Workbench)
   if (outcome === 'shown') return { level: 'ok', link: 'Titles', text: 'a test title appeared on this tab' };
   if (!sequences.canWrite)
     return note(`Termspan's native module did not load, ${onVisit}. Reinstall Termspan.`);
+  if (outcome === 'notWritten')
+    return note(
+      `a test title could not be written, ${onVisit}. On Windows, security software may block Termspan's helper.`,
+    );
   if (outcome === 'named' && sequences.support() !== 'never')
     return note('a test title did not appear, since this tab has a fixed name. Try a new terminal.');
   const fix =

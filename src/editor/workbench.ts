@@ -93,7 +93,7 @@ export function buildWorkbench(
       firstAgent.dispose();
     }),
   );
-  const setUpParts = { home, sequences, agents: () => launcher.agents() };
+  const setUpParts = { home, sequences, titles, agents: () => launcher.agents() };
   return {
     ...setUpParts,
     log,
@@ -101,7 +101,6 @@ export function buildWorkbench(
     settings,
     terminals,
     states,
-    titles,
     dialogs: new Dialogs(roster),
     editor: windowEditor({ roster, titles, alerts, visits, stage }),
     terminalAccess: terminalAccess({ terminals, roster, recorder, occupancy, launcher, processes }),

@@ -21,7 +21,10 @@ async function visit(pid: number): Promise<number[]> {
   const titles: unknown = await json(process.stdin);
   if (!isStringList(titles)) throw new Error('the titles are not a list of strings');
   call('int FreeConsole()');
-  if (!call('int AttachConsole(uint32_t)', pid)) throw new Error('it has no console that can be attached');
+  if (!call('int AttachConsole(uint32_t)', pid)) {
+    if (titles.length === 0) return [];
+    throw new Error('it has no console that can be attached');
+  }
   for (const [at, title] of titles.entries()) {
     if (at > 0) await delay(frameMs);
     if (!call('int SetConsoleTitleW(const char16_t *)', title)) throw new Error('the title was refused');

@@ -1,4 +1,13 @@
-import { type FSWatcher, mkdirSync, readFileSync, renameSync, rmSync, watch, writeFileSync } from 'node:fs';
+import {
+  type FSWatcher,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  watch,
+  writeFileSync,
+} from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf } from '../base/errors';
@@ -51,10 +60,12 @@ export function replace(from: string, to: string, attempts = isWindows ? 10 : 1,
 /** Tells the name of each file that changes. Nothing if the folder is missing, or the system is out of watches. */
 export function watchFolder(folder: string, changed: (name: string) => void): FSWatcher | undefined {
   try {
-    return watch(folder, { persistent: false }, (_event, name) => name && changed(name)).on(
-      'error',
-      () => undefined,
-    );
+    // libuv 1.52 on Windows aborts the process for a short name such as RUNNER~1, which this expands.
+    return watch(
+      realpathSync.native(folder),
+      { persistent: false },
+      (_event, name) => name && changed(name),
+    ).on('error', () => undefined);
   } catch {
     return undefined;
   }

@@ -1,8 +1,9 @@
 import { delimiter, isAbsolute, join } from 'node:path';
 import which from 'which';
+import { isWindows } from './platform';
 
-/** PATHEXT also lists scripts such as .js, which Windows would open in another program. */
-const windowsEndings = '.exe;.com;.cmd;.bat';
+/** Programs come first, and then the exact name, as of agent.ps1. PATHEXT would also match a name.js. */
+const windowsEndings = ['.exe;.com;.cmd;.bat', ';'];
 
 /**
  * Where a shell with this PATH would find `program`, but never in the working directory, which may be
@@ -14,8 +15,10 @@ export function findProgram(program: string, path = process.env.PATH ?? ''): str
     ? [program]
     : folders.filter((folder) => isAbsolute(folder)).map((folder) => join(folder, program));
   for (const candidate of candidates) {
-    const found = which.sync(candidate, { nothrow: true, pathExt: windowsEndings });
-    if (found) return found;
+    for (const pathExt of isWindows ? windowsEndings : [undefined]) {
+      const found = which.sync(candidate, { nothrow: true, pathExt });
+      if (found) return found;
+    }
   }
   return undefined;
 }

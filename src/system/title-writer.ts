@@ -1,4 +1,5 @@
-import { isWindows } from './platform';
+import { isWindows, windowsProgram } from './platform';
+import type { Command } from './run';
 import { writeToTty } from './tty';
 import { visitConsole } from './windows-console';
 
@@ -28,4 +29,9 @@ export function systemTitleWriter(dist: string): TitleWriter {
     isAvailable: () => succeeds(import('koffi')),
     write: ({ pid }, titles) => succeeds(visitConsole(dist, pid, titles)),
   };
+}
+
+/** A program that keeps a terminal open and does nothing, with none of the user's start-up files. */
+export function idleProgram(): Command {
+  return isWindows ? { command: windowsProgram('cmd'), args: ['/d', '/k'] } : { command: 'cat', args: [] };
 }

@@ -3,7 +3,7 @@ import { type Clock, systemClock } from '../base/clock';
 import { codeOf } from '../base/errors';
 import { until } from '../base/until';
 import { isMacOS, isWindows } from './platform';
-import { runProgram } from './run';
+import { failureOf, runProgram } from './run';
 
 /** A tty that is read by lines drops what follows this many bytes of one. */
 export const maxLineBytes = isMacOS ? 1_023 : 4_095;
@@ -17,9 +17,15 @@ export function hasLongLine(text: string, maxBytes = maxLineBytes): boolean {
 
 /** Throws if the program on this tty reads by lines, and so would lose the end of a long one. */
 export async function assertTakesLongLines(tty: string, place: string): Promise<void> {
-  const args = [isMacOS ? '-f' : '-F', tty, '-a'];
-  const { stdout } = await runProgram({ program: 'stty', args, timeoutMs: 2_000 });
-  if (/\s-icanon\b/.test(stdout)) return;
+  // On macOS, PATH may lead to GNU's stty, which takes another flag.
+  const [program, flag] = isMacOS ? ['/bin/stty', '-f'] : ['stty', '-F'];
+  const ran = await runProgram({ program, args: [flag, tty, '-a'], timeoutMs: 2_000 });
+  const failure = failureOf(ran);
+  if (failure)
+    throw new Error(
+      `Nothing was sent: stty could not tell whether ${place} takes so long a line (${failure}).`,
+    );
+  if (/\s-icanon\b/.test(ran.stdout)) return;
   throw new Error(
     `Nothing was sent: the program in ${place} reads by lines, and would lose all past ${maxLineBytes} bytes of one. Use a file.`,
   );

@@ -14,5 +14,6 @@ export function typeableLine(shell: Shell, line: string, maxBytes = maxLineBytes
   const file = join(folder, shell === 'powershell' ? 'line.ps1' : 'line');
   const remove = shell === 'powershell' ? 'Remove-Item -Recurse -LiteralPath' : 'command rm -rf';
   writeFileSync(file, `${remove} ${quote(shell, folder)}\n${line}\n`, { mode: 0o600 });
-  return `${shell === 'fish' ? 'source' : '.'} ${quote(shell, file)}`;
+  // fish gives a sourced file no job control, so its terminal would look idle while the line runs.
+  return shell === 'fish' ? `eval (string collect < ${quote(shell, file)})` : `. ${quote(shell, file)}`;
 }

@@ -16,5 +16,5 @@ export async function visitConsole(dist: string, pid: number, titles: string[]):
   const ran = await runProgram(job, { ...cleanEnvironment(), ELECTRON_RUN_AS_NODE: '1' });
   const failure = failureOf(ran);
   if (failure) throw new Error(`The console of process ${pid} cannot be reached: ${failure}`);
-  return ran.stdout.split(' ').map(Number);
+  return ran.stdout.split(' ').filter(Boolean).map(Number);
 }

@@ -80,10 +80,11 @@ describe('the socket service', () => {
     window.gate = new Promise((resolve) => (open = resolve));
     const calls = Array.from({ length: 33 }, (_, id) => peer.request(id, 'tools/call', title('x')));
     assert.match((await calls.pop()).error.message, /More than 32/);
-    peer.socket.end();
+    // A named pipe has no half-close.
+    if (!onWindows) peer.socket.end();
     open();
     assert.ok((await Promise.all(calls)).every(({ result }) => result.structuredContent));
-    await peer.dropped();
+    if (!onWindows) await peer.dropped();
   });
 
   it('stalls a flooder that does not read, and nobody else', async () => {

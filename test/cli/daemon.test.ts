@@ -84,6 +84,13 @@ describe('the daemon', () => {
     );
   });
 
+  it('keeps its sessions when a command is mistyped', async () => {
+    await connect();
+    await shell.fails(3, /could not be started/, 'connect --name typo -- no-such-server');
+    await shell.fails(3, /no-such-server/, 'connect --name typo -- no-such-server.cmd');
+    assert.equal(await shell.ok('tools/call count'), '1');
+  });
+
   it('gives a lock to one holder at a time', () => {
     const path = join(shell.home, 'lock');
     const unlock = tryLock(path);
@@ -134,7 +141,7 @@ describe('the daemon', () => {
     assert.equal((await own(['sessions/list'], { TERMSPAN_DAEMON_TOKEN: 'guess' })).status, 3);
   });
 
-  it('answers after a half-close, and refuses what is no request', async () => {
+  itOnPosix('answers after a half-close, and refuses what is no request', async () => {
     await connect();
     const [half, bad] = [await greet(endpoint()), await greet(endpoint())];
     half.send(request('tools/call', 'ask'));

@@ -3,6 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
+import { foregroundOf } from '../../src/system/processes/foreground';
+import { systemProcesses } from '../../src/system/processes/system';
 import {
   connected,
   gate,
@@ -185,6 +187,26 @@ describe('the Agents view', () => {
       const prompt = `-x 'a' "b" $(id) \\ !! #\n\n\t{prompt} é`;
       await (await window.agent({}, { shellPath: 'bash' })).call('start_agent', { agent: 'mine', prompt });
       await waitFor('the prompt', () => readFileSync(file, 'utf8') === prompt);
+    });
+  }
+
+  for (const shell of ['zsh', 'fish', 'sh']) {
+    it(`hands over a prompt longer than a tty's line in ${shell}, and the agent holds the foreground`, async () => {
+      const { window } = shared;
+      const file = join(window.editor.profile.root, `long-prompt-${shell}`);
+      await useShell(shell);
+      await window.set('termspan.agents', [
+        { id: 'mine', command: 'sh', args: ['-c', 'printf %s "$2" > "$0"; exec cat', file] },
+      ]);
+      const prompt = "it's é ".repeat(1_000).trim();
+      const parent = await window.agent({}, { shellPath: 'bash' });
+      const { terminal } = await parent.call('start_agent', { agent: 'mine', prompt });
+      await waitFor('the prompt', () => readFileSync(file, 'utf8') === prompt);
+      await waitFor(
+        'the agent',
+        async () => (await foregroundOf(systemProcesses(), Number(terminal.slice(1)))).program === 'cat',
+      );
+      await parent.fails('send_to_terminal', { terminal, text: 'x'.repeat(5_000) }, /reads by lines/);
     });
   }
 

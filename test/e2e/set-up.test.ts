@@ -51,6 +51,7 @@ describe('Set Up, at the first run', () => {
     await window.page.screenshot({ path: join(artifacts, 'set-up.png') });
     assert.equal(await rows().filter({ hasText: '${sequence}' }).count(), (await isCurrentEditor()) ? 0 : 1);
     await window.page.keyboard.press('Escape');
+    assert.equal(await window.run((api) => api.window.terminals.length), 0);
     await asBefore();
     assert.equal(await ticked(), 0);
 
@@ -87,6 +88,18 @@ describe('Set Up, at the first run', () => {
     await confirm();
     await window.toast('Set Up is undone').waitFor({ timeout: 90_000 });
     await asBefore();
+  });
+
+  it("leaves the user's template alone where the workspace sets its own", async () => {
+    const { window } = shared;
+    await hideSequences();
+    await window.set('terminal.integrated.tabs.title', '${cwdFolder}', 2);
+    await window.command('termspan.enableBackgroundTitles');
+    await window.toast('This workspace sets').waitFor();
+    const own = await window.run(
+      (api) => api.workspace.getConfiguration().inspect('terminal.integrated.tabs.title').globalValue,
+    );
+    assert.equal(own, undefined);
   });
 
   it("leaves Claude Code's own titles on where ours cannot reach the tab", async () => {

@@ -146,7 +146,7 @@ describe('Set Up', () => {
     writeFileSync(policy, '# mine');
     writeFileSync(config, readFileSync(config, 'utf8').replace('[]', '["mine"]'));
     values['termspan.allowTitleAndNotify'] = false;
-    await undo();
+    assert.equal((await undo()).kept.length, 3);
     assert.deepEqual(JSON.parse(JSON.stringify(parse(readFileSync(config, 'utf8')))), {
       tui: { terminal_title: ['mine'] },
     });
@@ -154,6 +154,32 @@ describe('Set Up', () => {
       [readFileSync(policy, 'utf8'), values['termspan.allowTitleAndNotify']],
       ['# mine', false],
     );
+  });
+
+  it('leaves a server to which the user has added settings of their own', async () => {
+    await setUp([codex]);
+    writeFileSync(config, readFileSync(config, 'utf8').replace('args =', 'startup_timeout_sec = 5\nargs ='));
+    assert.deepEqual((await undo()).kept, ['Connect Codex']);
+    assert.deepEqual(Object.keys(parse(readFileSync(config, 'utf8')).mcp_servers.termspan), [
+      'command',
+      'startup_timeout_sec',
+      'args',
+    ]);
+  });
+
+  it("gets back to the user's own value after a step has run twice", async () => {
+    values.title = 'mine';
+    await setUp([], { reachTabs: false, fix });
+    await setUp([], { reachTabs: false, fix: { ...fix, value: 'again' } });
+    await undo();
+    assert.equal(values.title, 'mine');
+  });
+
+  itOnPosix('does not replace a link whose target is missing', async () => {
+    mkdirSync(dirname(config), { recursive: true });
+    symlinkSync(join(home.user, 'not-cloned-yet'), config);
+    assert.match(String((await setUp([codex])).problems), /config.toml: ENOENT/);
+    assert.ok(lstatSync(config).isSymbolicLink());
   });
 
   itOnPosix('edits a linked file where it is, and keeps its mode', async () => {

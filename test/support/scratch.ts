@@ -22,7 +22,7 @@ export async function cleanUp() {
 export const cleansUp = () => afterEach(cleanUp);
 
 export function scratchFolder() {
-  const folder = realpathSync(
+  const folder = realpathSync.native(
     mkdtempSync(join(process.platform === 'win32' ? tmpdir() : '/tmp', 'termspan-test-')),
   );
   // A shell that is ending may still write its history there.

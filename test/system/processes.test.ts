@@ -264,6 +264,18 @@ describe('the native process table of Windows', () => {
     });
   }
 
+  it('calls Git Bash busy while a program that it has orphaned runs in its console, and in no other', async () => {
+    const rows = [
+      [4, 0, 'Code.exe'],
+      [10, 4, 'bash.exe'],
+      [20, 4, 'bash.exe'],
+      [13, 12, 'vim.exe notes'],
+    ];
+    const table = tableOf(rows, async () => [13, 10]);
+    assert.equal((await foregroundOf(table, 10)).program, 'vim.exe notes');
+    assert.deepEqual(await foregroundOf(table, 20), { shell: 'bash' });
+  });
+
   it('finds the terminal of a script that Git Bash has orphaned, by its console, and asks once', async () => {
     const rows = [
       [4, 0, 'Code.exe'],

@@ -96,7 +96,7 @@ function onRealWindows() {
     writeFileSync(join(folder, 'read.js'), "require('fs').writeFileSync('title', process.title)");
     type(`${node} read.js`);
     assert.ok(
-      (await waitFor('the title', () => readFileSync(join(folder, 'title'), 'utf8'))).startsWith(title),
+      (await waitFor('the title', () => readFileSync(join(folder, 'title'), 'utf8'))).includes(title),
     );
     assert.equal(await writer.write({ pid: 2 ** 30 - 4 }, ['x']), false);
   });

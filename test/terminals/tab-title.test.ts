@@ -36,6 +36,9 @@ function editor({
     name,
     restored: start.restored ?? false,
     support: () => tab.support,
+    wrapsTitle: () => template('x') !== 'x',
+    expectsEcho: () => tab.support !== 'never',
+    hasOrdinaryName: async () => name() === tab.process,
     async write(titles) {
       tab.writes.push(titles);
       clock.at(tab.lagMs, () => titles.forEach(receive));
@@ -149,7 +152,7 @@ describe("a tab's title", () => {
       const tab = editor(options);
       assert.equal(await tab.set('Task'), false);
       await tab.pass(15_000);
-      assert.deepEqual([tab.name(), tab.title.isWatched], ['node', false]);
+      assert.deepEqual([tab.name(), tab.echoes], ['node', [false]]);
       tab.active = true;
       assert.equal(await tab.set('Task'), true);
       assert.equal(await tab.set('Next'), true);
@@ -161,6 +164,8 @@ describe("a tab's title", () => {
   it('reports whether a title appeared, and tries again when the setting changes', async () => {
     const tab = editor({ primes: false });
     await tab.set('Task');
+    assert.deepEqual(tab.echoes, []);
+    await tab.pass(15_000);
     tab.support = 'always';
     await tab.title.retry();
     assert.deepEqual([tab.echoes, tab.name()], [[false, true], 'Task']);
@@ -174,13 +179,44 @@ describe("a tab's title", () => {
     assert.equal(tab.pinned, undefined);
   });
 
-  it('is not pinned because the editor has fallen behind', async () => {
-    const tab = editor({ active: true });
-    await tab.set('One');
-    tab.lagMs = 8_000;
-    assert.equal(await tab.set('Two'), false);
-    await tab.pass(12_000);
-    assert.deepEqual([tab.name(), tab.pinned], ['Two', undefined]);
+  for (const [when, prepare] of [
+    ['its first title', () => undefined],
+    ['a later title', (tab) => tab.set('One')],
+    ["a title that replaces the program's own", (tab) => tab.set('Two').then(() => tab.receive('◇ Ready'))],
+  ]) {
+    it(`is not pinned because the editor has fallen behind with ${when}`, async () => {
+      const tab = editor({ active: true });
+      await prepare(tab);
+      tab.lagMs = 5_000;
+      assert.equal(await tab.set('Two'), false);
+      await tab.pass(12_000);
+      tab.lagMs = 20;
+      assert.equal(await tab.set('Two', { mark: '🔔' }), true);
+      assert.deepEqual([tab.name(), tab.pinned], ['🔔 Two', undefined]);
+    });
+  }
+
+  it("is not called shown because the user's name for the tab holds it", async () => {
+    const tab = editor();
+    await tab.set('Fix login redirect');
+    tab.pinned = 'Fix login redirect (mine)';
+    await tab.pass(500);
+    assert.equal(await tab.set('Fix login'), false);
+  });
+
+  it("leaves the user's own name after a reload, and clears a title whose agent exited meanwhile", async () => {
+    const named = editor({ restored: true, pinned: 'By hand', active: true });
+    await named.set('Task', { isRestored: true });
+    assert.equal((await named.pass(15_000)).at(-1), 'By hand');
+    const left = editor({ restored: true, support: 'always', sequence: '◐ Task' });
+    await left.title.want(undefined);
+    assert.equal((await left.pass(100))[0], 'node');
+  });
+
+  it('does not take a new process name for a test title', async () => {
+    const tab = editor({ primes: false, process: 'bash' });
+    tab.clock.at(100, () => (tab.process = 'node'));
+    assert.equal(await tab.title.probe('Test'), 'noEcho');
   });
 
   it("leaves the user's own name until the text changes", async () => {
@@ -207,14 +243,14 @@ describe("a tab's title", () => {
 
   it('tries a test title, and puts back what belongs there', async () => {
     const tab = editor();
-    assert.equal(await tab.title.probe('Test'), true);
+    assert.equal(await tab.title.probe('Test'), 'echo');
     assert.equal((await tab.pass(100))[0], 'node');
     await tab.set('Task');
-    assert.deepEqual([await tab.title.probe('Test'), tab.name()], [true, 'Task']);
+    assert.deepEqual([await tab.title.probe('Test'), tab.name()], ['echo', 'Task']);
     assert.deepEqual(
       ['Test', primer, 'Other'].map((text) => tab.title.wrote(text)),
       [true, true, false],
     );
-    assert.equal(await editor({ primes: false }).title.probe('Test'), false);
+    assert.equal(await editor({ primes: false }).title.probe('Test'), 'noEcho');
   });
 });

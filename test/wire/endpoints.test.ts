@@ -85,7 +85,11 @@ describe('spawning', () => {
     const folder = scratchFolder();
     const yes = join(folder, onWindows ? 'yes.cmd' : 'yes');
     writeFileSync(yes, '', { mode: 0o755 });
-    for (const name of ['no', 'no.js']) writeFileSync(join(folder, name), '', { mode: 0o644 });
+    writeFileSync(join(folder, 'exact.ps1'), '', { mode: 0o755 });
+    writeFileSync(join(folder, onWindows ? 'no.js' : 'no'), '', { mode: 0o644 });
+    // npm puts a script for Git Bash beside each .cmd file.
+    if (onWindows) writeFileSync(join(folder, 'yes'), '');
+    assert.equal(findProgram('exact.ps1', folder), join(folder, 'exact.ps1'));
     assert.equal(findProgram('yes', folder), yes);
     assert.equal(findProgram('no', folder), undefined);
     assert.equal(findProgram('run', '.ci'), undefined);

@@ -12,7 +12,7 @@ import { readLines, toLine } from '../../wire/lines';
 import type { Reach } from '../client/requests';
 
 /** Node's type for spawn knows which streams a child has, and cross-spawn's does not. */
-const spawnAnywhere = crossSpawn as unknown as typeof spawn;
+const spawnThroughCmd = crossSpawn as unknown as typeof spawn;
 
 /** One JSON message a line, over streams that are already open. Other lines are passed over. */
 export class StreamTransport implements Transport {
@@ -84,8 +84,10 @@ export class ProcessTransport extends StreamTransport {
     cwd,
   }: Extract<Reach, { kind: 'stdio' }>): Promise<ProcessTransport> {
     const program = (isWindows && findProgram(command, env.PATH ?? env.Path)) || command;
-    // npx and its kind are .cmd files on Windows, which cross-spawn can start and Node cannot.
-    const child = spawnAnywhere(program, args, { env, cwd, detached: !isWindows, windowsHide: true });
+    // npx and its kind are .cmd files on Windows, which cross-spawn can start and Node cannot. It would also
+    // hand a missing program to cmd.exe, and report that only after the start.
+    const start = /\.(cmd|bat)$/i.test(program) ? spawnThroughCmd : spawn;
+    const child = start(program, args, { env, cwd, detached: !isWindows, windowsHide: true });
     await once(child, 'spawn').catch((error: unknown) => {
       throw new Error(
         `"${command}" could not be started in ${cwd} (${String(error)}). Check the command and the folder`,
@@ -109,8 +111,10 @@ export class ProcessTransport extends StreamTransport {
       });
       this.guarded = once(this.guard, 'exit').catch(() => undefined);
     }
-    const closed = once(child, 'close');
-    this.exited = once(child, 'exit').then(async () => {
+    // For a .cmd file that is missing, cross-spawn emits 'error' in place of 'exit'.
+    const closed = once(child, 'close').catch(() => undefined);
+    const exited = once(child, 'exit').catch(() => undefined);
+    this.exited = exited.then(async () => {
       // Something that it started may hold its pipes open.
       await Promise.race([closed, delay(graceMs)]);
       this.guard?.stdin?.end();

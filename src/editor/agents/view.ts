@@ -71,7 +71,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     if (under === 'notConnected')
       return {
         label: 'Not connected: Set Up…',
-        tooltip: `${row.name} does not have Termspan's tools, so it cannot title its tab or call you. Set Up connects it, from its next start.`,
+        tooltip: `${row.name} has not connected to Termspan from this tab, so it cannot title it. Unless it is still starting, run Set Up and restart it.`,
         iconPath: new vscode.ThemeIcon('plug'),
         command: { command: 'termspan.setUp', title: 'Set Up' },
       };

@@ -8,15 +8,17 @@ import { planSetUp, sequenceStep } from '../../install/set-up/plan';
 import { setUpRecord } from '../../install/set-up/record';
 import { isMacOS } from '../../system/platform';
 import { findProgram } from '../../system/programs';
-import { templateWithSequence, titleTemplateKey } from '../../terminals/titles/template';
+import { titleTemplateKey } from '../../terminals/titles/template';
 import { withoutIcons, withoutLinks } from '../escapes';
 import { testDesktopNotification } from '../test-notification';
 import type { Sequences } from '../titles/sequences';
+import type { Titles } from '../titles/titles';
 import { tick } from '../walkthrough';
 
 export interface SetUpParts {
   home: Home;
   sequences: Sequences;
+  titles: Titles;
   agents(): AgentDefinition[];
 }
 
@@ -29,18 +31,21 @@ const userSettings: UserSettings = {
   set: async (key, value) => configuration().update(key, value, vscode.ConfigurationTarget.Global),
 };
 
+function installedAgents(parts: SetUpParts): AgentDefinition[] {
+  return parts.agents().filter(({ program }) => findProgram(program));
+}
+
 export function plan(parts: SetUpParts): ReturnType<typeof planSetUp> {
   const { home, sequences } = parts;
-  const canFix = sequences.canWrite && sequences.support() !== 'always';
-  const value = templateWithSequence(sequences.template);
+  const value = sequences.fixedTemplate;
   return planSetUp({
     home,
     env: process.env,
-    agents: parts.agents().filter(({ program }) => findProgram(program)),
+    agents: installedAgents(parts),
     isOn: (key) => configuration().get(key) === true,
     titles: {
       reachTabs: sequences.reachTabs(),
-      fix: canFix ? { kind: 'setting', key: titleTemplateKey, value } : undefined,
+      fix: value ? { kind: 'setting', key: titleTemplateKey, value } : undefined,
     },
   });
 }
@@ -66,14 +71,17 @@ export async function offerOnce(parts: SetUpParts): Promise<void> {
 
 export async function setUp(parts: SetUpParts): Promise<void> {
   const { home } = parts;
+  // An agent's titles are turned off for good only once one of ours has really appeared.
+  await parts.titles.verify();
   const { steps, problems } = await plan(parts);
   if (steps.length === 0) {
     if (problems.length > 0) return complain(problems);
-    const hasAgents = parts.agents().some(({ program }) => findProgram(program));
-    if (hasAgents) tick('setUp');
+    const installed = installedAgents(parts);
+    const hints = installed.flatMap(({ connectionHint }) => connectionHint ?? []);
+    if (installed.length > 0) tick('setUp');
     void vscode.window.showInformationMessage(
-      hasAgents
-        ? `There is nothing left to set up. ${restart}`
+      installed.length > 0
+        ? ['There is nothing left to set up.', restart, ...hints].join(' ')
         : 'No agent was found on PATH. Install Claude Code, Codex or Gemini CLI, and run Set Up again.',
     );
     return;
@@ -143,8 +151,10 @@ function withProgress<T>(title: string, work: () => Promise<T>): Thenable<T> {
   return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, work);
 }
 
-function report({ done, problems }: Outcome, summary: string): void {
-  if (done.length > 0) void vscode.window.showInformationMessage(`${summary} ${restart}`);
+function report({ done, kept, problems }: Outcome, summary: string): void {
+  const left = kept.length > 0 ? ` You have changed these since, so they stay: ${kept.join('; ')}.` : '';
+  if (done.length + kept.length > 0)
+    void vscode.window.showInformationMessage(`${summary}${left} ${restart}`);
   if (problems.length > 0) complain(problems);
 }
 

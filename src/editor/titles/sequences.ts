@@ -16,7 +16,8 @@ export class Sequences implements vscode.Disposable {
   private readonly subscription = vscode.workspace.onDidChangeConfiguration((change) => {
     if (change.affectsConfiguration('terminal.integrated.tabs')) this.changed.fire();
   });
-  private hasEchoed = false;
+  /** A title has appeared since this window opened. */
+  hasEchoed = false;
   /** False where titles cannot be written at all, and until `load` has found out. */
   canWrite = false;
 
@@ -50,17 +51,27 @@ export class Sequences implements vscode.Disposable {
 
   /** A title did not appear on a tab that has its ordinary name, so that no pin can be the cause. */
   ignored(): void {
-    if (this.hasEchoed) return;
-    this.rememberFailure(this.setup);
-    void this.offerOnce();
+    if (!this.hasEchoed) this.rememberFailure(this.setup);
+  }
+
+  /** The user's own template with sequences added. Nothing if the workspace sets one, which would win. */
+  get fixedTemplate(): string | undefined {
+    const values = vscode.workspace.getConfiguration().inspect<string>(titleTemplateKey);
+    if (!this.canWrite || this.support() === 'always' || values?.workspaceValue !== undefined)
+      return undefined;
+    return templateWithSequence(values?.globalValue ?? values?.defaultValue ?? '${process}');
   }
 
   async enable(): Promise<void> {
-    if (this.support() === 'always') return;
-    const template = templateWithSequence(this.template);
-    await vscode.workspace
-      .getConfiguration()
-      .update(titleTemplateKey, template, vscode.ConfigurationTarget.Global);
+    const template = this.fixedTemplate;
+    if (template)
+      return vscode.workspace
+        .getConfiguration()
+        .update(titleTemplateKey, template, vscode.ConfigurationTarget.Global);
+    if (this.canWrite && this.support() !== 'always')
+      void vscode.window.showWarningMessage(
+        `This workspace sets ${titleTemplateKey}. Add \${sequence} to it there.`,
+      );
   }
 
   /** Set Up has made the same offer. */
@@ -69,7 +80,7 @@ export class Sequences implements vscode.Disposable {
   }
 
   async offerOnce(): Promise<void> {
-    if (!this.canWrite || this.support() === 'always' || this.memory.get(offeredKey)) return;
+    if (this.reachTabs() || !this.fixedTemplate || this.memory.get(offeredKey)) return;
     await this.markOffered();
     const answer = await vscode.window.showInformationMessage(
       'Let agents retitle tabs in the background? This adds ${sequence} to your setting ' +

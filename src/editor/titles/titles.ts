@@ -1,8 +1,10 @@
 import { parse } from 'node:path';
 import * as vscode from 'vscode';
 import { systemClock } from '../../base/clock';
+import { until } from '../../base/until';
 import { foregroundOf } from '../../system/processes/foreground';
 import { livenessOf, type ProcessTable } from '../../system/processes/table';
+import { idleProgram } from '../../system/title-writer';
 import { chooseTitle } from '../../terminals/titles/choose-title';
 import { type DesiredTitle, type TabHost, type TabState, TabTitle } from '../../terminals/titles/tab-title';
 import { withoutIcons } from '../escapes';
@@ -13,6 +15,7 @@ import { Pins } from './pins';
 import type { Sequences } from './sequences';
 
 const checkMs = 100;
+const startMs = 5_000;
 
 /** Keeps each terminal's tab in step with its rows in the roster. It never switches tabs. */
 export class Titles implements vscode.Disposable {
@@ -20,6 +23,7 @@ export class Titles implements vscode.Disposable {
   private readonly pins = new Pins(this.certainty);
   private readonly tabs = new Map<Tracked, TabTitle>();
   private readonly subscriptions: vscode.Disposable[];
+  private readonly startedAt = Date.now();
   private timer?: NodeJS.Timeout;
 
   constructor(
@@ -38,7 +42,7 @@ export class Titles implements vscode.Disposable {
       roster.onDidChange((terminal) => void this.refresh(terminal)),
       terminals.onDidRemove((tracked) => this.tabs.delete(tracked)),
       sequences.onDidChange(() => {
-        for (const tab of this.tabs.values()) void tab.retry().then(() => this.watch());
+        for (const tab of this.tabs.values()) void this.retry(tab);
       }),
     ];
   }
@@ -51,11 +55,25 @@ export class Titles implements vscode.Disposable {
   }
 
   /** Tries a real title on this tab. `named` means that it failed on a tab that has been given a name. */
-  async probe(tracked: Tracked): Promise<'shown' | 'named' | 'ignored'> {
-    const appeared = await this.tabOf(tracked).probe('Termspan test title');
+  async probe(tracked: Tracked): Promise<'shown' | 'notWritten' | 'named' | 'ignored'> {
+    const outcome = await this.tabOf(tracked).probe('Termspan test title');
     this.watch();
-    if (appeared) return 'shown';
+    if (outcome === 'echo') return 'shown';
+    if (outcome === 'notWritten' && this.parts.sequences.support() !== 'never') return outcome;
     return (await this.hasOrdinaryName(tracked)) ? 'ignored' : 'named';
+  }
+
+  /** Finds out whether titles appear in this editor, on a hidden terminal, unless one has been seen to. */
+  async verify(): Promise<void> {
+    const { sequences, terminals } = this.parts;
+    if (sequences.hasEchoed || !sequences.reachTabs()) return;
+    const { command, args } = idleProgram();
+    const options = { shellPath: command, shellArgs: args, hideFromUser: true, isTransient: true };
+    const terminal = vscode.window.createTerminal(options);
+    await until(() => terminals.of(terminal), startMs);
+    const tracked = terminals.of(terminal);
+    if (tracked && ['ignored', 'notWritten'].includes(await this.probe(tracked))) sequences.ignored();
+    terminal.dispose();
   }
 
   wrote(tracked: Tracked, title: string): boolean {
@@ -75,10 +93,15 @@ export class Titles implements vscode.Disposable {
     const before = tab.state.is;
     await tab.want(this.desiredFor(tracked));
     if (tab.state.is !== before) this.parts.log.info(`The title of ${terminal} is now: ${tab.state.is}.`);
-    if (tab.state.is === 'noEcho' && this.parts.sequences.support() === 'never')
-      void this.parts.sequences.offerOnce();
+    if (tab.state.is === 'noEcho') void this.parts.sequences.offerOnce();
     this.watch();
     return tab;
+  }
+
+  private async retry(tab: TabTitle): Promise<void> {
+    await tab.retry();
+    if (tab.state.is === 'noEcho') void this.parts.sequences.offerOnce();
+    this.watch();
   }
 
   private tabOf(tracked: Tracked): TabTitle {
@@ -94,6 +117,9 @@ export class Titles implements vscode.Disposable {
       restored,
       name: () => terminal.name,
       support: () => sequences.support(),
+      wrapsTitle: () => sequences.support() === 'always' && sequences.template.trim() !== '${sequence}',
+      expectsEcho: () => sequences.reachTabs() && !terminal.creationOptions.name,
+      hasOrdinaryName: () => this.hasOrdinaryName(tracked),
       // A closed terminal's tty may be another's by now.
       write: async (titles) => !terminal.exitStatus && sequences.writer.write(tracked, titles),
       roundTrip: async () => vscode.commands.executeCommand('noop'),
@@ -114,6 +140,7 @@ export class Titles implements vscode.Disposable {
       text: withoutIcons(text),
       mark,
       pinWhen,
+      isRestored: owner.titledAt < this.startedAt,
       isCurrent: async () => !owner.agent || (await livenessOf(processes, owner.agent)) !== 'gone',
     };
   }

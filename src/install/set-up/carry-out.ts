@@ -10,12 +10,14 @@ import { type DoneStep, setUpRecord } from './record';
 export interface Outcome {
   /** The labels of the steps that succeeded. */
   done: string[];
+  /** The steps that were not taken back, since the user has changed what they made. */
+  kept: string[];
   problems: string[];
 }
 
 /** Carries out the steps that the user has ticked. One that fails does not stop those that do not need it. */
 export async function carryOut(steps: Step[], home: Home, settings: UserSettings): Promise<Outcome> {
-  const outcome: Outcome = { done: [], problems: [] };
+  const outcome: Outcome = { done: [], kept: [], problems: [] };
   const succeeded = new Set<string>();
   for (const { id, label, changes, needs } of steps) {
     if (needs && !succeeded.has(needs)) {
@@ -45,8 +47,7 @@ async function applyAndRecord(
   try {
     await setUpRecord(home).update(async (record) => {
       for (const change of changes) applied.push(await apply(change, settings));
-      const others = record.done.filter((step) => step.label !== label || step.editor !== editor);
-      return { offered: true, done: [...others, { label, editor, changes: applied }] };
+      return { offered: true, done: [...record.done, { label, editor, changes: applied }] };
     });
   } catch (error) {
     for (const change of applied.reverse()) await undo(change, settings);
@@ -56,15 +57,16 @@ async function applyAndRecord(
 
 /** Takes steps back, the latest first. One that fails stays recorded, so that it can be tried again. */
 export async function takeBack(steps: DoneStep[], home: Home, settings?: UserSettings): Promise<Outcome> {
-  const outcome: Outcome = { done: [], problems: [] };
+  const outcome: Outcome = { done: [], kept: [], problems: [] };
   for (const step of steps.toReversed()) {
+    let whole = true;
     try {
       await setUpRecord(home).update(async (record) => {
         for (const change of step.changes.toReversed())
-          if (!isGone(change, home)) await undo(change, settings);
+          if (!isGone(change, home) && (await undo(change, settings)) === 'kept') whole = false;
         return { ...record, done: record.done.filter((other) => !isDeepStrictEqual(other, step)) };
       });
-      outcome.done.push(step.label);
+      (whole ? outcome.done : outcome.kept).push(step.label);
     } catch (error) {
       outcome.problems.push(`"${step.label}" could not be undone. ${messageOf(error)}`);
     }

@@ -1,8 +1,10 @@
+import { lstatSync } from 'node:fs';
 import { access, chmod, constants, realpath, rm, stat } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { NewFile, TomlEdit } from '../../agents/definition';
 import { runAgentCommand } from '../../agents/own-commands';
 import { messageOf } from '../../base/errors';
+import { asObject } from '../../base/json';
 import { readText, writeAtomically } from '../../system/files';
 import { failureOf } from '../../system/run';
 import { sourceAt, valueAt, without, withValue } from './toml';
@@ -68,17 +70,21 @@ export async function apply(change: Change, settings: UserSettings): Promise<App
 }
 
 /** What the user has changed since stays as they have it. With no editor, so do its settings. */
-export async function undo(applied: Applied, settings?: UserSettings): Promise<void> {
+export async function undo(applied: Applied, settings?: UserSettings): Promise<'undone' | 'kept'> {
   switch (applied.kind) {
     case 'toml':
-      return inFile(applied.file, async (text) => (text === undefined ? undefined : undoEdit(applied, text)));
+      return inFile(applied.file, async (text) => (text === undefined ? 'undone' : undoEdit(applied, text)));
     case 'file':
-      if ((await readText(applied.file)) === applied.content) await rm(applied.file);
-      return;
+      if (((await readText(applied.file)) ?? applied.content) !== applied.content) return 'kept';
+      await rm(applied.file, { force: true });
+      return 'undone';
     case 'command':
-      return run(applied.program, applied.undoArgs);
+      await run(applied.program, applied.undoArgs);
+      return 'undone';
     case 'setting':
-      if (settings?.get(applied.key) === applied.value) await settings.set(applied.key, applied.previous);
+      if (settings?.get(applied.key) !== applied.value) return 'kept';
+      await settings.set(applied.key, applied.previous);
+      return 'undone';
   }
 }
 
@@ -94,16 +100,21 @@ async function applyEdit(edit: TomlEdit, original: string | undefined): Promise<
     // JSON's strings and lists of strings are TOML too.
     text = withValue(text, [...edit.table, key], JSON.stringify(value));
   }
-  if (original === undefined) writeAtomically(edit.file, text);
-  else await rewrite(edit.file, text);
+  // A link whose target is missing is no free place: rewriting it fails, and names the cause.
+  if (lstatSync(edit.file, { throwIfNoEntry: false })) await rewrite(edit.file, text);
+  else writeAtomically(edit.file, text);
   return { ...edit, previous, createdFile: original === undefined };
 }
 
-async function undoEdit(edit: Extract<Applied, TomlEdit>, current: string): Promise<void> {
+async function undoEdit(edit: Extract<Applied, TomlEdit>, current: string): Promise<'undone' | 'kept'> {
   const ours = keysInPlace(current, edit);
+  const present = Object.keys(asObject(valueAt(current, edit.table)));
+  const changed = present.filter((key) => !ours.includes(key) && (key in edit.values || edit.ownsTable));
   let text = current;
   if (edit.ownsTable) {
-    if (ours.length > 0) text = without(text, edit.table);
+    // Codex itself adds "tools" when the user approves one for good, and that means nothing without the server.
+    if (changed.some((key) => key !== 'tools')) return 'kept';
+    text = without(text, edit.table);
   } else {
     for (const key of ours) {
       const previous = edit.previous[key];
@@ -113,6 +124,7 @@ async function undoEdit(edit: Extract<Applied, TomlEdit>, current: string): Prom
   }
   if (edit.createdFile && text.trim() === '') await rm(edit.file);
   else if (text !== current) await rewrite(edit.file, text);
+  return edit.ownsTable || changed.length === 0 ? 'undone' : 'kept';
 }
 
 /** People keep these files as links into a repository of dotfiles, and sometimes read-only. */

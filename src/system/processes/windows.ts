@@ -1,4 +1,4 @@
-import { basename } from 'node:path/win32';
+import { basename, dirname } from 'node:path/win32';
 import { isParentOf, walkUpOnWindows } from './ancestry';
 import type { ProcessInfo, ProcessTable } from './table';
 import { splitCommandLine } from './windows-command-line';
@@ -30,6 +30,8 @@ export interface Win32 {
 const gitBashProgram = /^(sh|bash|dash|zsh|env)\.exe$/i;
 const maxRemembered = 100;
 
+const isOlder = (a: ProcessInfo, b: ProcessInfo): boolean => BigInt(a.start) < BigInt(b.start);
+
 /** `consoleOf` lists the processes that share a console with the one given. */
 export function windowsProcesses(win32: Win32, consoleOf: (pid: number) => Promise<number[]>): ProcessTable {
   const get = (pid: number): ProcessInfo | undefined => {
@@ -45,25 +47,35 @@ export function windowsProcesses(win32: Win32, consoleOf: (pid: number) => Promi
       argv: found.commandLine ? splitCommandLine(found.commandLine) : [name],
     };
   };
-  const listed = (wanted: (one: ListedProcess) => boolean): ProcessInfo[] =>
-    win32
-      .list()
-      .filter(wanted)
-      .flatMap(({ pid }) => get(pid) ?? []);
+  const described = (listed: ListedProcess[]): ProcessInfo[] => listed.flatMap(({ pid }) => get(pid) ?? []);
 
   // Listing a console takes a helper process, and an agent's hooks all ask about the same orphan.
   const consoles = new Map<string, number[]>();
-  /** The ancestry of the oldest process in an orphan's console, which is the one that its terminal started. */
-  const throughConsole = async (orphan: ProcessInfo): Promise<ProcessInfo[]> => {
+  const consoleMates = async (orphan: ProcessInfo): Promise<number[]> => {
     const key = `${orphan.pid}-${orphan.start}`;
     const pids = consoles.get(key) ?? (await consoleOf(orphan.pid).catch(() => undefined));
     if (consoles.size >= maxRemembered) consoles.clear();
     if (pids) consoles.set(key, pids);
-    const older = (pids ?? [])
+    return pids ?? [];
+  };
+  /** The ancestry of the oldest process in an orphan's console, which is the one that its terminal started. */
+  const throughConsole = async (orphan: ProcessInfo): Promise<ProcessInfo[]> => {
+    const [oldest] = (await consoleMates(orphan))
       .flatMap((pid) => get(pid) ?? [])
-      .filter(({ start }) => BigInt(start) < BigInt(orphan.start))
-      .sort((a, b) => Number(BigInt(a.start) - BigInt(b.start)));
-    return older[0] ? walkUpOnWindows(older[0].pid, get) : [];
+      .filter((mate) => isOlder(mate, orphan))
+      .sort((a, b) => (isOlder(a, b) ? -1 : 1));
+    return oldest ? walkUpOnWindows(oldest.pid, get) : [];
+  };
+  /** Git Bash's own programs, which lie beside it, that it has orphaned and that run in its console. */
+  const orphansOf = async (shell: ProcessInfo, all: ListedProcess[]): Promise<ProcessInfo[]> => {
+    const folderOf = (pid: number): string => dirname(win32.describe(pid)?.image ?? '');
+    const pids = new Set(all.map(({ pid }) => pid));
+    const found: ProcessInfo[] = [];
+    for (const info of described(all.filter(({ parent }) => !pids.has(parent)))) {
+      const isCandidate = isOlder(shell, info) && folderOf(info.pid) === folderOf(shell.pid);
+      if (isCandidate && (await consoleMates(info)).includes(shell.pid)) found.push(info);
+    }
+    return found;
   };
 
   return {
@@ -73,10 +85,15 @@ export function windowsProcesses(win32: Win32, consoleOf: (pid: number) => Promi
       const top = chain.at(-1);
       return top && gitBashProgram.test(top.name) ? [...chain, ...(await throughConsole(top))] : chain;
     },
-    named: async (name) => listed((one) => name.test(one.name)),
+    named: async (name) => described(win32.list().filter((one) => name.test(one.name))),
     async children(pid) {
       const parent = get(pid);
-      return listed((one) => one.parent === pid).filter((child) => parent && isParentOf(parent, child));
+      if (!parent) return [];
+      const all = win32.list();
+      const own = described(all.filter((one) => one.parent === pid)).filter((child) =>
+        isParentOf(parent, child),
+      );
+      return gitBashProgram.test(parent.name) ? [...own, ...(await orphansOf(parent, all))] : own;
     },
     // Windows ends a folder with a backslash, which only a drive's root needs.
     cwd: async (pid) => win32.cwd(pid)?.replace(/(?<!:)\\$/, ''),

@@ -8,6 +8,12 @@ export type SequenceSupport = 'always' | 'forAgents' | 'never';
 export interface TabHost {
   name(): string;
   support(): SequenceSupport;
+  /** The user's template puts other things around the sequence. */
+  wrapsTitle(): boolean;
+  /** False where titles are known not to appear, so that there is no point in waiting for one. */
+  expectsEcho(): boolean;
+  /** It is named after its shell or its program, so it is not pinned. */
+  hasOrdinaryName(): Promise<boolean>;
   /** The terminal is older than this extension host, so it may show one of our titles already. */
   restored: boolean;
   /** Sets these titles in turn, as a program in the terminal would. False if they could not be written. */
@@ -16,7 +22,7 @@ export interface TabHost {
   roundTrip(): Promise<unknown>;
   /** Renames the tab for good, which works only while it is active. `name` is asked at the last moment. */
   pin(name: () => string | undefined): Promise<string | undefined>;
-  /** Is told whether a title that was written appeared. */
+  /** Is told when a title has appeared, and when the last try at one has failed. */
   reportEcho(appeared: boolean): void;
 }
 
@@ -26,6 +32,8 @@ export interface DesiredTitle {
   mark?: string;
   /** A pin cannot be taken back, so each title says when it is worth one. */
   pinWhen: 'never' | 'noEcho' | 'noEchoOrOverwritten';
+  /** It was set before the window's last reload. */
+  isRestored?: boolean;
   /** False once its agent has exited, which the tab can show before the roster knows. */
   isCurrent(): Promise<boolean>;
 }
@@ -36,11 +44,14 @@ export type TabState =
   | { is: 'shown'; sequence: string }
   /** The program overwrites the title so often that answering would flicker. `name` is the last that it wrote. */
   | { is: 'contested'; name: string; since: number }
-  /** The title was written, or could not be, and did not appear. */
-  | { is: 'noEcho'; sequence: string; retryAt: number[] }
+  /** The title was written, or could not be, and the tab kept `name`. */
+  | { is: 'noEcho'; sequence: string; name: string; retryAt: number[] }
   | { is: 'pinned'; text: string }
   /** The user has renamed the tab, which pins it. That name stays until the text changes. */
-  | { is: 'renamed'; text: string };
+  | { is: 'renamed'; text: string; name: string };
+
+/** What came of a write. `overwritten` means that the tab's name changed, but to something else. */
+type Outcome = 'echo' | 'overwritten' | 'noEcho' | 'notWritten';
 
 /**
  * VS Code 1.139 shows sequences only in a terminal that it takes for an agent's, which a title that matches
@@ -59,6 +70,7 @@ const contest = { overwrites: 4, withinMs: 2_500, pauseMs: 700 };
 /** A title counts as shown only once nothing has overwritten it for this long. */
 const steadyMs = 250;
 const maxHoldMs = 1_500;
+const maxProbes = 3;
 
 /** Puts the desired title on one tab and keeps it there: by escape sequence, and failing that by a pin. */
 export class TabTitle {
@@ -68,6 +80,8 @@ export class TabTitle {
   private written: string[] = [];
   private overwrittenAt: number[] = [];
   private steadySince = 0;
+  private hasEchoed = false;
+  private isFirstUpdate = true;
   private queue: Promise<unknown> = Promise.resolve();
   private nextUpdate?: Promise<void>;
 
@@ -96,15 +110,12 @@ export class TabTitle {
   }
 
   get isWatched(): boolean {
-    const { state } = this;
-    return (
-      state.is === 'shown' || state.is === 'contested' || (state.is === 'noEcho' && state.retryAt.length > 0)
-    );
+    return this.state.is !== 'ordinary' && this.state.is !== 'pinned';
   }
 
   /** Tries a sequence again, as after a change of settings. */
   retry(): Promise<void> {
-    if (this.state.is === 'noEcho') this.state = { is: 'ordinary' };
+    if (this.state.is === 'noEcho' && this.lateEcho() === undefined) this.state = { is: 'ordinary' };
     return this.update();
   }
 
@@ -115,20 +126,24 @@ export class TabTitle {
       return this.state.is !== 'shown' || this.clock.now() - this.steadySince >= steadyMs;
     };
     await until(settled, maxHoldMs, 20, this.clock);
-    const { is } = this.state;
-    if (is === 'contested') return false;
-    return is === 'shown' ? this.desired?.text === text && !this.needsUpdate() : this.host.name() === text;
+    const { state } = this;
+    if (state.is === 'shown') return this.desired?.text === text && this.shows(state.sequence);
+    return state.is !== 'contested' && this.host.name() === text;
   }
 
-  /** Writes a test title, tells whether it appeared, and puts back what belongs there. */
-  async probe(title: string): Promise<boolean> {
-    const appeared = await this.enqueue(async () => {
-      const outcome = await this.send(title, echoMs);
+  /** Writes a test title, tells what came of it, and puts back what belongs there. */
+  async probe(title: string): Promise<Outcome> {
+    const outcome = await this.enqueue(async () => {
+      let last: Outcome = 'overwritten';
+      // The tab's name also changes by itself, as when the program that asks has just started.
+      for (let tries = 0; last === 'overwritten' && tries < maxProbes; tries++)
+        last = await this.send(title, echoMs);
       if (this.state.is === 'shown') this.state = { is: 'ordinary' };
-      return outcome !== 'noEcho';
+      return last;
     });
+    if (outcome === 'noEcho' || outcome === 'notWritten') this.host.reportEcho(false);
     await this.retry();
-    return appeared;
+    return outcome;
   }
 
   /** The terminal's output brings our own titles back too. */
@@ -136,30 +151,49 @@ export class TabTitle {
     return title === primer || title === blank || this.written.includes(title);
   }
 
+  private shows(sequence: string): boolean {
+    return this.host.wrapsTitle() ? this.host.name().includes(sequence) : this.host.name() === sequence;
+  }
+
+  /** One of our titles that has appeared after we gave up on it, since the editor was only behind. */
+  private lateEcho(): string | undefined {
+    const { state } = this;
+    if ((state.is !== 'noEcho' && state.is !== 'renamed') || this.host.name() === state.name)
+      return undefined;
+    return this.written.findLast((title) => this.shows(title));
+  }
+
   private needsUpdate(): boolean {
     const { state, host, clock } = this;
     switch (state.is) {
       case 'shown':
-        return !host.name().includes(state.sequence);
+        return !this.shows(state.sequence);
       case 'contested':
         return host.name() !== state.name || clock.now() - state.since >= contest.pauseMs;
       case 'noEcho':
-        return clock.now() >= (state.retryAt[0] ?? Infinity);
+        return clock.now() >= (state.retryAt[0] ?? Infinity) || this.lateEcho() !== undefined;
       default:
-        return false;
+        return this.lateEcho() !== undefined;
     }
   }
 
   private async apply(): Promise<void> {
     const { desired } = this;
-    if (!desired) return this.clear();
-    const { state } = this;
-    if (state.is !== 'pinned' && state.is !== 'renamed') await this.applySequence(desired);
-    if (this.wantsPin(desired) && (await desired.isCurrent())) await this.pin(desired.text);
+    const late = this.lateEcho();
+    if (late !== undefined) {
+      this.state = { is: 'shown', sequence: late };
+      this.noteEcho();
+    }
+    if (desired) await this.applySequence(desired);
+    else await this.clear();
+    this.isFirstUpdate = false;
+    if (desired && this.wantsPin(desired) && (await desired.isCurrent())) await this.pin(desired.text);
   }
 
   private async clear(): Promise<void> {
-    if (this.written.length > 0) await this.host.write([blank]);
+    // An agent may have exited during a reload, and left a title that this extension host did not write.
+    const mayBeLeftOver = this.isFirstUpdate && this.host.restored && this.host.support() !== 'never';
+    if (this.written.length > 0 || mayBeLeftOver) await this.host.write([blank]);
     this.written = [];
     this.overwrittenAt = [];
     this.state = this.state.is === 'pinned' ? { is: 'pinned', text: '' } : { is: 'ordinary' };
@@ -168,35 +202,63 @@ export class TabTitle {
   private async applySequence(desired: DesiredTitle): Promise<void> {
     const { state, host, clock } = this;
     const sequence = desired.mark ? `${desired.mark} ${desired.text}` : desired.text;
-    const before = host.name();
+    const name = host.name();
     const due = this.needsUpdate();
-    if (state.is === 'contested') {
-      if (before !== state.name) this.state = { is: 'contested', name: before, since: clock.now() };
-      if (before !== state.name || !due) return;
-      this.overwrittenAt = [];
+    switch (state.is) {
+      case 'pinned':
+        return;
+      case 'renamed':
+        if (state.text === desired.text) return;
+        break;
+      case 'contested':
+        if (name !== state.name) this.state = { is: 'contested', name, since: clock.now() };
+        if (name !== state.name || !due) return;
+        this.overwrittenAt = [];
+        break;
+      case 'shown':
+      case 'noEcho':
+        if (state.sequence === sequence && !due) return;
     }
-    if ((state.is === 'shown' || state.is === 'noEcho') && state.sequence === sequence && !due) return;
-    const wasOverwritten = state.is === 'shown' && due;
     // Priming a shell's prompt would make the editor show the shell's own titles.
     if (due && !(await desired.isCurrent())) return this.clear();
+    const wasOverwritten = state.is === 'shown' && due;
     if (wasOverwritten && this.noteOverwrite()) return;
 
     const outcome = await this.send(sequence, state.is === 'noEcho' ? secondEchoMs : echoMs);
-    if (outcome !== 'noEcho') {
+    if (outcome === 'echo' || outcome === 'overwritten') {
       if (state.is !== 'shown') this.steadySince = clock.now();
       // If it was overwritten before it was seen, the next check counts that.
       this.state = { is: 'shown', sequence };
-    } else if (wasOverwritten) {
-      // A name that came by itself, and that no sequence moves, is the user's.
-      this.state = { is: 'renamed', text: desired.text };
-    } else if (state.is === 'shown') {
-      // It still shows our last title, so the editor is only behind with the terminal's output.
-      this.state = { is: 'shown', sequence };
+    } else if (await this.isUsersName(desired, outcome, wasOverwritten)) {
+      this.state = { is: 'renamed', text: desired.text, name: host.name() };
     } else {
-      const delays = host.support() === 'never' ? [] : retryAfterMs;
-      const retryAt = state.is === 'noEcho' ? state.retryAt : delays.map((ms) => clock.now() + ms);
-      this.state = { is: 'noEcho', sequence, retryAt: retryAt.filter((at) => at > clock.now()) };
+      const retryAt = this.retriesAfter(state);
+      this.state = { is: 'noEcho', sequence, name: host.name(), retryAt };
+      if (retryAt.length === 0) host.reportEcho(false);
     }
+  }
+
+  /** A name that has replaced our title, also during a reload, and that no sequence moves, is the user's. */
+  private async isUsersName(
+    desired: DesiredTitle,
+    outcome: Outcome,
+    wasOverwritten: boolean,
+  ): Promise<boolean> {
+    const replaced = wasOverwritten && this.hasEchoed && outcome === 'noEcho';
+    const wasRestored =
+      this.isFirstUpdate && desired.isRestored === true && this.host.name() !== desired.text;
+    return (replaced || wasRestored) && !(await this.host.hasOrdinaryName());
+  }
+
+  private retriesAfter(previous: TabState): number[] {
+    const now = this.clock.now();
+    if (previous.is === 'noEcho') return previous.retryAt.filter((at) => at > now);
+    return previous.is !== 'renamed' && this.host.expectsEcho() ? retryAfterMs.map((ms) => now + ms) : [];
+  }
+
+  private noteEcho(): void {
+    this.hasEchoed = true;
+    this.host.reportEcho(true);
   }
 
   /** True if this one makes it a contest. */
@@ -209,39 +271,38 @@ export class TabTitle {
     return true;
   }
 
-  /** Writes a title and waits for the tab to show it. `overwritten` means that it showed another instead. */
-  private async send(title: string, waitMs: number): Promise<'echo' | 'overwritten' | 'noEcho'> {
+  /** Writes a title and waits for the tab to show it. */
+  private async send(title: string, waitMs: number): Promise<Outcome> {
     const { host, clock, state } = this;
-    if (host.support() === 'never') return 'noEcho';
+    if (host.support() === 'never') return 'notWritten';
     const before = host.name();
-    const isPrimed = host.support() === 'always' || (state.is === 'shown' && before.includes(state.sequence));
-    const wasThere =
-      host.restored && this.written.length === 0 && host.support() === 'always' && before.includes(title);
-    this.written = [...this.written.slice(-3), title];
-    // The user's setting may put other things around the sequence.
-    const echoed = (): boolean =>
-      host.name() === title || (host.name() !== before && host.name().includes(title));
+    const primed = host.support() === 'always' ? [title] : [primer, title];
+    const isShowing = state.is === 'shown' && this.shows(state.sequence);
+    // In a template, only a change tells our title from a longer name. After a reload there may be none.
+    const mayBeThere = !host.wrapsTitle() || (host.restored && this.isFirstUpdate);
+    const echoed = (): boolean => this.shows(title) && (mayBeThere || host.name() !== before);
     const moved = (): boolean => echoed() || (host.name() !== before && host.name() !== primer);
 
-    if (!(await host.write(isPrimed ? [title] : [primer, title]))) return 'noEcho';
-    if (!wasThere && !(await until(moved, waitMs, 10, clock))) {
+    this.written = [...this.written.slice(-3), title];
+    if (!(await host.write(isShowing ? [title] : primed))) return 'notWritten';
+    if (!(await until(moved, waitMs, 10, clock))) {
       // A stalled window would pass for one that ignores titles, and a new terminal may miss its first.
       await host.roundTrip();
-      await host.write(host.support() === 'always' ? [title] : [primer, title]);
-      await until(moved, secondEchoMs, 10, clock);
+      await host.write(primed);
+      if (!(await until(moved, secondEchoMs, 10, clock))) return 'noEcho';
     }
-    const appeared = wasThere || (await until(echoed, moved() ? 100 : 0, 10, clock));
-    if (!appeared && moved()) return 'overwritten';
-    host.reportEcho(appeared);
-    return appeared ? 'echo' : 'noEcho';
+    if (!(await until(echoed, 100, 10, clock))) return 'overwritten';
+    // A name that was there before may be a pin, and proves nothing.
+    if (host.name() !== before) this.noteEcho();
+    return 'echo';
   }
 
   private wantsPin({ text, pinWhen }: DesiredTitle): boolean {
     const { state } = this;
     if (pinWhen === 'never') return false;
-    if (state.is === 'pinned' || state.is === 'renamed') return state.text !== text;
+    if (state.is === 'pinned') return state.text !== text;
     if (state.is === 'contested') return pinWhen === 'noEchoOrOverwritten';
-    return state.is === 'noEcho';
+    return state.is === 'noEcho' && state.retryAt.length === 0;
   }
 
   private async pin(text: string): Promise<void> {
