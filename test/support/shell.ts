@@ -47,7 +47,7 @@ export function scratchShell(more = {}) {
       const form =
         process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', line] : ['-qec', line, '/dev/null'];
       // macOS's script refuses the socket that Node gives a child as its input, so cat makes that a pipe.
-      const piped = ['-c', 'exec script "$@" < <(cat 2>/dev/null)', 'bash', ...form];
+      const piped = ['-c', 'script "$@" < <(exec cat 2>/dev/null); exit', 'bash', ...form];
       const child = spawn('bash', piped, { env: { ...env, TERM: 'xterm', ...extra }, cwd: home });
       child.stdin.write(typed);
       child.on('exit', () => child.stdin.destroy());

@@ -163,6 +163,12 @@ describe('the native process table of macOS', () => {
     );
   });
 
+  it('calls a terminal busy when the first program of a pipeline has ended, and neither when it has no tty', async () => {
+    const withoutLeader = { get: async (pid) => (pid === 700 ? undefined : table.get(pid)) };
+    assert.deepEqual(await foregroundOf(withoutLeader, 600), { program: 'a command' });
+    assert.deepEqual([await foregroundOf(table, 1), await foregroundOf(table, 9)], [{}, {}]);
+  });
+
   it('tells a subshell, and takes a zombie for gone', async () => {
     assert.deepEqual(
       [(await table.get(710)).forked, await table.get(720), await table.get(9)],
