@@ -173,7 +173,8 @@ describe('the daemon', () => {
     await shell.ok('tools/call log times=90');
     await waitFor('its end', () => tail.output.stdout.includes('log 89 '));
     tail.kill('SIGINT');
-    assert.equal((await tail.ended).status, 130);
+    // Windows has no signals, so there kill ends a process outright.
+    assert.equal((await tail.ended).status, onWindows ? null : 130);
   });
 
   it('ends when it never had a session, and only after its last one', async () => {

@@ -44,11 +44,12 @@ export function scratchShell(more = {}) {
     /** Runs it on a real tty, with this typed. */
     async onTty(args, typed = '', extra = {}) {
       const line = commandLine('sh', [process.execPath, cli, ...words(args)]);
-      const form =
-        process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', line] : ['-qec', line, '/dev/null'];
-      // macOS's script refuses the socket that Node gives a child as its input, so cat makes that a pipe.
-      const piped = ['-c', 'script "$@" < <(exec cat 2>/dev/null); exit', 'bash', ...form];
-      const child = spawn('bash', piped, { env: { ...env, TERM: 'xterm', ...extra }, cwd: home });
+      // macOS's script refuses the socket that Node gives a child as its input, so there cat makes that a pipe.
+      const [program, ...form] =
+        process.platform === 'darwin'
+          ? ['bash', '-c', 'script -q /dev/null sh -c "$0" < <(exec cat 2>/dev/null); exit', line]
+          : ['script', '-qec', line, '/dev/null'];
+      const child = spawn(program, form, { env: { ...env, TERM: 'xterm', ...extra }, cwd: home });
       child.stdin.write(typed);
       child.on('exit', () => child.stdin.destroy());
       return String(Buffer.concat(await child.stdout.toArray()));
