@@ -29,8 +29,8 @@ export async function benchTmux({ editor }, peerCommand) {
       7,
       each(commands, (command) => startUp(command, env)),
     );
-    if (!beat('`serve`, start to `tools/list`', starts, 5) && !starts.peer)
-      report('`serve`, start to `tools/list`', starts.ours, 'ms');
+    if (starts.peer) beat('`serve`, start to `tools/list`', starts, 5);
+    else report('`serve`, start to `tools/list`', starts.ours, 'ms');
 
     const servers = Object.fromEntries(
       Object.entries(commands).map(([name, command]) => [name, talkTo(command, env)]),
