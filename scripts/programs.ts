@@ -29,7 +29,7 @@ export function findChromium(): string | undefined {
 }
 
 const debianPackages: Record<string, string[]> = {
-  chromium: ['chromium', 'fonts-dejavu-core'],
+  chromium: ['chromium', 'fonts-dejavu-core', 'fonts-noto-color-emoji'],
   wine: ['wine', 'wine64'],
 };
 

@@ -5,7 +5,7 @@ import { templateWithSequence } from '../../src/terminals/titles/template';
 describe('the title that a tab should have', () => {
   const script = { name: 'A script', state: 'unknown', titledAt: 0 };
   const client = { ...script, name: 'Client', agent: {} };
-  const codex = { ...client, name: 'Codex', kind: 'codex' };
+  const codex = { ...client, name: 'Codex', kind: 'codex', isKnown: true };
   const titled = (title, titledAt = 1) => ({ title, titledBy: 'agent', titledAt });
 
   for (const [what, occupants, expected] of [
@@ -19,6 +19,11 @@ describe('the title that a tab should have', () => {
     ],
     ["a known agent's title", [{ ...codex, ...titled('Task'), state: 'working' }], '◐ Task, pinned noEcho'],
     ["another client's title", [{ ...client, ...titled('Task') }], 'Task, pinned noEchoOrOverwritten'],
+    [
+      "the title of the user's own agent",
+      [{ ...client, kind: 'mine', ...titled('Task') }],
+      'Task, pinned noEchoOrOverwritten',
+    ],
     ["a script's title", [{ ...script, ...titled('Build') }], 'Build, pinned noEcho'],
     ['a client that has called the user', [{ ...client, calledAt: 5 }], '🔔 Client, pinned never'],
     ['a script that has called the user', [{ ...script, calledAt: 5 }], '🔔 zsh, pinned never'],

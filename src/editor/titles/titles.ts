@@ -1,5 +1,6 @@
 import { parse } from 'node:path';
 import * as vscode from 'vscode';
+import { agentOfKind } from '../../agents/known';
 import { systemClock } from '../../base/clock';
 import { until } from '../../base/until';
 import { foregroundOf } from '../../system/processes/foreground';
@@ -133,7 +134,8 @@ export class Titles implements vscode.Disposable {
 
   private desiredFor({ id, program }: Tracked): DesiredTitle | undefined {
     const { roster, processes } = this.parts;
-    const chosen = chooseTitle(roster.in(id), parse(program).name || 'Terminal');
+    const occupants = roster.in(id).map((row) => ({ ...row, isKnown: agentOfKind(row.kind) !== undefined }));
+    const chosen = chooseTitle(occupants, parse(program).name || 'Terminal');
     if (!chosen) return undefined;
     const { owner, text, mark, pinWhen } = chosen;
     return {

@@ -15,8 +15,8 @@ type DevName = (device: number, type: number) => string | null;
 const characterDevice = 0o020000;
 
 /** The three functions of libSystem that the process table needs. */
-export function loadMacKernel(path = '/usr/lib/libSystem.B.dylib'): MacKernel {
-  const library = koffi.load(path);
+export function loadMacKernel(): MacKernel {
+  const library = koffi.load('/usr/lib/libSystem.B.dylib');
   const sysctl: Sysctl = library.func('int sysctl(void *, unsigned int, void *, void *, void *, size_t)');
   const pidInfo: PidInfo = library.func('int proc_pidinfo(int, int, uint64_t, void *, int)');
   const devName: DevName = library.func('const char *devname(int32_t, uint16_t)');

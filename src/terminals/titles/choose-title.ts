@@ -3,8 +3,10 @@ import type { DesiredTitle } from './tab-title';
 /** What a tab's title needs to know of an agent or a script in that terminal. */
 export interface Occupant {
   name: string;
-  /** The id of a known agent. */
+  /** The id of an agent that Termspan has recognised or started. */
   kind?: string;
+  /** Termspan knows how this agent writes titles of its own. */
+  isKnown?: boolean;
   /** A script has no process of its own. */
   agent?: unknown;
   title?: string;
@@ -47,7 +49,7 @@ export function chooseTitle<T extends Occupant>(
 }
 
 /** Only a title that somebody chose is worth a pin. Known agents and shells pause between their own titles. */
-function pinRuleOf({ title, titledBy, kind, agent }: Occupant): DesiredTitle['pinWhen'] {
+function pinRuleOf({ title, titledBy, isKnown, agent }: Occupant): DesiredTitle['pinWhen'] {
   if (!title || titledBy === 'prompt') return 'never';
-  return agent && !kind ? 'noEchoOrOverwritten' : 'noEcho';
+  return agent && !isKnown ? 'noEchoOrOverwritten' : 'noEcho';
 }
