@@ -29,7 +29,7 @@ export async function frontEndOf(
   return only?.isHere && possible.length === 1 ? only.info.pid : undefined;
 }
 
-/** On Windows `relative` ignores case, as in the drive letter that the editor writes small. */
+/** On Windows `relative` ignores case, since the editor gives drive letters in lower case. */
 function isSameFolder(a: string, b: string): boolean {
   return relative(real(a), real(b)) === '';
 }

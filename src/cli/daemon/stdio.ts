@@ -5,7 +5,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import crossSpawn from 'cross-spawn';
 import { parseObject } from '../../base/json';
-import { isWindows, windowsProgram } from '../../system/platform';
+import { isWindows } from '../../system/platform';
+import { type ProcessTree, processTreeOf } from '../../system/process-tree';
 import { findProgram } from '../../system/programs';
 import { limits } from '../../wire/limits';
 import { readLines, toLine } from '../../wire/lines';
@@ -67,15 +68,11 @@ export class StreamTransport implements Transport {
 
 const stderrChars = 2_000;
 const graceMs = 200;
-/** Ends the server's process group once its input closes, which it does even if we are killed. */
-const guardScript =
-  'read _; kill -TERM "-$0" || exit; for n in 1 2 3 4 5 6 7 8 9 10; do sleep .2; kill -0 "-$0" || exit; done; kill -KILL "-$0"';
 
 /** A stdio server, started once, in a process group that never outlives us. */
 export class ProcessTransport extends StreamTransport {
   private readonly exited: Promise<unknown>;
-  private readonly guard?: ChildProcess;
-  private readonly guarded?: Promise<unknown>;
+  private readonly tree: ProcessTree;
 
   static async open({
     command,
@@ -96,28 +93,19 @@ export class ProcessTransport extends StreamTransport {
     return new ProcessTransport(child);
   }
 
-  private constructor(
-    private readonly child: ChildProcess & { stdin: Writable; stdout: Readable; stderr: Readable },
-  ) {
+  private constructor(child: ChildProcess & { stdin: Writable; stdout: Readable; stderr: Readable }) {
     super(child.stdout, child.stdin);
     this.pid = child.pid;
     let tail = '';
     child.stderr.setEncoding('utf8').on('data', (text: string) => (tail = (tail + text).slice(-stderrChars)));
-    if (!isWindows) {
-      this.guard = spawn('/bin/sh', ['-c', guardScript, String(child.pid)], {
-        env: { PATH: '/usr/bin:/bin' },
-        stdio: ['pipe', 'ignore', 'ignore'],
-        detached: true,
-      });
-      this.guarded = once(this.guard, 'exit').catch(() => undefined);
-    }
+    this.tree = processTreeOf(child);
     // For a .cmd file that is missing, cross-spawn emits 'error' in place of 'exit'.
     const closed = once(child, 'close').catch(() => undefined);
     const exited = once(child, 'exit').catch(() => undefined);
     this.exited = exited.then(async () => {
       // Something that it started may hold its pipes open.
       await Promise.race([closed, delay(graceMs)]);
-      this.guard?.stdin?.end();
+      this.tree.end();
       const how = child.signalCode
         ? `was ended by ${child.signalCode}`
         : `exited with status ${child.exitCode}`;
@@ -128,14 +116,9 @@ export class ProcessTransport extends StreamTransport {
   override async close(): Promise<void> {
     this.output.end();
     await Promise.race([this.exited, delay(graceMs)]);
-    if (this.guard) this.guard.stdin?.end();
-    else if (this.child.exitCode === null)
-      spawn(windowsProgram('taskkill'), ['/pid', String(this.pid), '/t', '/f'], { windowsHide: true }).on(
-        'error',
-        () => this.child.kill(),
-      );
+    this.tree.end();
     await Promise.race([
-      Promise.all([this.exited, this.guarded]),
+      Promise.all([this.exited, this.tree.ended]),
       delay(25 * graceMs, undefined, { ref: false }),
     ]);
   }

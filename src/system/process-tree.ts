@@ -1,0 +1,33 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { isWindows, windowsProgram } from './platform';
+
+/** A child with all that it starts. */
+export interface ProcessTree {
+  /** Ends whatever is left of it. It may be called more than once. */
+  end(): void;
+  /** Resolves once there is nothing more to wait for after `end`. */
+  ended: Promise<unknown>;
+}
+
+/** Ends a process group once its input closes, which it does even if we are killed. */
+const guardScript =
+  'read _; kill -TERM "-$0" || exit; for n in 1 2 3 4 5 6 7 8 9 10; do sleep .2; kill -0 "-$0" || exit; done; kill -KILL "-$0"';
+
+/** Except on Windows, `child` must have been started detached, so that it leads a process group. */
+export function processTreeOf(child: ChildProcess): ProcessTree {
+  if (isWindows) return { end: () => endOnWindows(child), ended: Promise.resolve() };
+  const guard = spawn('/bin/sh', ['-c', guardScript, String(child.pid)], {
+    env: { PATH: '/usr/bin:/bin' },
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  return { end: () => guard.stdin.end(), ended: once(guard, 'exit').catch(() => undefined) };
+}
+
+function endOnWindows(child: ChildProcess): void {
+  // Once it has exited, its pid may be another's.
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  const args = ['/pid', String(child.pid), '/t', '/f'];
+  spawn(windowsProgram('taskkill'), args, { windowsHide: true }).on('error', () => child.kill());
+}
