@@ -106,10 +106,11 @@ export class States implements vscode.Disposable {
     const signal = agent.readStateSequence?.(fields);
     if (!signal) return;
     this.sources.set(row, 'stateSequence');
+    const idleSince = row.since;
     const startsTurn = signal.state === 'working' && row.state !== 'needs_you';
     this.apply(row, signal);
     if (startsTurn && agent.promptLog)
-      void this.findPrompt(row, agent.promptLog(homedir(), process.env), false);
+      void this.findPrompt(row, agent.promptLog(homedir(), process.env), false, idleSince);
   }
 
   private readTitle(row: Row, agent: AgentDefinition, title: string): void {
@@ -186,9 +187,9 @@ export class States implements vscode.Disposable {
   }
 
   /** `midTurn` says that the row may only have paused, and then keeps its conversation. */
-  private async findPrompt(row: Row, log: string, midTurn: boolean): Promise<void> {
+  private async findPrompt(row: Row, log: string, midTurn: boolean, idleSince?: number): Promise<void> {
     const found = async (): Promise<boolean> => {
-      const signal = await justLogged(log);
+      const signal = await justLogged(log, idleSince);
       const busy = this.parts.roster
         .all()
         .filter(
