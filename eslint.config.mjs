@@ -11,6 +11,7 @@ const folders = [
   'bridge',
   'tools',
   'tmux',
+  'git',
   'agents',
   'terminals',
   'install',
@@ -26,6 +27,7 @@ const layers = {
   'wire/**': { folders: common, packages: [] },
   'shim/**': { folders: [...common, 'wire'], packages: [] },
   'tmux/**': { folders: common, packages: [] },
+  'git/**': { folders: common, packages: [] },
   'agents/**': { folders: common, packages: [] },
   'terminals/**': { folders: common, packages: [] },
   'install/**': { folders: [...common, 'agents'], packages: ['toml-eslint-parser'] },
@@ -35,7 +37,7 @@ const layers = {
     packages: ['@modelcontextprotocol/server'],
   },
   'editor/**': {
-    folders: [...common, 'tools/ports', 'agents', 'wire', 'terminals', 'install'],
+    folders: [...common, 'tools/ports', 'agents', 'wire', 'terminals', 'install', 'git'],
     packages: ['vscode', '@xterm/headless'],
   },
   'cli/**': {

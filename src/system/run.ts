@@ -20,10 +20,10 @@ export interface Job {
   maxMiB?: number;
 }
 
-export interface Ran {
+export interface Ran<Output = string> {
   /** Null if it was ended, or never started. */
   status: number | null;
-  stdout: string;
+  stdout: Output;
   stderr: string;
   timedOut?: boolean;
 }
@@ -34,7 +34,7 @@ export interface Sink {
   err: (chunk: Buffer) => void;
   /** It has exited, so its time no longer runs, but output may still come. */
   exited: () => void;
-  end: (ran: Partial<Ran>) => void;
+  end: (ran: Partial<Omit<Ran, 'stdout'>>) => void;
 }
 
 const drainMs = 200;
@@ -48,6 +48,11 @@ export function runProgram(
   return supervise(job, signal, (sink) => start(job, env, sink));
 }
 
+/** The same, for output that need not be text. */
+export function runForBytes(job: Job, env: NodeJS.ProcessEnv): Promise<Ran<Buffer>> {
+  return collectOutput(job, undefined, (sink) => start(job, env, sink));
+}
+
 /** Why a job failed, in the program's own last words where it has any. Nothing if it succeeded. */
 export function failureOf({ status, stdout, stderr, timedOut }: Ran): string | undefined {
   if (status === 0) return undefined;
@@ -56,18 +61,27 @@ export function failureOf({ status, stdout, stderr, timedOut }: Ran): string | u
 }
 
 /** Collects a job's output within the limits of size and time. `begin` starts it, and returns what ends it. */
-export function supervise(
-  { timeoutMs, maxMiB = 32 }: Job,
+export async function supervise(
+  job: Job,
   signal: AbortSignal | undefined,
   begin: (sink: Sink) => () => void,
 ): Promise<Ran> {
+  const ran = await collectOutput(job, signal, begin);
+  return { ...ran, stdout: String(ran.stdout) };
+}
+
+function collectOutput(
+  { timeoutMs, maxMiB = 32 }: Job,
+  signal: AbortSignal | undefined,
+  begin: (sink: Sink) => () => void,
+): Promise<Ran<Buffer>> {
   return new Promise((resolve) => {
     signal?.throwIfAborted();
     const out: Buffer[] = [];
     const err: Buffer[] = [];
     let size = 0;
     let ended = false;
-    const end = (ran: Partial<Ran>): void => {
+    const end = (ran: Partial<Ran<Buffer>>): void => {
       if (ended) return;
       ended = true;
       clearTimeout(timer);
@@ -75,7 +89,7 @@ export function supervise(
       stop();
       resolve({
         status: null,
-        stdout: String(Buffer.concat(out)),
+        stdout: Buffer.concat(out),
         stderr: String(Buffer.concat(err)),
         ...ran,
       });
@@ -84,7 +98,7 @@ export function supervise(
       into.push(chunk);
       size += chunk.length;
       if (size > maxMiB * 2 ** 20)
-        end({ stdout: '', stderr: `its output passed ${maxMiB} MiB; ask for less` });
+        end({ stdout: Buffer.alloc(0), stderr: `its output passed ${maxMiB} MiB; ask for less` });
     };
     const stop = begin({ out: collect(out), err: collect(err), exited: () => clearTimeout(timer), end });
     const cancel = (): void => end({ stderr: 'the call was cancelled' });

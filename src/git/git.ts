@@ -1,0 +1,101 @@
+import { lstat, realpath } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { cleanEnvironment } from '../system/environment';
+import { findProgram } from '../system/programs';
+import { failureOf, type Ran, runForBytes } from '../system/run';
+import { neverBare, readArguments, type ReadCommand, readEnvironment } from './confinement';
+import { GitError } from './errors';
+
+export const maxOutputMiB = 50;
+
+export interface GitOptions {
+  /** The programs to try before "git" on PATH, as the editor's git.path names them. */
+  paths?: () => string[];
+  env?: NodeJS.ProcessEnv;
+  readMs?: number;
+}
+
+const changeMs = 60_000;
+
+/** An editor that git itself has opened, as for a commit message, inherits these for that one repository. */
+const repositoryVariables = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
+
+/** The nearest folder at or above this one that has a .git, with links resolved. */
+export async function findTop(folder: string): Promise<string | undefined> {
+  for (let at = await realpath(folder); ; at = dirname(at)) {
+    if (await lstat(join(at, '.git')).catch(() => undefined)) return at;
+    if (dirname(at) === at) return undefined;
+  }
+}
+
+/** The one way to run git. It runs at the top of a work tree, and never searches for a repository itself. */
+export class Git {
+  constructor(private readonly options: GitOptions = {}) {}
+
+  async topOf(folder: string): Promise<string> {
+    const top = await findTop(folder);
+    if (top === undefined) throw new GitError('notRepository', `${folder} is in no git repository.`);
+    return top;
+  }
+
+  /**
+   * Runs nothing that the repository names, and writes nothing. A failure is told in our own words, since
+   * git quotes the files that it cannot parse, and a repository can link those to any file of the user's.
+   */
+  async read(top: string, command: ReadCommand, ...args: string[]): Promise<Buffer> {
+    const { readMs = 15_000 } = this.options;
+    const ran = await this.run(top, readArguments(command, args), readEnvironment, readMs);
+    if (ran.status === 0) return ran.stdout;
+    throw new GitError('failed', `git ${command} failed in ${top}. Run "git status" there to see why.`);
+  }
+
+  /** Runs the repository's hooks and filters, so it is only for what the user or an execute tool asked for. */
+  async change(top: string, ...args: string[]): Promise<Buffer> {
+    const ran = await this.run(top, args, {}, changeMs);
+    const failure = failureOf({ ...ran, stdout: '' });
+    if (failure) throw new GitError('failed', `git: ${failure}`);
+    return ran.stdout;
+  }
+
+  private async run(
+    top: string,
+    args: string[],
+    variables: NodeJS.ProcessEnv,
+    timeoutMs: number,
+  ): Promise<Ran<Buffer>> {
+    const inherited = Object.entries(cleanEnvironment(this.options.env)).filter(
+      ([name]) => !repositoryVariables.test(name),
+    );
+    const env = {
+      ...Object.fromEntries(inherited),
+      GIT_CEILING_DIRECTORIES: dirname(top),
+      GIT_TERMINAL_PROMPT: '0',
+      ...variables,
+    };
+    const job = {
+      program: this.program(),
+      args: ['--no-pager', ...neverBare, ...args],
+      cwd: top,
+      timeoutMs,
+      maxMiB: maxOutputMiB,
+    };
+    const ran = await runForBytes(job, env);
+    if (ran.timedOut)
+      throw new GitError('timedOut', `git did not end within ${timeoutMs / 1000} seconds in ${top}.`);
+    // The advice names the setting in every language.
+    if (ran.status === 128 && ran.stderr.includes('safe.directory'))
+      throw new GitError(
+        'notOwner',
+        `${top} is another user's. The user can add it to git's safe.directory.`,
+      );
+    return ran;
+  }
+
+  private program(): string {
+    for (const candidate of [...(this.options.paths?.() ?? []), 'git']) {
+      const found = findProgram(candidate, this.options.env?.PATH);
+      if (found) return found;
+    }
+    throw new GitError('notInstalled', 'git was not found. The user can install it, or set git.path.');
+  }
+}
