@@ -27,6 +27,6 @@ export async function packageExtension(target = thisTarget()): Promise<string> {
   execFileSync(process.execPath, [vsce, 'package', ...flags, '--target', target, '--out', vsixPath(target)], {
     cwd: root,
   });
-  writeAtomically(stamp, contents());
+  await writeAtomically(stamp, contents());
   return vsixPath(target);
 }

@@ -10,12 +10,21 @@ import { systemProcesses } from './system/processes/system';
 import { policyProblem } from './tools/ports/policy';
 import { runtimeFolder } from './wire/runtime-folder';
 
+/** The editor passes nothing from `activate` to `deactivate`. */
+let finishWriting: (() => Promise<void>) | undefined;
+
+/** The editor waits for this, for some seconds, before it ends the process. */
+export async function deactivate(): Promise<void> {
+  await finishWriting?.();
+}
+
 export function activate(context: vscode.ExtensionContext): void {
   const began = performance.now();
   const folder = runtimeFolder();
   const processes = systemProcesses();
   const workbench = buildWorkbench(context, folder, processes, () => service.tmux);
   const { editor, terminalAccess, log, status, settings, terminals, states, dialogs } = workbench;
+  finishWriting = workbench.finishWriting;
 
   const host: Host = {
     ...{ editor, terminalAccess, processes, log },
@@ -28,7 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     seen: (caller, event) => states.seen(caller, event),
     async control(request, caller, signal) {
       if (request.type === 'ask') return askForServer(dialogs, caller, request, signal);
-      if (request.type === 'hook') states.hooked(caller, request);
+      if (request.type === 'hook') await states.hooked(caller, request);
       return request.type === 'doctor' ? { findings: await examineWindow(caller, workbench) } : {};
     },
   };

@@ -13,7 +13,7 @@ const nativeModules = ['node-pty', '@vscode/spdlog', '@vscode/native-watchdog'];
  * Installs code-server from its makers' npm package, which is newer than conda-forge's, and gives its program.
  * "npm install --global" loops on its peer dependencies, so this takes the steps of its own installer.
  */
-export function codeServerFromNpm(version: string): string | undefined {
+export async function codeServerFromNpm(version: string): Promise<string | undefined> {
   const isOurs = process.versions.node.startsWith(`${nodeMajor}.`);
   const prefix = isOurs ? dirname(dirname(process.execPath)) : condaForgeFolder('nodejs', nodeMajor);
   if (!prefix) return undefined;
@@ -39,6 +39,6 @@ export function codeServerFromNpm(version: string): string | undefined {
     join(prefix, 'bin', 'node'),
     join(folder, 'package', 'out/node/entry.js'),
   ]);
-  writeAtomically(program, `#!/bin/sh\nexec ${entry} "$@"\n`, 0o755);
+  await writeAtomically(program, `#!/bin/sh\nexec ${entry} "$@"\n`, 0o755);
   return program;
 }

@@ -35,7 +35,7 @@ export async function findEditor(): Promise<EditorProgram> {
     (hasDisplay() ? await installedIfCurrent('code') : undefined) ??
     (await installedIfCurrent('code-server')) ??
     (hasDisplay() ? await download() : undefined) ??
-    codeServerFromNpm(currentServer);
+    (await codeServerFromNpm(currentServer));
   if (!path)
     throw new Error(
       'No current editor was found. Install VS Code; or, for code-server, use Node 24 or put micromamba on PATH.',

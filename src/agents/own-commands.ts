@@ -1,14 +1,20 @@
 import { homedir } from 'node:os';
-import { readIfThere } from '../system/files';
+import { readBytes } from '../system/files';
 import { type Ran, runProgram } from '../system/run';
 import type { AgentDefinition } from './definition';
 
 const commandMs = 60_000;
 
 /** Whether the agent has Termspan in its own configuration. */
-export function isRegistered(agent: AgentDefinition, home: string, env = process.env): boolean {
+export async function isRegistered(
+  agent: AgentDefinition,
+  home: string,
+  env = process.env,
+): Promise<boolean> {
   const registration = agent.registration?.(home, env);
-  return registration?.sign.test(readIfThere(registration.file) ?? '') ?? false;
+  // What cannot be read here, the agent cannot read either.
+  const bytes = registration && (await readBytes(registration.file).catch(() => undefined));
+  return registration?.sign.test(String(bytes ?? '')) ?? false;
 }
 
 /** Runs one of an agent's own commands, outside any project whose configuration it might read. */

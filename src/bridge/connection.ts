@@ -63,9 +63,9 @@ export class Connection {
   async identify(name: string, anyWindow = false, conversation?: string): Promise<Located> {
     const { last } = this;
     if (anyWindow && last?.claim && last.caller.pane && Date.now() - last.at < recentMs) return last;
-    this.last = { ...(await this.locate(name)), at: Date.now() };
-    this.host.seen({ ...this.last.caller, conversation }, 'called');
-    return this.last;
+    const located = (this.last = { ...(await this.locate(name)), at: Date.now() });
+    await this.host.seen({ ...located.caller, conversation }, 'called');
+    return located;
   }
 
   /** The process table did not answer last time, or a client that held the caller's session has detached. */

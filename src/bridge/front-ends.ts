@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
 import { recognize } from '../agents/known';
 import type { ProcessTable } from '../system/processes/table';
@@ -20,7 +20,7 @@ export async function frontEndOf(
     const front = recognize(info.argv) === agent && !agent.isDaemon?.(info.argv) && agent.frontEnd(info.argv);
     if (!front || (await lineageOf(info.pid, processes)).daemonOf) continue;
     const own = await processes.cwd(info.pid);
-    const isHere = own !== undefined && isSameFolder(resolve(own, front.folder ?? ''), cwd);
+    const isHere = own !== undefined && (await isSameFolder(resolve(own, front.folder ?? ''), cwd));
     if (isHere || front.anywhere || own === undefined) possible.push({ info, isHere });
   }
   // A front end starts before the servers that it asks for.
@@ -30,14 +30,7 @@ export async function frontEndOf(
 }
 
 /** On Windows `relative` ignores case, since the editor gives drive letters in lower case. */
-function isSameFolder(a: string, b: string): boolean {
-  return relative(real(a), real(b)) === '';
-}
-
-function real(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
-  }
+async function isSameFolder(a: string, b: string): Promise<boolean> {
+  const real = (path: string): Promise<string> => realpath(path).catch(() => path);
+  return relative(await real(a), await real(b)) === '';
 }

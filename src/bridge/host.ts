@@ -19,7 +19,8 @@ export interface Host {
   terminals(): TerminalProcess[];
   policy: () => Policy;
   tmux(): { enabled: boolean; path: string };
-  seen(caller: Caller, event: CallerEvent): void;
+  /** Settles once the caller's row is up to date. It never rejects. */
+  seen(caller: Caller, event: CallerEvent): Promise<void>;
   /** Answers a request of Termspan's own commands, which stay outside MCP. */
   control(request: JsonObject, caller: Caller, signal: AbortSignal): Promise<JsonObject>;
 }

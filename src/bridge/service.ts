@@ -1,17 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, type FSWatcher, rmSync } from 'node:fs';
+import { type FSWatcher, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { messageOf } from '../base/errors';
 import { type JsonObject, parseObject } from '../base/json';
-import { watchFolder } from '../system/files';
+import { exists, watchFolder } from '../system/files';
 import type { Peer } from '../system/peer';
 import { isWindows } from '../system/platform';
-import { sweepWindows, windowFile } from '../wire/endpoints';
+import { windowFile } from '../wire/endpoints';
 import { parseGreeting } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { readOneLine, toLine } from '../wire/lines';
 import { Listener } from '../wire/listener';
-import { isReachable, publish } from '../wire/publisher';
+import { isReachable, publish, sweepWindows } from '../wire/publisher';
 import { socketPath } from '../wire/runtime-folder';
 import { Connection } from './connection';
 import type { Host } from './host';
@@ -89,7 +89,7 @@ export class Service {
   /** Looks again for the tabs of agents in tmux or screen, which move when a session is attached or detached. */
   async relocate(): Promise<void> {
     for (const connection of this.connections) {
-      if (connection.canMove) this.host.seen((await connection.locate()).caller, 'connected');
+      if (connection.canMove) await this.host.seen((await connection.locate()).caller, 'connected');
     }
   }
 
@@ -107,7 +107,7 @@ export class Service {
     const { folder, host, listener, pid, socket, token } = this;
     const file = windowFile(folder, pid);
     // A watcher stays on a folder that has been removed, and hears nothing of the new one.
-    const wasWhole = isReachable(listener, socket) && existsSync(file);
+    const wasWhole = isReachable(listener, socket) && (await exists(file));
     const endpoint = {
       version: 1,
       pid,
@@ -117,7 +117,7 @@ export class Service {
       token,
     } as const;
     await publish(listener, { folder, file }, endpoint);
-    if (this.stopped) return this.withdraw();
+    if (this.stopped) return this.withdraw(true);
     if (wasWhole && this.watcher) return;
     this.watcher?.close();
     this.watcher = watchFolder(folder, (name) => {
@@ -126,8 +126,8 @@ export class Service {
     });
   }
 
-  private withdraw(): void {
-    if (this.listener.isListening) rmSync(windowFile(this.folder, this.pid), { force: true });
+  private withdraw(isPublished = this.listener.isListening): void {
+    if (isPublished) rmSync(windowFile(this.folder, this.pid), { force: true });
     this.listener.close();
   }
 
@@ -165,12 +165,12 @@ export class Service {
     host.log.info(
       `Process ${pid} connected from ${caller.terminal ? `terminal ${caller.terminal}` : 'no terminal'}.`,
     );
-    host.seen(caller, 'connected');
+    void host.seen(caller, 'connected');
     this.connections.add(connection);
     const closed = (): void => {
       this.connections.delete(connection);
       host.log.info(`Process ${pid} disconnected.`);
-      host.seen(caller, 'disconnected');
+      void host.seen(caller, 'disconnected');
     };
     if (socket.destroyed) closed();
     else socket.on('close', closed);

@@ -51,7 +51,9 @@ export class WindowServer {
       policy: () => narrowed(host.policy(), greeting.narrow),
       hasTmux: () => !whyNoTmux(this.services),
       confirm: (question, { context }) => host.confirm(question, context.mcpReq.signal),
-      listed: () => connection.lastCaller && host.seen(connection.lastCaller, 'listed'),
+      listed: () => {
+        if (connection.lastCaller) void host.seen(connection.lastCaller, 'listed');
+      },
       log: (line) => host.log.debug(`Process ${pid} called ${line}`),
       async identify(name, { needsTerminal, anyWindow }, conversation) {
         const { caller, claim } = await connection.identify(name, anyWindow, conversation);

@@ -12,19 +12,25 @@ import { parseOptions } from './options';
 export async function run(args: string[]): Promise<number> {
   parseOptions('uninstall', args, {});
   const home = new Home();
-  const registered = (): typeof knownAgents => knownAgents.filter((agent) => isRegistered(agent, home.user));
+  const registered = async (): Promise<typeof knownAgents> => {
+    const answers = await Promise.all(knownAgents.map((agent) => isRegistered(agent, home.user)));
+    return knownAgents.filter((_, at) => answers[at]);
+  };
   const record = setUpRecord(home);
   const { problems } = await takeBack((await record.read()).done, home);
   if (problems.length > 0) throw new Failure(exitCodes.failed, problems.join('\n'));
-  for (const agent of registered()) await runAgentCommand(agent, agent.disconnect ?? []);
+  for (const agent of await registered()) await runAgentCommand(agent, agent.disconnect ?? []);
   // With no window, the launcher still answers an agent properly. Without the launcher, the entry would be broken.
-  const left = registered().map(({ program, disconnect = [] }) => `"${[program, ...disconnect].join(' ')}"`);
+  const left = (await registered()).map(
+    ({ program, disconnect = [] }) => `"${[program, ...disconnect].join(' ')}"`,
+  );
   if (left.length > 0)
     throw new Failure(
       exitCodes.failed,
       `The launcher stays while agents use it. Run ${left.join(' and ')}, and then this again.`,
     );
-  for (const name of ['bin', 'agents', 'versions', 'install.json', basename(record.path)])
+  // The manifest goes first, which tells an open window not to put the rest back.
+  for (const name of ['install.json', 'bin', 'agents', 'versions', basename(record.path)])
     rmSync(join(home.root, name), { recursive: true, force: true });
   process.stdout.write(`Removed the launcher from ${home.root}.\n`);
   return exitCodes.ok;

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { messageOf } from '../base/errors';
 import { isStringList } from '../base/json';
 import type { Home } from '../install/home';
+import { exists } from '../system/files';
 import type { Caller } from '../tools/ports/caller';
 import type { Finding } from '../wire/findings';
 import { configuration } from './settings';
@@ -69,7 +69,7 @@ async function examineSetUp(workbench: Workbench): Promise<Finding> {
 
 /** The checks go from a terminal to the window, so they run in one. */
 export async function runDoctor(home: Home, status: Status, terminals: Terminals): Promise<void> {
-  if (!existsSync(home.script)) {
+  if (!(await exists(home.script))) {
     const text = status.problems.join(' ') || `${home.script} is missing. Reload the window to put it back.`;
     return void vscode.window.showErrorMessage(text);
   }

@@ -29,12 +29,12 @@ export function windowEditor({ roster, titles, alerts, visits, stage }: Parts): 
     revealFolder,
     notify: (caller, message, level) => alerts.called(caller, message, level),
     async setTitle(caller, wanted) {
-      const row = roster.enter(caller);
+      const row = await roster.enter(caller);
       if (!row) throw new Error('The terminal has closed.');
       if (row.titledBy !== 'user')
         roster.update(row, { title: wanted, titledBy: 'agent', titledAt: Date.now() });
       const { title = wanted } = row;
-      const state = await titles.show(row.terminal, title);
+      const [state] = await Promise.all([titles.show(row.terminal, title), roster.stored()]);
       if (state === 'shown') {
         tick('titleShown');
         return { title, state };

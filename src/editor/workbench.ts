@@ -46,6 +46,7 @@ export interface Workbench {
   dialogs: Dialogs;
   editor: Editor;
   terminalAccess: TerminalAccess;
+  finishWriting: () => Promise<void>;
   /** By id, without the prefix "termspan.". */
   commands: Record<string, (...args: never[]) => unknown>;
 }
@@ -64,7 +65,8 @@ export function buildWorkbench(
   const status = own(new Status(log));
   const settings = own(new Settings());
   const terminals = own(new Terminals(processes));
-  const roster = own(new Roster(terminals, new RowStore(runtime, notStored), processes));
+  const rows = new RowStore(runtime, notStored);
+  const roster = own(new Roster(terminals, rows, processes));
   const sequences = own(
     new Sequences(systemTitleWriter(context.asAbsolutePath('dist')), context.globalState),
   );
@@ -104,6 +106,9 @@ export function buildWorkbench(
     dialogs: new Dialogs(roster),
     editor: windowEditor({ roster, titles, alerts, visits, stage }),
     terminalAccess: terminalAccess({ terminals, roster, recorder, occupancy, launcher, processes }),
+    async finishWriting() {
+      await Promise.all([rows.sweep(), conversations.flush()]);
+    },
     commands: {
       ...view.commands(),
       ...launchCommands(launcher, conversations),

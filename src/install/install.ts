@@ -1,11 +1,12 @@
-import { existsSync } from 'node:fs';
-import { cp, readdir, readFile, rm, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { readdir, readFile, rm, stat } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
 import { knownAgents } from '../agents/known';
-import { isStringList, type JsonObject, parseObject } from '../base/json';
-import { readIfThere, replace, writeAtomically } from '../system/files';
+import { codeOf } from '../base/errors';
+import { exists, writeAtomically } from '../system/files';
+import { laterFormat } from '../system/json-file';
 import type { Home } from './home';
 import { cmdLauncher, gitBashLauncher, shLauncher } from './launcher-script';
+import { isNewer, isWhole, type Manifest, manifestFile } from './manifest';
 
 export interface Source {
   /** The extension's dist folder. */
@@ -15,69 +16,77 @@ export interface Source {
   runtimeFolder?: string;
 }
 
+interface InstalledFile {
+  path: string;
+  content: string | Buffer;
+  mode?: number;
+}
+
 /** A running command may still load a part of its own copy. */
 const keptCopies = 3;
 const keptRuntimes = 4;
 
 /** Puts the launcher, a copy of the CLI and the agents' files in place, unless a newer release has. */
-export async function install(home: Home, { dist, release, runtime, runtimeFolder }: Source): Promise<void> {
-  const manifest = join(home.root, 'install.json');
+export async function install(home: Home, source: Source): Promise<void> {
+  try {
+    await manifestFile(home).update(async (found) => {
+      const editors = await ownThenExisting(dirname(dirname(source.dist)), found.editors);
+      if (isNewer(found.release, source.release) && (await isWhole(home, found)))
+        return { ...found, editors };
+      return writeRelease(home, source, { ...found, editors });
+    });
+  } catch (error) {
+    if (codeOf(error) !== laterFormat || !(await exists(home.script))) throw error;
+  }
+}
+
+async function writeRelease(home: Home, source: Source, found: Manifest): Promise<Manifest> {
+  const { dist, release, runtime, runtimeFolder } = source;
   const versions = join(home.root, 'versions');
   const copy = `${release}-${(await readFile(join(dist, 'build-id'), 'utf8')).trim()}`;
-  const read = (): JsonObject => parseObject(readIfThere(manifest) ?? '') ?? {};
-  const joined = (own: string, earlier: unknown): string[] => [
-    own,
-    ...(isStringList(earlier) ? earlier : []).filter((path) => path !== own && existsSync(path)),
-  ];
-  // The extension folders of the editors that share the launcher. Only the last to go may remove it.
-  const editors = (): string[] => joined(dirname(dirname(dist)), read().editors);
-  const newerIsThere = (): boolean => {
-    const found = read();
-    const newer =
-      Number(found.version) > 1 || (typeof found.release === 'string' && isNewer(found.release, release));
-    // A newer launcher whose editors are all gone would only fail.
-    const runs = !isStringList(found.runtimes) || found.runtimes.some((path) => existsSync(path));
-    return newer && runs && existsSync(home.script) && existsSync(join(versions, String(found.copy)));
-  };
-  const cli = join(versions, copy, 'termspan.js');
-  if (!newerIsThere() && !existsSync(cli)) await copyAtomically(dist, join(versions, copy));
-  if (newerIsThere()) return writeAtomically(manifest, JSON.stringify({ ...read(), editors: editors() }));
-
-  const facts = { cli, runtimes: joined(runtime, read().runtimes).slice(0, keptRuntimes), runtimeFolder };
-  if (home.platform === 'win32') {
-    writeAtomically(home.script, cmdLauncher(facts, home.user));
-    writeAtomically(join(home.bin, 'termspan'), gitBashLauncher(facts), 0o755);
-  } else {
-    writeAtomically(home.script, shLauncher(facts), 0o755);
-  }
-  for (const agent of knownAgents) {
-    const installation = home.installation(agent.id);
-    for (const [name, content] of Object.entries(agent.files?.(installation) ?? {})) {
-      writeAtomically(join(installation.folder, name), `${JSON.stringify(content, null, 2)}\n`);
-    }
-  }
-  writeAtomically(
-    manifest,
-    JSON.stringify({ version: 1, release, copy, runtimes: facts.runtimes, editors: editors() }),
-  );
+  const runtimes = (await ownThenExisting(runtime, found.runtimes)).slice(0, keptRuntimes);
+  const facts = { cli: join(versions, copy, 'termspan.js'), runtimes, runtimeFolder };
+  const launchers =
+    home.platform === 'win32'
+      ? [
+          { path: home.script, content: cmdLauncher(facts, home.user) },
+          { path: join(home.bin, 'termspan'), content: gitBashLauncher(facts), mode: 0o755 },
+        ]
+      : [{ path: home.script, content: shLauncher(facts), mode: 0o755 }];
+  // Each group is whole before the next, which points at it, is written.
+  const groups: InstalledFile[][] = [await copyOf(dist, join(versions, copy)), launchers, agentFiles(home)];
+  for (const group of groups)
+    await Promise.all(group.map(({ path, content, mode }) => writeAtomically(path, content, mode)));
   await prune(versions, copy);
+  const sizes = Object.fromEntries(
+    groups.flat().map(({ path, content }) => [relative(home.root, path), Buffer.byteLength(content)]),
+  );
+  return { release, copy, runtimes, editors: found.editors, sizes };
 }
 
-function isNewer(a: string, b: string): boolean {
-  return a.localeCompare(b, 'en', { numeric: true }) > 0;
+async function ownThenExisting(own: string, earlier: string[]): Promise<string[]> {
+  const there = await Promise.all(earlier.map(exists));
+  return [own, ...earlier.filter((path, at) => path !== own && there[at])];
 }
 
-async function copyAtomically(from: string, to: string): Promise<void> {
-  const draft = `${to}.${process.pid}.tmp`;
-  try {
-    await cp(from, draft, { recursive: true, filter: (path) => !/(extension\.js|\.map)$/.test(path) });
-    if (!existsSync(join(to, 'termspan.js'))) await rm(to, { recursive: true, force: true });
-    replace(draft, to);
-  } catch (error) {
-    await rm(draft, { recursive: true, force: true });
-    // Another window may have won the race.
-    if (!existsSync(join(to, 'termspan.js'))) throw error;
-  }
+async function copyOf(dist: string, folder: string): Promise<InstalledFile[]> {
+  const entries = await readdir(dist, { recursive: true, withFileTypes: true });
+  const files = entries
+    .filter((entry) => !entry.isDirectory() && !/(extension\.js|\.map)$/.test(entry.name))
+    .map((entry) => join(entry.parentPath, entry.name));
+  return Promise.all(
+    files.map(async (file) => ({ path: join(folder, relative(dist, file)), content: await readFile(file) })),
+  );
+}
+
+function agentFiles(home: Home): InstalledFile[] {
+  return knownAgents.flatMap((agent) => {
+    const installation = home.installation(agent.id);
+    return Object.entries(agent.files?.(installation) ?? {}).map(([name, content]) => ({
+      path: join(installation.folder, name),
+      content: `${JSON.stringify(content, null, 2)}\n`,
+    }));
+  });
 }
 
 async function prune(versions: string, current: string): Promise<void> {

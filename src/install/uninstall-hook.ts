@@ -2,23 +2,22 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isStringList, parseObject } from '../base/json';
-import { readIfThere } from '../system/files';
 import { Home } from './home';
+import { type Manifest, manifestFile } from './manifest';
 
 const home = new Home();
-const { copy, editors } = parseObject(readIfThere(join(home.root, 'install.json')) ?? '') ?? {};
-const ours = dirname(dirname(__dirname));
-const stillUsed = (isStringList(editors) ? editors : []).some(
-  (folder) =>
-    relative(folder, ours) !== '' &&
-    existsSync(folder) &&
-    readdirSync(folder).some((name) => name.startsWith('termspan.termspan-')),
-);
 
-if (stillUsed) console.log('The launcher stays, since another editor has Termspan.');
-// The agents' own commands take longer than that, so the launcher's copy carries on alone.
-if (typeof copy === 'string' && !stillUsed) {
+function uninstall({ copy, editors }: Manifest): void {
+  const ours = dirname(dirname(__dirname));
+  const stillUsed = editors.some(
+    (folder) =>
+      relative(folder, ours) !== '' &&
+      existsSync(folder) &&
+      readdirSync(folder).some((name) => name.startsWith('termspan.termspan-')),
+  );
+  if (stillUsed) console.log('The launcher stays, since another editor has Termspan.');
+  if (stillUsed || copy === undefined) return;
+  // The agents' own commands take longer than five seconds, so the launcher's copy carries on alone.
   const options = {
     env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
     stdio: 'ignore',
@@ -27,3 +26,5 @@ if (typeof copy === 'string' && !stillUsed) {
   } as const;
   spawn(process.execPath, [join(home.root, 'versions', copy, 'termspan.js'), 'uninstall'], options).unref();
 }
+
+manifestFile(home).read().then(uninstall, console.error);

@@ -1,59 +1,87 @@
-import {
-  type FSWatcher,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  watch,
-  writeFileSync,
-} from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { constants, type FSWatcher, readFileSync, realpathSync, watch } from 'node:fs';
+import { type FileHandle, mkdir, open, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { codeOf } from '../base/errors';
 import { isWindows } from './platform';
 
-/** A UTF-8 file's text, with its byte order mark. Nothing if it does not exist; any other failure rejects. */
-export async function readText(path: string): Promise<string | undefined> {
+const maxTextBytes = 64 * 2 ** 20;
+
+export async function exists(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined)) !== undefined;
+}
+
+/** Opens a regular file for `use`. A pipe is refused: waiting for its writer would hold a thread for good. */
+export async function withFile<T>(
+  path: string,
+  use: (file: FileHandle, size: number) => Promise<T>,
+): Promise<T> {
+  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await readFile(path));
+    const stats = await file.stat();
+    if (!stats.isFile()) throw new Error(`${path} is not a regular file.`);
+    return await use(file, stats.size);
+  } finally {
+    await file.close();
+  }
+}
+
+/** Nothing if the file does not exist. Any other failure rejects. */
+export async function readBytes(path: string, maxBytes = maxTextBytes): Promise<Buffer | undefined> {
+  try {
+    return await withFile(path, (file, size) => {
+      if (size > maxBytes) throw new Error(`${path} is larger than ${maxBytes} bytes.`);
+      return file.readFile();
+    });
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;
   }
 }
 
-/** For a file that may be missing or unreadable with no harm done. */
+/** A UTF-8 file's text, with its byte order mark. Nothing if it does not exist; any other failure rejects. */
+export async function readText(path: string): Promise<string | undefined> {
+  const bytes = await readBytes(path);
+  return bytes && new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+}
+
+/** For a short-lived command, never for the editor. Nothing if the file does not exist; other failures throw. */
 export function readIfThere(path: string): string | undefined {
   try {
     return readFileSync(path, 'utf8');
-  } catch {
-    return undefined;
-  }
-}
-
-/** A reader sees the old content or the new, never a part. An unchanged file is left alone. */
-export function writeAtomically(path: string, content: string, mode = 0o600): void {
-  if (readIfThere(path) === content) return;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${path}.${process.pid}.tmp`;
-  try {
-    writeFileSync(draft, content, { mode });
-    replace(draft, path);
   } catch (error) {
-    rmSync(draft, { force: true });
+    if (codeOf(error) === 'ENOENT') return undefined;
     throw error;
   }
 }
 
-/** Windows refuses a rename for a moment while a reader or a virus scanner holds either file. */
-export function replace(from: string, to: string, attempts = isWindows ? 10 : 1, rename = renameSync): void {
+/** A name beside this path that no other writer has, in this process or another. */
+export function draftOf(path: string): string {
+  return `${path}.${process.pid}-${Math.random().toString(36).slice(2, 10)}.tmp`;
+}
+
+/** A reader sees the old content or the new, never a part, also after a crash. An unchanged file is left alone. */
+export async function writeAtomically(path: string, content: string | Buffer, mode = 0o600): Promise<void> {
+  if ((await readBytes(path).catch(() => undefined))?.equals(Buffer.from(content))) return;
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = draftOf(path);
   try {
-    rename(from, to);
+    await writeFile(draft, content, { mode, flush: true });
+    await whileBusy(() => rename(draft, path));
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Windows refuses to rename, link or remove a file for a moment while a reader or a virus scanner holds it. */
+export async function whileBusy<T>(action: () => Promise<T>, attempts = isWindows ? 25 : 1): Promise<T> {
+  try {
+    return await action();
   } catch (error) {
     if (attempts === 1 || !['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '')) throw error;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
-    replace(from, to, attempts - 1, rename);
+    await delay(20);
+    return whileBusy(action, attempts - 1);
   }
 }
 

@@ -1,11 +1,14 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { messageOf } from '../base/errors';
 import { type JsonObject, parseObject } from '../base/json';
 import { until } from '../base/until';
-import { readText, writeAtomically } from './files';
-import { tryLock } from './lock';
+import { exists, readBytes, whileBusy, writeAtomically } from './files';
+import { tryLock, type Unlock } from './lock';
 
-const lockMs = 5_000;
+const defaultWaitMs = 10_000;
+/** The `code` of the error for a file that a later release wrote. */
+export const laterFormat = 'LATER_FORMAT';
 
 export interface Format<T> {
   version: number;
@@ -13,37 +16,86 @@ export interface Format<T> {
   empty: T;
   /** Nothing if the data is not of this format. */
   parse(data: JsonObject): T | undefined;
+  /** Termspan can do without the content. So a damaged file reads as empty, and an update moves it aside. */
+  dispensable?: boolean;
 }
 
-/** A stored file that several processes share. What cannot be read is an error, and is never overwritten. */
-export class JsonFile<T extends object> {
+/** A stored file that several processes share. What cannot be read is never overwritten. */
+export class JsonFile<T extends object | undefined> {
+  /** This object's own changes go in order, and do not compete for the lock. */
+  private queue: Promise<unknown> = Promise.resolve();
+
   constructor(
     readonly path: string,
     private readonly format: Format<T>,
   ) {}
 
   async read(): Promise<T> {
-    const text = await readText(this.path);
-    if (text === undefined) return this.format.empty;
-    const data = parseObject(text.trim());
-    if (Number(data?.version) > this.format.version)
-      throw new Error(`${this.path} was written by a later release of Termspan. Update Termspan.`);
-    const value = data?.version === this.format.version ? this.format.parse(data) : undefined;
-    if (!value) throw new Error(`${this.path} is damaged. Mend it or move it away.`);
-    return value;
+    return (await this.load()).value;
   }
 
-  /** No other process writes between the read that `change` is given and the write of its result. */
-  async update(change: (value: T) => T | Promise<T>): Promise<void> {
-    await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
-    let unlock: (() => void) | undefined;
-    await until(() => (unlock = tryLock(`${this.path}.lock`)), lockMs);
-    if (!unlock) throw new Error(`${this.path} is in use by another window. Try again.`);
-    try {
-      const value = await change(await this.read());
-      writeAtomically(this.path, JSON.stringify({ ...value, version: this.format.version }));
-    } finally {
-      unlock();
+  /**
+   * No other process writes between the read that `change` is given and the write of its result. If it
+   * returns the very value that it was given, nothing is written. `waitMs` limits the wait for the lock.
+   */
+  update(change: (value: T) => T | Promise<T>, { waitMs = defaultWaitMs } = {}): Promise<void> {
+    return this.locked(waitMs, async () => {
+      const { value, isDamaged } = await this.load();
+      const changed = await change(value);
+      if (changed === value) return;
+      if (isDamaged) await this.moveAside();
+      await writeAtomically(this.path, JSON.stringify({ ...changed, version: this.format.version }));
+    });
+  }
+
+  /** Removes the file, whatever it holds. */
+  remove(): Promise<void> {
+    return this.locked(defaultWaitMs, () => whileBusy(() => rm(this.path, { force: true })));
+  }
+
+  private async load(): Promise<{ value: T; isDamaged?: boolean }> {
+    const { path, format } = this;
+    const bytes = await whileBusy(() => readBytes(path)).catch((error: unknown) => {
+      throw new Error(`${path} cannot be read (${messageOf(error)}). Make it readable, or move it away.`);
+    });
+    if (!bytes) return { value: format.empty };
+    const data = parseObject(new TextDecoder().decode(bytes));
+    if (Number(data?.version) > format.version) {
+      const message = `${path} was written by a later release of Termspan. Update Termspan.`;
+      throw Object.assign(new Error(message), { code: laterFormat });
     }
+    const value = data?.version === format.version ? format.parse(data) : undefined;
+    if (value) return { value };
+    if (!format.dispensable) throw new Error(`${path} is damaged. Mend it or move it away.`);
+    return { value: format.empty, isDamaged: true };
+  }
+
+  private async moveAside(): Promise<void> {
+    const name = `${this.path}.damaged`;
+    const isTaken = await exists(name);
+    await whileBusy(() => rename(this.path, isTaken ? `${name}-${Date.now()}` : name));
+  }
+
+  private locked(waitMs: number, action: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(async () => {
+      const unlock = await this.lock(waitMs);
+      try {
+        await action();
+      } finally {
+        await unlock();
+      }
+    });
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+
+  private async lock(waitMs: number): Promise<Unlock> {
+    const lock = `${this.path}.lock`;
+    await mkdir(dirname(lock), { recursive: true, mode: 0o700 });
+    let unlock: Unlock | undefined;
+    await until(async () => (unlock = await tryLock(lock)), waitMs);
+    if (!unlock)
+      throw new Error(`${this.path} is in use by another process, which ${lock} names. Try again.`);
+    return unlock;
   }
 }

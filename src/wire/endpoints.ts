@@ -1,10 +1,9 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { codeOf } from '../base/errors';
-import { isStringList, parseObject } from '../base/json';
-import { readIfThere, writeAtomically } from '../system/files';
-import { isRunning } from '../system/processes/running';
+import { isStringList, type JsonObject, parseObject } from '../base/json';
+import { readIfThere } from '../system/files';
 import { assertPrivate } from './runtime-folder';
 
 /** What a listening process publishes about itself. */
@@ -17,16 +16,29 @@ export interface Endpoint {
   token: string;
 }
 
-export function writeEndpoint(file: string, endpoint: Endpoint): void {
-  writeAtomically(file, JSON.stringify(endpoint));
-}
-
-export function readEndpoint(file: string): Endpoint | undefined {
-  const { version, pid, name, folders, socket, token } = parseObject(readIfThere(file) ?? '') ?? {};
+export function parseEndpoint({
+  version,
+  pid,
+  name,
+  folders,
+  socket,
+  token,
+}: JsonObject): Endpoint | undefined {
   if (version !== 1 || typeof pid !== 'number' || !isStringList(folders)) return undefined;
   if (typeof name !== 'string' || typeof socket !== 'string' || typeof token !== 'string') return undefined;
   return { version, pid, name, folders, socket, token };
 }
+
+/** For a command, which must start fast. A file that cannot be read names nothing that could be reached. */
+export function readEndpoint(file: string): Endpoint | undefined {
+  try {
+    return parseEndpoint(parseObject(readIfThere(file) ?? '') ?? {});
+  } catch {
+    return undefined;
+  }
+}
+
+export const isWindowFile = (name: string): boolean => /^\d+\.json$/.test(name);
 
 export function windowFile(folder: string, pid: number): string {
   return join(folder, `${pid}.json`);
@@ -37,7 +49,7 @@ export function listWindows(folder: string): Endpoint[] {
   try {
     assertPrivate(folder);
     return readdirSync(folder)
-      .filter((name) => /^\d+\.json$/.test(name))
+      .filter(isWindowFile)
       .flatMap((name) => readEndpoint(join(folder, name)) ?? []);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return [];
@@ -54,13 +66,4 @@ export function isListening(socket: string): Promise<boolean> {
     // Any other failure, such as a full backlog, comes from something that is alive.
     probe.on('error', (error) => resolve(codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ECONNREFUSED'));
   });
-}
-
-/** Removes what crashed windows left: only where the process is gone and nothing listens. */
-export async function sweepWindows(folder: string): Promise<void> {
-  for (const { pid, socket } of listWindows(folder)) {
-    if (isRunning(pid) || (await isListening(socket))) continue;
-    rmSync(windowFile(folder, pid), { force: true });
-    rmSync(join(folder, `${pid}.sock`), { force: true });
-  }
 }

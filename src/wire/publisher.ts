@@ -1,8 +1,25 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { JsonFile } from '../system/json-file';
 import { isWindows } from '../system/platform';
-import { type Endpoint, writeEndpoint } from './endpoints';
+import { isRunning } from '../system/processes/running';
+import { type Endpoint, isListening, isWindowFile, parseEndpoint, windowFile } from './endpoints';
 import type { Listener } from './listener';
-import { createRuntimeFolder } from './runtime-folder';
+import { assertPrivate, createRuntimeFolder } from './runtime-folder';
+
+export function endpointFile(path: string): JsonFile<Endpoint | undefined> {
+  return new JsonFile(path, { version: 1, empty: undefined, parse: parseEndpoint });
+}
+
+/** The file bears its writer's name, so whatever else lies there was left by a process that is gone. */
+export async function writeEndpoint(path: string, endpoint: Endpoint): Promise<void> {
+  const file = endpointFile(path);
+  const found = await file.read().catch(() => file.remove());
+  // Taking the lock would wake a window's watcher of this file, which would publish again.
+  if (!isDeepStrictEqual(found, endpoint)) await file.update(() => endpoint);
+}
 
 /** Whether a listener can still be reached. A cleaner may remove a socket's file; a named pipe has none. */
 export function isReachable(listener: Listener, socket: string): boolean {
@@ -18,8 +35,21 @@ export async function publish(
   createRuntimeFolder(folder);
   if (!isReachable(listener, endpoint.socket)) {
     // What lies there under our name was left by a process that is gone.
-    if (!isWindows) rmSync(endpoint.socket, { force: true });
+    if (!isWindows) await rm(endpoint.socket, { force: true });
     await listener.listen(endpoint.socket);
   }
-  writeEndpoint(file, endpoint);
+  await writeEndpoint(file, endpoint);
+}
+
+/** Removes what crashed windows left: only where the process is gone and nothing listens. */
+export async function sweepWindows(folder: string): Promise<void> {
+  assertPrivate(folder);
+  for (const name of (await readdir(folder)).filter(isWindowFile)) {
+    const found = await endpointFile(join(folder, name))
+      .read()
+      .catch(() => undefined);
+    if (!found || isRunning(found.pid) || (await isListening(found.socket))) continue;
+    await endpointFile(windowFile(folder, found.pid)).remove();
+    await rm(join(folder, `${found.pid}.sock`), { force: true });
+  }
 }

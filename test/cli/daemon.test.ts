@@ -7,8 +7,9 @@ import { Daemon } from '../../src/cli/daemon/daemon';
 import { tryLock } from '../../src/system/lock';
 import { isRunning } from '../../src/system/processes/running';
 import { systemProcesses } from '../../src/system/processes/system';
-import { isListening, readEndpoint, writeEndpoint } from '../../src/wire/endpoints';
+import { isListening, readEndpoint } from '../../src/wire/endpoints';
 import { Listener } from '../../src/wire/listener';
+import { writeEndpoint } from '../../src/wire/publisher';
 import { socketPath } from '../../src/wire/runtime-folder';
 import { runCli } from '../support/clients';
 import { greet } from '../support/fake-window';
@@ -63,7 +64,7 @@ describe('the daemon', () => {
     const mute = new Listener({ token: 't', serve: async (socket) => void socket.destroy() });
     afterTest(() => (mute.close(), rmSync(join(folder, 'daemon.json'))));
     await mute.listen(socket);
-    writeEndpoint(join(folder, 'daemon.json'), {
+    await writeEndpoint(join(folder, 'daemon.json'), {
       version: 1,
       pid: process.pid,
       name: '',
@@ -77,7 +78,7 @@ describe('the daemon', () => {
 
   it('gives up on a start that another command never finishes', async () => {
     mkdirSync(folder, { mode: 0o700 });
-    afterTest(tryLock(join(folder, 'daemon.lock')));
+    afterTest(await tryLock(join(folder, 'daemon.lock')));
     await assert.rejects(
       startDaemon({ folder, name: 'daemon' }, async () => undefined, 100),
       /did not start in 0.1 seconds/,
@@ -91,12 +92,12 @@ describe('the daemon', () => {
     assert.equal(await shell.ok('tools/call count'), '1');
   });
 
-  it('gives a lock to one holder at a time', () => {
+  it('gives a lock to one holder at a time', async () => {
     const path = join(shell.home, 'lock');
-    const unlock = tryLock(path);
-    assert.equal(tryLock(path), undefined);
-    unlock();
-    assert.ok(tryLock(path));
+    const unlock = await tryLock(path);
+    assert.equal(await tryLock(path), undefined);
+    await unlock();
+    assert.ok(await tryLock(path));
   });
 
   it('takes even a stubborn server with it when it is killed, and is replaced', async () => {

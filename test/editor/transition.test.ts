@@ -77,7 +77,7 @@ describe('a signal from an agent', () => {
   ]) {
     it(name, () => {
       const before = { state: 'unknown', ...row };
-      const { change, ...effects } = transition(before, signal, recall, 100);
+      const { change, ...effects } = transition(before, signal, recall(signal.conversation), 100);
       const after = { ...before, ...change, ...effects };
       assert.deepEqual(Object.fromEntries(Object.keys(expected).map((key) => [key, after[key]])), expected);
     });

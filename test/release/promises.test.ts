@@ -52,9 +52,11 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
 
     it('opens whole', async () => {
       assert.deepEqual(readEndpoint(path('endpoint.json')), sample('endpoint.json'));
-      assert.deepEqual(new RowStore(placed('row.json', 'rows'), assert.fail).all(), [sample('row.json').row]);
+      assert.deepEqual(await new RowStore(placed('row.json', 'rows'), assert.fail).all(), [
+        sample('row.json').row,
+      ]);
       assert.deepEqual(
-        new Conversations(placed('conversations.json'), assert.fail).list(),
+        await new Conversations(placed('conversations.json'), assert.fail).list(),
         sample('conversations.json').conversations,
       );
       assert.deepEqual(new LoginStore(placed('login.json')).list(), [sample('login.json')]);
@@ -63,7 +65,7 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
         assert.deepEqual({ ...record, version: 1 }, sample('set-up.json'));
       }
       const lock = join(placed('lock.json'), 'lock.json');
-      assert.deepEqual([tryLock(lock), tryLock(lock)], [undefined, undefined]);
+      assert.deepEqual([await tryLock(lock), await tryLock(lock)], [undefined, undefined]);
       const home = new Home(placed('install.json', '.termspan'));
       await install(home, { dist, release: version, runtime: process.execPath });
       assert.deepEqual(JSON.parse(readFileSync(join(home.root, 'install.json'), 'utf8')).runtimes, [
@@ -81,10 +83,12 @@ describe('a file that this release cannot read', () => {
     ['of a later format', '{"version":2}', 'conversations.json'],
     ['that is damaged', '{"vers', 'conversations.json.damaged'],
   ]) {
-    it(`is kept when it is one ${what}`, () => {
+    it(`is kept when it is one ${what}`, async () => {
       const folder = scratchFolder();
       writeFileSync(join(folder, 'conversations.json'), text);
-      new Conversations(folder, assert.fail).remember({ kind: 'claude', conversation: 'c', title: 't' });
+      const conversations = new Conversations(folder, () => undefined);
+      conversations.remember({ kind: 'claude', conversation: 'c', title: 't' });
+      await conversations.flush();
       assert.equal(readFileSync(join(folder, keptAs), 'utf8'), text);
     });
   }

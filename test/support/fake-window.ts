@@ -40,7 +40,7 @@ export async function fakeWindow(
     dist,
     tmux: () => ({ enabled: false, path: 'tmux' }),
     confirm: async () => 'no',
-    seen: () => undefined,
+    seen: async () => undefined,
     async control(request, caller) {
       window.controls.push({ request, caller });
       const findings = [

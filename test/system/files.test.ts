@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { replace, watchFolder } from '../../src/system/files';
+import { watchFolder, whileBusy } from '../../src/system/files';
 import { afterTest, cleansUp, scratchFolder, waitFor } from '../support/scratch';
 
 describe('files', () => {
@@ -12,11 +12,11 @@ describe('files', () => {
     ['EBUSY', 9, 3, false],
     ['ENOENT', 1, 1, false],
   ]) {
-    it(`are renamed in ${tries} of 3 tries, with ${refusals} refusals of ${code} ahead`, () => {
+    it(`are renamed in ${tries} of 3 tries, with ${refusals} refusals of ${code} ahead`, async () => {
       let made = 0;
-      const rename = () => assert.ok(made++ >= refusals, Object.assign(new Error('refused'), { code }));
-      if (succeeds) replace('a', 'b', 3, rename);
-      else assert.throws(() => replace('a', 'b', 3, rename), { code });
+      const rename = async () => assert.ok(made++ >= refusals, Object.assign(new Error('refused'), { code }));
+      if (succeeds) await whileBusy(rename, 3);
+      else await assert.rejects(whileBusy(rename, 3), { code });
       assert.equal(made, tries);
     });
   }

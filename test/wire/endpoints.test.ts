@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { cleanEnvironment } from '../../src/system/environment';
 import { writeAtomically } from '../../src/system/files';
 import { findProgram } from '../../src/system/programs';
-import { listWindows, sweepWindows, windowFile, writeEndpoint } from '../../src/wire/endpoints';
+import { listWindows, windowFile } from '../../src/wire/endpoints';
+import { sweepWindows, writeEndpoint } from '../../src/wire/publisher';
 import { runtimeFolder, socketPath } from '../../src/wire/runtime-folder';
 import { afterTest, cleansUp, itOnPosix, onWindows, scratchFolder } from '../support/scratch';
 
@@ -49,7 +50,14 @@ describe('the runtime folder', () => {
     const [dead, deadButListening] = [2 ** 30, 2 ** 30 + 1];
     for (const pid of [process.pid, dead, deadButListening]) {
       const socket = socketPath(folder, String(pid), '');
-      writeEndpoint(windowFile(folder, pid), { version: 1, pid, name: '', folders: [], socket, token: '' });
+      await writeEndpoint(windowFile(folder, pid), {
+        version: 1,
+        pid,
+        name: '',
+        folders: [],
+        socket,
+        token: '',
+      });
     }
     writeFileSync(join(folder, '5.json'), '{"version":2}');
     const server = createServer().listen(socketPath(folder, String(deadButListening), ''));
@@ -64,10 +72,10 @@ describe('the runtime folder', () => {
     assert.ok(existsSync(join(folder, '5.json')));
   });
 
-  it('keeps no draft of a write that failed', () => {
+  it('keeps no draft of a write that failed', async () => {
     const folder = scratchFolder();
     mkdirSync(join(folder, 'taken'));
-    assert.throws(() => writeAtomically(join(folder, 'taken'), 'x'));
+    await assert.rejects(writeAtomically(join(folder, 'taken'), 'x'));
     assert.deepEqual(readdirSync(folder), ['taken']);
   });
 });

@@ -15,12 +15,12 @@ export async function startDaemon(
 ): Promise<Link> {
   createRuntimeFolder(folder);
   for (const end = Date.now() + startMs; Date.now() < end; await delay(25)) {
-    const unlock = tryLock(join(folder, `${name}.lock`));
+    const unlock = await tryLock(join(folder, `${name}.lock`));
     try {
       const link = (await reach()) ?? (unlock && (await launch(folder, startMs).then(reach)));
       if (link) return link;
     } finally {
-      unlock?.();
+      await unlock?.();
     }
   }
   throw new Failure(exitCodes.noConnection, `The daemon did not start in ${startMs / 1000} seconds.`);

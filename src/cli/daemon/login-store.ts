@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StoredOAuthClientInformation, StoredOAuthTokens } from '@modelcontextprotocol/client';
 import { parseObject } from '../../base/json';
-import { readIfThere, writeAtomically } from '../../system/files';
+import { readIfThere } from '../../system/files';
 
 export interface StoredLogin {
   url: string;
@@ -25,7 +25,10 @@ export class LoginStore {
   }
 
   update(url: string, change: Partial<StoredLogin>): void {
-    writeAtomically(this.fileOf(url), JSON.stringify({ ...this.get(url), ...change, version: 1 }));
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    writeFileSync(this.fileOf(url), JSON.stringify({ ...this.get(url), ...change, version: 1 }), {
+      mode: 0o600,
+    });
   }
 
   /** Removes one server's login, or all, and says how many there were. */

@@ -22,8 +22,8 @@ export class Alerts {
   ) {}
 
   /** False if the user has chosen not to be shown it. */
-  called(caller: Caller, message: string, level: Level): boolean {
-    const row = this.roster.enter(caller);
+  async called(caller: Caller, message: string, level: Level): Promise<boolean> {
+    const row = await this.roster.enter(caller);
     if (row) {
       const here = !row.pane && this.visits.isActive(row) && vscode.window.state.focused;
       this.roster.update(row, {

@@ -1,7 +1,6 @@
-import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { isObject, parseObject } from '../../base/json';
-import { readIfThere, writeAtomically } from '../../system/files';
+import { isObject } from '../../base/json';
+import { JsonFile } from '../../system/json-file';
 import type { Row } from '../roster/row';
 
 export interface Conversation {
@@ -21,23 +20,32 @@ export const isConversationId = (id: unknown): id is string =>
 
 /** The titles of recent conversations, newest first, in a file that all windows share. */
 export class Conversations {
-  private readonly file: string;
+  /** An entry that is not understood is kept, since a later release may have made it. */
+  private readonly file: JsonFile<{ conversations: unknown[] }>;
   private readonly saved = new WeakMap<Row, string>();
+  private writing = Promise.resolve();
 
   constructor(
     root: string,
     private readonly failed: (error: unknown) => void,
   ) {
-    this.file = join(root, 'conversations.json');
+    this.file = new JsonFile(join(root, 'conversations.json'), {
+      version: 1,
+      empty: { conversations: [] },
+      dispensable: true,
+      parse: (data) =>
+        Array.isArray(data.conversations) ? { ...data, conversations: data.conversations } : undefined,
+    });
   }
 
-  list(): Conversation[] {
-    const { conversations } = this.read() ?? {};
-    return Array.isArray(conversations) ? conversations.filter(isConversation) : [];
+  /** Rejects if the file cannot be read. */
+  async list(): Promise<Conversation[]> {
+    return (await this.file.read()).conversations.filter(isConversation);
   }
 
-  find(kind: string | undefined, id: string): Conversation | undefined {
-    return this.list().find((one) => one.kind === kind && one.id === id);
+  async find(kind: string | undefined, id: string): Promise<Conversation | undefined> {
+    const all = await this.list().catch(() => []);
+    return all.find((one) => one.kind === kind && one.id === id);
   }
 
   remember(row: Row): void {
@@ -45,26 +53,25 @@ export class Conversations {
     const entry = kind && id && title && { kind, id, title, titledBy, cwd };
     if (!entry || this.saved.get(row) === JSON.stringify(entry)) return;
     this.saved.set(row, JSON.stringify(entry));
-    try {
-      const stored = this.read();
-      // A later release's file is not ours to rewrite, and a damaged one is kept for its owner to mend.
-      if (Number(stored?.version) > 1) return;
-      if (!stored && readIfThere(this.file)) renameSync(this.file, `${this.file}.damaged`);
-      const conversations = [
-        { ...entry, at: Date.now() },
-        ...this.list().filter((one) => one.kind !== kind || one.id !== id),
-      ];
-      writeAtomically(
-        this.file,
-        JSON.stringify({ version: 1, conversations: conversations.slice(0, mostKept) }),
-      );
-    } catch (error) {
-      this.failed(error);
-    }
+    const isOther = (one: unknown): boolean => !isConversation(one) || one.kind !== kind || one.id !== id;
+    this.writing = this.file
+      .update((stored) => ({
+        ...stored,
+        conversations: [{ ...entry, at: Date.now() }, ...stored.conversations.filter(isOther)].slice(
+          0,
+          mostKept,
+        ),
+      }))
+      .catch((error: unknown) => {
+        // The row's next change tries again.
+        this.saved.delete(row);
+        this.failed(error);
+      });
   }
 
-  private read(): Record<string, unknown> | undefined {
-    return parseObject(readIfThere(this.file)?.trim() ?? '');
+  /** Settles once everything remembered so far has been written, or has failed. */
+  flush(): Promise<void> {
+    return this.writing;
   }
 }
 

@@ -57,9 +57,8 @@ export function launchCommands(
       launch: { agent, args },
     },
   ];
-  const recent = (agent: AgentDefinition, how: 'resume' | 'fork'): Choice[] =>
-    conversations
-      .list()
+  const recent = async (agent: AgentDefinition, how: 'resume' | 'fork'): Promise<Choice[]> =>
+    (await conversations.list())
       .filter(({ kind }) => kind === agent.id)
       .map(({ id, title, titledBy, cwd, at }) => ({
         label: inert(title),
@@ -81,13 +80,13 @@ export function launchCommands(
     continueAgent: command('Continue the Last Conversation', 'continue', (agent) =>
       plain(agent, agent.launches.continue),
     ),
-    resumeAgent: command('Resume a Conversation', 'resume', (agent) => {
+    resumeAgent: command('Resume a Conversation', 'resume', async (agent) => {
       const { browse } = agent.launches;
       const others =
         browse && findProgram(agent.program)
           ? [{ label: `Browse in ${agent.title}…`, launch: { agent, args: browse } }]
           : [];
-      return [...recent(agent, 'resume'), ...others];
+      return [...(await recent(agent, 'resume')), ...others];
     }),
     forkAgent: command('Fork a Conversation', 'fork', (agent) => recent(agent, 'fork')),
     attachAgent: command('Attach to a Background Agent', 'attach', backgroundJobs),

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { uncheckedArgument, withCustomAgents } from '../../agents/custom';
 import { type AgentDefinition, fill } from '../../agents/definition';
 import { isRegistered } from '../../agents/own-commands';
 import type { Home } from '../../install/home';
+import { exists } from '../../system/files';
 import { findProgram } from '../../system/programs';
 import type { Caller } from '../../tools/ports/caller';
 import type { Sibling } from '../../tools/ports/terminals';
@@ -74,7 +74,7 @@ export class Launcher {
 
   async open(launch: Launch, show: boolean): Promise<string> {
     const { cwd } = launch;
-    if (cwd && !existsSync(cwd)) throw new Error(`The folder ${cwd} no longer exists.`);
+    if (cwd && !(await exists(cwd))) throw new Error(`The folder ${cwd} no longer exists.`);
     const terminal = vscode.window.createTerminal({ cwd, env: this.titlesOff(launch.agent).env });
     if (show) terminal.show();
     return this.startIn(terminal, launch);
@@ -88,7 +88,7 @@ export class Launcher {
         ? []
         : [
             ...(agent.launches.always ?? []),
-            ...this.ownArguments(agent),
+            ...(await this.ownArguments(agent)),
             ...(this.titlesOff(agent).args ?? []),
           ];
       const { id, pid, start } = await typeCommand(terminals, terminal, [agent.program, ...own, ...args]);
@@ -154,11 +154,11 @@ export class Launcher {
   }
 
   /** Termspan's configuration, if the service is up and the agent does not get it another way. */
-  private ownArguments(agent: AgentDefinition): string[] {
+  private async ownArguments(agent: AgentDefinition): Promise<string[]> {
     const { home, status } = this.parts;
     if (status.has('service') || status.has('launcher')) return [];
     if (agent.id === 'claude' && configuration().get('claude.autoConnect')) return [];
-    const registered = isRegistered(agent, home.user);
+    const registered = await isRegistered(agent, home.user);
     const carried = registered ? [] : (agent.carry?.(home.installation(agent.id)) ?? []);
     const allowed = (registered || carried.length > 0) && configuration().get('allowTitleAndNotify') === true;
     return [...carried, ...(allowed ? (agent.preAllow ?? []) : [])];

@@ -13,7 +13,7 @@ import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
 import type { Terminals, Tracked } from '../terminals';
 import type { Alerts } from './alerts';
-import type { Conversations } from './conversations';
+import type { Conversation, Conversations } from './conversations';
 import { justLogged } from './prompt-log';
 import { StatusFiles } from './status-files';
 import { transition } from './transition';
@@ -63,31 +63,32 @@ export class States implements vscode.Disposable {
     ];
   }
 
-  seen(caller: Caller, event: CallerEvent): void {
+  async seen(caller: Caller, event: CallerEvent): Promise<void> {
     const { roster } = this.parts;
     if (event === 'disconnected') return roster.left(caller);
     if (event === 'listed') return void this.findConversation(roster.find(caller));
     // A script gets a row only when it has something to put there.
-    const row = caller.agent && roster.enter(caller);
+    const row = caller.agent && (await roster.enter(caller));
     if (!row || caller.agent?.nested) return;
     if (row.kind) roster.update(row, { connected: true });
     if (event !== 'called') return;
     if (!row.kind && caller.name !== row.name) roster.update(row, { name: caller.name });
     // An agent with no hooks that calls a tool is at work, whatever its last title said.
     if (!agentOfKind(row.kind)?.readHook && this.sources.has(row)) this.apply(row, { state: 'working' });
-    if (caller.conversation && !row.conversation) this.apply(row, { conversation: caller.conversation });
+    if (caller.conversation && !row.conversation)
+      await this.recallAndApply(row, { conversation: caller.conversation });
   }
 
-  hooked(caller: Caller, { agent, event }: JsonObject): void {
+  async hooked(caller: Caller, { agent, event }: JsonObject): Promise<void> {
     if (!isObject(event) || caller.agent?.nested) return;
     const texts = Object.entries(event).flatMap(([key, value]): [string, string][] =>
       typeof value === 'string' ? [[key, value]] : [],
     );
     const signal = agentOfKind(agent)?.readHook?.(Object.fromEntries(texts));
-    const row = signal && this.parts.roster.enter(caller);
+    const row = signal && (await this.parts.roster.enter(caller));
     // One tool can end while another of its batch waits for permission.
     if (row && !(signal.state === 'working' && !signal.prompt && this.files.saysWaiting(row)))
-      this.apply(row, signal);
+      await this.recallAndApply(row, signal);
   }
 
   /** Takes the titles and states that a terminal's program has written, which may come many at once. */
@@ -162,7 +163,7 @@ export class States implements vscode.Disposable {
     const definition = info && recognize(info.argv);
     if (!info || !definition) return !tracked;
     const agent = { kind: definition.id, process: { pid: info.pid, start: info.start }, nested: false };
-    roster.enter({
+    await roster.enter({
       id: '',
       name: definition.title,
       terminal: tracked?.id,
@@ -177,7 +178,7 @@ export class States implements vscode.Disposable {
     const folder = agentOfKind(row?.kind)?.conversationLocks?.(homedir(), process.env);
     if (!folder || row?.state !== 'done' || !row.conversation) return;
     const conversation = await justOpened(folder);
-    if (conversation && !this.isAnothers(conversation, row)) this.apply(row, { conversation });
+    if (conversation && !this.isAnothers(conversation, row)) await this.recallAndApply(row, { conversation });
   }
 
   private isAnothers(conversation: string | undefined, row: Row): boolean {
@@ -198,25 +199,27 @@ export class States implements vscode.Disposable {
       if (!signal || this.isAnothers(signal.conversation, row) || busy.some((other) => other !== row))
         return false;
       if (midTurn && (row.conversation ?? signal.conversation) !== signal.conversation) return false;
-      this.apply(row, signal);
+      await this.recallAndApply(row, signal);
       return true;
     };
     await until(found, 1_000, 250);
   }
 
-  private apply(row: Row, signal: Signal): void {
-    const { roster, alerts, conversations, visits } = this.parts;
+  /** For a signal that may name a conversation, whose stored title the row then takes. */
+  private async recallAndApply(row: Row, signal: Signal): Promise<void> {
+    const { conversation } = signal;
+    const isNew = conversation !== undefined && conversation !== row.conversation;
+    this.apply(row, signal, isNew ? await this.parts.conversations.find(row.kind, conversation) : undefined);
+  }
+
+  private apply(row: Row, signal: Signal, known?: Conversation): void {
+    const { roster, alerts, visits } = this.parts;
     const { state, quiet, message, prompt } = signal;
     if (state) {
       clearTimeout(this.idling.get(row));
       this.idling.delete(row);
     }
-    const { change, alert, repeatAt } = transition(
-      row,
-      signal,
-      (id) => conversations.find(row.kind, id),
-      Date.now(),
-    );
+    const { change, alert, repeatAt } = transition(row, signal, known, Date.now());
     if (repeatAt) this.later(row, repeatAt - Date.now() + 1, () => ({ state, quiet, message }));
     if (prompt && row.state !== 'exited') visits.prompted(row);
     roster.update(row, change);

@@ -4,14 +4,18 @@ import { join } from 'node:path';
 import type { Signal } from '../../agents/definition';
 import { agentOfKind } from '../../agents/known';
 import { parseObject } from '../../base/json';
-import { readIfThere, watchFolder } from '../../system/files';
+import { readBytes, watchFolder } from '../../system/files';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
+
+const maxBytes = 2 ** 20;
 
 /** Follows the status that an agent keeps in a file of its own. No hook tells that a prompt was answered. */
 export class StatusFiles {
   private readonly watchers = new Map<string, FSWatcher>();
   private readonly last = new WeakMap<Row, Signal['state']>();
+  /** One read at a time, so that an older status never follows a newer one. */
+  private reading = Promise.resolve();
 
   constructor(
     private readonly roster: Roster,
@@ -23,7 +27,8 @@ export class StatusFiles {
     if (!folder || this.watchers.has(folder)) return;
     const watcher = watchFolder(folder, (name) => {
       for (const one of this.roster.all())
-        if (name === `${one.agent?.pid}.json`) this.read(one, join(folder, name));
+        if (name === `${one.agent?.pid}.json`)
+          this.reading = this.reading.then(() => this.read(one, join(folder, name)));
     });
     // If the folder is not there yet, the row's next change tries again.
     if (watcher)
@@ -41,8 +46,9 @@ export class StatusFiles {
     for (const watcher of this.watchers.values()) watcher.close();
   }
 
-  private read(row: Row, file: string): void {
-    const signal = agentOfKind(row.kind)?.readStatus?.(parseObject(readIfThere(file) ?? '') ?? {});
+  private async read(row: Row, file: string): Promise<void> {
+    const bytes = await readBytes(file, maxBytes).catch(() => undefined);
+    const signal = agentOfKind(row.kind)?.readStatus?.(parseObject(String(bytes)) ?? {});
     // The file is rewritten for other reasons too, and a hook may know better by then.
     if (!signal || signal.state === this.last.get(row)) return;
     this.last.set(row, signal.state);

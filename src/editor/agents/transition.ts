@@ -16,17 +16,16 @@ export function firstWords(prompt: string): string | undefined {
   return shorten(line.split(/\s+/).slice(0, 6).join(' '), 40) || undefined;
 }
 
-/** What a signal makes of a row. `recall` finds a conversation that was seen before. */
+/** What a signal makes of a row. `known` is the signal's conversation, if it was seen before. */
 export function transition(
   row: Row,
   { state: told, quiet, message, prompt, conversation }: Signal,
-  recall: (id: string) => Conversation | undefined,
+  known: Conversation | undefined,
   now: number,
 ): Transition {
   if (row.state === 'exited') return { change: {} };
   const change: Partial<Row> = {};
   if (isConversationId(conversation) && conversation !== row.conversation) {
-    const known = recall(conversation);
     change.conversation = conversation;
     // A resumed conversation has its title back, and a new one starts afresh.
     if (known || row.conversation)

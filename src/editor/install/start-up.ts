@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors';
-import type { Home } from '../../install/home';
-import { install } from '../../install/install';
 import { setUpRecord } from '../../install/set-up/record';
+import { Upkeep } from '../../install/upkeep';
 import { serverInfo } from '../../wire/protocol';
 import type { Workbench } from '../workbench';
 import { contributeEnvironment } from './environment';
@@ -10,32 +9,33 @@ import { contributeEnvironment } from './environment';
 /** Installs the launcher and points new terminals at it. If that fails, they start as they would without us. */
 export async function startUp(context: vscode.ExtensionContext, workbench: Workbench): Promise<void> {
   const { home, status, sequences, log } = workbench;
-  let installed: Home | undefined;
-  try {
-    await install(home, {
-      dist: context.asAbsolutePath('dist'),
-      release: serverInfo.version,
-      runtime: process.execPath,
-      runtimeFolder: process.env.TERMSPAN_RUNTIME_DIR,
-    });
-    installed = home;
-  } catch (error) {
-    status.report(
-      'launcher',
-      `The launcher cannot be written (${messageOf(error)}). Make ${home.root} writable, and reload.`,
-    );
-  }
-  await sequences.load();
+  const source = {
+    dist: context.asAbsolutePath('dist'),
+    release: serverInfo.version,
+    runtime: process.execPath,
+    runtimeFolder: process.env.TERMSPAN_RUNTIME_DIR,
+  };
   const contribute = (): void =>
-    contributeEnvironment(context.environmentVariableCollection, installed, sequences.reachTabs());
-  contribute();
+    contributeEnvironment(
+      context.environmentVariableCollection,
+      status.has('launcher') ? undefined : home,
+      sequences.reachTabs(),
+    );
+  const upkeep = new Upkeep(home, source, (problem) => {
+    status.report('launcher', problem);
+    contribute();
+  });
+  context.subscriptions.push(upkeep);
+  await sequences.load();
+  await upkeep.start();
   context.subscriptions.push(
     sequences.onDidChange(contribute),
+    vscode.window.onDidOpenTerminal(() => upkeep.check()),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration('termspan') && contribute(),
     ),
   );
-  if (installed)
+  if (!status.has('launcher'))
     offerSetUp(workbench).catch((error) => log.warn(`Set Up was not offered: ${messageOf(error)}`));
 }
 

@@ -1,9 +1,8 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { until } from '../../base/until';
-import { readIfThere } from '../../system/files';
+import { readBytes } from '../../system/files';
 import { quote } from '../../system/shells';
 import { typeableLine } from '../../system/typed-line';
 import type { Tracked } from '../terminals';
@@ -22,7 +21,7 @@ export async function followFiles(
 ): Promise<void> {
   const { terminal, shell = 'sh' } = tracked;
   const recording = recorder.of(tracked);
-  const folder = mkdtempSync(join(tmpdir(), 'termspan-run-'));
+  const folder = await mkdtemp(join(tmpdir(), 'termspan-run-'));
   const [out, status] = [join(folder, 'out'), join(folder, 'status')];
   const file = await open(out, 'w+');
   const [to, copy] = [quote(shell, status), `2>&1 | tee -a ${quote(shell, out)}`];
@@ -36,12 +35,13 @@ export async function followFiles(
   );
   const [buffer, began] = [Buffer.alloc(mostBytes), Date.now()];
   const decoder = new TextDecoder();
+  const readStatus = async (): Promise<string> => String((await readBytes(status, 64).catch(() => '')) ?? '');
   let position = 0;
   try {
     const over = async (): Promise<boolean> => {
       const idle =
         terminal.exitStatus ??
-        ((readIfThere(status) || Date.now() - began > 2_000) && !(await occupancy.programIn(tracked)));
+        (((await readStatus()) || Date.now() - began > 2_000) && !(await occupancy.programIn(tracked)));
       const { size } = await file.stat();
       // More than is kept is passed over, and a flood's file is emptied so that it cannot fill the disk.
       const from = Math.max(position, size - buffer.length);
@@ -54,11 +54,11 @@ export async function followFiles(
       return Boolean(idle);
     };
     if (!(await until(over, 2_000, 20))) await until(over, Infinity, 250);
-    const code = parseInt(readIfThere(status) ?? '');
+    const code = parseInt(await readStatus());
     occupancy.ended(terminal);
     recording.end(execution, Number.isNaN(code) ? undefined : code);
   } finally {
     await file.close();
-    rmSync(folder, { recursive: true, force: true });
+    await rm(folder, { recursive: true, force: true });
   }
 }

@@ -20,20 +20,21 @@ export class Roster implements vscode.Disposable {
   /** Fires with the id of the terminal whose rows changed. */
   readonly onDidChange = this.changed.event;
   private readonly subscriptions: vscode.Disposable[];
+  private restoring = Promise.resolve();
 
   constructor(
     private readonly terminals: Terminals,
     private readonly store: RowStore,
     private readonly processes: ProcessTable,
   ) {
-    setImmediate(() => store.sweep());
+    setImmediate(() => void store.sweep());
     const sweeping = setInterval(() => {
       for (const row of this.all()) if (row.agent && !isRunning(row.agent.pid)) void this.checkExit(row, 0);
     }, sweepMs).unref();
     this.subscriptions = [
       { dispose: () => clearInterval(sweeping) },
       this.changed,
-      terminals.onDidAdd((tracked) => this.restore(tracked)),
+      terminals.onDidAdd((tracked) => (this.restoring = this.restoring.then(() => this.restore(tracked)))),
       terminals.onDidRemove((tracked) => this.release(tracked)),
       vscode.window.onDidEndTerminalShellExecution(({ terminal }) => {
         for (const row of this.in(terminals.of(terminal)?.id)) {
@@ -57,9 +58,12 @@ export class Roster implements vscode.Disposable {
   }
 
   /** The caller's row, begun afresh if another agent had its place. A caller with no terminal has none. */
-  enter(caller: Caller): Row | undefined {
-    const tracked = this.terminals.get(caller.terminal);
+  async enter(caller: Caller): Promise<Row | undefined> {
     const key = keyOf(caller);
+    await this.restoring;
+    // A pane may have been attached in another window until now.
+    const stored = caller.pane && !this.rows.has(key) ? await this.store.get(key) : undefined;
+    const tracked = this.terminals.get(caller.terminal);
     if (!tracked) {
       // Its session has been detached, so its last tab is no longer its own.
       this.detach(this.rows.get(key) ?? this.all().find((row) => same(row.agent, caller.agent?.process)));
@@ -67,8 +71,7 @@ export class Roster implements vscode.Disposable {
     }
     const { name, cwd, pane, agent } = caller;
     const place = { terminal: tracked.id, shell: { pid: tracked.pid, start: tracked.start } };
-    // A pane may have been attached in another window until now.
-    const known = this.rows.get(key) ?? (pane && this.store.get(key));
+    const known = this.rows.get(key) ?? stored;
     // Of two programs that are alive in one terminal, the newer has the row.
     const older =
       known?.agent &&
@@ -131,9 +134,13 @@ export class Roster implements vscode.Disposable {
       if (same(row.agent, caller.agent?.process)) void this.checkExit(row, exitMs);
   }
 
+  /** Settles once the rows as they are now would outlast a crash. */
+  stored(): Promise<void> {
+    return this.store.flush();
+  }
+
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions).dispose();
-    this.store.sweep();
   }
 
   private async checkExit(row: Row, waitMs: number): Promise<void> {
@@ -148,8 +155,10 @@ export class Roster implements vscode.Disposable {
     if (row && this.rows.delete(row.key)) this.changed.fire(row.terminal);
   }
 
-  private restore(tracked: Tracked): void {
-    for (const row of this.store.all()) {
+  private async restore(tracked: Tracked): Promise<void> {
+    const stored = await this.store.all();
+    if (this.terminals.get(tracked.id) !== tracked) return;
+    for (const row of stored) {
       if (!same(row.shell, tracked) || this.rows.has(row.key)) continue;
       // A state that came from the terminal's output is stale now, since that stream does not resume.
       if (row.state !== 'exited' && !agentOfKind(row.kind)?.readHook) row.state = 'unknown';

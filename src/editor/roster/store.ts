@@ -1,18 +1,30 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, rmSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isObject, parseObject } from '../../base/json';
-import { readIfThere, writeAtomically } from '../../system/files';
+import { isObject } from '../../base/json';
+import { JsonFile } from '../../system/json-file';
 import { isRunning } from '../../system/processes/running';
 import { assertPrivate } from '../../wire/runtime-folder';
 import type { Row } from './row';
 
+export function rowFile(path: string): JsonFile<{ row?: Row }> {
+  return new JsonFile<{ row?: Row }>(path, {
+    version: 1,
+    empty: {},
+    dispensable: true,
+    parse: ({ row }) => (isRow(row) ? { row } : undefined),
+  });
+}
+
 /**
- * Rows on disk, one file each, written before a call returns. The editor's own storage saves late, and
- * loses the last changes at a reload. The runtime folder lasts as long as the shells that rows describe.
+ * Rows on disk, one file each, written as they change. The editor's own storage saves late, and loses
+ * the last changes at a reload. The runtime folder lasts as long as the shells that rows describe.
  */
 export class RowStore {
   private readonly folder: string;
+  /** What is still to be written, by key. Nothing stands for a removal, and only a key's last change counts. */
+  private readonly pending = new Map<string, Row | undefined>();
+  private writing = Promise.resolve();
 
   constructor(
     private readonly runtime: string,
@@ -21,54 +33,68 @@ export class RowStore {
     this.folder = join(runtime, 'rows');
   }
 
-  get(key: string): Row | undefined {
-    return this.read(() => [this.fileOf({ key })]).find(isLive);
+  async get(key: string): Promise<Row | undefined> {
+    return (await this.read(async () => [this.pathOf(key)])).find(isLive);
   }
 
   /** The rows of all windows. */
-  all(): Row[] {
-    return this.readAll().filter(isLive);
+  async all(): Promise<Row[]> {
+    return (await this.readAll()).filter(isLive);
   }
 
   /** Removes the rows whose processes are gone. */
-  sweep(): void {
-    for (const row of this.readAll()) if (!isLive(row)) this.remove(row);
+  async sweep(): Promise<void> {
+    for (const row of await this.readAll()) if (!isLive(row) && !this.pending.has(row.key)) this.remove(row);
+    await this.flush();
   }
 
   save(row: Row): void {
-    try {
-      assertPrivate(this.runtime);
-      writeAtomically(this.fileOf(row), JSON.stringify({ version: 1, row }));
-    } catch (error) {
-      this.failed(error);
-    }
+    this.enqueue(row.key, row);
   }
 
   remove(row: Row): void {
-    try {
-      rmSync(this.fileOf(row), { force: true });
-    } catch (error) {
-      this.failed(error);
-    }
+    this.enqueue(row.key, undefined);
   }
 
-  private readAll(): Row[] {
-    return this.read(() => readdirSync(this.folder).map((name) => join(this.folder, name)));
+  /** Settles once every change so far has been written, or has failed. */
+  flush(): Promise<void> {
+    return this.writing;
   }
 
-  private read(files: () => string[]): Row[] {
+  private enqueue(key: string, row: Row | undefined): void {
+    if (!this.pending.has(key)) this.writing = this.writing.then(() => this.write(key)).catch(this.failed);
+    this.pending.set(key, row);
+  }
+
+  private async write(key: string): Promise<void> {
+    const row = this.pending.get(key);
+    this.pending.delete(key);
+    assertPrivate(this.runtime);
+    const file = rowFile(this.pathOf(key));
+    await (row ? file.update(() => ({ row })) : file.remove());
+  }
+
+  private readAll(): Promise<Row[]> {
+    return this.read(async () =>
+      (await readdir(this.folder))
+        .filter((name) => name.endsWith('.json'))
+        .map((name) => join(this.folder, name)),
+    );
+  }
+
+  /** A row that cannot be read is passed over, and its agent gets a new one. */
+  private async read(paths: () => Promise<string[]>): Promise<Row[]> {
+    await this.flush();
     try {
       assertPrivate(this.runtime);
-      return files().flatMap((file) => {
-        const { version, row } = parseObject(readIfThere(file) ?? '') ?? {};
-        return version === 1 && isRow(row) ? [row] : [];
-      });
+      const results = await Promise.allSettled((await paths()).map((path) => rowFile(path).read()));
+      return results.flatMap((result) => (result.status === 'fulfilled' && result.value.row) || []);
     } catch {
       return [];
     }
   }
 
-  private fileOf({ key }: Pick<Row, 'key'>): string {
+  private pathOf(key: string): string {
     return join(this.folder, `${createHash('sha256').update(key).digest('hex').slice(0, 24)}.json`);
   }
 }

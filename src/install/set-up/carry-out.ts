@@ -63,7 +63,7 @@ export async function takeBack(steps: DoneStep[], home: Home, settings?: UserSet
     try {
       await setUpRecord(home).update(async (record) => {
         for (const change of step.changes.toReversed())
-          if (!isGone(change, home) && (await undo(change, settings)) === 'kept') whole = false;
+          if (!(await isGone(change, home)) && (await undo(change, settings)) === 'kept') whole = false;
         return { ...record, done: record.done.filter((other) => !isDeepStrictEqual(other, step)) };
       });
       (whole ? outcome.done : outcome.kept).push(step.label);
@@ -75,8 +75,8 @@ export async function takeBack(steps: DoneStep[], home: Home, settings?: UserSet
 }
 
 /** An agent's command for disconnecting fails if the user has disconnected it already. */
-function isGone(change: Applied, home: Home): boolean {
+async function isGone(change: Applied, home: Home): Promise<boolean> {
   if (change.kind !== 'command') return false;
   const agent = agentOfKind(change.agent);
-  return agent !== undefined && !isRegistered(agent, home.user);
+  return agent !== undefined && !(await isRegistered(agent, home.user));
 }

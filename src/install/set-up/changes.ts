@@ -1,5 +1,4 @@
-import { lstatSync } from 'node:fs';
-import { access, chmod, constants, realpath, rm, stat } from 'node:fs/promises';
+import { access, chmod, constants, lstat, realpath, rm, stat } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { NewFile, TomlEdit } from '../../agents/definition';
 import { runAgentCommand } from '../../agents/own-commands';
@@ -56,7 +55,7 @@ export async function apply(change: Change, settings: UserSettings): Promise<App
     case 'toml':
       return inFile(change.file, (text) => applyEdit(change, text));
     case 'file':
-      writeAtomically(change.file, change.content);
+      await writeAtomically(change.file, change.content);
       return change;
     case 'command':
       await run(change.program, change.args);
@@ -101,8 +100,8 @@ async function applyEdit(edit: TomlEdit, original: string | undefined): Promise<
     text = withValue(text, [...edit.table, key], JSON.stringify(value));
   }
   // A link whose target is missing is no free place: rewriting it fails, and names the cause.
-  if (lstatSync(edit.file, { throwIfNoEntry: false })) await rewrite(edit.file, text);
-  else writeAtomically(edit.file, text);
+  if (await lstat(edit.file).catch(() => undefined)) await rewrite(edit.file, text);
+  else await writeAtomically(edit.file, text);
   return { ...edit, previous, createdFile: original === undefined };
 }
 
@@ -132,7 +131,7 @@ async function rewrite(file: string, text: string): Promise<void> {
   const target = await realpath(file);
   await access(target, constants.W_OK);
   const { mode } = await stat(target);
-  writeAtomically(target, text);
+  await writeAtomically(target, text);
   await chmod(target, mode);
 }
 

@@ -54,7 +54,7 @@ async function stepsFor(agent: AgentDefinition, situation: Situation): Promise<S
   const connect: Step = {
     id: `connect ${id}`,
     label: `Connect ${title}`,
-    changes: files.connect ? await missing(files.connect) : connectOtherwise(agent, situation),
+    changes: files.connect ? await missing(files.connect) : await connectOtherwise(agent, situation),
   };
   const allow: Step = {
     id: `allow ${id}`,
@@ -74,9 +74,9 @@ async function stepsFor(agent: AgentDefinition, situation: Situation): Promise<S
   return [connect, allow, titlesOff].filter(({ changes }) => changes.length > 0);
 }
 
-function connectOtherwise(agent: AgentDefinition, situation: Situation): Change[] {
+async function connectOtherwise(agent: AgentDefinition, situation: Situation): Promise<Change[]> {
   const { home, env } = situation;
-  if (isRegistered(agent, home.user, env)) return [];
+  if (await isRegistered(agent, home.user, env)) return [];
   if (agent.settings) return turnOn(agent.settings.connect, situation);
   const args = agent.connect?.(home.installation(agent.id));
   return args

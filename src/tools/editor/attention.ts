@@ -45,7 +45,7 @@ export const notifyUser = defineEditorTool({
   },
   alwaysLoad: true,
   async run({ message, level }, { editor, caller }) {
-    if (editor.notify(caller, message, level)) return { delivered: true };
+    if (await editor.notify(caller, message, level)) return { delivered: true };
     return {
       delivered: false,
       note: 'The user has muted this. The message is on your row in the Agents view.',

@@ -57,5 +57,5 @@ export interface Editor {
   context(): EditorContext;
   diagnostics(path?: string): Diagnostic[];
   /** False if the user has chosen not to be shown it. */
-  notify(caller: Caller, message: string, level: Level): boolean;
+  notify(caller: Caller, message: string, level: Level): Promise<boolean>;
 }
