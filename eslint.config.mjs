@@ -37,7 +37,7 @@ const layers = {
     packages: ['@modelcontextprotocol/server'],
   },
   'editor/**': {
-    folders: [...common, 'tools/ports', 'agents', 'wire', 'terminals', 'install', 'git'],
+    folders: [...common, 'tools/ports', 'tools/confirm', 'agents', 'wire', 'terminals', 'install', 'git'],
     packages: ['vscode', '@xterm/headless'],
   },
   'cli/**': {
@@ -57,6 +57,18 @@ const importRules = Object.entries(layers).map(([files, may]) => {
   if (own === 'extension.ts') patterns.push({ regex: `^\\./(?!(${allowed})/)`, message });
   return { files: [`src/${files}`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });
+
+const readsSettings = {
+  selector: 'Identifier[name="getConfiguration"]',
+  message: 'Declare who may set it in src/editor/settings/declarations.ts, and use setting().',
+};
+
+const readsSynchronously = {
+  selector:
+    'ImportSpecifier[imported.name=/^(read\\w+Sync|l?statSync|existsSync|realpathSync|readIfThere)$/]',
+  message:
+    "A pipe or a dead network drive would freeze the editor. Use src/system/files.ts's readBytes or exists.",
+};
 
 const testGlobals = [
   ...Object.getOwnPropertyNames(globalThis),
@@ -103,6 +115,16 @@ export default defineConfig(
         { object: 'process', property: 'platform', message: 'Use src/system/platform.ts.' },
       ],
     },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/editor/settings/reader.ts'],
+    rules: { 'no-restricted-syntax': ['error', readsSettings] },
+  },
+  {
+    files: ['src/{agents,bridge,editor,git,terminals,tools}/**/*.ts'],
+    ignores: ['src/editor/settings/reader.ts'],
+    rules: { 'no-restricted-syntax': ['error', readsSettings, readsSynchronously] },
   },
   importRules,
 );

@@ -30,6 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...{ editor, terminalAccess, processes, log },
     dist: context.asAbsolutePath('dist'),
     confirm: (question, signal) => dialogs.confirm(question, signal),
+    voided: (question, why) => dialogs.voided(question, why),
     name: () => vscode.workspace.name?.replace(/ \[.*\]$/, '') ?? 'Untitled',
     terminals: () => terminals.list(),
     policy: () => settings.policy(),

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { inputRequired, type InputRequiredResult, type ServerContext } from '@modelcontextprotocol/server';
 import { isObject } from '../base/json';
+import { legible } from '../tools/confirm/legible';
 import { Interruption } from '../tools/dispatcher';
 import { type Answer, answerMs, type Question } from '../tools/ports/confirm';
 
@@ -52,7 +53,7 @@ export class Elicitations {
     if (this.open.size >= mostOpen) this.open.delete(this.open.keys().next().value);
     this.open.set(requestState, { call, subject, at: Date.now() });
     const message =
-      `${caller.name}${caller.pane ? `, in the tmux pane ${caller.pane.id},` : ''} wants to ${wish}. ${detail ?? ''}`.trim();
+      `${caller.name}${caller.pane ? `, in the tmux pane ${caller.pane.id},` : ''} wants to ${wish}. ${legible(detail ?? '')}`.trim();
     const confirm = inputRequired.elicit({ message, requestedSchema: { type: 'object', properties: {} } });
     throw new Asking(inputRequired({ inputRequests: { confirm }, requestState }));
   }

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../base/json';
 import type { ProcessTable } from '../system/processes/table';
 import type { Caller, CallerEvent, TerminalProcess } from '../tools/ports/caller';
-import type { Confirm } from '../tools/ports/confirm';
+import type { Confirm, Question } from '../tools/ports/confirm';
 import type { Editor } from '../tools/ports/editor';
 import type { Policy } from '../tools/ports/policy';
 import type { TerminalAccess } from '../tools/ports/terminals';
@@ -14,6 +14,8 @@ export interface Host {
   dist: string;
   processes: ProcessTable;
   confirm: Confirm;
+  /** Tells the user that their yes did nothing, and why. */
+  voided: (question: Question, why: string) => void;
   log: { debug(line: string): void; info(line: string): void; warn(line: string): void };
   name(): string;
   terminals(): TerminalProcess[];

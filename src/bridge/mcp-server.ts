@@ -24,6 +24,7 @@ export interface ServerOptions<Services> {
   hasTmux(): boolean;
   identify(name: string, needs: Needs, conversation?: string): Promise<Caller>;
   confirm(question: Question, round: Round): Promise<Answer>;
+  voided?: Request['voided'];
   /** Told when the client lists the tools. */
   listed?(): void;
   /** Told each call's tool and outcome, never its arguments. */
@@ -57,10 +58,11 @@ function createServer<Services>(options: ServerOptions<Services>): Server {
     inputRequired: { roundTimeoutMs: answerMs },
   });
   const requestOf = (context: ServerContext, ...call: unknown[]): Request => ({
-    policy: options.policy(),
+    policy: () => options.policy(),
     identify: (needs) => options.identify(clientName(server, context), needs, threadOf(context)),
     confirm: (question) =>
       options.confirm(question, { call: JSON.stringify(call), canAsk: canAsk(server, context), context }),
+    voided: options.voided,
     signal: context.mcpReq.signal,
   });
   const hasResources = (): boolean => options.hasTmux() && dispatcher.allows('inspect', options.policy());

@@ -51,6 +51,7 @@ export class WindowServer {
       policy: () => narrowed(host.policy(), greeting.narrow),
       hasTmux: () => !whyNoTmux(this.services),
       confirm: (question, { context }) => host.confirm(question, context.mcpReq.signal),
+      voided: host.voided,
       listed: () => {
         if (connection.lastCaller) void host.seen(connection.lastCaller, 'listed');
       },

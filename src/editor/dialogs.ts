@@ -1,47 +1,46 @@
 import * as vscode from 'vscode';
-import { type Answer, answerMs, type Question } from '../tools/ports/confirm';
+import { always, buttonsFor } from '../tools/confirm/buttons';
+import { legible, tabLabel } from '../tools/confirm/legible';
+import { type Button, type Presenter, QuestionQueue } from '../tools/confirm/queue';
+import type { Answer, Question } from '../tools/ports/confirm';
 import { withoutLinks } from './escapes';
 import type { Roster } from './roster/roster';
+import { desktop } from './settings/reader';
+import type { Terminals } from './terminals';
 
-const always = 'Allow for This Agent';
+const tooSoon = 'That answer came too soon to count. Read this, and answer again.';
 
-/** Asks the user in modal dialogs. No API closes one, so they queue here, where a stale one can be dropped. */
-export class Dialogs {
-  private queue: Promise<unknown> = Promise.resolve();
-  private readonly allowed = new Set<string>();
+/** Asks the user in modal dialogs. */
+export class Dialogs implements Presenter {
+  private readonly queue = new QuestionQueue(this);
 
-  constructor(private readonly roster: Roster) {}
+  constructor(
+    private readonly roster: Roster,
+    private readonly terminals: Terminals,
+  ) {}
 
   confirm(question: Question, signal: AbortSignal): Promise<Answer> {
-    const isAllowed = (): boolean => question.offerAlways === true && this.allowed.has(question.caller.id);
-    if (isAllowed()) return Promise.resolve('yes');
-    return new Promise((resolve) => {
-      let open = !signal.aborted;
-      const settle = (answer: Answer): void => {
-        open = false;
-        clearTimeout(timer);
-        resolve(answer);
-      };
-      const timer = setTimeout(() => settle('unanswered'), answerMs);
-      signal.addEventListener('abort', () => settle('no'), { once: true });
-      const ask = async (): Promise<void> => {
-        if (!open) return settle('no');
-        const button = isAllowed() ? question.yes : await this.present(question);
-        if (open && button === always) this.allowed.add(question.caller.id);
-        settle(button === question.yes || button === always ? 'yes' : 'no');
-      };
-      this.queue = this.queue.then(ask).catch(() => settle('no'));
-    });
+    return this.queue.confirm(question, signal);
   }
 
-  private present({ caller, wish, detail, no, yes, offerAlways }: Question): Thenable<string | undefined> {
-    const tab = this.roster.labelOf(caller);
-    const who = tab
-      ? `${caller.name}, in the tab "${tab}",`
-      : `${caller.name}, outside this window's terminals,`;
-    // Enter and Space press the first button, and the user may be typing when this appears.
-    const buttons = [no, yes, ...(offerAlways && caller.agent ? [always] : [])];
-    const options = { modal: true, detail: detail && withoutLinks(detail) };
-    return vscode.window.showWarningMessage(withoutLinks(`${who} wants to ${wish}.`), options, ...buttons);
+  async present(question: Question, again: boolean): Promise<Button> {
+    const { caller, wish, detail, yes } = question;
+    const tracked = this.terminals.get(caller.terminal);
+    const where = tracked
+      ? `in the tab ${tabLabel(this.roster.tabOf(tracked))}`
+      : "outside this window's terminals";
+    const details = [again && tooSoon, detail && legible(detail)].filter(Boolean).join('\n\n');
+    const pressed = await vscode.window.showWarningMessage(
+      withoutLinks(`${caller.name}, ${where}, wants to ${wish}.`),
+      { modal: true, detail: withoutLinks(details) },
+      ...buttonsFor(question, desktop()),
+    );
+    if (pressed === always) return 'always';
+    return pressed === yes ? 'yes' : 'no';
+  }
+
+  voided({ caller, wish }: Question, why: string): void {
+    const text = `Nothing was done: ${caller.name} wanted to ${wish}, but ${why}.`;
+    void vscode.window.showWarningMessage(withoutLinks(text));
   }
 }

@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../base/errors';
-import { isStringList } from '../base/json';
 import type { Home } from '../install/home';
 import { exists } from '../system/files';
 import type { Caller } from '../tools/ports/caller';
 import type { Finding } from '../wire/findings';
-import { configuration } from './settings';
+import { setting } from './settings/reader';
 import type { Status } from './status';
 import type { Terminals, Tracked } from './terminals';
 import { typeCommand } from './typing';
@@ -21,13 +20,11 @@ export async function examineWindow(caller: Caller, workbench: Workbench): Promi
     findings.push(await examineTitles(tracked, workbench));
   }
   findings.push(await examineSetUp(workbench));
-  if (!configuration().get('claude.autoConnect')) {
+  if (!setting('termspan.claude.autoConnect')) {
     findings.push({ level: 'note', link: 'Claude Code', text: 'termspan.claude.autoConnect is off.' });
   }
-  const skipped = vscode.workspace.getConfiguration('terminal.integrated').get('commandsToSkipShell');
-  const missing = ['termspan.goToNextWaiting', 'termspan.goBack'].filter(
-    (id) => !isStringList(skipped) || !skipped.includes(id),
-  );
+  const skipped = setting('terminal.integrated.commandsToSkipShell');
+  const missing = ['termspan.goToNextWaiting', 'termspan.goBack'].filter((id) => !skipped.includes(id));
   if (missing.length > 0) {
     const text = `they do not work in a terminal. Add ${missing.join(' and ')} to terminal.integrated.commandsToSkipShell.`;
     findings.push({ level: 'note', link: 'Key bindings', text });

@@ -1,6 +1,14 @@
 import * as vscode from 'vscode';
-import { type Policy, selects, type Toolset, toolsets, type ToolSummary } from '../tools/ports/policy';
-import { configuration, userSelection } from './settings';
+import {
+  exceptionsFor,
+  type Policy,
+  selects,
+  type Toolset,
+  toolsets,
+  type ToolSummary,
+} from '../tools/ports/policy';
+import { userSelection } from './settings/policy';
+import { saveSetting } from './settings/reader';
 
 const purposes: Record<Toolset, string> = {
   inspect: 'Read terminals, tmux panes and the editor',
@@ -8,9 +16,6 @@ const purposes: Record<Toolset, string> = {
   execute: 'Run commands, type into terminals, start agents',
   teardown: 'Close terminals and kill tmux objects; you are asked each time',
 };
-
-const save = (key: string, value: string[] | undefined): Thenable<void> =>
-  configuration().update(key, value, vscode.ConfigurationTarget.Global);
 
 export async function chooseToolsets(tools: ToolSummary[], policy: () => Policy): Promise<void> {
   const chosen = userSelection().toolsets;
@@ -24,8 +29,8 @@ export async function chooseToolsets(tools: ToolSummary[], policy: () => Policy)
     canPickMany: true,
   });
   if (!picked) return;
-  await save(
-    'toolsets',
+  await saveSetting(
+    'termspan.toolsets',
     picked.map(({ label }) => label),
   );
   warnIfNarrowed(tools, policy());
@@ -44,15 +49,13 @@ export async function chooseTools(tools: ToolSummary[], policy: () => Policy): P
     canPickMany: true,
   });
   if (!picked) return;
-  const exceptions = (on: boolean): string[] | undefined => {
-    const list = tools.filter(
-      ({ name, toolset }) =>
-        picked.some(({ label }) => label === name) === on && selection.toolsets.includes(toolset) !== on,
-    );
-    return list.length > 0 ? list.map(({ name }) => name) : undefined;
-  };
-  await save('excludeTools', exceptions(false));
-  await save('includeTools', exceptions(true));
+  const { include, exclude } = exceptionsFor(
+    picked.map(({ label }) => label),
+    selection,
+    tools,
+  );
+  await saveSetting('termspan.excludeTools', exclude.length > 0 ? exclude : undefined);
+  await saveSetting('termspan.includeTools', include.length > 0 ? include : undefined);
   warnIfNarrowed(tools, policy());
 }
 

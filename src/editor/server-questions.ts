@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { asObject, type JsonObject } from '../base/json';
-import { plainLine, shorten, spelledOut } from '../base/text';
+import { plainLine, shorten } from '../base/text';
 import type { Caller } from '../tools/ports/caller';
 import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../wire/forms';
 import type { Dialogs } from './dialogs';
@@ -17,7 +17,7 @@ export async function askForServer(
   const name = `The MCP server "${shorten(plainLine(String(server)), 60)}"`;
   const address = webAddress(url);
   const fields = fieldsOf(requestedSchema);
-  const detail = [shorten(spelledOut(String(message)), 2_000), address].filter(Boolean).join('\n\n');
+  const detail = [address, String(message)].filter(Boolean).join('\n\n');
   const yes = address ? 'Open Page' : fields.length > 0 ? 'Answer' : 'Accept';
   const asked = {
     caller: { ...caller, name },

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { notifyDesktop } from '../system/desktop';
 import type { Level } from '../tools/ports/editor';
 import { withoutLinks } from './escapes';
-import { configuration } from './settings';
+import { setting } from './settings/reader';
 
 export interface Toast {
   /** Whose it is. */
@@ -50,7 +50,7 @@ export class Toasts implements vscode.Disposable {
 
 async function present({ heading, message, level, show }: Toast, earlier: number): Promise<void> {
   const { window } = vscode;
-  if (!window.state.focused && !vscode.env.remoteName && configuration().get('desktopNotifications'))
+  if (!window.state.focused && !vscode.env.remoteName && setting('termspan.desktopNotifications'))
     void notifyDesktop(heading, message);
   const text = withoutLinks(`${heading}: ${message}${earlier ? ` (and ${earlier} earlier)` : ''}`);
   const buttons = show ? ['Show'] : [];

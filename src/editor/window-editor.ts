@@ -5,7 +5,7 @@ import { revealFolder } from './files';
 import { commitOf } from './git';
 import { diagnosticsUnder, editorContext, workspaceFolders } from './inspection';
 import type { Roster } from './roster/roster';
-import { configuration } from './settings';
+import { setting } from './settings/reader';
 import { pathOf, type Stage } from './showing';
 import type { Titles } from './titles/titles';
 import { tick } from './walkthrough';
@@ -48,7 +48,7 @@ export function windowEditor({ roster, titles, alerts, visits, stage }: Parts): 
     async show(caller, showing) {
       const row = roster.find(caller);
       const mayWait =
-        configuration().get('backgroundOpens') === 'wait' && !('file' in showing && showing.file.focus);
+        setting('termspan.backgroundOpens') === 'wait' && !('file' in showing && showing.file.focus);
       if (!row || !mayWait || (await visits.isInFront(row)))
         return stage.show(row?.key ?? caller.id, showing);
       // A revision that does not exist is the agent's error, to be told now.

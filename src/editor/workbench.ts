@@ -22,7 +22,8 @@ import { Occupancy } from './recording/occupancy';
 import { Recorder } from './recording/recorder';
 import { Roster } from './roster/roster';
 import { RowStore } from './roster/store';
-import { configuration, Settings } from './settings';
+import { Settings } from './settings/policy';
+import { saveSetting } from './settings/reader';
 import { Stage } from './showing';
 import { Status } from './status';
 import { Terminals } from './terminals';
@@ -103,7 +104,7 @@ export function buildWorkbench(
     settings,
     terminals,
     states,
-    dialogs: new Dialogs(roster),
+    dialogs: new Dialogs(roster, terminals),
     editor: windowEditor({ roster, titles, alerts, visits, stage }),
     terminalAccess: terminalAccess({ terminals, roster, recorder, occupancy, launcher, processes }),
     async finishWriting() {
@@ -119,8 +120,7 @@ export function buildWorkbench(
       undoSetUp: async () => (await import('./install/set-up')).undoSetUp(setUpParts),
       testNotification: testDesktopNotification,
       enableBackgroundTitles: () => sequences.enable(),
-      allowTitleAndNotify: () =>
-        configuration().update('allowTitleAndNotify', true, vscode.ConfigurationTarget.Global),
+      allowTitleAndNotify: () => saveSetting('termspan.allowTitleAndNotify', true),
       doctor: () => runDoctor(home, status, terminals),
       showLog: () => log.show(),
     },

@@ -1,9 +1,9 @@
 import { reasonOf } from '../base/errors';
-import { shorten, spelledOut } from '../base/text';
+import { shorten } from '../base/text';
 import { prepareCall } from './arguments';
+import { type Asker, confirmed, executeWish } from './confirm/confirmed';
 import { limitResult } from './limit-result';
 import type { Caller } from './ports/caller';
-import type { Answer, Confirm, Question } from './ports/confirm';
 import {
   type Policy,
   policyProblem,
@@ -12,15 +12,7 @@ import {
   toolsets,
   type ToolSummary,
 } from './ports/policy';
-import {
-  type Call,
-  type Fields,
-  type Listing,
-  listing,
-  type Outcome,
-  type Tool,
-  type ToolResult,
-} from './tool';
+import { type Call, type Listing, listing, type Outcome, type Tool, type ToolResult } from './tool';
 
 /** Not a tool's failure but a message for the protocol, so it passes through the dispatcher untouched. */
 export class Interruption extends Error {}
@@ -29,20 +21,10 @@ export class Interruption extends Error {}
 export type Needs = Pick<Tool<unknown>, 'needsTerminal' | 'anyWindow'>;
 
 /** One call's side of a connection. */
-export interface Request {
-  policy: Policy;
+export interface Request extends Asker {
+  policy: () => Policy;
   identify: (needs: Needs) => Promise<Caller>;
-  confirm: Confirm;
-  signal: AbortSignal;
 }
-
-const shownCharacters = 2_000;
-
-const refusals: Record<Exclude<Answer, 'yes'>, string> = {
-  no: 'The user said no, so nothing was done. Do not try another way; ask the user.',
-  unanswered: 'The user did not answer within two minutes, so nothing was done.',
-  changed: 'The target changed while the user was being asked, so nothing was done. Look again first.',
-};
 
 /** Every call goes the same way: is it enabled, are the arguments valid, who calls, confirm, run, limit. */
 export class Dispatcher<Services> {
@@ -88,25 +70,24 @@ export class Dispatcher<Services> {
 
   /** A call short of its last step: the outcome is whole, and a failure is thrown. */
   async run(name: string, args: unknown, request: Request, inBatch = false): Promise<Outcome> {
-    const tool = this.admit(name, request.policy, inBatch);
+    const tool = this.admit(name, request.policy(), inBatch);
     const prepared = prepareCall(tool, args);
     const caller = await request.identify(tool);
     const call: Call = {
       caller,
       signal: request.signal,
-      confirm: (describe) => {
-        if (inBatch) throw new Error(`${name} would ask the user. Call it directly, not in a batch.`);
-        return confirmed(describe, caller, request);
-      },
       // Part of the batch has run, so its caller must not be found to be another window's now.
       inspect: (inner, innerArgs) =>
         this.call(inner, innerArgs, { ...request, identify: async () => caller }, true),
     };
-    if (tool.toolset === 'execute' && request.policy.confirmExecute) {
-      await call.confirm(async () => executeQuestion(name, prepared.args));
-    }
+    const context = { ...this.services, ...call };
+    const assertOn = (): unknown => this.admit(name, request.policy(), inBatch);
+    if (tool.toolset === 'execute' && request.policy().confirmExecute)
+      await confirmed(async () => executeWish(name, prepared.args), assertOn, caller, request);
+    const agreed = await confirmed(() => prepared.question(context), assertOn, caller, request);
+    if (tool.toolset === 'teardown' && !agreed) throw new Error(`${name} has no question, so it cannot run.`);
     request.signal.throwIfAborted();
-    return prepared.run({ ...this.services, ...call });
+    return prepared.run(context, agreed?.target ?? '');
   }
 
   private admit(name: string, policy: Policy, inBatch: boolean): Tool<Services> {
@@ -139,32 +120,6 @@ function whyOff(tool: ToolSummary, policy: Policy): string | undefined {
     whyExcluded(tool, policy) ??
     (against && `its toolset, ${tool.toolset}, is not enabled in ${against.source}. ${against.fixToolset}`)
   );
-}
-
-async function confirmed(
-  describe: Parameters<Call['confirm']>[0],
-  caller: Caller,
-  { confirm, signal }: Request,
-): Promise<void> {
-  const question = await describe();
-  const answer = await confirm({ ...question, caller }, signal);
-  signal.throwIfAborted();
-  if (answer !== 'yes') throw new Error(refusals[answer]);
-  const now = await describe().catch(() => undefined);
-  if (now?.subject !== question.subject) throw new Error(refusals.changed);
-  signal.throwIfAborted();
-}
-
-function executeQuestion(name: string, args: Fields): Omit<Question, 'caller'> {
-  const text = spelledOut(
-    Object.entries(args)
-      .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
-      .join('\n'),
-  );
-  const cut = text.length - shownCharacters;
-  const detail =
-    cut > 0 ? `${text.slice(0, shownCharacters)}\n\nCUT: ${cut} more characters are not shown.` : text;
-  return { wish: `use ${name}`, detail, no: 'Deny', yes: 'Allow Once', offerAlways: true, subject: name };
 }
 
 function toResult(outcome: Outcome): ToolResult {

@@ -25,11 +25,6 @@ export interface ToolResult {
 export interface Call {
   caller: Caller;
   signal: AbortSignal;
-  /**
-   * Asks the user, and throws unless the answer is yes. `describe` runs before and after, and a
-   * different subject the second time means that the target was replaced meanwhile.
-   */
-  confirm: (describe: () => Promise<Omit<Question, 'caller'>>) => Promise<void>;
   /** Runs an inspect tool for a batch. */
   inspect: (tool: string, args: unknown) => Promise<ToolResult>;
 }
@@ -45,34 +40,78 @@ export interface Tool<Services> extends ToolSummary {
   /** Why it cannot be offered just now, whatever the policy says. */
   unavailable?: (services: Services) => string | undefined;
   /** Validates the arguments, and returns the call that is ready to run. */
-  prepare: (
-    args: unknown,
-  ) => { args: Fields; run: (context: Call & Services) => Promise<Outcome> } | z.ZodError;
+  prepare: (args: unknown) => Prepared<Call & Services> | z.ZodError;
+}
+
+/** What a tool asks the user before it runs. */
+export interface Wish extends Omit<Question, 'caller'> {
+  /** The id of what it acts on. `run` gets it, so that a name is not looked up again after the yes. */
+  target?: string;
+}
+
+export interface Prepared<Context> {
+  args: Fields;
+  question: (context: Context) => Promise<Wish | undefined>;
+  run: (context: Context, target: string) => Promise<Outcome>;
 }
 
 export type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape, z.core.$strict>>;
 
-export interface Declaration<Shape extends z.ZodRawShape, Services, Context = Call & Services> extends Omit<
+/** The part of a declaration that is the same in every toolset. */
+export interface Basics<Shape extends z.ZodRawShape, Services> extends Omit<
   Tool<Services>,
-  'input' | 'prepare'
+  'input' | 'prepare' | 'toolset'
 > {
   input: Shape;
-  run: (args: Input<Shape>, context: Context) => Promise<Outcome>;
 }
 
-export function defineTool<Shape extends z.ZodRawShape, Services>({
-  run,
-  ...declaration
-}: Declaration<Shape, Services>): Tool<Services> {
+/**
+ * A teardown tool must have a question, and an execute tool may. The dispatcher calls `question` before it
+ * asks and again after the yes, so it only looks.
+ */
+export type Behaviour<Args, Context> =
+  | {
+      toolset: 'teardown';
+      question: (args: Args, context: Context) => Promise<Wish & { target: string }>;
+      run: (args: Args, context: Context, target: string) => Promise<Outcome>;
+    }
+  | {
+      toolset: 'execute';
+      question?: (args: Args, context: Context) => Promise<Wish | undefined>;
+      run: (args: Args, context: Context) => Promise<Outcome>;
+    }
+  | {
+      toolset: 'inspect' | 'manage';
+      question?: undefined;
+      run: (args: Args, context: Context) => Promise<Outcome>;
+    };
+
+/** For a family of tools whose handlers take other arguments, or another context, than the dispatcher gives. */
+export type Adapt<Services, Args, Context> = (args: Fields, context: Call & Services) => [Args, Context];
+
+export function defineTool<Shape extends z.ZodRawShape, Services>(
+  declaration: Basics<Shape, Services> & Behaviour<Input<Shape>, Call & Services>,
+): Tool<Services> {
+  // The arguments have passed this very declaration's schema.
+  return defineAdaptedTool(declaration, (args, context) => [args as Input<Shape>, context]);
+}
+
+export function defineAdaptedTool<Services, Args, Context>(
+  { question, run, ...declaration }: Basics<z.ZodRawShape, Services> & Behaviour<Args, Context>,
+  adapt: Adapt<Services, Args, Context>,
+): Tool<Services> {
   const input = z.strictObject(declaration.input);
   return {
     ...declaration,
     input,
-    prepare(args) {
-      const parsed = input.safeParse(args);
-      return parsed.success
-        ? { args: parsed.data, run: (context) => run(parsed.data, context) }
-        : parsed.error;
+    prepare(given) {
+      const { data: args, error } = input.safeParse(given);
+      if (error) return error;
+      return {
+        args,
+        question: async (context) => question?.(...adapt(args, context)),
+        run: (context, target) => run(...adapt(args, context), target),
+      };
     },
   };
 }

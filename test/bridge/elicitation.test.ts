@@ -8,7 +8,7 @@ import { startTmux } from '../support/tmux';
 
 const kills = [
   ['kill_pane', { pane_id: '%0' }, /pane %0, running "\w+"/],
-  ['kill_window', { window_id: '@0' }, /window ".+" of the session "main"/],
+  ['kill_window', { window_id: '@0' }, /window ".+" \(@0\) of the session "main"/],
   ['kill_session', { session_name: 'main' }, /session "main"/],
   ['kill_server', {}, /server at .+default, with 1 session\b/],
 ];

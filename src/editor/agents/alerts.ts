@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
-import { isStringList } from '../../base/json';
 import type { Caller } from '../../tools/ports/caller';
 import type { Level } from '../../tools/ports/editor';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
-import { configuration } from '../settings';
+import { setting } from '../settings/reader';
 import type { Toasts } from '../toasts';
 import type { Visits } from './visits';
 
@@ -61,6 +60,5 @@ export class Alerts {
 }
 
 function wants(event: string): boolean {
-  const events = configuration().get('alerts');
-  return isStringList(events) && events.includes(event);
+  return setting('termspan.alerts').includes(event);
 }

@@ -12,7 +12,7 @@ import { addWorktree } from '../git';
 import { workspaceFolders } from '../inspection';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
-import { configuration } from '../settings';
+import { setting } from '../settings/reader';
 import type { Status } from '../status';
 import type { Terminals } from '../terminals';
 import type { Sequences } from '../titles/sequences';
@@ -48,7 +48,7 @@ export class Launcher {
   ) {}
 
   agents(): AgentDefinition[] {
-    return withCustomAgents(configuration().get('agents'));
+    return withCustomAgents(setting('termspan.agents'));
   }
 
   /** Throws if there is no such agent, or if it is not installed. */
@@ -157,10 +157,10 @@ export class Launcher {
   private async ownArguments(agent: AgentDefinition): Promise<string[]> {
     const { home, status } = this.parts;
     if (status.has('service') || status.has('launcher')) return [];
-    if (agent.id === 'claude' && configuration().get('claude.autoConnect')) return [];
+    if (agent.id === 'claude' && setting('termspan.claude.autoConnect')) return [];
     const registered = await isRegistered(agent, home.user);
     const carried = registered ? [] : (agent.carry?.(home.installation(agent.id)) ?? []);
-    const allowed = (registered || carried.length > 0) && configuration().get('allowTitleAndNotify') === true;
+    const allowed = (registered || carried.length > 0) && setting('termspan.allowTitleAndNotify');
     return [...carried, ...(allowed ? (agent.preAllow ?? []) : [])];
   }
 }

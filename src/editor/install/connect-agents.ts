@@ -8,7 +8,7 @@ import { findProgram } from '../../system/programs';
 import { failureOf } from '../../system/run';
 import { commandLine } from '../../system/shells';
 import { withoutLinks } from '../escapes';
-import { configuration } from '../settings';
+import { setting } from '../settings/reader';
 
 type Item = vscode.QuickPickItem & { run?: () => Promise<void> };
 
@@ -16,7 +16,7 @@ export async function connectAgents(home: Home): Promise<void> {
   const separator = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
   const remark = ({ id, program }: AgentDefinition): string | undefined => {
     if (!findProgram(program)) return 'not installed';
-    return id === 'claude' && configuration().get('claude.autoConnect')
+    return id === 'claude' && setting('termspan.claude.autoConnect')
       ? 'not needed: new terminals have it'
       : undefined;
   };

@@ -2,7 +2,7 @@ import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
 import { claude } from '../../agents/claude';
 import type { Home } from '../../install/home';
-import { configuration } from '../settings';
+import { setting } from '../settings/reader';
 
 /**
  * What new terminals get from Termspan. The values are constant and are set only when they differ,
@@ -21,9 +21,8 @@ export function contributeEnvironment(
     if (!value) collection.delete(name);
     else if (collection.get(name)?.value !== value) collection[how](name, value);
   };
-  const plugin = configuration().get('claude.autoConnect') === true && home?.installation(claude.id).folder;
-  const allow =
-    plugin && configuration().get('allowTitleAndNotify') === true ? delimiter + join(plugin, 'allow') : '';
+  const plugin = setting('termspan.claude.autoConnect') && home?.installation(claude.id).folder;
+  const allow = plugin && setting('termspan.allowTitleAndNotify') ? delimiter + join(plugin, 'allow') : '';
   collection.description = 'Puts the termspan command on PATH, and connects Claude Code';
   set('prepend', 'PATH', home && home.bin + delimiter);
   set('append', 'CLAUDE_CODE_PLUGIN_DIRS', plugin && delimiter + plugin + allow);

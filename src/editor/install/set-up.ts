@@ -10,6 +10,8 @@ import { isMacOS } from '../../system/platform';
 import { findProgram } from '../../system/programs';
 import { titleTemplateKey } from '../../terminals/titles/template';
 import { withoutIcons, withoutLinks } from '../escapes';
+import { isDeclared } from '../settings/declarations';
+import { levelsOf, saveSetting, setting } from '../settings/reader';
 import { testDesktopNotification } from '../test-notification';
 import type { Sequences } from '../titles/sequences';
 import type { Titles } from '../titles/titles';
@@ -23,12 +25,11 @@ export interface SetUpParts {
 }
 
 const restart = 'Agents and terminals that are already open need a restart.';
-const configuration = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration();
 
 const userSettings: UserSettings = {
   editor: vscode.env.appName,
-  get: (key) => configuration().inspect(key)?.globalValue,
-  set: async (key, value) => configuration().update(key, value, vscode.ConfigurationTarget.Global),
+  get: (key) => levelsOf(key).user,
+  set: saveSetting,
 };
 
 function installedAgents(parts: SetUpParts): AgentDefinition[] {
@@ -42,7 +43,7 @@ export function plan(parts: SetUpParts): ReturnType<typeof planSetUp> {
     home,
     env: process.env,
     agents: installedAgents(parts),
-    isOn: (key) => configuration().get(key) === true,
+    isOn: (key) => isDeclared(key) && setting(key) === true,
     titles: {
       reachTabs: sequences.reachTabs(),
       fix: value ? { kind: 'setting', key: titleTemplateKey, value } : undefined,

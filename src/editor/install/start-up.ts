@@ -3,6 +3,7 @@ import { messageOf } from '../../base/errors';
 import { setUpRecord } from '../../install/set-up/record';
 import { Upkeep } from '../../install/upkeep';
 import { serverInfo } from '../../wire/protocol';
+import { onDidChangeSettings } from '../settings/reader';
 import type { Workbench } from '../workbench';
 import { contributeEnvironment } from './environment';
 
@@ -31,9 +32,7 @@ export async function startUp(context: vscode.ExtensionContext, workbench: Workb
   context.subscriptions.push(
     sequences.onDidChange(contribute),
     vscode.window.onDidOpenTerminal(() => upkeep.check()),
-    vscode.workspace.onDidChangeConfiguration(
-      (change) => change.affectsConfiguration('termspan') && contribute(),
-    ),
+    onDidChangeSettings('termspan', contribute),
   );
   if (!status.has('launcher'))
     offerSetUp(workbench).catch((error) => log.warn(`Set Up was not offered: ${messageOf(error)}`));

@@ -79,7 +79,12 @@ export function terminalAccess(parts: Parts): TerminalAccess {
       const mayBeAsking = roster
         .in(id)
         .some(({ state, kind }) => state === 'needs_you' || (state === 'unknown' && agentOfKind(kind)));
-      return { ...(await describe(get(id))), mayBeAsking, since: row?.since ?? 0 };
+      return {
+        ...(await describe(get(id))),
+        tab: roster.tabOf(get(id)),
+        mayBeAsking,
+        since: row?.since ?? 0,
+      };
     },
     read: (id, lines, since) => read(get(id), recorder.of(get(id)), lines, since),
     run: (caller, { terminal, ...job }, deadline) =>

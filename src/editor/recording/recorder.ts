@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { withoutEscapes } from '../../base/text';
 import { type ProgramReport, reportReader } from '../../terminals/program-reports';
-import { guarded } from '../settings';
+import { onDidChangeSettings, setting } from '../settings/reader';
 import type { Terminals, Tracked } from '../terminals';
 import { pasteModeIn } from './escapes';
 import { type Execution, Recording } from './recording';
@@ -17,7 +17,7 @@ const drainMs = 500;
 const startMs = 15_000;
 const restartMs = 2_000;
 
-export const isRecordingOn = (): boolean => guarded('recordTerminals', false);
+export const isRecordingOn = (): boolean => setting('termspan.recordTerminals');
 
 /** Follows every command that shell integration reports. */
 export class Recorder implements vscode.Disposable {
@@ -48,8 +48,8 @@ export class Recorder implements vscode.Disposable {
         if (recording.current) recording.end(recording.current, tracked.terminal.exitStatus?.code);
         recording.changed();
       }),
-      vscode.workspace.onDidChangeConfiguration((change) => {
-        if (!change.affectsConfiguration('termspan.recordTerminals')) return;
+      onDidChangeSettings('termspan', () => {
+        if (this.on === isRecordingOn()) return;
         this.on = isRecordingOn();
         if (!this.on) for (const tracked of terminals.list()) this.of(tracked).forget();
       }),

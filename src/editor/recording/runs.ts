@@ -6,7 +6,7 @@ import { isRunning } from '../../system/processes/running';
 import type { Shell } from '../../system/shells';
 import type { Caller } from '../../tools/ports/caller';
 import type { Deadline, Outcome } from '../../tools/ports/terminals';
-import { withoutIcons } from '../escapes';
+import { tabText } from '../escapes';
 import type { Roster } from '../roster/roster';
 import type { Terminals, Tracked } from '../terminals';
 import { shellReady } from '../typing';
@@ -109,7 +109,7 @@ export class Runs {
       throw new Error(`You have ${mostOwned} terminals, and none is free. Stop or close some first.`);
     }
     const terminal = vscode.window.createTerminal({
-      name: withoutIcons(`Run: ${roster.find(caller)?.title ?? caller.name}`),
+      name: tabText(`Run: ${roster.find(caller)?.title ?? caller.name}`),
       cwd,
     });
     this.owners.set(terminal, caller.id);

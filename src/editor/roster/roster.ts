@@ -4,6 +4,8 @@ import { until } from '../../base/until';
 import { isRunning } from '../../system/processes/running';
 import { livenessOf, type ProcessRef, type ProcessTable } from '../../system/processes/table';
 import type { Caller } from '../../tools/ports/caller';
+import type { Tab } from '../../tools/ports/terminals';
+import { tabText } from '../escapes';
 import type { Terminals, Tracked } from '../terminals';
 import type { Row } from './row';
 import type { RowStore } from './store';
@@ -123,7 +125,19 @@ export class Roster implements vscode.Disposable {
     this.store.remove(row);
   }
 
-  /** How a notification or a dialog names a caller's tab. */
+  tabOf(tracked: Tracked): Tab {
+    const nameOf = ({ id, terminal }: Tracked): string => {
+      const title = this.in(id).find((row) => row.title && terminal.name.includes(tabText(row.title)))?.title;
+      return title ?? terminal.name.replace(/^[\p{So}·*]+\s+/u, '');
+    };
+    const name = nameOf(tracked);
+    const namesakes = vscode.window.terminals
+      .flatMap((terminal) => this.terminals.of(terminal) ?? [])
+      .filter((other) => nameOf(other) === name);
+    return { name, pid: tracked.pid, namesakes: namesakes.length, rank: namesakes.indexOf(tracked) + 1 };
+  }
+
+  /** How a notification names a caller's tab. */
   labelOf(caller: Caller): string | undefined {
     return this.find(caller)?.title ?? this.terminals.get(caller.terminal)?.terminal.name;
   }

@@ -2,20 +2,17 @@ import * as vscode from 'vscode';
 import type { TitleWriter } from '../../system/title-writer';
 import type { SequenceSupport } from '../../terminals/titles/tab-title';
 import { templateWithSequence, titleTemplateKey } from '../../terminals/titles/template';
+import { levelsOf, onDidChangeSettings, saveSetting, setting } from '../settings/reader';
 
 const offeredKey = 'offeredSequence.v1';
 /** Holds the editor's version and the kind of support, while titles are known not to appear with those. */
 const failedKey = 'sequencesFailed.v1';
 
-const setting = (key: string): unknown => vscode.workspace.getConfiguration().get(key);
-
 /** What the editor's settings say about title sequences, and whether they were seen to work. */
 export class Sequences implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private readonly subscription = vscode.workspace.onDidChangeConfiguration((change) => {
-    if (change.affectsConfiguration('terminal.integrated.tabs')) this.changed.fire();
-  });
+  private readonly subscription = onDidChangeSettings('terminal', () => this.changed.fire());
   /** A title has appeared since this window opened. */
   hasEchoed = false;
   /** False where titles cannot be written at all, and until `load` has found out. */
@@ -31,12 +28,12 @@ export class Sequences implements vscode.Disposable {
   }
 
   get template(): string {
-    return String(setting(titleTemplateKey));
+    return setting(titleTemplateKey);
   }
 
   support(): SequenceSupport {
     if (this.template.includes('${sequence}')) return 'always';
-    return setting('terminal.integrated.tabs.allowAgentCliTitle') === true ? 'forAgents' : 'never';
+    return setting('terminal.integrated.tabs.allowAgentCliTitle') ? 'forAgents' : 'never';
   }
 
   /** An agent's own titles are turned off only while this holds. */
@@ -56,18 +53,14 @@ export class Sequences implements vscode.Disposable {
 
   /** The user's own template with sequences added. Nothing if the workspace sets one, which would win. */
   get fixedTemplate(): string | undefined {
-    const values = vscode.workspace.getConfiguration().inspect<string>(titleTemplateKey);
-    if (!this.canWrite || this.support() === 'always' || values?.workspaceValue !== undefined)
-      return undefined;
-    return templateWithSequence(values?.globalValue ?? values?.defaultValue ?? '${process}');
+    const { preset, user, workspace } = levelsOf(titleTemplateKey);
+    if (!this.canWrite || this.support() === 'always' || workspace !== undefined) return undefined;
+    return templateWithSequence([user, preset].find((value) => typeof value === 'string') ?? '${process}');
   }
 
   async enable(): Promise<void> {
     const template = this.fixedTemplate;
-    if (template)
-      return vscode.workspace
-        .getConfiguration()
-        .update(titleTemplateKey, template, vscode.ConfigurationTarget.Global);
+    if (template) return saveSetting(titleTemplateKey, template);
     if (this.canWrite && this.support() !== 'always')
       void vscode.window.showWarningMessage(
         `This workspace sets ${titleTemplateKey}. Add \${sequence} to it there.`,

@@ -8,7 +8,7 @@ import { livenessOf, type ProcessTable } from '../../system/processes/table';
 import { idleProgram } from '../../system/title-writer';
 import { chooseTitle } from '../../terminals/titles/choose-title';
 import { type DesiredTitle, type TabHost, type TabState, TabTitle } from '../../terminals/titles/tab-title';
-import { withoutIcons } from '../escapes';
+import { tabText } from '../escapes';
 import type { Roster } from '../roster/roster';
 import type { Terminals, Tracked } from '../terminals';
 import { Certainty } from './certainty';
@@ -51,7 +51,7 @@ export class Titles implements vscode.Disposable {
   /** Resolves to `shown` if the terminal's tab now has this title, and otherwise to the state that it is in. */
   async show(terminal: string, title: string): Promise<TabState['is']> {
     const tab = await this.refresh(terminal);
-    if (await tab?.holds(withoutIcons(title))) return 'shown';
+    if (await tab?.holds(tabText(title))) return 'shown';
     return !tab || tab.state.is === 'shown' ? 'ordinary' : tab.state.is;
   }
 
@@ -139,7 +139,7 @@ export class Titles implements vscode.Disposable {
     if (!chosen) return undefined;
     const { owner, text, mark, pinWhen } = chosen;
     return {
-      text: withoutIcons(text),
+      text: tabText(text),
       mark,
       pinWhen,
       isRestored: owner.titledAt < this.startedAt,

@@ -3,16 +3,33 @@ import { plainLine } from '../../base/text';
 import type { Editor } from '../ports/editor';
 import type { TerminalAccess } from '../ports/terminals';
 import type { TmuxServices } from '../tmux/define';
-import { type Declaration, defineTool, type Hints, type Tool } from '../tool';
+import {
+  type Basics,
+  type Behaviour,
+  type Call,
+  defineTool,
+  type Hints,
+  type Input,
+  type Tool,
+} from '../tool';
 
 export interface EditorServices extends TmuxServices {
   editor: Editor;
   terminals: TerminalAccess;
 }
 
-type EditorDeclaration<Shape extends z.ZodRawShape> = Omit<Declaration<Shape, EditorServices>, 'hints'> & {
-  hints?: Partial<Hints>;
+type Context = Call & EditorServices;
+/** An inspect or manage tool can look at terminals, but has no means to start or type anything. */
+type HarmlessContext = Omit<Context, 'terminals'> & {
+  terminals: Pick<TerminalAccess, 'resolve' | 'list' | 'read' | 'wait'>;
 };
+
+type EditorDeclaration<Shape extends z.ZodRawShape> = Omit<Basics<Shape, EditorServices>, 'hints'> & {
+  hints?: Partial<Hints>;
+} & (
+    | Extract<Behaviour<Input<Shape>, Context>, { toolset: 'execute' | 'teardown' }>
+    | Exclude<Behaviour<Input<Shape>, HarmlessContext>, { toolset: 'execute' | 'teardown' }>
+  );
 
 /** Supplies the hints that follow from the toolset. */
 export function defineEditorTool<Shape extends z.ZodRawShape>(
@@ -26,7 +43,7 @@ export function defineEditorTool<Shape extends z.ZodRawShape>(
     openWorldHint: toolset === 'execute',
     ...tool.hints,
   };
-  return defineTool({ ...tool, hints });
+  return defineTool<Shape, EditorServices>({ ...tool, hints });
 }
 
 /** Text for the user's eyes, made one inert line as it enters. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { plainLine, shorten, spelledOut } from '../../base/text';
+import { quoted, tabLabel } from '../confirm/legible';
 import type { Caller } from '../ports/caller';
 import type { TerminalAccess } from '../ports/terminals';
 import { defineEditorTool, pathArgument, visibleText } from './define';
@@ -101,57 +101,60 @@ export const sendToTerminal = defineEditorTool({
     key: z.string().optional().describe('Enter, Escape, Tab, Up, C-c, …; pressed after any text'),
     submit: z.boolean().default(true).describe('Press Enter after text, unless a key is given'),
   },
-  async run({ text, key, submit, ...args }, { terminals, caller, confirm }) {
-    if (text === undefined && key === undefined) throw new Error('Give text or key.');
-    const pressed = key ?? (submit ? 'Enter' : undefined);
-    const input = { text, key: pressed && bytesOf(pressed) };
+  async question(args, { terminals, caller }) {
+    const { text, pressed } = keystrokes(args);
     const id = other(terminals, args.terminal, caller);
+    const { tab, agent, mayBeAsking, since: at } = await terminals.describe(id);
     // One agent never approves for another.
-    if ((await terminals.describe(id)).mayBeAsking) {
-      await confirm(async () => {
-        const { name, agent, since: at } = await terminals.describe(id);
-        const cut = text && text.length > 2_000 ? ` (CUT: ${text.length - 2_000} more characters)` : '';
-        const detail = [
-          text && `Text: ${spelledOut(text.slice(0, 2_000))}${cut}`,
-          pressed && `Key: ${pressed}`,
-        ]
-          .filter(Boolean)
-          .join('\n');
-        return {
-          wish: `answer for you in "${plainLine(name)}", where ${agent} may be asking for permission`,
-          detail,
-          no: 'Deny',
-          yes: 'Send',
-          subject: `${id} ${at}`,
-        };
-      });
-    }
-    await terminals.send(id, input);
+    if (!mayBeAsking) return undefined;
+    return {
+      wish: `answer for you in ${tabLabel(tab)}, where ${agent} may be asking for permission`,
+      detail: [pressed && `Key: ${pressed}`, text && `Text: ${text}`].filter(Boolean).join('\n'),
+      no: 'Deny',
+      yes: 'Send',
+      subject: JSON.stringify([id, tab.name, agent, at]),
+    };
+  },
+  async run(args, { terminals, caller }) {
+    const id = other(terminals, args.terminal, caller);
+    const { text, bytes } = keystrokes(args);
+    await terminals.send(id, { text, key: bytes });
     return { terminal: id };
   },
 });
+
+function keystrokes({ text, key, submit }: { text?: string; key?: string; submit: boolean }): {
+  text?: string;
+  pressed?: string;
+  bytes?: string;
+} {
+  if (text === undefined && key === undefined) throw new Error('Give text or key.');
+  const pressed = key ?? (submit ? 'Enter' : undefined);
+  return { text, pressed, bytes: pressed && bytesOf(pressed) };
+}
 
 export const closeTerminal = defineEditorTool({
   name: 'close_terminal',
   toolset: 'teardown',
   description: 'Close another terminal and end what runs in it. The user is asked first.',
   input: { terminal },
-  async run(args, { terminals, caller, confirm }) {
+  async question(args, { terminals, caller }) {
     const id = other(terminals, args.terminal, caller);
-    await confirm(async () => {
-      const { name, busy, command } = await terminals.describe(id);
-      const running = busy ? `"${shorten(plainLine(command ?? 'a program'), 200)}"` : undefined;
-      const detail = running
-        ? `This ends ${running} and loses its output.`
-        : 'Nothing runs there. Its output is lost.';
-      return {
-        wish: `close the terminal "${plainLine(name)}"`,
-        detail,
-        no: 'Keep',
-        yes: 'Close Terminal',
-        subject: `${id} ${running}`,
-      };
-    });
+    const { tab, cwd: folder, busy, command } = await terminals.describe(id);
+    const running = busy ? quoted(command ?? 'a program', 200) : undefined;
+    const loss = running
+      ? `This ends ${running} and loses its output.`
+      : 'Nothing runs there. Its output is lost.';
+    return {
+      wish: `close the terminal ${tabLabel(tab)}`,
+      detail: folder ? `${loss} It is in ${quoted(folder, 200)}.` : loss,
+      no: 'Keep',
+      yes: 'Close Terminal',
+      target: id,
+      subject: JSON.stringify([id, tab.name, folder, busy, command]),
+    };
+  },
+  async run(_args, { terminals }, id) {
     await terminals.close(id);
     return { closed: id };
   },

@@ -33,6 +33,27 @@ export function selects(selection: Selection, { name, toolset }: ToolSummary): b
   );
 }
 
+/**
+ * The inclusions and exclusions that give exactly the `chosen` tools. One that its toolset makes needless just
+ * now is kept while the choice agrees with it, since it counts again when that toolset is switched.
+ */
+export function exceptionsFor(
+  chosen: string[],
+  { toolsets: enabled, include, exclude }: ToolSelection,
+  tools: ToolSummary[],
+): Pick<ToolSelection, 'include' | 'exclude'> {
+  const on = tools.filter(({ name }) => chosen.includes(name));
+  const off = tools.filter(({ name }) => !chosen.includes(name));
+  return {
+    include: on
+      .filter(({ name, toolset }) => include.includes(name) || !enabled.includes(toolset))
+      .map(({ name }) => name),
+    exclude: off
+      .filter(({ name, toolset }) => exclude.includes(name) || enabled.includes(toolset))
+      .map(({ name }) => name),
+  };
+}
+
 /** Names the first unknown toolset or tool. A policy with one enables nothing. */
 export function policyProblem({ selections }: Policy, tools: ToolSummary[]): string | undefined {
   for (const { toolsets: sets, include, exclude, source } of selections) {

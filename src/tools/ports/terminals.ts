@@ -11,6 +11,16 @@ export interface TerminalInfo {
   state: AgentState | null;
 }
 
+/** A terminal as the user knows it. */
+export interface Tab {
+  /** Without a mark or a spinner. */
+  name: string;
+  pid: number;
+  /** How many terminals have that name, and which of them this is, from 1. */
+  namesakes: number;
+  rank: number;
+}
+
 export interface CommandRecord {
   command: string;
   /** Null while it runs, and where the shell did not say. */
@@ -46,9 +56,8 @@ export interface TerminalAccess {
   /** The id of the terminal with this id or name. Throws unless there is exactly one. */
   resolve(idOrName: string): string;
   list(): Promise<TerminalInfo[]>;
-  describe(
-    id: string,
-  ): Promise<TerminalInfo & { /** It may be at a permission prompt. */ mayBeAsking: boolean; since: number }>;
+  /** `mayBeAsking` means that an agent there may be at a permission prompt, as it has been from `since`. */
+  describe(id: string): Promise<TerminalInfo & { tab: Tab; mayBeAsking: boolean; since: number }>;
   read(id: string, lines: number, since?: string): Promise<Reading>;
   run(
     caller: Caller,

@@ -3,7 +3,7 @@ import type { ProcessTable } from '../../system/processes/table';
 import { Matcher } from '../../tmux/matcher';
 import type { Runner } from '../../tmux/runner';
 import { type Socket, Tmux } from '../../tmux/tmux';
-import { type Call, type Declaration, defineTool, type Input, type Tool } from '../tool';
+import { type Basics, type Behaviour, type Call, defineAdaptedTool, type Input, type Tool } from '../tool';
 
 export interface TmuxSetup {
   runner: Runner;
@@ -57,13 +57,11 @@ const socketName = z
   .optional()
   .describe('Server (tmux -L); default: yours');
 
-type TmuxDeclaration<Shape extends z.ZodRawShape> = Omit<
-  Declaration<Shape, TmuxServices, TmuxContext>,
-  'hints'
-> & {
-  /** It acts on no single server, so it takes no socket_name. */
-  serverless?: boolean;
-};
+type TmuxDeclaration<Shape extends z.ZodRawShape> = Omit<Basics<Shape, TmuxServices>, 'hints'> &
+  Behaviour<Input<Shape>, TmuxContext> & {
+    /** It acts on no single server, so it takes no socket_name. */
+    serverless?: boolean;
+  };
 
 /** Supplies the hints, the socket_name argument and the server that it names. */
 export function defineTmuxTool<Shape extends z.ZodRawShape>({
@@ -71,18 +69,14 @@ export function defineTmuxTool<Shape extends z.ZodRawShape>({
   ...tool
 }: TmuxDeclaration<Shape>): Tool<TmuxServices> {
   const input: z.ZodRawShape = serverless ? tool.input : { ...tool.input, socket_name: socketName };
-  return defineTool<z.ZodRawShape, TmuxServices>({
-    ...tool,
-    input,
-    hints,
-    anyWindow: tool.toolset === 'inspect',
-    unavailable: whyNoTmux,
-    run({ socket_name: name, ...args }, context) {
+  return defineAdaptedTool<TmuxServices, Input<Shape>, TmuxContext>(
+    { ...tool, input, hints, anyWindow: tool.toolset === 'inspect', unavailable: whyNoTmux },
+    ({ socket_name: name, ...args }, context) => {
       const { tmux: setup, caller, signal } = context;
       const socket = typeof name === 'string' ? { name } : (setup.socket ?? { path: caller.pane?.socket });
-      return tool.run(args as Input<Shape>, { ...context, setup, tmux: tmuxAt(context, socket, signal) });
+      return [args as Input<Shape>, { ...context, setup, tmux: tmuxAt(context, socket, signal) }];
     },
-  });
+  );
 }
 
 export function paneKey({ socket }: Tmux, pane: string): string {

@@ -1,6 +1,8 @@
-import { plainLine, shorten } from '../../base/text';
+import { plainLine } from '../../base/text';
 import type { Values } from '../../tmux/records';
 import { findSession, namesSession } from '../../tmux/targets';
+import { quoted } from '../confirm/legible';
+import type { Wish } from '../tool';
 import { paneId, sessionTarget, windowId } from './arguments';
 import { defineTmuxTool, type TmuxContext } from './define';
 
@@ -12,13 +14,14 @@ const fields = [
   'session_name',
   'window_id',
   'window_name',
+  'automatic-rename',
   'pane_id',
   'pane_pid',
   'pane_current_command',
 ] as const;
 type Pane = Values<(typeof fields)[number]>;
 
-const quoted = (text: string): string => `"${shorten(plainLine(text), 100)}"`;
+const maxNamed = 10;
 
 /** Lists the panes in `scope`, or just the one, and throws if the caller runs in any of them. */
 export async function refuseOwn(
@@ -48,24 +51,29 @@ interface Victim {
   wish: (first: Pane, panes: Pane[]) => string;
 }
 
-/** Asks the user, and then checks that the id still means the same thing on the same server. */
-function confirmKill(context: TmuxContext, { id, scope, wish }: Victim): Promise<void> {
-  const only = id?.startsWith('%') ? id : undefined;
-  return context.confirm(async () => {
-    const panes = await refuseOwn(context, scope, id ?? 'this server', only);
-    const [first] = panes;
-    const programs = [...new Set(panes.map((pane) => quoted(pane.pane_current_command)))]
-      .slice(0, 10)
-      .join(', ');
-    return {
-      wish: wish(first, panes),
-      detail: `This ends ${programs} and loses what is on screen.`,
-      no: 'Keep',
-      yes: 'Kill',
-      // A respawned pane keeps its id, but is no longer what was asked about.
-      subject: `${first.pid}:${first.start_time} ${id ?? ''} ${only ? first.pane_pid : ''}`,
-    };
-  });
+async function killWish(
+  context: TmuxContext,
+  { id, scope, wish }: Victim,
+): Promise<Wish & { target: string }> {
+  const panes = await refuseOwn(context, scope, id ?? 'this server', id?.startsWith('%') ? id : undefined);
+  const [first] = panes;
+  const programs = [...new Set(panes.map((pane) => quoted(pane.pane_current_command, 40)))];
+  const unnamed = programs.length > maxNamed ? ` and ${programs.length - maxNamed} other programs` : '';
+  const where = panes.length > 1 ? ` in ${panes.length} panes,` : '';
+  return {
+    wish: wish(first, panes),
+    detail: `This ends ${programs.slice(0, maxNamed).join(', ')}${unnamed}${where} and loses what is on screen.`,
+    no: 'Keep',
+    yes: 'Kill',
+    target: id ?? '',
+    subject: JSON.stringify([first.pid, first.start_time, id, panes.map(identityOf).sort()]),
+  };
+}
+
+/** A respawned pane keeps its id. A name that tmux gives by itself only follows the program, and late. */
+function identityOf(pane: Pane): string {
+  const window = pane['automatic-rename'] === '1' ? '' : pane.window_name;
+  return JSON.stringify([pane.pane_id, pane.pane_pid, pane.pane_current_command, pane.session_name, window]);
 }
 
 export const killPane = defineTmuxTool({
@@ -73,11 +81,13 @@ export const killPane = defineTmuxTool({
   toolset: 'teardown',
   description: 'tmux: close a pane and end the program in it. The user is asked first.',
   input: { pane_id: paneId },
-  async run({ pane_id: id }, context) {
+  question({ pane_id: id }, context) {
     const wish = (pane: Pane): string =>
-      `kill the tmux pane ${id}, running ${quoted(pane.pane_current_command)}`;
-    await confirmKill(context, { id, scope: ['-t', id], wish });
-    await context.tmux.run(['kill-pane', '-t', id]);
+      `kill the tmux pane ${id}, running ${quoted(pane.pane_current_command)}, in the session ${quoted(pane.session_name)}`;
+    return killWish(context, { id, scope: ['-t', id], wish });
+  },
+  async run(_args, { tmux }, id) {
+    await tmux.run(['kill-pane', '-t', id]);
     return `Pane killed: ${id}`;
   },
 });
@@ -87,11 +97,13 @@ export const killWindow = defineTmuxTool({
   toolset: 'teardown',
   description: 'tmux: close a window and all its panes. The user is asked first.',
   input: { window_id: windowId },
-  async run({ window_id: id }, context) {
+  question({ window_id: id }, context) {
     const wish = (pane: Pane): string =>
-      `kill the tmux window ${quoted(pane.window_name)} of the session ${quoted(pane.session_name)}`;
-    await confirmKill(context, { id, scope: ['-t', id], wish });
-    await context.tmux.run(['kill-window', '-t', id]);
+      `kill the tmux window ${quoted(pane.window_name)} (${id}) of the session ${quoted(pane.session_name)}`;
+    return killWish(context, { id, scope: ['-t', id], wish });
+  },
+  async run(_args, { tmux }, id) {
+    await tmux.run(['kill-window', '-t', id]);
     return `Window killed: ${id}`;
   },
 });
@@ -101,12 +113,14 @@ export const killSession = defineTmuxTool({
   toolset: 'teardown',
   description: 'tmux: close a session and all its windows. The user is asked first.',
   input: sessionTarget,
-  async run(args, context) {
+  async question(args, context) {
     if (!namesSession(args)) throw new Error('Give session_name or session_id.');
     const id = await findSession(context.tmux, args, 'change');
     const wish = (pane: Pane): string => `kill the tmux session ${quoted(pane.session_name)}`;
-    await confirmKill(context, { id, scope: ['-s', '-t', `${id}:`], wish });
-    await context.tmux.run(['kill-session', '-t', id]);
+    return killWish(context, { id, scope: ['-s', '-t', `${id}:`], wish });
+  },
+  async run(args, { tmux }, id) {
+    await tmux.run(['kill-session', '-t', id]);
     return `Session killed: ${args.session_id ?? args.session_name}`;
   },
 });
@@ -116,13 +130,15 @@ export const killServer = defineTmuxTool({
   toolset: 'teardown',
   description: 'tmux: end a server and all its sessions. The user is asked first.',
   input: {},
-  async run(_args, context) {
+  question(_args, context) {
     const wish = (pane: Pane, panes: Pane[]): string => {
       const count = new Set(panes.map(({ session_id }) => session_id)).size;
       return `kill the tmux server at ${plainLine(pane.socket_path)}, with ${count} session${count === 1 ? '' : 's'}`;
     };
-    await confirmKill(context, { scope: ['-a'], wish });
-    await context.tmux.run(['kill-server']);
+    return killWish(context, { scope: ['-a'], wish });
+  },
+  async run(_args, { tmux }) {
+    await tmux.run(['kill-server']);
     return 'Server killed successfully';
   },
 });

@@ -1,0 +1,85 @@
+/** A setting's value at each level, unmerged. A repository or an agent can write the workspace's. */
+export interface Levels {
+  preset: unknown;
+  user: unknown;
+  workspace: unknown;
+}
+
+/** A declaration is the rule by which the levels become one value. */
+export interface Declaration<T> {
+  setBy: 'user' | 'guarded' | 'anyone';
+  resolve(levels: Levels): T;
+}
+
+type Parse<T> = (value: unknown) => T;
+
+/** For what names a program or widens anything. */
+function userOnly<T>(parse: Parse<T>): Declaration<T> {
+  return { setBy: 'user', resolve: ({ preset, user }) => parse(user ?? preset) };
+}
+
+/** For a matter of taste. */
+function anyone<T>(parse: Parse<T>): Declaration<T> {
+  return { setBy: 'anyone', resolve: ({ preset, user, workspace }) => parse(workspace ?? user ?? preset) };
+}
+
+/** A switch that a workspace can move to `safe`, but never away from it. */
+function guardedSwitch(safe: boolean): Declaration<boolean> {
+  return {
+    setBy: 'guarded',
+    resolve({ preset, user, workspace }) {
+      const isUnsafe = (user ?? preset) === !safe && workspace !== safe;
+      return isUnsafe ? !safe : safe;
+    },
+  };
+}
+
+/** The two lists stay apart. The workspace's makes a further selection of tools, which can only narrow. */
+const narrowingList: Declaration<{ user: string[]; workspace?: string[] }> = {
+  setBy: 'guarded',
+  resolve: ({ preset, user, workspace }) => ({
+    user: names(user ?? preset),
+    workspace: workspace == null ? undefined : names(workspace),
+  }),
+};
+
+/** Whatever is not a list of names becomes a name, so a mistake is reported rather than passed over. */
+function names(value: unknown): string[] {
+  return [value].flat().map((name) => (typeof name === 'string' ? name : JSON.stringify(name)));
+}
+
+const isTrue = (value: unknown): boolean => value === true;
+const asIs = (value: unknown): unknown => value;
+const texts = (value: unknown): string[] =>
+  [value].flat().filter((one): one is string => typeof one === 'string' && one !== '');
+
+/** Every setting that Termspan reads, with who may set it. */
+export const declarations = {
+  'termspan.toolsets': narrowingList,
+  'termspan.includeTools': narrowingList,
+  'termspan.excludeTools': narrowingList,
+  'termspan.confirmExecute': guardedSwitch(true),
+  'termspan.tmux.enabled': guardedSwitch(false),
+  'termspan.recordTerminals': guardedSwitch(false),
+  'termspan.claude.autoConnect': userOnly(Boolean),
+  'termspan.allowTitleAndNotify': userOnly(isTrue),
+  'termspan.tmux.path': userOnly((value) => texts(value)[0] ?? 'tmux'),
+  'termspan.agents': userOnly(asIs),
+  'termspan.alerts': anyone(texts),
+  'termspan.desktopNotifications': anyone(Boolean),
+  'termspan.backgroundOpens': anyone((value) => (value === 'wait' ? 'wait' : 'open')),
+
+  // The editor's own.
+  'git.path': userOnly(texts),
+  'terminal.integrated.commandsToSkipShell': anyone(texts),
+  'terminal.integrated.tabs.allowAgentCliTitle': anyone(isTrue),
+  'terminal.integrated.tabs.title': anyone(String),
+  'editor.fontFamily': { setBy: 'user', resolve: ({ preset }) => String(preset) },
+} satisfies Record<string, Declaration<unknown>>;
+
+export type SettingKey = keyof typeof declarations;
+export type ValueOf<Key extends SettingKey> = ReturnType<(typeof declarations)[Key]['resolve']>;
+
+export function isDeclared(key: string): key is SettingKey {
+  return Object.hasOwn(declarations, key);
+}

@@ -1,0 +1,65 @@
+import type { Caller } from '../ports/caller';
+import type { Answer, Confirm, Question } from '../ports/confirm';
+import type { Fields, Wish } from '../tool';
+
+/** A call's way to the user. */
+export interface Asker {
+  confirm: Confirm;
+  /** Tells the user that their yes did nothing, and why. */
+  voided?: (question: Question, why: string) => void;
+  signal: AbortSignal;
+}
+
+const refusals: Record<Exclude<Answer, 'yes'>, string> = {
+  no: 'The user said no, so nothing was done. Do not try another way; ask the user.',
+  unanswered: 'The user did not answer within two minutes, so nothing was done.',
+  changed: 'The target changed while the user was being asked, so nothing was done. Look again first.',
+};
+
+/**
+ * Asks what `describe` gives, if anything, and throws unless the answer is yes. Minutes may have passed by
+ * then, so the target is described again and must be the same, and `assertOn` must still not throw.
+ */
+export async function confirmed(
+  describe: () => Promise<Wish | undefined>,
+  assertOn: () => void,
+  caller: Caller,
+  { confirm, voided, signal }: Asker,
+): Promise<Wish | undefined> {
+  const wish = await describe();
+  if (!wish) return undefined;
+  const question = { ...wish, caller };
+  const answer = await confirm(question, signal);
+  if (answer !== 'yes') {
+    signal.throwIfAborted();
+    throw new Error(refusals[answer]);
+  }
+  const now = await describe().catch(() => undefined);
+  const checks: [why: string, check: () => void][] = [
+    ['its call had ended', () => signal.throwIfAborted()],
+    ['that tool had been turned off', assertOn],
+    ['the target had changed', () => assertSame(wish, now)],
+  ];
+  for (const [why, check] of checks) {
+    try {
+      check();
+    } catch (error) {
+      voided?.(question, why);
+      throw error;
+    }
+  }
+  return wish;
+}
+
+function assertSame(asked: Wish, now: Wish | undefined): void {
+  if (now?.subject !== asked.subject) throw new Error(refusals.changed);
+}
+
+/** The question of termspan.confirmExecute. Short arguments come first, so that a cut hides none of them. */
+export function executeWish(name: string, args: Fields): Wish {
+  const detail = Object.entries(args)
+    .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .sort((a, b) => a.length - b.length)
+    .join('\n');
+  return { wish: `use ${name}`, detail, no: 'Deny', yes: 'Allow Once', offerAlways: true, subject: name };
+}

@@ -1,0 +1,64 @@
+import { type Clock, systemClock } from '../../base/clock';
+import { type Answer, answerMs, type Question } from '../ports/confirm';
+
+export type Button = 'yes' | 'always' | 'no';
+
+/** Where questions are put to the user. */
+export interface Presenter {
+  /** `again` says that the last yes came too soon to count. */
+  present(question: Question, again: boolean): Promise<Button>;
+  /** Tells the user that their yes did nothing, and why. */
+  voided(question: Question, why: string): void;
+}
+
+/** A yes that comes sooner after the dialog opens is typing, or the second half of a double click. */
+export const readingMs = 1_000;
+
+/** Puts questions one at a time. No API closes a dialog, so they wait here, where a stale one can be dropped. */
+export class QuestionQueue {
+  private queue: Promise<unknown> = Promise.resolve();
+  /** The callers whose execute tools the user has allowed for good. */
+  private readonly allowed = new Set<string>();
+
+  constructor(
+    private readonly presenter: Presenter,
+    private readonly clock: Pick<Clock, 'now'> = systemClock,
+    private readonly waitMs = answerMs,
+  ) {}
+
+  confirm(question: Question, signal: AbortSignal): Promise<Answer> {
+    if (this.isAllowed(question)) return Promise.resolve('yes');
+    return new Promise((resolve) => {
+      /** Why a yes would come too late. */
+      let ended: string | undefined;
+      const settle = (answer: Answer, why = 'its call had ended'): void => {
+        ended ??= why;
+        clearTimeout(timer);
+        resolve(answer);
+      };
+      const timer = setTimeout(() => settle('unanswered', 'two minutes had passed'), this.waitMs);
+      signal.addEventListener('abort', () => settle('no'), { once: true });
+      if (signal.aborted) settle('no');
+      this.queue = this.queue.then(() => this.ask(question, () => ended)).then(settle, () => settle('no'));
+    });
+  }
+
+  private async ask(question: Question, ended: () => string | undefined): Promise<Answer> {
+    for (let again = false; !ended(); again = true) {
+      if (this.isAllowed(question)) return 'yes';
+      const openedAt = this.clock.now();
+      const button = await this.presenter.present(question, again);
+      if (button === 'no') return 'no';
+      const why = ended();
+      if (why) this.presenter.voided(question, why);
+      if (why || this.clock.now() - openedAt < readingMs) continue;
+      if (button === 'always') this.allowed.add(question.caller.id);
+      return 'yes';
+    }
+    return 'no';
+  }
+
+  private isAllowed({ offerAlways, caller }: Question): boolean {
+    return offerAlways === true && this.allowed.has(caller.id);
+  }
+}
