@@ -15,7 +15,7 @@ import { root } from './places';
 
 /** Of system/, only what runs the same on every platform. */
 const gated = [
-  /^(base|wire|shim|bridge|terminals|install\/set-up|cli\/daemon)\/.*\.ts$/,
+  /^(base|wire|shim|bridge|git|terminals|install\/set-up|cli\/daemon)\/.*\.ts$/,
   /^cli\/client\/daemon-.*\.ts$/,
   /^system\/(files|json-file|lock|peer|programs)\.ts$/,
   /^system\/processes\/(?!system|native|fallback|macos-kernel|windows-api).*\.ts$/,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { contributes } from '../package.json';
+import { declarations, isDeclared } from '../src/editor/settings/declarations';
 import { readIfThere } from '../src/system/files';
 import { catalog } from '../src/tools/catalog';
 import { root } from './places';
@@ -30,6 +31,12 @@ function toolTable(tools: typeof catalog): string {
   );
 }
 
+const setBy = {
+  user: 'you alone',
+  guarded: 'you; a workspace can only narrow',
+  anyone: 'you or a workspace',
+};
+
 const isTmux = ({ description }: { description: string }): boolean => description.startsWith('tmux');
 
 const generated = {
@@ -39,7 +46,7 @@ const generated = {
     const settings = Object.entries(contributes.configuration.properties).map(([name, one]) => [
       code(name),
       code(JSON.stringify(one.default)),
-      'scope' in one ? 'user only' : '',
+      isDeclared(name) ? setBy[declarations[name].setBy] : '',
       one.description,
     ]);
     const commands = contributes.commands.map(({ title, command }) => [title, code(command)]);

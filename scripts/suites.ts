@@ -4,10 +4,11 @@ import { root } from './places';
 
 // A suite is named by its file: test/e2e/titles.test.ts is "e2e/titles".
 
-/** These need the built command, tmux, shells or agents. Those in e2e/ need an editor, and all others nothing. */
+/** These need the built command, git, tmux, shells or agents. Those in e2e/ need an editor, and all others nothing. */
 const integration = [
   'cli',
   'conformance',
+  'git',
   'release',
   'shim',
   'tmux',
@@ -35,12 +36,13 @@ const onWindows = [
   'system/desktop',
   'system/tty',
   'system/files',
+  'system/json-file',
   'system/processes',
   'system/process-fallbacks',
   'system/windows-live',
 ];
 /** These count towards coverage. */
-const covered = ['base', 'bridge', 'cli', 'install', 'shim', 'system', 'terminals', 'wire'];
+const covered = ['base', 'bridge', 'cli', 'git', 'install', 'shim', 'system', 'terminals', 'wire'];
 
 const isIn = (suite: string, names: string[]): boolean =>
   names.some((name) => suite === name || suite.startsWith(`${name}/`));

@@ -1,6 +1,12 @@
-import { isAbsolute, relative } from 'node:path';
 import * as vscode from 'vscode';
+import { isUnder } from '../system/paths';
 import { type Diagnostic, type EditorContext, severities } from '../tools/ports/editor';
+import type { Disclosure } from './showing/disclosure';
+import { revisionScheme } from './showing/revisions';
+
+const notTheUsers = 'The selection is left out, since the user has not made it since the window opened.';
+const unquoted =
+  "Not given: an agent opened this file, which is not the project's own. The user can click in it to allow this.";
 
 const nameOf = (uri: vscode.Uri): string => (uri.scheme === 'file' ? uri.fsPath : uri.toString());
 
@@ -10,7 +16,7 @@ export function workspaceFolders(): string[] {
   );
 }
 
-export function editorContext(): EditorContext {
+export function editorContext(disclosure: Disclosure): EditorContext {
   const { activeTextEditor, visibleTextEditors, tabGroups } = vscode.window;
   // While a terminal in the editor area has the keyboard, no text editor is active.
   const editor = [activeTextEditor, ...visibleTextEditors].find(
@@ -25,9 +31,13 @@ export function editorContext(): EditorContext {
     const uri = isFile ? input.uri : input instanceof vscode.TabInputTextDiff ? input.modified : undefined;
     if (uri) open.set(nameOf(uri), isDirty);
   }
+  const files = [...open].map(([path, dirty]) => ({ path, dirty }));
+  if (!editor) return { active: null, open: files };
+  if (disclosure.isUsersSelection(editor)) return { active: activeIn(editor), open: files };
   return {
-    active: editor ? activeIn(editor) : null,
-    open: [...open].map(([path, dirty]) => ({ path, dirty })),
+    active: { path: nameOf(editor.document.uri), selection: null, text: '' },
+    open: files,
+    note: notTheUsers,
   };
 }
 
@@ -45,18 +55,16 @@ function activeIn({ document, selection }: vscode.TextEditor): EditorContext['ac
   };
 }
 
-export function diagnosticsUnder(path?: string): Diagnostic[] {
-  const isUnder = (file: string): boolean => {
-    const way = relative(path ?? file, file);
-    return !/^\.\.([/\\]|$)/.test(way) && !isAbsolute(way);
-  };
+export function diagnosticsUnder(disclosure: Disclosure, path?: string): Diagnostic[] {
+  const isWanted = ({ scheme, fsPath }: vscode.Uri): boolean =>
+    scheme !== revisionScheme && isUnder(fsPath, path ?? fsPath);
   return vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) =>
-    (isUnder(uri.fsPath) ? diagnostics : []).map(({ range: { start }, severity, message, source }) => ({
+    (isWanted(uri) ? diagnostics : []).map(({ range: { start }, severity, message, source }) => ({
       path: nameOf(uri),
       line: start.line + 1,
       column: start.character + 1,
       severity: severities[severity],
-      message: message.slice(0, 2_000),
+      message: disclosure.mayQuote(uri) ? message.slice(0, 2_000) : unquoted,
       source: source ?? null,
     })),
   );

@@ -1,12 +1,17 @@
-import type { Editor } from '../tools/ports/editor';
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { messageOf } from '../base/errors';
+import { plainLine } from '../base/text';
+import type { Editor, Showing } from '../tools/ports/editor';
 import type { Alerts } from './agents/alerts';
 import type { Visits } from './agents/visits';
-import { revealFolder } from './files';
-import { commitOf } from './git';
+import { withoutLinks } from './escapes';
 import { diagnosticsUnder, editorContext, workspaceFolders } from './inspection';
 import type { Roster } from './roster/roster';
 import { setting } from './settings/reader';
-import { pathOf, type Stage } from './showing';
+import type { Disclosure } from './showing/disclosure';
+import { revealFolder } from './showing/files';
+import { pathOf, type Stage } from './showing/stage';
 import type { Titles } from './titles/titles';
 import { tick } from './walkthrough';
 
@@ -16,16 +21,19 @@ interface Parts {
   alerts: Alerts;
   visits: Visits;
   stage: Stage;
+  disclosure: Disclosure;
 }
 
 const mostWaiting = 10;
+const onRow = 'It waits on your row in the Agents view until the user opens it.';
+const noRoom = 'It is not open, since it would cover what the user is reading.';
 
 /** The editor, as tools see it. */
-export function windowEditor({ roster, titles, alerts, visits, stage }: Parts): Editor {
+export function windowEditor({ roster, titles, alerts, visits, stage, disclosure }: Parts): Editor {
   return {
     folders: workspaceFolders,
-    context: editorContext,
-    diagnostics: diagnosticsUnder,
+    context: () => editorContext(disclosure),
+    diagnostics: (path) => diagnosticsUnder(disclosure, path),
     revealFolder,
     notify: (caller, message, level) => alerts.called(caller, message, level),
     async setTitle(caller, wanted) {
@@ -47,16 +55,27 @@ export function windowEditor({ roster, titles, alerts, visits, stage }: Parts): 
     },
     async show(caller, showing) {
       const row = roster.find(caller);
+      const owner = row?.key ?? caller.id;
       const mayWait =
         setting('termspan.backgroundOpens') === 'wait' && !('file' in showing && showing.file.focus);
-      if (!row || !mayWait || (await visits.isInFront(row)))
-        return stage.show(row?.key ?? caller.id, showing);
-      // A revision that does not exist is the agent's error, to be told now.
-      if ('diff' in showing && 'revision' in showing.diff)
-        await commitOf(showing.diff.path, showing.diff.revision);
+      const waits = row && mayWait && !(await visits.isInFront(row));
+      if (waits) await stage.check(owner, showing);
+      const shown = waits ? undefined : await stage.show(owner, showing);
+      if (shown) return shown;
+      if (!row) {
+        void offer(caller.name, showing, () => stage.show(owner, showing, true));
+        return { deferred: `${noRoom} A notification offers it to them.` };
+      }
       const others = (row.waiting ?? []).filter((other) => pathOf(other) !== pathOf(showing));
       roster.update(row, { waiting: [...others, showing].slice(-mostWaiting), unread: true });
-      return { deferred: true };
+      return { deferred: waits ? onRow : `${noRoom} ${onRow}` };
     },
   };
+}
+
+/** For a caller with no row, such as a script. */
+async function offer(name: string, showing: Showing, show: () => Promise<unknown>): Promise<void> {
+  const text = withoutLinks(`${name} wants to show ${plainLine(basename(pathOf(showing)))}.`);
+  if (await vscode.window.showInformationMessage(text, 'Open'))
+    await show().catch((error: unknown) => vscode.window.showErrorMessage(withoutLinks(messageOf(error))));
 }

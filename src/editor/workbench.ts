@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../agents/definition';
 import { messageOf } from '../base/errors';
+import { Git } from '../git/git';
 import { Home } from '../install/home';
 import type { ProcessTable } from '../system/processes/table';
 import { systemTitleWriter } from '../system/title-writer';
@@ -16,6 +17,7 @@ import { type Panes, Visits } from './agents/visits';
 import { offerToChat } from './chat';
 import { Dialogs } from './dialogs';
 import { runDoctor } from './doctor';
+import { workspaceFolders } from './inspection';
 import { connectAgents } from './install/connect-agents';
 import { terminalAccess } from './recording/access';
 import { Occupancy } from './recording/occupancy';
@@ -23,8 +25,9 @@ import { Recorder } from './recording/recorder';
 import { Roster } from './roster/roster';
 import { RowStore } from './roster/store';
 import { Settings } from './settings/policy';
-import { saveSetting } from './settings/reader';
-import { Stage } from './showing';
+import { saveSetting, setting } from './settings/reader';
+import { Disclosure } from './showing/disclosure';
+import { Stage } from './showing/stage';
 import { Status } from './status';
 import { Terminals } from './terminals';
 import { testDesktopNotification } from './test-notification';
@@ -72,13 +75,23 @@ export function buildWorkbench(
     new Sequences(systemTitleWriter(context.asAbsolutePath('dist')), context.globalState),
   );
   const titles = own(new Titles({ terminals, roster, processes, sequences, log }));
-  const stage = own(new Stage(vscode.Uri.joinPath(context.extensionUri, 'media')));
+  const git = new Git({ paths: () => setting('git.path') });
+  const disclosure = own(new Disclosure(context.workspaceState, workspaceFolders));
+  const stage = own(
+    new Stage({
+      git,
+      disclosure,
+      media: vscode.Uri.joinPath(context.extensionUri, 'media'),
+      memory: context.workspaceState,
+      isRunning: (owner) => roster.all().some(({ key, state }) => key === owner && state !== 'exited'),
+    }),
+  );
   const visits = own(new Visits(terminals, roster, panes));
   const alerts = new Alerts(roster, visits, own(new Toasts()));
   const conversations = new Conversations(home.root, notStored);
   const states = own(new States({ terminals, roster, alerts, visits, conversations, processes }));
-  const view = own(new AgentsView({ roster, visits, stage, status }));
-  const launcher = new Launcher({ terminals, roster, status, home, sequences });
+  const view = own(new AgentsView({ roster, visits, stage, status, git }));
+  const launcher = new Launcher({ terminals, roster, status, home, sequences, git });
   const recorder = own(new Recorder(terminals));
   const occupancy = own(new Occupancy(recorder, processes));
   own(registerProfiles(launcher));
@@ -105,7 +118,7 @@ export function buildWorkbench(
     terminals,
     states,
     dialogs: new Dialogs(roster, terminals),
-    editor: windowEditor({ roster, titles, alerts, visits, stage }),
+    editor: windowEditor({ roster, titles, alerts, visits, stage, disclosure }),
     terminalAccess: terminalAccess({ terminals, roster, recorder, occupancy, launcher, processes }),
     async finishWriting() {
       await Promise.all([rows.sweep(), conversations.flush()]);

@@ -21,3 +21,26 @@ export async function branchAt(git: Git, folder: string): Promise<string | undef
 async function textOf(path: string): Promise<string> {
   return String((await readBytes(path, maxFileBytes).catch(() => undefined)) ?? '');
 }
+
+const freshMs = 1_000;
+
+/** Branches for a view, which cannot wait for a disk. It gets what was last read, and hears of any change. */
+export class Branches {
+  private readonly known = new Map<string, { branch?: string; readAt: number }>();
+
+  constructor(
+    private readonly git: Git,
+    private readonly changed: () => void,
+  ) {}
+
+  at(folder: string): string | undefined {
+    const { branch, readAt = 0 } = this.known.get(folder) ?? {};
+    if (Date.now() - readAt < freshMs) return branch;
+    this.known.set(folder, { branch, readAt: Infinity });
+    void branchAt(this.git, folder).then((now) => {
+      this.known.set(folder, { branch: now, readAt: Date.now() });
+      if (now !== branch) this.changed();
+    });
+    return branch;
+  }
+}

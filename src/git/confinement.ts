@@ -15,6 +15,7 @@ const readOptions = {
 } satisfies Record<string, string[]>;
 
 export type ReadCommand = keyof typeof readOptions;
+export const readCommands = Object.keys(readOptions);
 
 /** A clone can hold a folder of ordinary files that git takes for a bare repository. Git 2.38 and later. */
 export const neverBare = ['-c', 'safe.bareRepository=explicit'];
@@ -38,7 +39,7 @@ export const readEnvironment = {
 
 /** Git's arguments for a read. Throws for a command or an option that is not known to run nothing. */
 export function readArguments(command: ReadCommand, args: string[]): string[] {
-  if (!Object.hasOwn(readOptions, command)) throw new Error(`git ${command} is not a read.`);
+  if (!readCommands.includes(command)) throw new Error(`git ${command} is not a read.`);
   const allowed: string[] = readOptions[command];
   const operandsFrom = command === 'ls-tree' && args.includes('--') ? args.indexOf('--') : args.length;
   const option = args.slice(0, operandsFrom).find((arg) => arg.startsWith('-') && !allowed.includes(arg));

@@ -57,6 +57,54 @@ describe('confirmation under serve', () => {
     }
   }
 
+  for (const [what, tool, args, ...change] of [
+    [
+      'another pane is swapped into the window',
+      'kill_window',
+      { window_id: '@0' },
+      'swap-pane',
+      '-s',
+      '%1',
+      '-t',
+      '%0',
+    ],
+    ['the window gains a pane', 'kill_window', { window_id: '@0' }, 'split-window', '-t', '%0'],
+    ['the window is renamed', 'kill_window', { window_id: '@0' }, 'rename-window', '-t', '@0', 'precious'],
+    [
+      'a window moves into the session',
+      'kill_session',
+      { session_name: 'main' },
+      'link-window',
+      '-s',
+      '@1',
+      '-t',
+      'main:7',
+    ],
+    [
+      'another session takes the name',
+      'kill_session',
+      { session_name: 'main' },
+      'rename-session',
+      '-t',
+      'main',
+      'x',
+      ';',
+      'rename-session',
+      '-t',
+      'other',
+      'main',
+    ],
+    ['the server gains a session', 'kill_server', {}, 'new-session', '-d'],
+  ]) {
+    it(`kills nothing if, while the user is asked, ${what}`, async () => {
+      const server = startTmux();
+      server.tmux('new-session', '-d', '-s', 'other');
+      const ask = () => (server.tmux(...change), { action: 'accept', content: {} });
+      await (await server.serve({ ask })).fails(tool, args, /target changed/);
+      assert.ok(['%0', '%1'].every((pane) => server.panes().includes(pane)));
+    });
+  }
+
   it('counts an answer only for its own question, and only once', async () => {
     const server = startTmux();
     server.tmux('new-window');

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commandLine } from '../../src/system/shells';
@@ -194,49 +193,6 @@ describe('terminal tools', () => {
     await spared();
     assert.match((await agent.call('read_terminal', { terminal: busy.id })).note, /reloaded/);
     assert.equal((await agent.call('wait_for_terminal', { terminal: busy.id, timeout: 0.2 })).running, true);
-  });
-
-  it('tells the selection and the diagnostics, and shows a diff', async () => {
-    const { window } = shared;
-    const folder = join(window.folder, 'repo');
-    mkdirSync(folder, { recursive: true });
-    const path = join(folder, 'a b.txt');
-    writeFileSync(path, 'old line\n');
-    for (const args of [
-      ['init', '-q'],
-      ['add', '.'],
-      ['commit', '-qm', 'x'],
-    ]) {
-      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
-        cwd: folder,
-        env: { PATH: process.env.PATH },
-      });
-    }
-    writeFileSync(path, 'new line\n');
-    await agent.call('open_in_editor', { path, line: 1, column: 5, end_line: 1 });
-    await waitFor(
-      'the selection',
-      async () => (await agent.call('get_editor_context')).active.text === 'line',
-    );
-    assert.deepEqual((await agent.call('get_editor_context')).open, [{ path, dirty: false }]);
-    await window.run((api, file) => {
-      const found = [1, 0].map(
-        (severity) => new api.Diagnostic(new api.Range(0, 2, 0, 3), `level ${severity}`, severity),
-      );
-      api.languages.createDiagnosticCollection().set(api.Uri.file(file), found);
-    }, path);
-    const { diagnostics, total } = await agent.call('get_diagnostics', { path: 'repo' });
-    assert.deepEqual(
-      [total, diagnostics[0]],
-      [2, { path, line: 1, column: 3, severity: 'error', message: 'level 0', source: null }],
-    );
-    assert.equal((await agent.call('get_diagnostics', { severity: 'error' })).total, 1);
-    await agent.fails('show_diff', { path, against: '--output=x' }, /neither a file nor a revision/);
-    await agent.call('show_diff', { path });
-    await window.page
-      .locator('.monaco-diff-editor .view-line:visible', { hasText: /old.line/ })
-      .first()
-      .waitFor();
   });
 
   it('serves scripts, with or without a tty, under the same policy', async () => {

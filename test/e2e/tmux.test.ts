@@ -82,6 +82,7 @@ describe('tmux in the editor', () => {
     server.tmux('respawn-pane', '-k', '-t', '%0');
     await window.press('Kill');
     await replaced;
+    await window.toast('but the target had changed').waitFor();
     await agent.fails('kill_server', {}, /you run in/);
     assert.deepEqual(server.panes(), ['%0', '%1']);
     await Promise.all([agent.call('kill_window', { window_id: '@0' }), window.press('Kill')]);

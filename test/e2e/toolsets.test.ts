@@ -38,6 +38,18 @@ describe('toolsets in the editor', () => {
     await agent.fails('show_image', { path: 'x' }, /"Termspan: Choose Tools"/);
   });
 
+  it('keeps an exclusion through Choose Tools while its toolset is off', async () => {
+    const { window } = shared;
+    await window.set('termspan.excludeTools', ['show_image']);
+    await window.set('termspan.includeTools', null);
+    await window.set('termspan.toolsets', ['inspect']);
+    const agent = await window.agent();
+    await toggle('termspan.chooseTools', 'notify_user');
+    await waitFor('the choice', async () => (await agent.tools()).includes('notify_user'));
+    await window.set('termspan.toolsets', ['inspect', 'manage']);
+    await agent.fails('show_image', { path: 'x' }, /it is excluded/);
+  });
+
   it('lets a workspace narrow the tools, never widen them', async () => {
     const { window } = shared;
     await window.set('termspan.toolsets', []);

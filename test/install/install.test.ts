@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { withoutIcons, withoutLinks } from '../../src/editor/escapes';
+import { tabText, withoutIcons, withoutLinks } from '../../src/editor/escapes';
 import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
 import { cmdLauncher, gitBashLauncher } from '../../src/install/launcher-script';
@@ -76,9 +76,11 @@ describe('the launcher', () => {
 describe("the editor's escapers", () => {
   it('leave no icon and no link', () => {
     fc.assert(
-      fc.property(awkwardText(['](', '\\$(']), (text) => {
+      fc.property(awkwardText(['](', '\\$(', '://', 'www.', 'a@b.c']), (text) => {
         assert.doesNotMatch(withoutIcons(text), /(?<!\\)\$\(/);
         assert.ok(!withoutLinks(text).includes(']('));
+        assert.doesNotMatch(tabText(text), /\][(:]|:\/\/|www\.|@\w+\.\w/);
+        assert.equal(tabText(text).replaceAll('\u2060', ''), withoutIcons(text));
         assert.equal(withoutLinks(text).replaceAll('\u2060', ''), text);
       }),
     );

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { commandLine } from '../../src/system/shells';
+import { readingMs } from '../../src/tools/confirm/queue';
 import { connectClient } from './clients';
 import { afterTest, waitFor } from './scratch';
 
@@ -119,7 +120,7 @@ export class Window {
     JSON.parse(readFileSync(join(this.editor.profile.runtime, `${this.driver.pid}.json`), 'utf8'));
   toast = (text) => this.page.locator('.notification-toast', { hasText: text });
   dialog = () => this.page.locator('.monaco-dialog-box');
-  press = (label) => this.dialog().getByRole('button', { name: label, exact: true }).click();
+  button = (label) => this.dialog().getByRole('button', { name: label, exact: true });
   screen = async () =>
     (await this.page.locator('.xterm-rows:visible').allInnerTexts()).join('\n').replaceAll('\u00a0', ' ');
   shows = (pattern, ms = 60_000) =>
@@ -132,6 +133,30 @@ export class Window {
       },
       ms,
     );
+
+  /** Reads a dialog for as long as a person must for a yes to count, and presses a button. */
+  async press(label) {
+    await this.button(label).waitFor();
+    await delay(readingMs);
+    await this.button(label).click();
+  }
+
+  /** The label of the tab in front in each column. That of the active one ends in a star. */
+  fronts = () =>
+    this.run((api) =>
+      api.window.tabGroups.all.map(
+        ({ activeTab, isActive }) => `${activeTab?.label ?? ''}${isActive ? '*' : ''}`,
+      ),
+    );
+
+  /** Opens a file as the user would, with the keyboard in it. */
+  async edit(path) {
+    await this.run(
+      async (api, file) => void (await api.window.showTextDocument(api.Uri.file(file), { preview: false })),
+      path,
+    );
+    await this.page.locator('.monaco-editor.focused').waitFor();
+  }
 
   /** What all windows have written to Termspan's log. */
   log() {

@@ -3,12 +3,13 @@ import * as vscode from 'vscode';
 import { uncheckedArgument, withCustomAgents } from '../../agents/custom';
 import { type AgentDefinition, fill } from '../../agents/definition';
 import { isRegistered } from '../../agents/own-commands';
+import type { Git } from '../../git/git';
+import { addWorktree } from '../../git/worktrees';
 import type { Home } from '../../install/home';
 import { exists } from '../../system/files';
 import { findProgram } from '../../system/programs';
 import type { Caller } from '../../tools/ports/caller';
 import type { Sibling } from '../../tools/ports/terminals';
-import { addWorktree } from '../git';
 import { workspaceFolders } from '../inspection';
 import type { Roster } from '../roster/roster';
 import type { Row } from '../roster/row';
@@ -44,6 +45,7 @@ export class Launcher {
       status: Status;
       home: Home;
       sequences: Sequences;
+      git: Git;
     },
   ) {}
 
@@ -134,7 +136,7 @@ export class Launcher {
     try {
       if (worktree && !wanted.cwd) throw new Error('A worktree needs a cwd in a git repository.');
       const branch = worktree === true ? `agent-${randomUUID().slice(0, 8)}` : worktree;
-      const cwd = branch && wanted.cwd ? await addWorktree(wanted.cwd, branch) : wanted.cwd;
+      const cwd = branch && wanted.cwd ? await addWorktree(this.parts.git, wanted.cwd, branch) : wanted.cwd;
       // Even after "--", Claude Code takes a lone word such as "update" for its subcommand.
       const values = {
         model,

@@ -2,12 +2,13 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentState } from '../../agents/definition';
 import { plainLine } from '../../base/text';
+import { Branches } from '../../git/branch';
+import type { Git } from '../../git/git';
 import type { Showing } from '../../tools/ports/editor';
 import { withoutIcons } from '../escapes';
-import { branchAt } from '../git';
 import type { Roster } from '../roster/roster';
 import { type Row, stateWords, waitingSince } from '../roster/row';
-import { pathOf, type Stage } from '../showing';
+import { pathOf, type Stage } from '../showing/stage';
 import type { Status } from '../status';
 import type { Visits } from './visits';
 
@@ -36,11 +37,15 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree = vscode.window.createTreeView('termspan.agents', { treeDataProvider: this });
   private readonly subscription: vscode.Disposable;
+  private readonly branches: Branches;
   private refreshing?: NodeJS.Timeout;
   private refreshedAt = 0;
   private readonly clicks = new Map<string, { entry: Entry; registration: vscode.Disposable }>();
 
-  constructor(private readonly parts: { roster: Roster; visits: Visits; stage: Stage; status: Status }) {
+  constructor(
+    private readonly parts: { roster: Roster; visits: Visits; stage: Stage; status: Status; git: Git },
+  ) {
+    this.branches = new Branches(parts.git, () => this.refresh());
     this.subscription = parts.roster.onDidChange(() => {
       const value = parts.roster.all().filter(waitingSince).length;
       if (value !== (this.tree.badge?.value ?? 0))
@@ -86,7 +91,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
       };
     const [icon, colour] = icons[waitingSince(row) ? 'needs_you' : row.state];
     const label = row.title ?? row.name;
-    const place = row.cwd && [basename(row.cwd), branchAt(row.cwd)].filter(Boolean).join(' @ ');
+    const place = row.cwd && [basename(row.cwd), this.branches.at(row.cwd)].filter(Boolean).join(' @ ');
     const facts = [
       stateWords[row.state],
       row.unread && 'unread',
@@ -124,7 +129,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
         const showing = entry?.under;
         if (typeof showing !== 'object') return visits.goTo(row);
         roster.update(row, { waiting: row.waiting?.filter((other) => other !== showing) });
-        await stage.show(row.key, showing);
+        await stage.show(row.key, showing, true);
       }),
       renameAgent: onRow(async (row) => {
         const typed = await vscode.window.showInputBox({

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { severities } from '../ports/editor';
-import { deferredNote, defineEditorTool, pathArgument } from './define';
+import { defineEditorTool, pathArgument } from './define';
 import { bases, locate, lookFor } from './paths';
 
 export const getEditorContext = defineEditorTool({
@@ -49,6 +49,6 @@ export const showDiff = defineEditorTool({
     const found = against === 'HEAD' ? undefined : await lookFor(against, from);
     const diff = found?.kind === 'file' ? { path, file: found.path } : { path, revision: against };
     const { deferred } = await editor.show(caller, { diff });
-    return { path, ...(deferred && { note: deferredNote }) };
+    return { path, ...(deferred && { note: deferred }) };
   },
 });

@@ -56,9 +56,6 @@ export function visibleText(most: number): z.ZodType<string, string> {
     .refine((text) => text !== '', 'needs a visible character');
 }
 
-/** For the result of a tool whose showing waits on the caller's row. */
-export const deferredNote = 'It waits on your row in the Agents view until the user opens it.';
-
 export const pathArgument = z
   .string()
   .min(1)

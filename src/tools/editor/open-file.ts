@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { deferredNote, defineEditorTool, pathArgument } from './define';
+import { defineEditorTool, pathArgument } from './define';
 import { bases, locate, lookFor } from './paths';
 
 const position = z.int().min(1).optional();
@@ -32,7 +32,7 @@ export const openInEditor = defineEditorTool({
     if (endLine !== undefined && endLine < (line ?? 1))
       throw new Error('end_line is before line. Swap them.');
     const opened = await editor.show(caller, { file: { path, line, column, endLine, focus } });
-    if (opened.deferred) return { path, line: line ?? null, note: deferredNote };
+    if (opened.deferred) return { path, line: line ?? null, note: opened.deferred };
     const result = { path, line: opened.line ?? null };
     if (line === undefined || opened.line === undefined || opened.line === line) return result;
     return { ...result, note: `The file ends at line ${opened.line}, so it opened there, not at ${line}.` };

@@ -1,7 +1,7 @@
-import { open } from 'node:fs/promises';
 import { imageMeta } from 'image-meta';
+import { withFile } from '../../system/files';
 import { imageBytes } from '../ports/editor';
-import { deferredNote, defineEditorTool, pathArgument, visibleText } from './define';
+import { defineEditorTool, pathArgument, visibleText } from './define';
 import { bases, locate } from './paths';
 
 const mediaTypes: Record<string, string | undefined> = {
@@ -23,9 +23,9 @@ export const showImage = defineEditorTool({
   async run({ path: wanted, caption }, { editor, caller }) {
     const { path, size } = await locate(wanted, bases(caller, editor), 'file');
     if (size > imageBytes) throw new Error(`${path} is larger than 50 MB. Scale it down first.`);
-    const { mediaType, width, height } = await measure(path, size);
+    const { mediaType, width, height } = await measure(path);
     const { deferred } = await editor.show(caller, { image: { path, mediaType, caption } });
-    return { path, width, height, ...(deferred && { note: deferredNote }) };
+    return { path, width, height, ...(deferred && { note: deferred }) };
   },
 });
 
@@ -35,18 +35,15 @@ interface Measured {
   height: number | null;
 }
 
-async function measure(path: string, size: number): Promise<Measured> {
-  const file = await open(path);
-  try {
+function measure(path: string): Promise<Measured> {
+  return withFile(path, async (file, size) => {
     // A JPEG's size can stand behind megabytes of metadata.
     const head = Buffer.alloc(Math.min(size, 4 * 1024 * 1024));
     await file.read(head, 0, head.length, 0);
     const measured = measureSvg(head) ?? measureBitmap(head);
     if (!measured) throw new Error(`${path} is not a PNG, JPEG, GIF, WebP or SVG image. Convert it first.`);
     return measured;
-  } finally {
-    await file.close();
-  }
+  });
 }
 
 function measureBitmap(head: Buffer): Measured | undefined {

@@ -38,6 +38,7 @@ export const severities = ['error', 'warning', 'info', 'hint'] as const;
 export interface EditorContext {
   active: { path: string; selection: Record<string, number> | null; text: string } | null;
   open: { path: string; dirty: boolean }[];
+  note?: string;
 }
 
 export interface TitleResult {
@@ -51,8 +52,8 @@ export interface TitleResult {
 export interface Editor {
   folders(): string[];
   setTitle(caller: PlacedCaller, title: string): Promise<TitleResult>;
-  /** `line` is where it went in a text file. `deferred` means that it waits for the user instead. */
-  show(caller: Caller, showing: Showing): Promise<{ line?: number; deferred?: boolean }>;
+  /** `line` is where it went in a text file. `deferred` says where it waits for the user instead. */
+  show(caller: Caller, showing: Showing): Promise<{ line?: number; deferred?: string }>;
   revealFolder(path: string): Promise<void>;
   context(): EditorContext;
   diagnostics(path?: string): Diagnostic[];

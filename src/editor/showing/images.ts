@@ -1,21 +1,32 @@
+import { randomUUID } from 'node:crypto';
 import type { FSWatcher } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
-import { watchFolder } from '../system/files';
-import { type Image, imageBytes } from '../tools/ports/editor';
-import { freeColumn } from './columns';
+import { until } from '../../base/until';
+import { readBytes, watchFolder } from '../../system/files';
+import { type Image, imageBytes } from '../../tools/ports/editor';
+import { keyOf } from './tabs';
 
-/** One image panel per agent. */
+const appearMs = 10_000;
+
+/** The image panels. Each has a view type of its own, which is all that the editor tells of a panel's tab. */
 export class Images implements vscode.Disposable {
   private readonly panels = new Map<string, ImagePanel>();
 
   constructor(private readonly media: vscode.Uri) {}
 
-  async show(owner: string, image: Image): Promise<void> {
-    const panel = this.panels.get(owner) ?? new ImagePanel(this.media, () => this.panels.delete(owner));
-    this.panels.set(owner, panel);
+  /** `tab` is the key of a panel in that column to use again. */
+  async show(image: Image, column: number, tab?: string): Promise<void> {
+    const type =
+      [...this.panels.keys()].find((known) => tab?.endsWith(known)) ?? `termspan.image.${randomUUID()}`;
+    const panel =
+      this.panels.get(type) ?? new ImagePanel(type, column, this.media, () => this.panels.delete(type));
+    this.panels.set(type, panel);
     await panel.show(image);
+    const isInFront = (): boolean =>
+      vscode.window.tabGroups.all.some(({ activeTab }) => activeTab && keyOf(activeTab).endsWith(type));
+    if (!(await until(isInFront, appearMs)))
+      throw new Error('The image did not come to the front. Try again.');
   }
 
   dispose(): void {
@@ -30,10 +41,10 @@ class ImagePanel implements vscode.Disposable {
   private watcher?: FSWatcher;
   private timer?: NodeJS.Timeout;
 
-  constructor(media: vscode.Uri, closed: () => void) {
-    const place = { viewColumn: freeColumn(), preserveFocus: true };
+  constructor(type: string, viewColumn: number, media: vscode.Uri, closed: () => void) {
+    const place = { viewColumn, preserveFocus: true };
     const options = { enableScripts: true, localResourceRoots: [media] };
-    this.panel = vscode.window.createWebviewPanel('termspan.image', 'Image', place, options);
+    this.panel = vscode.window.createWebviewPanel(type, 'Image', place, options);
     this.panel.webview.html = page(this.panel.webview, media);
     // The page asks each time it loads, which is each time its tab comes forward.
     this.panel.webview.onDidReceiveMessage(() => this.send());
@@ -48,7 +59,7 @@ class ImagePanel implements vscode.Disposable {
     const first = !this.image;
     this.image = image;
     this.panel.title = basename(image.path);
-    if (!first && !this.panel.visible) this.panel.reveal(freeColumn(), true);
+    if (!first) this.panel.reveal(undefined, true);
     this.follow(image.path);
     if (!first) await this.send();
   }
@@ -69,9 +80,7 @@ class ImagePanel implements vscode.Disposable {
   private async send(): Promise<void> {
     const { image } = this;
     if (!image) return;
-    const stats = await stat(image.path).catch(() => undefined);
-    const fits = stats?.isFile() && stats.size <= imageBytes;
-    const content = fits ? await readFile(image.path).catch(() => undefined) : undefined;
+    const content = await readBytes(image.path, imageBytes).catch(() => undefined);
     if (this.image === image)
       void this.panel.webview.postMessage({ ...image, bytes: content && new Uint8Array(content) });
   }

@@ -1,0 +1,90 @@
+import { realpath } from 'node:fs/promises';
+import { extname } from 'node:path';
+import * as vscode from 'vscode';
+import { worktreesOf } from '../../git/worktrees';
+import { isUnder } from '../../system/paths';
+import type { Loaded } from './files';
+
+const memoryKey = 'unquotedFiles.v1';
+
+/**
+ * An agent can have any file opened, and can then ask what the editor knows of it. This keeps track of what
+ * the user did and what an agent did, so that those two steps do not add up to reading the file.
+ */
+export class Disclosure implements vscode.Disposable {
+  /** The last selection that the user made in each document. It comes back with its tab, with no event. */
+  private readonly usersSelections = new WeakMap<vscode.TextDocument, vscode.Selection>();
+  private readonly agentsSelections = new WeakMap<vscode.TextDocument, vscode.Selection>();
+  /** The editors whose selection is the user's, and so stays theirs when a change of the text moves it. */
+  private usersEditors = new WeakSet<vscode.TextEditor>();
+  private selecting = 0;
+  /** The files whose diagnostics are given without their messages. */
+  private readonly unquoted: Set<string>;
+  private readonly subscription = vscode.window.onDidChangeTextEditorSelection((change) =>
+    this.selected(change),
+  );
+
+  constructor(
+    private readonly memory: vscode.Memento,
+    private readonly folders: () => string[],
+  ) {
+    this.unquoted = new Set(memory.get<string[]>(memoryKey));
+  }
+
+  isUsersSelection({ document, selection }: vscode.TextEditor): boolean {
+    return selection.isEmpty || (this.usersSelections.get(document)?.isEqual(selection) ?? false);
+  }
+
+  mayQuote(uri: vscode.Uri): boolean {
+    return !this.unquoted.has(uri.toString());
+  }
+
+  /** A language's diagnostics quote the file, and any file becomes one of that language through a link. */
+  async willLoad(path: string): Promise<void> {
+    const uri = vscode.Uri.file(path).toString();
+    if (vscode.workspace.textDocuments.some((document) => document.uri.toString() === uri)) return;
+    const real = await realpath(path);
+    const folders = await Promise.all(this.folders().map((folder) => realpath(folder).catch(() => folder)));
+    const isProjects = folders.some((folder) => isUnder(real, folder) || isUnder(real, worktreesOf(folder)));
+    if (isProjects && extname(real) === extname(path)) return;
+    this.unquoted.add(uri);
+    await this.memory.update(memoryKey, [...this.unquoted].slice(-1_000));
+  }
+
+  /** Runs an opening, in which the editor reports the agent's selection as it would a command of the user's. */
+  async whileSelecting(selection: Loaded['selection'], open: () => Promise<void>): Promise<void> {
+    if (!selection) return open();
+    this.agentsSelections.set(selection.document, selection.range);
+    this.selecting++;
+    try {
+      await open();
+    } finally {
+      this.selecting--;
+      this.usersEditors = new WeakSet();
+    }
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+  }
+
+  private selected({
+    textEditor,
+    kind,
+    selections: [selection],
+  }: vscode.TextEditorSelectionChangeEvent): void {
+    const { Keyboard, Mouse, Command } = vscode.TextEditorSelectionChangeKind;
+    const { document } = textEditor;
+    if (!selection) return;
+    const isByHand = kind === Keyboard || kind === Mouse;
+    const mayBeAgents = this.selecting > 0 || this.agentsSelections.get(document)?.isEqual(selection);
+    if (!isByHand && (mayBeAgents || (kind !== Command && !this.usersEditors.has(textEditor)))) {
+      this.usersEditors.delete(textEditor);
+      return;
+    }
+    this.usersEditors.add(textEditor);
+    this.usersSelections.set(document, selection);
+    if (isByHand && this.unquoted.delete(document.uri.toString()))
+      void this.memory.update(memoryKey, [...this.unquoted]);
+  }
+}

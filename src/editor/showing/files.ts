@@ -1,0 +1,118 @@
+import { stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { type Git, maxOutputMiB } from '../../git/git';
+import { commitOf, findBlob } from '../../git/revisions';
+import type { Diff, FileView } from '../../tools/ports/editor';
+import { revisionUri } from './revisions';
+
+/** Something that has been loaded and checked, so that putting it in a column is quick. */
+export interface Loaded {
+  /** Where it opens in a text file. */
+  line?: number;
+  /** The user sees it already. */
+  isVisible?: boolean;
+  selection?: { document: vscode.TextDocument; range: vscode.Selection };
+  open(column: number): Promise<void>;
+}
+
+/** What the editor shows side by side although it is not text. */
+const pictures = /\.(png|jpe?g|jpe|gif|bmp|ico|webp|avif)$/i;
+
+/**
+ * The public commands vscode.open and vscode.diff make their group the active one even with preserveFocus
+ * (VS Code 1.99 to 1.139), so Ctrl+S would miss the user's file. They pass on to these, which take an
+ * `activation`. 2 is EditorActivation.RESTORE, as showTextDocument uses, and columns count from 0.
+ */
+function placement(column: number, focus = false): unknown[] {
+  return [column - 1, { pinned: true, ...(!focus && { preserveFocus: true, activation: 2 }) }];
+}
+
+export async function loadFile({ path, line, column, endLine, focus }: FileView): Promise<Loaded> {
+  const uri = vscode.Uri.file(path);
+  const document = await textOf(uri);
+  if (!document)
+    return {
+      open: async (at) => vscode.commands.executeCommand('_workbench.open', uri, placement(at, focus)),
+    };
+  const range = line === undefined ? undefined : rangeIn(document, line, column, endLine);
+  return {
+    line: range && range.anchor.line + 1,
+    isVisible: !range && !focus && vscode.window.visibleTextEditors.some((one) => one.document === document),
+    selection: range && { document, range },
+    async open(viewColumn) {
+      // A preview would replace the column's last one, which may be the user's.
+      await vscode.window.showTextDocument(document, {
+        viewColumn,
+        preserveFocus: !focus,
+        preview: false,
+        selection: range,
+      });
+    },
+  };
+}
+
+function rangeIn(
+  document: vscode.TextDocument,
+  line: number,
+  column = 1,
+  endLine?: number,
+): vscode.Selection {
+  // A final line break ends the last line; it does not begin another.
+  const lines =
+    document.lineCount - (document.lineCount > 1 && !document.lineAt(document.lineCount - 1).text ? 1 : 0);
+  const start = document.validatePosition(new vscode.Position(Math.min(line, lines) - 1, column - 1));
+  const end = endLine === undefined ? start : document.lineAt(Math.min(endLine, lines) - 1).range.end;
+  return new vscode.Selection(start, end);
+}
+
+export async function loadDiff(git: Git, diff: Diff): Promise<Loaded> {
+  for (const path of 'file' in diff ? [diff.path, diff.file] : [diff.path]) {
+    if ((await stat(path)).size > maxOutputMiB * 2 ** 20)
+      throw new Error(
+        `${path} is larger than ${maxOutputMiB} MB, which the editor does not compare. Show a part of it.`,
+      );
+  }
+  const now = vscode.Uri.file(diff.path);
+  const [before, label] =
+    'file' in diff
+      ? [vscode.Uri.file(diff.file), basename(diff.file)]
+      : [await revisionOf(git, diff.path, diff.revision), diff.revision];
+  for (const side of pictures.test(diff.path) && pictures.test(before.path) ? [] : [before, now]) {
+    if (await textOf(side)) continue;
+    const name = side.scheme === 'file' ? side.fsPath : `${label} of ${diff.path}`;
+    throw new Error(
+      `${name} is binary or cannot be read, so the editor cannot compare it. Nothing was opened.`,
+    );
+  }
+  const title = `${label} ↔ ${basename(diff.path)}`;
+  return {
+    open: async (at) => vscode.commands.executeCommand('_workbench.diff', before, now, title, placement(at)),
+  };
+}
+
+/** A revision that cannot be read is the agent's error, and not the tab's. */
+async function revisionOf(git: Git, path: string, revision: string): Promise<vscode.Uri> {
+  const commit = await commitOf(git, path, revision);
+  await findBlob(git, path, commit);
+  return revisionUri(path, commit);
+}
+
+/** Nothing for a file that is binary, or too large to be text. */
+async function textOf(uri: vscode.Uri): Promise<vscode.TextDocument | undefined> {
+  try {
+    return await vscode.workspace.openTextDocument(uri);
+  } catch {
+    return undefined;
+  }
+}
+
+export async function revealFolder(path: string): Promise<void> {
+  const uri = vscode.Uri.file(path);
+  if (!vscode.workspace.getWorkspaceFolder(uri)) {
+    throw new Error(
+      `${path} is outside this window's folders, so the Explorer cannot show it. Open a file in it.`,
+    );
+  }
+  await vscode.commands.executeCommand('revealInExplorer', uri);
+}

@@ -1,0 +1,133 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Clock, systemClock } from '../../base/clock';
+
+/** An editor group. A tab is known by a key for what it shows, since the editor replaces its own objects. */
+export interface Group {
+  column: number;
+  isActive: boolean;
+  /** A terminal is in front. */
+  isTerminal: boolean;
+  tabs: string[];
+  front?: string;
+}
+
+/** A tab that was opened for an agent. */
+export interface Shown {
+  key: string;
+  column: number;
+  owner: string;
+  /** A newer tab of the same owner and kind replaces it. */
+  kind: 'file' | 'image';
+  shownAt: number;
+  /** When the user last clicked, typed or scrolled in it. From then on it is never closed for them. */
+  touchedAt?: number;
+}
+
+/** For this long after a touch the user is taken to be reading a tab, and after its opening, to want to. */
+export const readingMs = 120_000;
+/** More would be too narrow to read. Groups that show a terminal do not count. */
+const maxColumns = 4;
+/** The editor's API can name no later one. */
+const lastColumn = 9;
+
+/** Decides where an agent's file, diff or image goes, so that it covers nothing of the user's. */
+export class Places {
+  constructor(
+    private groups: Group[],
+    public shown: Shown[] = [],
+    private readonly clock: Pick<Clock, 'now'> = systemClock,
+  ) {
+    this.shown = shown.filter(({ key, column }) => this.at(column)?.tabs.includes(key));
+  }
+
+  /** Takes the groups as they are now. A tab that may no longer be the one that was opened becomes the user's. */
+  update(groups: Group[]): void {
+    const before = this.groups;
+    const wasInFront = this.frontOf(before.find(({ isActive }) => isActive));
+    this.groups = groups;
+    this.shown = this.shown.filter((tab) => {
+      const column = follow(tab, before, groups);
+      if (column !== undefined) tab.column = column;
+      return column !== undefined;
+    });
+    const active = groups.find(({ isActive }) => isActive);
+    if (active && this.frontOf(active) !== wasInFront) this.touched(active.column);
+  }
+
+  touched(column: number): void {
+    const tab = this.frontOf(this.at(column));
+    if (tab) tab.touchedAt = this.clock.now();
+  }
+
+  /**
+   * Nothing if there is no room. The editor does not say whether the keyboard is in the active group or in
+   * the panel, so that group is used only while it is empty.
+   */
+  columnFor(owner: string, isRunning: (owner: string) => boolean): number | undefined {
+    const { groups } = this;
+    const isPast = (time: number | undefined): boolean =>
+      time === undefined || this.clock.now() - time >= readingMs;
+    const unread = groups
+      .flatMap((group) => (group.isActive ? [] : (this.frontOf(group) ?? [])))
+      .filter(({ touchedAt }) => isPast(touchedAt))
+      .sort((a, b) => a.shownAt - b.shownAt);
+    const old = unread.filter(({ shownAt }) => isPast(shownAt));
+    const hasRoom =
+      groups.filter(({ isTerminal }) => !isTerminal).length < maxColumns && groups.length < lastColumn;
+    const place =
+      unread.findLast((tab) => tab.owner === owner) ??
+      groups.find(({ front }) => front === undefined) ??
+      old.find((tab) => !isRunning(tab.owner)) ??
+      (hasRoom ? { column: groups.length + 1 } : old[0]);
+    return place?.column;
+  }
+
+  /** For what the user asked to see. It covers anything but a terminal. */
+  columnForUser(): number {
+    const open = this.groups.filter(({ isTerminal }) => !isTerminal);
+    return (
+      (open.find(({ isActive }) => isActive) ?? open[0])?.column ??
+      Math.min(this.groups.length + 1, lastColumn)
+    );
+  }
+
+  /** The owner's tab of this kind that a new one would replace. */
+  replaceable(owner: string, kind: Shown['kind']): Shown[] {
+    return this.shown.filter((tab) => {
+      const group = this.at(tab.column);
+      const isActiveEditor = group?.isActive && group.front === tab.key;
+      return tab.owner === owner && tab.kind === kind && tab.touchedAt === undefined && !isActiveEditor;
+    });
+  }
+
+  /** Records what is now in front in `column`, which held `earlier` tabs, and gives the tabs to close. */
+  opened(owner: string, kind: Shown['kind'], column: number, earlier: string[]): Shown[] {
+    const key = this.at(column)?.front;
+    if (key === undefined) return [];
+    const known = this.frontOf(this.at(column));
+    // A tab that the user had opened there stays theirs to close.
+    const touchedAt = known ? known.touchedAt : earlier.includes(key) ? 0 : undefined;
+    this.shown = this.shown.filter((tab) => tab !== known);
+    const replaced = this.replaceable(owner, kind);
+    this.shown.push({ key, column, owner, kind, shownAt: this.clock.now(), touchedAt });
+    return replaced;
+  }
+
+  at(column: number): Group | undefined {
+    return this.groups.find((group) => group.column === column);
+  }
+
+  private frontOf(group: Group | undefined): Shown | undefined {
+    return this.shown.find(({ key, column }) => column === group?.column && key === group.front);
+  }
+}
+
+/** The column that a tab has now. Columns shift when a group before them comes or goes. */
+function follow({ key, column }: Shown, before: Group[], now: Group[]): number | undefined {
+  const holders = (groups: Group[]): number[] =>
+    groups.flatMap((group) => (group.tabs.includes(key) ? group.column : []));
+  const upToIt = (groups: Group[]): string[][] => groups.slice(0, column).map(({ tabs }) => tabs);
+  if (before.length === now.length || isDeepStrictEqual(upToIt(before), upToIt(now)))
+    return holders(now).includes(column) ? column : undefined;
+  return holders(before).length === 1 && holders(now).length === 1 ? holders(now)[0] : undefined;
+}

@@ -1,0 +1,95 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { Git } from '../../git/git';
+import type { Showing } from '../../tools/ports/editor';
+import type { Disclosure } from './disclosure';
+import { type Loaded, loadDiff, loadFile } from './files';
+import { Images } from './images';
+import { serveRevisions } from './revisions';
+import { Tabs } from './tabs';
+
+export function pathOf(showing: Showing): string {
+  return ('file' in showing ? showing.file : 'image' in showing ? showing.image : showing.diff).path;
+}
+
+interface Parts {
+  git: Git;
+  disclosure: Disclosure;
+  media: vscode.Uri;
+  memory: vscode.Memento;
+  isRunning: (owner: string) => boolean;
+}
+
+const openMs = 20_000;
+
+/** The one way to put files, images and diffs before the user. */
+export class Stage implements vscode.Disposable {
+  private readonly images: Images;
+  private readonly tabs: Tabs;
+  private readonly revisions: vscode.Disposable;
+  /** Openings go one at a time, since each one changes where the next can go. */
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly parts: Parts) {
+    this.images = new Images(parts.media);
+    this.tabs = new Tabs(parts.memory);
+    this.revisions = serveRevisions(parts.git);
+  }
+
+  /** Throws what `show` would, and opens nothing. */
+  async check(owner: string, showing: Showing): Promise<void> {
+    await this.load(owner, showing);
+  }
+
+  /** Nothing if there is no room for it. There always is for what the user has `asked` to see. */
+  async show(owner: string, showing: Showing, asked = false): Promise<{ line?: number } | undefined> {
+    const loaded = await this.load(owner, showing);
+    if (loaded.isVisible) return {};
+    const placed = this.queue.then(() => withinLimit(this.place(owner, showing, loaded, asked)));
+    this.queue = placed.catch(() => undefined);
+    return (await placed) ? { line: loaded.line } : undefined;
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.images, this.tabs, this.revisions).dispose();
+  }
+
+  private async load(owner: string, showing: Showing): Promise<Loaded> {
+    const { git, disclosure } = this.parts;
+    if ('image' in showing) {
+      const reusable = (column: number): string | undefined =>
+        this.tabs.places.replaceable(owner, 'image').find((tab) => tab.column === column)?.key;
+      return { open: (column) => this.images.show(showing.image, column, reusable(column)) };
+    }
+    await disclosure.willLoad(pathOf(showing));
+    if ('file' in showing) return loadFile(showing.file);
+    if ('file' in showing.diff) await disclosure.willLoad(showing.diff.file);
+    return loadDiff(git, showing.diff);
+  }
+
+  private async place(owner: string, showing: Showing, loaded: Loaded, asked: boolean): Promise<boolean> {
+    const { disclosure, isRunning } = this.parts;
+    const open = (column: number): Promise<void> =>
+      disclosure.whileSelecting(loaded.selection, () => loaded.open(column));
+    const { places } = this.tabs;
+    this.tabs.update();
+    const takesKeyboard = 'file' in showing && showing.file.focus;
+    const column = takesKeyboard ? undefined : places.columnFor(owner, isRunning);
+    if (column !== undefined)
+      await this.tabs.fill(column, { owner, kind: 'image' in showing ? 'image' : 'file' }, () =>
+        open(column),
+      );
+    else if (takesKeyboard || asked) await open(places.columnForUser());
+    else return false;
+    return true;
+  }
+}
+
+/** An editor of another extension's may never finish opening, and must not hold up the next. */
+async function withinLimit<T>(opening: Promise<T>): Promise<T> {
+  const finished = new AbortController();
+  const late = delay(openMs, undefined, { signal: finished.signal }).then(() => {
+    throw new Error(`The editor has not opened it within ${openMs / 1000} seconds. It may still appear.`);
+  });
+  return Promise.race([opening, late]).finally(() => finished.abort());
+}

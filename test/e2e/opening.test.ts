@@ -1,0 +1,180 @@
+import assert from 'node:assert/strict';
+import { copyFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { artifacts } from '../../scripts/places';
+import { shared, usesEditor } from '../support/editor';
+import { repository } from '../support/git';
+import { afterTest, scratchFolder, waitFor } from '../support/scratch';
+
+const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="10" height="20"/>';
+const lines = (word) => Array.from({ length: 200 }, (_, at) => `${word} ${at + 1}\n`).join('');
+
+describe('what agents open', () => {
+  usesEditor();
+  let cwd;
+  beforeEach(() => {
+    const texts = ['a', 'b', 'c', 'mine'].map((name) => [`${name}.txt`, lines(name)]);
+    cwd = repository(scratchFolder(), { ...Object.fromEntries(texts), 'p.svg': svg, 'q.svg': svg });
+    writeFileSync(join(cwd, 'b.txt'), lines('b').replace('b 150', 'changed'));
+    copyFileSync(join(__dirname, '../../media/icon.png'), join(cwd, 'icon.png'));
+  });
+  const agents = async (count) => {
+    const all = [];
+    while (all.length < count) all.push(await shared.window.agent({}, { cwd }));
+    return all;
+  };
+  const tabs = () =>
+    shared.window.run((api) => api.window.tabGroups.all.map((group) => group.tabs.map(({ label }) => label)));
+
+  it('takes no keystroke and no Ctrl+S from the file that the user types in, in 200 sequences', async function () {
+    this.timeout(900_000);
+    const { window } = shared;
+    await window.set('files.autoSave', 'off');
+    await window.set('editor.quickSuggestions', { other: 'off' });
+    const callers = await agents(3);
+    const mine = join(cwd, 'typed.txt');
+    writeFileSync(mine, '');
+    await window.edit(mine);
+    afterTest(() => window.run((api) => api.workspace.saveAll()));
+    const call = fc.constantFrom(
+      ['open_in_editor', { path: 'a.txt' }],
+      ['open_in_editor', { path: 'c.txt', line: 100, end_line: 110 }],
+      ['open_in_editor', { path: 'typed.txt', line: 1, end_line: 1 }],
+      ['open_in_editor', { path: 'icon.png' }],
+      ['show_diff', { path: 'b.txt' }],
+      ['show_diff', { path: 'typed.txt', against: 'a.txt' }],
+      ['show_image', { path: 'p.svg' }],
+      ['show_image', { path: 'q.svg' }],
+    );
+    const sequence = fc.record({
+      steps: fc.array(fc.tuple(fc.nat(2), call), { minLength: 2, maxLength: 3 }),
+      atOnce: fc.boolean(),
+      afresh: fc.nat(7).map((n) => n === 0),
+    });
+    let typed = '';
+    for (const one of fc.sample(sequence, 200)) {
+      if (one.afresh)
+        await window.run((api) => api.commands.executeCommand('workbench.action.closeEditorsInOtherGroups'));
+      let going = true;
+      const typing = (async () => {
+        for (let last = false; !last;) {
+          last = !going;
+          typed += typed.length % 10;
+          await window.page.keyboard.type(typed.at(-1), { delay: 20 });
+        }
+      })();
+      const results = [];
+      try {
+        for (const [who, [tool, args]] of one.steps) {
+          results.push(callers[who].call(tool, args));
+          if (!one.atOnce) await results.at(-1);
+        }
+        assert.deepEqual(
+          (await Promise.all(results)).filter(({ note }) => note),
+          [],
+          JSON.stringify(one),
+        );
+      } finally {
+        going = false;
+        await typing;
+      }
+      await window.page.keyboard.press('ControlOrMeta+S');
+      await waitFor(
+        `${typed.length} saved keystrokes after ${JSON.stringify(one)}`,
+        () => readFileSync(mine, 'utf8') === typed,
+      );
+      assert.equal((await window.fronts())[0], 'typed.txt*');
+    }
+  });
+
+  it('gives each agent one place, which outlasts a reload, and has a fourth wait', async () => {
+    const { window } = shared;
+    await window.showAgents();
+    const [one, two, three, four] = await agents(4);
+    await window.edit(join(cwd, 'mine.txt'));
+    await one.call('open_in_editor', { path: 'a.txt' });
+    await two.call('show_diff', { path: 'b.txt' });
+    await three.call('show_image', { path: 'p.svg' });
+    assert.deepEqual(await window.fronts(), ['mine.txt*', 'a.txt', 'HEAD ↔ b.txt', 'p.svg']);
+    await window.page.screenshot({ path: join(artifacts, 'places.png') });
+    await three.call('show_image', { path: 'q.svg' });
+    await two.call('open_in_editor', { path: 'c.txt' });
+    await one.call('show_diff', { path: 'b.txt' });
+    await waitFor('one tab each', async () => String(await tabs()) === 'mine.txt,HEAD ↔ b.txt,c.txt,q.svg');
+
+    assert.match((await four.call('open_in_editor', { path: 'a.txt' })).note, /not open.*waits on your row/);
+    await window.row('waits to be opened').click();
+    await waitFor('what waited', async () => (await window.fronts())[0] === 'a.txt*');
+
+    await window.reload();
+    await waitFor('the terminals', async () =>
+      (await one.call('list_terminals')).terminals.some(({ self }) => self),
+    );
+    await one.call('open_in_editor', { path: 'b.txt' });
+    assert.deepEqual((await window.fronts()).slice(0, 3), ['a.txt*', 'b.txt', 'c.txt']);
+  });
+
+  it('neither covers nor closes a tab that the user has scrolled or clicked in', async () => {
+    const { window } = shared;
+    const [agent] = await agents(1);
+    await window.edit(join(cwd, 'mine.txt'));
+    await agent.call('open_in_editor', { path: 'a.txt' });
+    const line = (text) => window.page.locator('.view-line', { hasText: new RegExp(`^${text}$`) });
+    await line('a.5').hover();
+    // A slow reader: what moves just after an opening is taken for the editor's own doing.
+    for (let turn = 0; turn < 10; turn++) {
+      await window.page.mouse.wheel(0, 50);
+      await window.page.waitForTimeout(250);
+    }
+    await agent.call('open_in_editor', { path: 'b.txt' });
+    assert.deepEqual(await window.fronts(), ['mine.txt*', 'a.txt', 'b.txt']);
+    await line('b.5').click();
+    await line('mine.5').click();
+    await agent.call('show_image', { path: 'p.svg' });
+    await agent.call('open_in_editor', { path: 'c.txt' });
+    assert.deepEqual(await tabs(), [['mine.txt'], ['a.txt'], ['b.txt'], ['p.svg', 'c.txt']]);
+  });
+
+  for (const [encoding, setting, bytes] of [
+    ['Latin-1', 'iso88591', (text) => Buffer.from(text, 'latin1')],
+    ['UTF-16', 'utf8', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ]) {
+    it(`shows both sides of a ${encoding} file as the editor does`, async () => {
+      const { window } = shared;
+      await window.set('files.encoding', setting);
+      const folder = repository(scratchFolder(), { 'é b.txt': bytes('été old\n') });
+      writeFileSync(join(folder, 'é b.txt'), bytes('été new\n'));
+      await (await window.agent()).call('show_diff', { path: join(folder, 'é b.txt') });
+      for (const text of [/^été.old$/, /^été.new$/])
+        await window.page
+          .locator('.monaco-diff-editor .view-line:visible', { hasText: text })
+          .first()
+          .waitFor();
+    });
+  }
+
+  it('compares pictures, and gives an error and no tab for a diff that the editor cannot show', async () => {
+    const [agent] = await agents(1);
+    const folder = repository(scratchFolder(), {
+      'was.bin': Buffer.alloc(99),
+      'icon.png': readFileSync(join(cwd, 'icon.png')),
+    });
+    writeFileSync(join(folder, 'was.bin'), 'text now\n');
+    truncateSync(join(cwd, 'a.txt'), 60 * 2 ** 20);
+    await agent.fails('show_diff', { path: 'a.txt' }, /larger than 50 MB/);
+    await agent.fails('show_diff', { path: 'c.txt', against: 'a.txt' }, /larger than 50 MB/);
+    await agent.fails('show_diff', { path: join(folder, 'was.bin') }, /HEAD of .* is binary/);
+    await agent.fails('show_diff', { path: 'c.txt', against: '--output=x' }, /neither a file nor a revision/);
+    assert.deepEqual(await tabs(), [[]]);
+    await agent.call('show_diff', { path: join(folder, 'icon.png') });
+    for (const side of [0, 1]) {
+      const image = shared.window.page
+        .frameLocator('iframe.webview')
+        .nth(side)
+        .frameLocator('#active-frame')
+        .locator('img');
+      await waitFor('the picture', () => image.evaluate(({ naturalWidth }) => naturalWidth === 256));
+    }
+  });
+});
