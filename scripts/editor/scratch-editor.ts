@@ -77,7 +77,8 @@ export class ScratchEditor {
         startMs,
       );
     }
-    return `${this.origin}/?${folder ? `folder=${encodeURIComponent(folder)}` : 'ew=true'}`;
+    const kind = folder?.endsWith('.code-workspace') ? 'workspace' : 'folder';
+    return `${this.origin}/?${folder ? `${kind}=${encodeURIComponent(folder)}` : 'ew=true'}`;
   }
 
   /** The headless browser that shows code-server's windows. */
@@ -91,7 +92,7 @@ export class ScratchEditor {
     return (this.browser ??= await chromium.launch({ executablePath: findChromium(), args }));
   }
 
-  /** Opens a window, on a folder or on none, and gives its page. */
+  /** Opens a window, on a folder, a .code-workspace file or nothing, and gives its page. */
   async open(folder?: string): Promise<Page> {
     if (this.program.kind === 'desktop') return this.openDesktop(folder);
     const url = await this.url(folder);

@@ -1,9 +1,10 @@
 import { constants, type FSWatcher, readFileSync, realpathSync, watch } from 'node:fs';
-import { type FileHandle, mkdir, open, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { type FileHandle, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { codeOf } from '../base/errors';
 import { isWindows } from './platform';
+import { isRunning } from './processes/running';
 
 const maxTextBytes = 64 * 2 ** 20;
 
@@ -58,6 +59,15 @@ export function readIfThere(path: string): string | undefined {
 /** A name beside this path that no other writer has, in this process or another. */
 export function draftOf(path: string): string {
   return `${path}.${process.pid}-${Math.random().toString(36).slice(2, 10)}.tmp`;
+}
+
+/** Removes the drafts that killed writers left beside this file, its own and its lock's. */
+export async function removeDeadDrafts(path: string): Promise<void> {
+  const folder = dirname(path);
+  for (const name of await readdir(folder)) {
+    const pid = name.startsWith(`${basename(path)}.`) && /\.(\d+)-\w+\.tmp$/.exec(name)?.[1];
+    if (pid && !isRunning(Number(pid))) await rm(join(folder, name), { force: true });
+  }
 }
 
 /** A reader sees the old content or the new, never a part, also after a crash. An unchanged file is left alone. */

@@ -2,7 +2,7 @@ import { link, rm, stat, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { codeOf } from '../base/errors';
 import { parseObject } from '../base/json';
-import { draftOf, readBytes, whileBusy } from './files';
+import { draftOf, readBytes, removeDeadDrafts, whileBusy } from './files';
 import { isRunning } from './processes/running';
 
 export type Unlock = () => Promise<void>;
@@ -42,6 +42,7 @@ async function breakIfAbandoned(path: string): Promise<void> {
   if (!unlock) return;
   try {
     await removeIfStill(path, content);
+    await removeDeadDrafts(path.replace(/\.lock$/, '')).catch(() => undefined);
   } finally {
     await unlock();
   }

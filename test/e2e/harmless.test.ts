@@ -168,11 +168,15 @@ describe("the editor's inspect and manage tools", () => {
     await (await window.terminal()).show();
     const title = '[a](https://example.com) ![b](data:,) <https://example.com> www.example.com a@example.com';
     assert.equal((await agent.call('set_session_title', { title })).state, 'shown');
-    const hover = window.page.locator('.monaco-hover', { hasText: 'Process ID' });
-    await window.page
-      .locator('.terminal-tabs-entry', { hasText: '[a]' })
-      .hover({ position: { x: 30, y: 10 } });
-    await hover.waitFor();
+    const hover = window.page.locator('.monaco-hover', { hasText: '[a]' });
+    // The editor drops a hover that is on its way whenever it redraws the tabs.
+    await waitFor('the hover', async () => {
+      await window.page.mouse.move(0, 0);
+      await window.page
+        .locator('.terminal-tabs-entry .label-name', { hasText: '[a]' })
+        .hover({ position: { x: 5, y: 5 }, force: true });
+      return hover.waitFor({ timeout: 3_000 }).then(() => true);
+    });
     assert.equal(await hover.locator('.hover-contents').locator('a, img').count(), 0);
     assert.ok((await hover.innerText()).replaceAll('\u2060', '').includes(title));
     await window.page.mouse.move(0, 0);

@@ -97,9 +97,10 @@ export class Terminal {
 export class Window {
   changed = new Set();
 
-  static async open(editor, name) {
+  /** `workspace` is a .code-workspace file whose first folder has that name. */
+  static async open(editor, name, workspace?) {
     const folder = name ? editor.folder(name) : undefined;
-    const page = await editor.open(folder);
+    const page = await editor.open(workspace ?? folder);
     page.setDefaultTimeout(30_000);
     const window = Object.assign(new Window(), {
       editor,

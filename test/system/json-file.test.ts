@@ -86,6 +86,14 @@ describe('a stored file', () => {
     await assert.rejects(counter().update(add, { waitMs: 20 }), /in use by another process/);
   });
 
+  it('loses the draft of a writer that was killed, and no other', async () => {
+    const [dead, live] = [2 ** 30, process.pid].map((pid) => `count.json.${pid}-abc.tmp`);
+    for (const name of [dead, live, 'count.json.lock'])
+      writeFileSync(join(folder, name), `{"pid":${2 ** 30}}`);
+    await counter().update(add);
+    assert.deepEqual(readdirSync(folder).sort(), ['count.json', live]);
+  });
+
   for (const [what, holder, ageMs, isBroken] of [
     ['a process that is gone', { pid: 2 ** 30 }, 0, true],
     ['nobody', {}, 0, true],

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Desktop } from '../../tools/confirm/buttons';
 import { declarations, type Levels, type SettingKey, type ValueOf } from './declarations';
 
-// The linter allows getConfiguration in this file alone. Its `get` merges the levels, and the editor keeps a
+// The linter allows getConfiguration in this file alone. Its `get` merges the levels, and VS Code 1.99 keeps a
 // workspace from a "machine" setting only where the key is written flat, not as {"termspan": {"tmux": …}}.
 
 export function levelsOf(key: string): Levels {

@@ -5,6 +5,7 @@ import { type Git, maxOutputMiB } from '../../git/git';
 import { commitOf, findBlob } from '../../git/revisions';
 import type { Diff, FileView } from '../../tools/ports/editor';
 import { revisionUri } from './revisions';
+import { keyOf } from './tabs';
 
 /** Something that has been loaded and checked, so that putting it in a column is quick. */
 export interface Loaded {
@@ -38,7 +39,10 @@ export async function loadFile({ path, line, column, endLine, focus }: FileView)
   const range = line === undefined ? undefined : rangeIn(document, line, column, endLine);
   return {
     line: range && range.anchor.line + 1,
-    isVisible: !range && !focus && vscode.window.visibleTextEditors.some((one) => one.document === document),
+    isVisible:
+      !range &&
+      !focus &&
+      vscode.window.tabGroups.all.some(({ activeTab }) => activeTab && keyOf(activeTab) === uri.toString()),
     selection: range && { document, range },
     async open(viewColumn) {
       // A preview would replace the column's last one, which may be the user's.

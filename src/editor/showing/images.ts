@@ -22,7 +22,7 @@ export class Images implements vscode.Disposable {
     const panel =
       this.panels.get(type) ?? new ImagePanel(type, column, this.media, () => this.panels.delete(type));
     this.panels.set(type, panel);
-    await panel.show(image);
+    await panel.show(image, column);
     const isInFront = (): boolean =>
       vscode.window.tabGroups.all.some(({ activeTab }) => activeTab && keyOf(activeTab).endsWith(type));
     if (!(await until(isInFront, appearMs)))
@@ -55,11 +55,11 @@ class ImagePanel implements vscode.Disposable {
     });
   }
 
-  async show(image: Image): Promise<void> {
+  async show(image: Image, column: number): Promise<void> {
     const first = !this.image;
     this.image = image;
     this.panel.title = basename(image.path);
-    if (!first) this.panel.reveal(undefined, true);
+    if (!first) this.panel.reveal(column, true);
     this.follow(image.path);
     if (!first) await this.send();
   }

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { Conversations } from '../../src/editor/agents/conversations';
+import { rowFile } from '../../src/editor/roster/store';
+import { manifestFile } from '../../src/install/manifest';
+import { setUpRecord } from '../../src/install/set-up/record';
+import { endpointFile } from '../../src/wire/publisher';
+
+const through = (file, read, write) => ({
+  read: async (writer) => Number(read(await file.read(), writer) ?? 0),
+  write: (writer, count) => file.update((value) => write(value, writer, String(count))),
+});
+const withAt = (list, at, value, filler) =>
+  Array.from({ length: Math.max(list.length, at + 1) }, (_, n) => (n === at ? value : (list[n] ?? filler)));
+
+/** Each stored file in its real format, with a place in it where each writer keeps its count. */
+export const storedFiles = {
+  endpoint: (root) =>
+    through(
+      endpointFile(join(root, '1.json')),
+      (endpoint, writer) => endpoint?.folders[writer],
+      (endpoint, writer, count) => ({
+        pid: 1,
+        name: '',
+        socket: '',
+        token: '',
+        folders: withAt(endpoint?.folders ?? [], writer, count, '0'),
+      }),
+    ),
+  row: (root) =>
+    through(
+      rowFile(join(root, 'row.json')),
+      ({ row }, writer) => row?.[writer],
+      ({ row }, writer, count) => ({
+        row: { key: '', terminal: '', name: '', state: '', shell: { pid: 1 }, ...row, [writer]: count },
+      }),
+    ),
+  install: (root) =>
+    through(
+      manifestFile({ root }),
+      ({ sizes }, writer) => sizes[writer],
+      (manifest, writer, count) => ({ ...manifest, sizes: { ...manifest.sizes, [writer]: count } }),
+    ),
+  'set-up': (root) =>
+    through(
+      setUpRecord({ root }),
+      ({ done }, writer) => done[writer]?.label,
+      ({ done }, writer, label) => ({
+        done: withAt(done, writer, { label, changes: [] }, { label: '0', changes: [] }),
+      }),
+    ),
+  conversations(root) {
+    const conversations = new Conversations(root, (error) => Promise.reject(error));
+    return {
+      read: async (writer) =>
+        Number((await conversations.list()).find(({ id }) => id === `w${writer}`)?.title ?? 0),
+      write: (writer, count) => (
+        conversations.remember({ kind: 'claude', conversation: `w${writer}`, title: String(count) }),
+        conversations.flush()
+      ),
+    };
+  },
+};
