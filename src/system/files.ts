@@ -57,11 +57,11 @@ export function readIfThere(path: string): string | undefined {
 }
 
 /** A name beside this path that no other writer has, in this process or another. */
-export function draftOf(path: string): string {
+function draftOf(path: string): string {
   return `${path}.${process.pid}-${Math.random().toString(36).slice(2, 10)}.tmp`;
 }
 
-/** Removes the drafts that killed writers left beside this file, its own and its lock's. */
+/** Removes the drafts that killed writers left beside this file. */
 export async function removeDeadDrafts(path: string): Promise<void> {
   const folder = dirname(path);
   for (const name of await readdir(folder)) {

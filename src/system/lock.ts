@@ -1,36 +1,29 @@
-import { link, rm, stat, writeFile } from 'node:fs/promises';
+import { rm, stat, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { codeOf } from '../base/errors';
 import { parseObject } from '../base/json';
-import { draftOf, readBytes, removeDeadDrafts, whileBusy } from './files';
+import { readBytes, removeDeadDrafts, whileBusy } from './files';
 import { isRunning } from './processes/running';
 
 export type Unlock = () => Promise<void>;
 
 /** Nothing holds a lock for this long. After a restart, another process may have a dead holder's pid. */
 const maxHoldMs = 10 * 60_000;
+/** A lock is empty between its creation and its first write, and stays so if its maker is killed just then. */
+const maxEmptyMs = 5_000;
 
 /** Takes a lock that lasts until it is released or this process ends. Nothing if another holds it. */
 export async function tryLock(path: string): Promise<Unlock | undefined> {
-  const draft = draftOf(path);
-  // The draft's name tells this holding from the same process's next one.
-  const content = JSON.stringify({
-    version: 1,
-    pid: process.pid,
-    host: hostname(),
-    id: draft.slice(-12, -4),
-  });
-  // A link appears with its content, so a lock is never seen without its holder.
-  await writeFile(draft, content, { mode: 0o600 });
+  // The id tells this holding from the same process's next one.
+  const id = Math.random().toString(36).slice(2, 10);
+  const content = JSON.stringify({ version: 1, pid: process.pid, host: hostname(), id });
   try {
-    await whileBusy(() => link(draft, path));
+    await whileBusy(() => writeFile(path, content, { flag: 'wx', mode: 0o600 }));
     return () => removeIfStill(path, content);
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
     await breakIfAbandoned(path);
     return undefined;
-  } finally {
-    await whileBusy(() => rm(draft, { force: true }));
   }
 }
 
@@ -41,7 +34,8 @@ async function breakIfAbandoned(path: string): Promise<void> {
   const unlock = await tryLock(`${path}.break`);
   if (!unlock) return;
   try {
-    await removeIfStill(path, content);
+    // Another breaker may have been first, and the next holder's lock may be empty too.
+    if (await isAbandoned(path, content)) await removeIfStill(path, content);
     await removeDeadDrafts(path.replace(/\.lock$/, '')).catch(() => undefined);
   } finally {
     await unlock();
@@ -51,9 +45,11 @@ async function breakIfAbandoned(path: string): Promise<void> {
 async function isAbandoned(path: string, content: string): Promise<boolean> {
   const { pid, host = hostname() } = parseObject(content) ?? {};
   // A home folder may be shared with another machine, whose pids mean nothing here.
-  if (typeof pid !== 'number' || (host === hostname() && !isRunning(pid))) return true;
+  if (typeof pid === 'number' && host === hostname() && !isRunning(pid)) return true;
   const stats = await stat(path).catch(() => undefined);
-  return stats !== undefined && Date.now() - stats.mtimeMs > maxHoldMs;
+  return (
+    stats !== undefined && Date.now() - stats.mtimeMs > (typeof pid === 'number' ? maxHoldMs : maxEmptyMs)
+  );
 }
 
 async function removeIfStill(path: string, content: string): Promise<void> {

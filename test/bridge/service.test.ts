@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
+import { createHook } from 'node:async_hooks';
 import { chmodSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { peerReader } from '../../src/system/peer';
 import { isListening } from '../../src/wire/endpoints';
 import { limits } from '../../src/wire/limits';
 import { fakeWindow, greet } from '../support/fake-window';
-import { cleansUp, itOnPosix, onWindows, scratchFolder, waitFor } from '../support/scratch';
+import { afterTest, cleansUp, itOnPosix, onWindows, scratchFolder, waitFor } from '../support/scratch';
 
 const title = (text) => ({ name: 'set_session_title', arguments: { title: text } });
 
@@ -124,6 +125,19 @@ describe('the socket service', () => {
     await peer.dropped();
     assert.deepEqual([window.endpoint(), await isListening(socket)], [undefined, false]);
     assert.deepEqual(readdirSync(folder), []);
+  });
+
+  it('opens no port, and no connection to one', async () => {
+    const opened = [];
+    const hook = createHook({
+      init: (_id, type) => void (/^(TCP|UDP|GETADDRINFO|PIPESERVER)/.test(type) && opened.push(type)),
+    });
+    afterTest(() => hook.disable());
+    hook.enable();
+    const peer = await greet((await fakeWindow(scratchFolder())).endpoint());
+    await peer.initialize();
+    await peer.request(1, 'tools/call', title('x'));
+    assert.deepEqual(opened, ['PIPESERVERWRAP']);
   });
 
   it('logs no argument', async () => {

@@ -1,24 +1,16 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { artifacts } from '../../scripts/places';
 import { shared, usesEditor } from '../support/editor';
 import { repository } from '../support/git';
-import { afterTest, scratchFolder, waitFor } from '../support/scratch';
-
-const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="10" height="20"/>';
-const lines = (word) => Array.from({ length: 200 }, (_, at) => `${word} ${at + 1}\n`).join('');
+import { openWhileTyping, thingsToOpen } from '../support/openings';
+import { scratchFolder, waitFor } from '../support/scratch';
 
 describe('what agents open', () => {
   usesEditor();
   let cwd;
-  beforeEach(() => {
-    const texts = ['a', 'b', 'c', 'mine'].map((name) => [`${name}.txt`, lines(name)]);
-    cwd = repository(scratchFolder(), { ...Object.fromEntries(texts), 'p.svg': svg, 'q.svg': svg });
-    writeFileSync(join(cwd, 'b.txt'), lines('b').replace('b 150', 'changed'));
-    copyFileSync(join(__dirname, '../../media/icon.png'), join(cwd, 'icon.png'));
-  });
+  beforeEach(() => (cwd = thingsToOpen()));
   const agents = async (count) => {
     const all = [];
     while (all.length < count) all.push(await shared.window.agent({}, { cwd }));
@@ -27,65 +19,10 @@ describe('what agents open', () => {
   const tabs = () =>
     shared.window.run((api) => api.window.tabGroups.all.map((group) => group.tabs.map(({ label }) => label)));
 
-  it('takes no keystroke and no Ctrl+S from the file that the user types in, in 200 sequences', async function () {
-    this.timeout(900_000);
-    const { window } = shared;
-    await window.set('files.autoSave', 'off');
-    await window.set('editor.quickSuggestions', { other: 'off' });
-    const callers = await agents(3);
-    const mine = join(cwd, 'typed.txt');
-    writeFileSync(mine, '');
-    await window.edit(mine);
-    afterTest(() => window.run((api) => api.workspace.saveAll()));
-    const call = fc.constantFrom(
-      ['open_in_editor', { path: 'a.txt' }],
-      ['open_in_editor', { path: 'c.txt', line: 100, end_line: 110 }],
-      ['open_in_editor', { path: 'typed.txt', line: 1, end_line: 1 }],
-      ['open_in_editor', { path: 'icon.png' }],
-      ['show_diff', { path: 'b.txt' }],
-      ['show_diff', { path: 'typed.txt', against: 'a.txt' }],
-      ['show_image', { path: 'p.svg' }],
-      ['show_image', { path: 'q.svg' }],
-    );
-    const sequence = fc.record({
-      steps: fc.array(fc.tuple(fc.nat(2), call), { minLength: 2, maxLength: 3 }),
-      atOnce: fc.boolean(),
-      afresh: fc.nat(7).map((n) => n === 0),
-    });
-    let typed = '';
-    for (const one of fc.sample(sequence, 200)) {
-      if (one.afresh)
-        await window.run((api) => api.commands.executeCommand('workbench.action.closeEditorsInOtherGroups'));
-      let going = true;
-      const typing = (async () => {
-        for (let last = false; !last;) {
-          last = !going;
-          typed += typed.length % 10;
-          await window.page.keyboard.type(typed.at(-1), { delay: 20 });
-        }
-      })();
-      const results = [];
-      try {
-        for (const [who, [tool, args]] of one.steps) {
-          results.push(callers[who].call(tool, args));
-          if (!one.atOnce) await results.at(-1);
-        }
-        assert.deepEqual(
-          (await Promise.all(results)).filter(({ note }) => note),
-          [],
-          JSON.stringify(one),
-        );
-      } finally {
-        going = false;
-        await typing;
-      }
-      await window.page.keyboard.press('ControlOrMeta+S');
-      await waitFor(
-        `${typed.length} saved keystrokes after ${JSON.stringify(one)}`,
-        () => readFileSync(mine, 'utf8') === typed,
-      );
-      assert.equal((await window.fronts())[0], 'typed.txt*');
-    }
+  // "npm run stress" goes on to 200.
+  it('takes no keystroke and no Ctrl+S from the file that the user types in', async function () {
+    this.timeout(300_000);
+    assert.ok((await openWhileTyping(shared.window, 30)) >= 60);
   });
 
   it('gives each agent one place, which outlasts a reload, and has a fourth wait', async () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
 import { root } from '../../scripts/places';
@@ -41,6 +41,28 @@ function laterRelease(number) {
 
 describe('an update', () => {
   usesOwnEditor();
+
+  it('is not needed to mend the launcher, and the status bar says when that fails', async () => {
+    const { editor, window } = shared;
+    const at = (name) => join(editor.profile.home, '.termspan', name);
+    const runs = () =>
+      String(execFileSync(at('bin/termspan'), ['--version'], { env: {}, stdio: 'pipe' })).trim() === version;
+    const { copy } = JSON.parse(readFileSync(at('install.json'), 'utf8'));
+    writeFileSync(at(`versions/${copy}/termspan.js`), '');
+    await window.terminal();
+    await waitFor('the emptied file to be mended', runs);
+    renameSync(at('versions'), at('aside'));
+    writeFileSync(at('versions'), 'in the way');
+    await window.terminal();
+    const warning = window.page
+      .locator('.statusbar-item', { hasText: 'Termspan' })
+      .locator('.codicon-warning');
+    await warning.waitFor();
+    rmSync(at('versions'));
+    await window.terminal();
+    await waitFor('the removed folder to be mended', runs);
+    await warning.waitFor({ state: 'hidden' });
+  });
 
   it('keeps a running agent working, beside a window that still has the old release', async () => {
     const { editor, window: old } = shared;

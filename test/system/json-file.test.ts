@@ -96,7 +96,8 @@ describe('a stored file', () => {
 
   for (const [what, holder, ageMs, isBroken] of [
     ['a process that is gone', { pid: 2 ** 30 }, 0, true],
-    ['nobody', {}, 0, true],
+    ['a process that is still writing it', {}, 0, false],
+    ['a process that never wrote it', {}, 6_000, true],
     ['a pid that has been in use for ten minutes', { pid: process.pid, host: hostname() }, 601_000, true],
     ['another machine', { pid: 2 ** 30, host: 'elsewhere' }, 0, false],
   ]) {

@@ -7,7 +7,7 @@ import { readBytes, watchFolder } from '../../system/files';
 import { type Image, imageBytes } from '../../tools/ports/editor';
 import { keyOf } from './tabs';
 
-const appearMs = 10_000;
+const appearMs = 20_000;
 
 /** The image panels. Each has a view type of its own, which is all that the editor tells of a panel's tab. */
 export class Images implements vscode.Disposable {
