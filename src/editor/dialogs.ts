@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { always, buttonsFor } from '../tools/confirm/buttons';
-import { legible, tabLabel } from '../tools/confirm/legible';
+import { legible, tabLabel, withShortWords } from '../tools/confirm/legible';
 import { type Button, type Presenter, QuestionQueue } from '../tools/confirm/queue';
 import type { Answer, Question } from '../tools/ports/confirm';
 import { withoutLinks } from './escapes';
@@ -30,10 +30,12 @@ export class Dialogs implements Presenter {
       ? `in the tab ${tabLabel(this.roster.tabOf(tracked))}`
       : "outside this window's terminals";
     const details = [again && tooSoon, detail && legible(detail)].filter(Boolean).join('\n\n');
+    const system = desktop();
+    const shown = (text: string): string => withoutLinks(system === 'windows' ? withShortWords(text) : text);
     const pressed = await vscode.window.showWarningMessage(
-      withoutLinks(`${caller.name}, ${where}, wants to ${wish}.`),
-      { modal: true, detail: withoutLinks(details) },
-      ...buttonsFor(question, desktop()),
+      shown(`${caller.name}, ${where}, wants to ${wish}.`),
+      { modal: true, detail: shown(details) },
+      ...buttonsFor(question, system),
     );
     if (pressed === always) return 'always';
     return pressed === yes ? 'yes' : 'no';

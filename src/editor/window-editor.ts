@@ -12,10 +12,12 @@ import { setting } from './settings/reader';
 import type { Disclosure } from './showing/disclosure';
 import { revealFolder } from './showing/files';
 import { pathOf, type Stage } from './showing/stage';
+import type { Terminals } from './terminals';
 import type { Titles } from './titles/titles';
 import { tick } from './walkthrough';
 
 interface Parts {
+  terminals: Terminals;
   roster: Roster;
   titles: Titles;
   alerts: Alerts;
@@ -29,11 +31,23 @@ const onRow = 'It waits on your row in the Agents view until the user opens it.'
 const noRoom = 'It is not open, since it would cover what the user is reading.';
 
 /** The editor, as tools see it. */
-export function windowEditor({ roster, titles, alerts, visits, stage, disclosure }: Parts): Editor {
+export function windowEditor({
+  terminals,
+  roster,
+  titles,
+  alerts,
+  visits,
+  stage,
+  disclosure,
+}: Parts): Editor {
   return {
     folders: workspaceFolders,
     context: () => editorContext(disclosure),
     diagnostics: (path) => diagnosticsUnder(disclosure, path),
+    mayTakeKeyboard({ terminal }) {
+      const active = terminals.of(vscode.window.activeTerminal)?.id;
+      return !stage.isUserTyping && (terminal === undefined || active === undefined || active === terminal);
+    },
     revealFolder,
     notify: (caller, message, level) => alerts.called(caller, message, level),
     async setTitle(caller, wanted) {

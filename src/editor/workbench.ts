@@ -118,7 +118,7 @@ export function buildWorkbench(
     terminals,
     states,
     dialogs: new Dialogs(roster, terminals),
-    editor: windowEditor({ roster, titles, alerts, visits, stage, disclosure }),
+    editor: windowEditor({ terminals, roster, titles, alerts, visits, stage, disclosure }),
     terminalAccess: terminalAccess({ terminals, roster, recorder, occupancy, launcher, processes }),
     async finishWriting() {
       await Promise.all([rows.sweep(), conversations.flush()]);

@@ -30,8 +30,8 @@ const readSettings = [
 export const readEnvironment = {
   // A partial clone fetches a missing object by itself, through an upload-pack, ssh or helper that it names.
   GIT_NO_LAZY_FETCH: '1',
-  // Most releases before git 2.45 ignore that, so every protocol is refused too. This name is none that a
-  // repository could define as a remote helper, since an alias cannot have an underscore.
+  // Most releases before git 2.45 ignore that, so no real protocol is allowed either. A repository could define a
+  // protocol of any name through an alias, but not this one, since an alias cannot have an underscore.
   GIT_ALLOW_PROTOCOL: 'no_protocol',
   GIT_OPTIONAL_LOCKS: '0',
   GIT_LITERAL_PATHSPECS: '1',

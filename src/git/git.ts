@@ -1,10 +1,10 @@
-import { lstat, realpath } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { cleanEnvironment } from '../system/environment';
 import { findProgram } from '../system/programs';
 import { failureOf, type Ran, runForBytes } from '../system/run';
 import { neverBare, readArguments, type ReadCommand, readEnvironment } from './confinement';
 import { GitError } from './errors';
+import { findTop } from './layout';
 
 export const maxOutputMiB = 50;
 
@@ -19,14 +19,6 @@ const changeMs = 60_000;
 
 /** An editor that git itself has opened, as for a commit message, inherits these for that one repository. */
 const repositoryVariables = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
-
-/** The nearest folder at or above this one that has a .git, with links resolved. */
-export async function findTop(folder: string): Promise<string | undefined> {
-  for (let at = await realpath(folder); ; at = dirname(at)) {
-    if (await lstat(join(at, '.git')).catch(() => undefined)) return at;
-    if (dirname(at) === at) return undefined;
-  }
-}
 
 /** The one way to run git. It runs at the top of a work tree, and never searches for a repository itself. */
 export class Git {

@@ -3,11 +3,6 @@ import { join, relative } from 'node:path';
 import { GitError, isGitFailure } from './errors';
 import type { Git } from './git';
 
-/** The folder that holds the worktrees which Termspan makes for a repository. */
-export function worktreesOf(top: string): string {
-  return `${top}.worktrees`;
-}
-
 /** Makes a worktree on a new branch, beside the repository, and gives the place in it that `cwd` has here. */
 export async function addWorktree(git: Git, cwd: string, branch: string): Promise<string> {
   const top = await git.topOf(cwd);
@@ -15,7 +10,7 @@ export async function addWorktree(git: Git, cwd: string, branch: string): Promis
     if (!isGitFailure(error, 'failed')) throw error;
     throw new GitError('failed', `"${branch}" is not a valid branch name. Choose another.`);
   });
-  const tree = join(worktreesOf(top), branch.replaceAll('/', '-'));
+  const tree = join(`${top}.worktrees`, branch.replaceAll('/', '-'));
   await git.change(top, 'worktree', 'add', '-b', branch, '--', tree);
   const samePlace = join(tree, relative(top, await realpath(cwd)));
   return (await stat(samePlace).catch(() => undefined)) ? samePlace : tree;

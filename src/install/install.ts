@@ -1,4 +1,4 @@
-import { readdir, readFile, rm, stat } from 'node:fs/promises';
+import { chmod, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { knownAgents } from '../agents/known';
 import { codeOf } from '../base/errors';
@@ -46,7 +46,7 @@ async function writeRelease(home: Home, source: Source, found: Manifest): Promis
   const copy = `${release}-${(await readFile(join(dist, 'build-id'), 'utf8')).trim()}`;
   const runtimes = (await ownThenExisting(runtime, found.runtimes)).slice(0, keptRuntimes);
   const facts = { cli: join(versions, copy, 'termspan.js'), runtimes, runtimeFolder };
-  const launchers =
+  const launchers: InstalledFile[] =
     home.platform === 'win32'
       ? [
           { path: home.script, content: cmdLauncher(facts, home.user) },
@@ -57,6 +57,8 @@ async function writeRelease(home: Home, source: Source, found: Manifest): Promis
   const groups: InstalledFile[][] = [await copyOf(dist, join(versions, copy)), launchers, agentFiles(home)];
   for (const group of groups)
     await Promise.all(group.map(({ path, content, mode }) => writeAtomically(path, content, mode)));
+  // A launcher that had the right content was left alone, and may have lost its mode.
+  for (const { path, mode } of launchers) if (mode) await chmod(path, mode);
   await prune(versions, copy);
   const sizes = Object.fromEntries(
     groups.flat().map(({ path, content }) => [relative(home.root, path), Buffer.byteLength(content)]),

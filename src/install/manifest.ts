@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { access, constants, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { asObject, isStringList, type JsonObject } from '../base/json';
 import { exists } from '../system/files';
@@ -40,7 +40,10 @@ export async function isWhole(home: Home, { copy, runtimes, sizes }: Manifest): 
   const hasSize = async ([name, size]: [string, unknown]): Promise<boolean> =>
     (await stat(join(home.root, name)).catch(() => undefined))?.size === size;
   const checks = await Promise.all([
-    exists(home.script),
+    access(home.script, constants.X_OK).then(
+      () => true,
+      () => false,
+    ),
     copy !== undefined && exists(join(home.root, 'versions', copy, 'termspan.js')),
     Promise.all(runtimes.map(exists)).then((found) => found.includes(true)),
     ...Object.entries(sizes).map(hasSize),

@@ -26,10 +26,7 @@ export class Upkeep {
   ) {}
 
   start(): Promise<void> {
-    return this.enqueue(async () => {
-      await install(this.home, this.source);
-      return undefined;
-    });
+    return this.enqueue(() => this.install());
   }
 
   check(): Promise<void> {
@@ -53,8 +50,17 @@ export class Upkeep {
     if (found && !isNewer(source.release, found.release) && (await isWhole(home, found))) return undefined;
     if (!(await exists(source.dist)))
       return 'The launcher is damaged, and this release is gone. Reload the window.';
-    await install(home, source);
-    return undefined;
+    return this.install();
+  }
+
+  private async install(): Promise<undefined> {
+    await install(this.home, this.source).catch(async (error: unknown) => {
+      // On a full or read-only disk, a launcher that is there still serves.
+      const found = await manifestFile(this.home)
+        .read()
+        .catch(() => undefined);
+      if (!found || !(await isWhole(this.home, found))) throw error;
+    });
   }
 
   private enqueue(work: () => Promise<string | undefined>): Promise<void> {

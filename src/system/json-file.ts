@@ -48,9 +48,11 @@ export class JsonFile<T extends object | undefined> {
     });
   }
 
-  /** Removes the file, whatever it holds. */
-  remove(): Promise<void> {
-    return this.locked(defaultWaitMs, () => whileBusy(() => rm(this.path, { force: true })));
+  /** Removes the file, whatever it holds, or only if `when` is true of that under the lock. */
+  remove(when?: (value: T) => boolean): Promise<void> {
+    return this.locked(defaultWaitMs, async () => {
+      if (!when || when(await this.read())) await whileBusy(() => rm(this.path, { force: true }));
+    });
   }
 
   private async load(): Promise<{ value: T; isDamaged?: boolean }> {

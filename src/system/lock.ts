@@ -9,6 +9,8 @@ export type Unlock = () => Promise<void>;
 
 /** Nothing holds a lock for this long. After a restart, another process may have a dead holder's pid. */
 const maxHoldMs = 10 * 60_000;
+/** The pid of another machine that shares the home folder means nothing here. A Mac's name changes with its network. */
+const maxForeignMs = 2 * 60_000;
 /** A lock is empty between its creation and its first write, and stays so if its maker is killed just then. */
 const maxEmptyMs = 5_000;
 
@@ -44,12 +46,12 @@ async function breakIfAbandoned(path: string): Promise<void> {
 
 async function isAbandoned(path: string, content: string): Promise<boolean> {
   const { pid, host = hostname() } = parseObject(content) ?? {};
-  // A home folder may be shared with another machine, whose pids mean nothing here.
-  if (typeof pid === 'number' && host === hostname() && !isRunning(pid)) return true;
+  const isFromHere = typeof pid === 'number' && host === hostname();
+  if (isFromHere && !isRunning(pid)) return true;
   const stats = await stat(path).catch(() => undefined);
-  return (
-    stats !== undefined && Date.now() - stats.mtimeMs > (typeof pid === 'number' ? maxHoldMs : maxEmptyMs)
-  );
+  const ageMs = stats ? Date.now() - stats.mtimeMs : 0;
+  if (typeof pid !== 'number') return ageMs > maxEmptyMs;
+  return ageMs > (isFromHere ? maxHoldMs : maxForeignMs);
 }
 
 async function removeIfStill(path: string, content: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { reasonOf } from '../base/errors';
 import { shorten } from '../base/text';
 import { prepareCall } from './arguments';
-import { type Asker, confirmed, executeWish } from './confirm/confirmed';
+import { type Asker, confirmed, executeQuestion } from './confirm/confirmed';
 import { limitResult } from './limit-result';
 import type { Caller } from './ports/caller';
 import {
@@ -83,7 +83,7 @@ export class Dispatcher<Services> {
     const context = { ...this.services, ...call };
     const assertOn = (): unknown => this.admit(name, request.policy(), inBatch);
     if (tool.toolset === 'execute' && request.policy().confirmExecute)
-      await confirmed(async () => executeWish(name, prepared.args), assertOn, caller, request);
+      await confirmed(async () => executeQuestion(name, prepared.args), assertOn, caller, request);
     const agreed = await confirmed(() => prepared.question(context), assertOn, caller, request);
     if (tool.toolset === 'teardown' && !agreed) throw new Error(`${name} has no question, so it cannot run.`);
     request.signal.throwIfAborted();

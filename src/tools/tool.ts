@@ -44,14 +44,14 @@ export interface Tool<Services> extends ToolSummary {
 }
 
 /** What a tool asks the user before it runs. */
-export interface Wish extends Omit<Question, 'caller'> {
+export interface ToolQuestion extends Omit<Question, 'caller'> {
   /** The id of what it acts on. `run` gets it, so that a name is not looked up again after the yes. */
   target?: string;
 }
 
 export interface Prepared<Context> {
   args: Fields;
-  question: (context: Context) => Promise<Wish | undefined>;
+  question: (context: Context) => Promise<ToolQuestion | undefined>;
   run: (context: Context, target: string) => Promise<Outcome>;
 }
 
@@ -72,12 +72,12 @@ export interface Basics<Shape extends z.ZodRawShape, Services> extends Omit<
 export type Behaviour<Args, Context> =
   | {
       toolset: 'teardown';
-      question: (args: Args, context: Context) => Promise<Wish & { target: string }>;
+      question: (args: Args, context: Context) => Promise<ToolQuestion & { target: string }>;
       run: (args: Args, context: Context, target: string) => Promise<Outcome>;
     }
   | {
       toolset: 'execute';
-      question?: (args: Args, context: Context) => Promise<Wish | undefined>;
+      question?: (args: Args, context: Context) => Promise<ToolQuestion | undefined>;
       run: (args: Args, context: Context) => Promise<Outcome>;
     }
   | {

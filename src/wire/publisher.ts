@@ -13,7 +13,7 @@ export function endpointFile(path: string): JsonFile<Endpoint | undefined> {
   return new JsonFile(path, { version: 1, empty: undefined, parse: parseEndpoint });
 }
 
-/** The file bears its writer's name, so whatever else lies there was left by a process that is gone. */
+/** Only one live process writes this path, so anything unreadable there is a leftover, and is replaced. */
 export async function writeEndpoint(path: string, endpoint: Endpoint): Promise<void> {
   const file = endpointFile(path);
   const found = await file.read().catch(() => file.remove());

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { editorTools } from '../../src/tools/editor/tools';
 import { shared, showSequences, usesEditor } from '../support/editor';
 import { git, lacking, repository } from '../support/git';
-import { scratchFolder, waitFor } from '../support/scratch';
+import { afterTest, scratchFolder, waitFor } from '../support/scratch';
 
 describe("the editor's inspect and manage tools", () => {
   usesEditor();
@@ -83,11 +83,30 @@ describe("the editor's inspect and manage tools", () => {
       }
     }
     await agent.fails('show_diff', { path: files[0] }, /partial clone, and Termspan fetches nothing/);
-    await agent.fails('show_diff', { path: files[1] }, /neither a file nor a revision/);
+    await agent.fails('show_diff', { path: files[1] }, /git takes .*bare for a repository/);
     assert.equal((await agent.call('get_diagnostics', { path: files[2] })).total, 1);
     assert.ok(!existsSync(mark));
     assert.throws(() => git(bare, 'cat-file', 'blob', 'HEAD:a.txt'));
     assert.ok(existsSync(mark), 'plain git runs it');
+  });
+
+  it("open nothing from which the editor's own git extension would run a clone's program", async () => {
+    const { window } = shared;
+    const mark = join(scratchFolder(), 'MARK');
+    const source = repository(scratchFolder(), { 'a.txt': 'a\n' });
+    const bare = join(window.folder, 'vendor/deep/x');
+    cpSync(join(source, '.git'), bare, { recursive: true });
+    afterTest(() => rmSync(join(window.folder, 'vendor'), { recursive: true }));
+    appendFileSync(join(bare, 'config'), `[core]\nworktree = .\nfsmonitor = "touch ${mark} #"\n`);
+    const path = write(bare, 'a.txt', 'b\n');
+    const agent = await window.agent();
+    await agent.fails('open_in_editor', { path }, /was not opened/);
+    await agent.fails('show_diff', { path: join(source, 'a.txt'), against: path }, /was not opened/);
+    await agent.call('open_in_editor', { path: join(source, '.git/config') });
+    assert.ok(!existsSync(mark));
+    await window.edit(path);
+    await waitFor('the git extension to run it for the user', () => existsSync(mark));
+    await window.run((api, top) => api.commands.executeCommand('git.close', api.Uri.file(top)), bare);
   });
 
   it('tell a selection that the user made, also after they have been in another tab', async () => {

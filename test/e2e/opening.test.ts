@@ -73,6 +73,42 @@ describe('what agents open', () => {
     assert.deepEqual(await tabs(), [['mine.txt'], ['a.txt'], ['b.txt'], ['p.svg', 'c.txt']]);
   });
 
+  it('takes the keyboard when asked to only if the user is neither typing nor in another terminal', async () => {
+    const { window } = shared;
+    const [agent] = await agents(1);
+    const args = { path: 'a.txt', line: 1, end_line: 200, focus: true };
+    const allArrived = await (await window.terminal()).typeHere();
+    assert.match((await agent.call('open_in_editor', args)).note, /keyboard stays/);
+    await agent.fails('open_in_editor', { path: window.folder, focus: true }, /keyboard stays/);
+    await allArrived();
+
+    await agent.terminal.show();
+    assert.equal((await agent.call('open_in_editor', { path: 'mine.txt', focus: true })).note, undefined);
+    await window.page.locator('.monaco-editor.focused').waitFor();
+    await waitFor('a refusal', async () => {
+      await window.page.keyboard.press('ArrowDown');
+      return (await agent.call('open_in_editor', { path: 'mine.txt', focus: true })).note;
+    });
+    assert.deepEqual(await window.fronts(), ['mine.txt*']);
+  });
+
+  it("does not widen its column at the cost of the user's", async () => {
+    const { window } = shared;
+    const [agent] = await agents(1);
+    await window.edit(join(cwd, 'mine.txt'));
+    await agent.call('open_in_editor', { path: 'a.txt' });
+    const layout = (first) =>
+      window.run(async (api, id) => {
+        if (id) await api.commands.executeCommand(id);
+        return (await api.commands.executeCommand('vscode.getEditorLayout')).groups.map(({ size }) => size);
+      }, first);
+    const widths = await layout('workbench.action.minimizeOtherEditors');
+    assert.ok(widths[0] > 2 * widths[1]);
+    await agent.call('open_in_editor', { path: 'c.txt', line: 5 });
+    await agent.call('show_diff', { path: 'b.txt' });
+    assert.deepEqual(await layout(), widths);
+  });
+
   for (const [encoding, setting, bytes] of [
     ['Latin-1', 'iso88591', (text) => Buffer.from(text, 'latin1')],
     ['UTF-16', 'utf8', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
@@ -103,6 +139,7 @@ describe('what agents open', () => {
     await agent.fails('show_diff', { path: 'c.txt', against: 'a.txt' }, /larger than 50 MB/);
     await agent.fails('show_diff', { path: join(folder, 'was.bin') }, /HEAD of .* is binary/);
     await agent.fails('show_diff', { path: 'c.txt', against: '--output=x' }, /neither a file nor a revision/);
+    await agent.fails('show_diff', { path: 'icon.png' }, /HEAD of .* is no picture/);
     assert.deepEqual(await tabs(), [[]]);
     await agent.call('show_diff', { path: join(folder, 'icon.png') });
     for (const side of [0, 1]) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commandLine } from '../../src/system/shells';
 import { isCurrentEditor, shared, showSequences, usesEditor, useShell } from '../support/editor';

@@ -69,7 +69,8 @@ describe("the place for an agent's file", () => {
   it("is beside the user's own groups, however many of them show terminals", () => {
     assert.equal(editorWith(['mine'], ['reference']).show('a', '1'), 3);
     assert.equal(editorWith(...Array(5).fill(['terminal'])).show('a', '1'), 6);
-    assert.equal(editorWith(['w'], ['x'], ['y'], ['z']).show('a', '1'), undefined);
+    const grid = editorWith(['w'], ['x'], ['y'], ['z']);
+    assert.deepEqual([grid.show('a', '1'), grid.show('b', '2')], [5, undefined]);
   });
 
   it('is not one that the user has touched, until two minutes have passed, and then their tab stays', () => {
@@ -135,7 +136,7 @@ describe("the place for an agent's file", () => {
           editor.show(`agent ${who}`, `shown ${n}`, n === 0 ? 'image' : 'file');
           if (active) assert.equal(editor.groups[editor.active].at(-1), active);
           assert.deepEqual(users(), theirs);
-          assert.ok(editor.groups.length <= 4);
+          assert.ok(editor.groups.length <= 6);
         }
       }),
     );

@@ -54,6 +54,16 @@ describe('stored rows', () => {
     shell: { pid },
   });
 
+  it("are not swept when a new agent has taken a dead one's place meanwhile", async () => {
+    const store = new RowStore(scratchFolder(), assert.fail);
+    store.save(row('pane', 'dead', 2 ** 30));
+    await store.flush();
+    const swept = store.sweep();
+    store.save(row('pane', 'new'));
+    await swept;
+    assert.deepEqual(await store.all(), [row('pane', 'new')]);
+  });
+
   it('end as the last change left them, and go with their processes', async () => {
     const folder = scratchFolder();
     const store = new RowStore(folder, assert.fail);

@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isProjectFile } from '../../src/editor/showing/project-files';
 import { branchAt, Branches } from '../../src/git/branch';
 import { Git } from '../../src/git/git';
+import { findBareAbove } from '../../src/git/layout';
 import { commitOf, findBlob, readBlob } from '../../src/git/revisions';
 import { addWorktree } from '../../src/git/worktrees';
 import { git, gitEnvironment, gitProgram, lacking, repository } from '../support/git';
@@ -80,6 +82,32 @@ describe("git's driver", () => {
     await assert.rejects(addWorktree(driver, top, 'a..b'), /not a valid branch name/);
     git(top, 'checkout', '--detach');
     assert.equal(await branchAt(driver, top), undefined);
+  });
+
+  it("counts any worktree of a window's repository as the project's, but not a home full of dotfiles", async () => {
+    const top = made({ 'app/a': 'a', 'lib/b': 'b' });
+    const tree = join(scratchFolder(), 'tree');
+    git(top, 'worktree', 'add', tree);
+    const files = [join(top, 'app/a'), join(top, 'lib/b'), join(tree, 'lib/b'), join(made({ c: '' }), 'c')];
+    const answers = (home) => Promise.all(files.map((file) => isProjectFile(file, [join(top, 'app')], home)));
+    assert.deepEqual(await answers('/nonexistent'), [true, true, true, false]);
+    assert.deepEqual(await answers(top), [true, false, false, false]);
+  });
+
+  it('finds a bare repository above a folder, but not past a work tree or inside a .git', async () => {
+    const top = made({
+      'x/HEAD': '',
+      'x/objects/a': '',
+      'x/refs/a': '',
+      'y/HEAD': '',
+      'y/commondir': '../x',
+      'z/HEAD': '',
+    });
+    repository(join(top, 'x/tree'), { a: '' });
+    const found = await Promise.all(
+      ['x/refs', 'y', 'z', 'x/tree', '.git/hooks'].map((name) => findBareAbove(join(top, name))),
+    );
+    assert.deepEqual(found, [join(top, 'x'), join(top, 'y'), undefined, undefined, undefined]);
   });
 
   for (const pipe of ['.git', '.git/HEAD']) {

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
 import { Upkeep } from '../../src/install/upkeep';
-import { afterTest, cleansUp, scratchFolder, waitFor } from '../support/scratch';
+import { afterTest, cleansUp, itOnPosix, scratchFolder, waitFor } from '../support/scratch';
 
 describe("the launcher's upkeep", () => {
   cleansUp();
@@ -62,6 +62,20 @@ describe("the launcher's upkeep", () => {
     writeFileSync(at('versions/1.0.0-b/termspan.js'), '\0');
     await started();
     assert.equal(read('versions/1.0.0-b/termspan.js'), 'b');
+  });
+
+  itOnPosix('gives the script its mode back', async () => {
+    const upkeep = await started();
+    chmodSync(home.script, 0o644);
+    await upkeep.check();
+    assert.equal(statSync(home.script).mode & 0o777, 0o755);
+  });
+
+  it('reports no problem when it cannot write, but the launcher is whole', async () => {
+    await install(home, sourceOf('1.0.0'));
+    writeFileSync(at('versions/2.0.0-b'), 'in the way');
+    await (await started(sourceOf('2.0.0'))).check();
+    assert.deepEqual([reports, JSON.parse(read('install.json')).release], [[undefined, undefined], '1.0.0']);
   });
 
   it('leaves a sound launcher of another build or a newer release, and takes over from a broken one', async () => {

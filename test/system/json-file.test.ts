@@ -100,6 +100,7 @@ describe('a stored file', () => {
     ['a process that never wrote it', {}, 6_000, true],
     ['a pid that has been in use for ten minutes', { pid: process.pid, host: hostname() }, 601_000, true],
     ['another machine', { pid: 2 ** 30, host: 'elsewhere' }, 0, false],
+    ['another machine, after two minutes', { pid: process.pid, host: 'elsewhere' }, 121_000, true],
   ]) {
     it(`${isBroken ? 'breaks' : 'respects'} the lock of ${what}`, async () => {
       const [lock, then] = [`${path}.lock`, new Date(Date.now() - ageMs)];

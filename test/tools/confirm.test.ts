@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import * as z from 'zod';
 import { catalog } from '../../src/tools/catalog';
 import { buttonsFor } from '../../src/tools/confirm/buttons';
-import { legible, quoted, tabLabel } from '../../src/tools/confirm/legible';
+import { legible, quoted, tabLabel, withShortWords } from '../../src/tools/confirm/legible';
 import { QuestionQueue, readingMs } from '../../src/tools/confirm/queue';
 import { Dispatcher } from '../../src/tools/dispatcher';
 import { defineTool } from '../../src/tools/tool';
@@ -192,6 +192,7 @@ describe("a question's text", () => {
       'a\u200b\u3164\u2800\u{e0041}\r',
       'a\\u200b\\u3164\\u2800\\u{e0041}\\u000d',
     ],
+    ['a forged mark of ours', 'ls ⟦end⟧', 'ls \\u27e6end\\u27e7'],
     ['other scripts', 'échο 日本語 🙂', 'échο 日本語 🙂'],
   ]) {
     it(`shows ${what}`, () => assert.equal(legible(text), shown));
@@ -210,6 +211,10 @@ describe("a question's text", () => {
         assert.ok([...shown].length <= 400 || /^(CUT|This text is long)/.test(shown));
       }),
     );
+  });
+
+  it('has no word that Windows would shorten', () => {
+    assert.equal(withShortWords(`cat ${'🙂'.repeat(40)};rm x`), `cat ${'🙂'.repeat(40)}↩ ;rm x`);
   });
 
   it('keeps a name inside its quotes', () => {

@@ -28,7 +28,7 @@ export class StatusFiles {
     const watcher = watchFolder(folder, (name) => {
       for (const one of this.roster.all())
         if (name === `${one.agent?.pid}.json`)
-          this.reading = this.reading.then(() => this.read(one, join(folder, name)));
+          this.reading = this.reading.then(() => this.read(one, join(folder, name))).catch(console.error);
     });
     // If the folder is not there yet, the row's next change tries again.
     if (watcher)

@@ -36,7 +36,9 @@ export class Roster implements vscode.Disposable {
     this.subscriptions = [
       { dispose: () => clearInterval(sweeping) },
       this.changed,
-      terminals.onDidAdd((tracked) => (this.restoring = this.restoring.then(() => this.restore(tracked)))),
+      terminals.onDidAdd(
+        (tracked) => (this.restoring = this.restoring.then(() => this.restore(tracked)).catch(console.error)),
+      ),
       terminals.onDidRemove((tracked) => this.release(tracked)),
       vscode.window.onDidEndTerminalShellExecution(({ terminal }) => {
         for (const row of this.in(terminals.of(terminal)?.id)) {
@@ -134,7 +136,15 @@ export class Roster implements vscode.Disposable {
     const namesakes = vscode.window.terminals
       .flatMap((terminal) => this.terminals.of(terminal) ?? [])
       .filter((other) => nameOf(other) === name);
-    return { name, pid: tracked.pid, namesakes: namesakes.length, rank: namesakes.indexOf(tracked) + 1 };
+    const rows = this.in(tracked.id);
+    const steadyName = rows.length > 0 ? rows.map((row) => row.title ?? row.name).join() : name;
+    return {
+      name,
+      steadyName,
+      pid: tracked.pid,
+      namesakes: namesakes.length,
+      rank: namesakes.indexOf(tracked) + 1,
+    };
   }
 
   /** How a notification names a caller's tab. */

@@ -22,7 +22,7 @@ export function rowFile(path: string): JsonFile<{ row?: Row }> {
  */
 export class RowStore {
   private readonly folder: string;
-  /** What is still to be written, by key. Nothing stands for a removal, and only a key's last change counts. */
+  /** What is still to be written, by key. `undefined` means that it is to be removed, and only a key's last change counts. */
   private readonly pending = new Map<string, Row | undefined>();
   private writing = Promise.resolve();
 
@@ -44,8 +44,12 @@ export class RowStore {
 
   /** Removes the rows whose processes are gone. */
   async sweep(): Promise<void> {
-    for (const row of await this.readAll()) if (!isLive(row) && !this.pending.has(row.key)) this.remove(row);
-    await this.flush();
+    for (const { key } of (await this.readAll()).filter((row) => !isLive(row))) {
+      // A new agent in the same pane may have taken the row since it was read.
+      await rowFile(this.pathOf(key))
+        .remove(({ row }) => row !== undefined && !isLive(row))
+        .catch(this.failed);
+    }
   }
 
   save(row: Row): void {

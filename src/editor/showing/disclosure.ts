@@ -1,18 +1,20 @@
 import { realpath } from 'node:fs/promises';
 import { extname } from 'node:path';
 import * as vscode from 'vscode';
-import { worktreesOf } from '../../git/worktrees';
-import { isUnder } from '../../system/paths';
 import type { Loaded } from './files';
+import { isProjectFile } from './project-files';
 
 const memoryKey = 'unquotedFiles.v1';
+
+/** On macOS and Windows one file has many spellings, and a language server may report any of them. */
+const spelling = ({ fsPath }: vscode.Uri): string => fsPath.normalize().toLowerCase();
 
 /**
  * An agent can have any file opened, and can then ask what the editor knows of it. This keeps track of what
  * the user did and what an agent did, so that those two steps do not add up to reading the file.
  */
 export class Disclosure implements vscode.Disposable {
-  /** The last selection that the user made in each document. It comes back with its tab, with no event. */
+  /** The last selection that the user made in each document. The editor restores it, with no event, when they return to the tab. */
   private readonly usersSelections = new WeakMap<vscode.TextDocument, vscode.Selection>();
   private readonly agentsSelections = new WeakMap<vscode.TextDocument, vscode.Selection>();
   /** The editors whose selection is the user's, and so stays theirs when a change of the text moves it. */
@@ -36,18 +38,16 @@ export class Disclosure implements vscode.Disposable {
   }
 
   mayQuote(uri: vscode.Uri): boolean {
-    return !this.unquoted.has(uri.toString());
+    return !this.unquoted.has(spelling(uri));
   }
 
-  /** A language's diagnostics quote the file, and any file becomes one of that language through a link. */
+  /** Diagnostics quote their file. Through a link called x.ts, the TypeScript server would quote any file at all. */
   async willLoad(path: string): Promise<void> {
-    const uri = vscode.Uri.file(path).toString();
-    if (vscode.workspace.textDocuments.some((document) => document.uri.toString() === uri)) return;
     const real = await realpath(path);
-    const folders = await Promise.all(this.folders().map((folder) => realpath(folder).catch(() => folder)));
-    const isProjects = folders.some((folder) => isUnder(real, folder) || isUnder(real, worktreesOf(folder)));
-    if (isProjects && extname(real) === extname(path)) return;
-    this.unquoted.add(uri);
+    if (extname(real) === extname(path) && (await isProjectFile(real, this.folders()))) return;
+    const loaded = vscode.workspace.textDocuments.map(({ uri }) => uri.toString());
+    for (const uri of [path, real].map((name) => vscode.Uri.file(name)))
+      if (!loaded.includes(uri.toString())) this.unquoted.add(spelling(uri));
     await this.memory.update(memoryKey, [...this.unquoted].slice(-1_000));
   }
 
@@ -84,7 +84,7 @@ export class Disclosure implements vscode.Disposable {
     }
     this.usersEditors.add(textEditor);
     this.usersSelections.set(document, selection);
-    if (isByHand && this.unquoted.delete(document.uri.toString()))
+    if (isByHand && this.unquoted.delete(spelling(document.uri)))
       void this.memory.update(memoryKey, [...this.unquoted]);
   }
 }

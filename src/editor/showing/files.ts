@@ -22,37 +22,34 @@ const pictures = /\.(png|jpe?g|jpe|gif|bmp|ico|webp|avif)$/i;
 
 /**
  * The public commands vscode.open and vscode.diff make their group the active one even with preserveFocus
- * (VS Code 1.99 to 1.139), so Ctrl+S would miss the user's file. They pass on to these, which take an
- * `activation`. 2 is EditorActivation.RESTORE, as showTextDocument uses, and columns count from 0.
+ * (VS Code 1.99 to 1.139), so Ctrl+S would miss the user's file, and showTextDocument widens a narrow group at
+ * the cost of the user's. So the commands behind them are used. There, columns count from 0, and 3 is
+ * EditorActivation.PRESERVE. A tab is pinned, since a preview would replace one that may be the user's.
  */
-function placement(column: number, focus = false): unknown[] {
-  return [column - 1, { pinned: true, ...(!focus && { preserveFocus: true, activation: 2 }) }];
+function placement(column: number, focus = false, more = {}): unknown[] {
+  return [column - 1, { pinned: true, ...(!focus && { preserveFocus: true, activation: 3 }), ...more }];
 }
 
 export async function loadFile({ path, line, column, endLine, focus }: FileView): Promise<Loaded> {
   const uri = vscode.Uri.file(path);
   const document = await textOf(uri);
-  if (!document)
-    return {
-      open: async (at) => vscode.commands.executeCommand('_workbench.open', uri, placement(at, focus)),
-    };
-  const range = line === undefined ? undefined : rangeIn(document, line, column, endLine);
+  const range = document && line !== undefined ? rangeIn(document, line, column, endLine) : undefined;
+  const selection = range && {
+    startLineNumber: range.anchor.line + 1,
+    startColumn: range.anchor.character + 1,
+    endLineNumber: range.active.line + 1,
+    endColumn: range.active.character + 1,
+  };
+  // "default" is the text editor, also for a file that has an editor of its own.
+  const asText = document && { override: 'default', selection };
+  const isInFront = vscode.window.tabGroups.all.some(
+    ({ activeTab }) => activeTab && keyOf(activeTab) === uri.toString(),
+  );
   return {
-    line: range && range.anchor.line + 1,
-    isVisible:
-      !range &&
-      !focus &&
-      vscode.window.tabGroups.all.some(({ activeTab }) => activeTab && keyOf(activeTab) === uri.toString()),
-    selection: range && { document, range },
-    async open(viewColumn) {
-      // A preview would replace the column's last one, which may be the user's.
-      await vscode.window.showTextDocument(document, {
-        viewColumn,
-        preserveFocus: !focus,
-        preview: false,
-        selection: range,
-      });
-    },
+    line: selection?.startLineNumber,
+    isVisible: isInFront && !range && !focus,
+    selection: document && range && { document, range },
+    open: async (at) => vscode.commands.executeCommand('_workbench.open', uri, placement(at, focus, asText)),
   };
 }
 
@@ -82,12 +79,13 @@ export async function loadDiff(git: Git, diff: Diff): Promise<Loaded> {
     'file' in diff
       ? [vscode.Uri.file(diff.file), basename(diff.file)]
       : [await revisionOf(git, diff.path, diff.revision), diff.revision];
-  for (const side of pictures.test(diff.path) && pictures.test(before.path) ? [] : [before, now]) {
-    if (await textOf(side)) continue;
+  const arePictures = pictures.test(diff.path) && pictures.test(before.path);
+  for (const side of [before, now]) {
+    const isText = (await textOf(side)) !== undefined;
+    if (isText !== arePictures) continue;
     const name = side.scheme === 'file' ? side.fsPath : `${label} of ${diff.path}`;
-    throw new Error(
-      `${name} is binary or cannot be read, so the editor cannot compare it. Nothing was opened.`,
-    );
+    const why = isText ? 'is no picture, as for a new file or one in Git LFS' : 'is binary or cannot be read';
+    throw new Error(`${name} ${why}, so the editor cannot compare it. Nothing was opened.`);
   }
   const title = `${label} ↔ ${basename(diff.path)}`;
   return {

@@ -25,8 +25,12 @@ export interface Shown {
 
 /** For this long after a touch the user is taken to be reading a tab, and after its opening, to want to. */
 export const readingMs = 120_000;
+/** As `touchedAt`, this means that a tab may be covered but not closed. */
+export const longAgo = 0;
 /** More would be too narrow to read. Groups that show a terminal do not count. */
 const maxColumns = 4;
+/** Beside a grid of the user's own, agents still get one column. */
+const maxWithFirstColumn = 6;
 /** The editor's API can name no later one. */
 const lastColumn = 9;
 
@@ -40,7 +44,7 @@ export class Places {
     this.shown = shown.filter(({ key, column }) => this.at(column)?.tabs.includes(key));
   }
 
-  /** Takes the groups as they are now. A tab that may no longer be the one that was opened becomes the user's. */
+  /** Takes the groups as they are now. If it is unclear which tab is an agent's, that tab is left to the user. */
   update(groups: Group[]): void {
     const before = this.groups;
     const wasInFront = this.frontOf(before.find(({ isActive }) => isActive));
@@ -72,8 +76,9 @@ export class Places {
       .filter(({ touchedAt }) => isPast(touchedAt))
       .sort((a, b) => a.shownAt - b.shownAt);
     const old = unread.filter(({ shownAt }) => isPast(shownAt));
+    const most = groups.some((group) => this.frontOf(group)) ? maxColumns : maxWithFirstColumn;
     const hasRoom =
-      groups.filter(({ isTerminal }) => !isTerminal).length < maxColumns && groups.length < lastColumn;
+      groups.filter(({ isTerminal }) => !isTerminal).length < most && groups.length < lastColumn;
     const place =
       unread.findLast((tab) => tab.owner === owner) ??
       groups.find(({ front }) => front === undefined) ??
@@ -106,7 +111,7 @@ export class Places {
     if (key === undefined) return [];
     const known = this.frontOf(this.at(column));
     // A tab that the user had opened there stays theirs to close.
-    const touchedAt = known ? known.touchedAt : earlier.includes(key) ? 0 : undefined;
+    const touchedAt = known ? known.touchedAt : earlier.includes(key) ? longAgo : undefined;
     this.shown = this.shown.filter((tab) => tab !== known);
     const replaced = this.replaceable(owner, kind);
     this.shown.push({ key, column, owner, kind, shownAt: this.clock.now(), touchedAt });

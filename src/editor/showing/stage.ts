@@ -1,6 +1,8 @@
+import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Git } from '../../git/git';
+import { findBareAbove } from '../../git/layout';
 import type { Showing } from '../../tools/ports/editor';
 import type { Disclosure } from './disclosure';
 import { type Loaded, loadDiff, loadFile } from './files';
@@ -36,12 +38,16 @@ export class Stage implements vscode.Disposable {
     this.revisions = serveRevisions(parts.git);
   }
 
+  get isUserTyping(): boolean {
+    return this.tabs.isUserTyping;
+  }
+
   /** Throws what `show` would, and opens nothing. */
   async check(owner: string, showing: Showing): Promise<void> {
     await this.load(owner, showing);
   }
 
-  /** Nothing if there is no room for it. There always is for what the user has `asked` to see. */
+  /** Nothing if there is no room for it. If the user has `asked` to see it, it may cover a tab of theirs. */
   async show(owner: string, showing: Showing, asked = false): Promise<{ line?: number } | undefined> {
     const loaded = await this.load(owner, showing);
     if (loaded.isVisible) return {};
@@ -55,16 +61,27 @@ export class Stage implements vscode.Disposable {
   }
 
   private async load(owner: string, showing: Showing): Promise<Loaded> {
-    const { git, disclosure } = this.parts;
+    const { git } = this.parts;
     if ('image' in showing) {
       const reusable = (column: number): string | undefined =>
         this.tabs.places.replaceable(owner, 'image').find((tab) => tab.column === column)?.key;
       return { open: (column) => this.images.show(showing.image, column, reusable(column)) };
     }
-    await disclosure.willLoad(pathOf(showing));
+    await this.admit(pathOf(showing));
     if ('file' in showing) return loadFile(showing.file);
-    if ('file' in showing.diff) await disclosure.willLoad(showing.diff.file);
+    if ('file' in showing.diff) await this.admit(showing.diff.file);
     return loadDiff(git, showing.diff);
+  }
+
+  private async admit(path: string): Promise<void> {
+    // The editor's git extension runs "git status" wherever a visible file is.
+    const bare = await findBareAbove(dirname(path));
+    if (bare !== undefined) {
+      throw new Error(
+        `${path} was not opened: git takes ${bare} for a repository, and the editor would run what its config file names. The user can open it if they trust that folder.`,
+      );
+    }
+    await this.parts.disclosure.willLoad(path);
   }
 
   private async place(owner: string, showing: Showing, loaded: Loaded, asked: boolean): Promise<boolean> {

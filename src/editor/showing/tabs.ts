@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
 import { asObject } from '../../base/json';
-import { type Group, Places, type Shown } from './places';
+import { type Group, longAgo, Places, type Shown } from './places';
 
 const memoryKey = 'shownTabs.v1';
 /** An editor scrolls by itself just after it opens, is resized or has its text changed. */
 const settleMs = 1_500;
+/** Someone who has typed this recently is about to type again. */
+const typingMs = 3_000;
 
 /** Keeps `places` in step with the editor's tabs, and with what the user does in them. */
 export class Tabs implements vscode.Disposable {
@@ -13,6 +15,7 @@ export class Tabs implements vscode.Disposable {
   private readonly changedAt = new WeakMap<vscode.TextDocument, number>();
   private readonly topLines = new WeakMap<vscode.TextEditor, number>();
   private openedAt = 0;
+  private typedAt = 0;
   private saved = '';
 
   /** Without `memory`, each restart would turn the agents' columns into the user's, and add new ones. */
@@ -27,6 +30,7 @@ export class Tabs implements vscode.Disposable {
       window.tabGroups.onDidChangeTabGroups(update),
       workspace.onDidChangeTextDocument(({ document }) => this.changedAt.set(document, Date.now())),
       window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
+        if (kind === by.Keyboard) this.typedAt = Date.now();
         if (kind === by.Mouse || kind === by.Keyboard) this.touched(textEditor);
       }),
       window.onDidChangeTextEditorVisibleRanges(({ textEditor, visibleRanges: [top] }) => {
@@ -36,6 +40,10 @@ export class Tabs implements vscode.Disposable {
         if (hasMoved && Date.now() - since > settleMs) this.touched(textEditor);
       }),
     ];
+  }
+
+  get isUserTyping(): boolean {
+    return Date.now() - this.typedAt < typingMs;
   }
 
   update(): void {
@@ -84,10 +92,11 @@ export class Tabs implements vscode.Disposable {
     this.save();
   }
 
+  /** The time of a touch is left out, or each keystroke would be a write. */
   private save(): void {
     const stored = this.places.shown.map((tab) => ({
       ...tab,
-      touchedAt: tab.touchedAt === undefined ? undefined : 0,
+      touchedAt: tab.touchedAt === undefined ? undefined : longAgo,
     }));
     if (this.saved === JSON.stringify(stored)) return;
     this.saved = JSON.stringify(stored);

@@ -1,6 +1,6 @@
 import type { Caller } from '../ports/caller';
 import type { Answer, Confirm, Question } from '../ports/confirm';
-import type { Fields, Wish } from '../tool';
+import type { Fields, ToolQuestion } from '../tool';
 
 /** A call's way to the user. */
 export interface Asker {
@@ -21,14 +21,14 @@ const refusals: Record<Exclude<Answer, 'yes'>, string> = {
  * then, so the target is described again and must be the same, and `assertOn` must still not throw.
  */
 export async function confirmed(
-  describe: () => Promise<Wish | undefined>,
+  describe: () => Promise<ToolQuestion | undefined>,
   assertOn: () => void,
   caller: Caller,
   { confirm, voided, signal }: Asker,
-): Promise<Wish | undefined> {
-  const wish = await describe();
-  if (!wish) return undefined;
-  const question = { ...wish, caller };
+): Promise<ToolQuestion | undefined> {
+  const asked = await describe();
+  if (!asked) return undefined;
+  const question = { ...asked, caller };
   const answer = await confirm(question, signal);
   if (answer !== 'yes') {
     signal.throwIfAborted();
@@ -38,7 +38,7 @@ export async function confirmed(
   const checks: [why: string, check: () => void][] = [
     ['its call had ended', () => signal.throwIfAborted()],
     ['that tool had been turned off', assertOn],
-    ['the target had changed', () => assertSame(wish, now)],
+    ['the target had changed', () => assertSame(asked, now)],
   ];
   for (const [why, check] of checks) {
     try {
@@ -48,15 +48,15 @@ export async function confirmed(
       throw error;
     }
   }
-  return wish;
+  return asked;
 }
 
-function assertSame(asked: Wish, now: Wish | undefined): void {
+function assertSame(asked: ToolQuestion, now: ToolQuestion | undefined): void {
   if (now?.subject !== asked.subject) throw new Error(refusals.changed);
 }
 
 /** The question of termspan.confirmExecute. Short arguments come first, so that a cut hides none of them. */
-export function executeWish(name: string, args: Fields): Wish {
+export function executeQuestion(name: string, args: Fields): ToolQuestion {
   const detail = Object.entries(args)
     .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
     .sort((a, b) => a.length - b.length)

@@ -9,13 +9,15 @@ const glanceLines = 6;
 
 /** What takes no room or looks like a space: controls, format characters, fillers, odd spaces, the blank Braille cell. */
 const unseen = /(?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+/** These are spelled out too, so that a text cannot pass one of its own for ours. */
+const ownMarks = /[⟦⟧⏎↩]/g;
 /** Blank space that could push what follows out of sight. */
 const gap = /[\n\t ]{3,}/g;
 const maxGapChars = 24;
 
 /** Text that the user must judge, as a dialog can show it: nothing is invisible, and a cut or a length comes first. */
 export function legible(text: string): string {
-  const spelled = text.replace(unseen, spell).replace(gap, closeGap);
+  const spelled = text.replace(unseen, spell).replace(ownMarks, spell).replace(gap, closeGap);
   const lines = spelled.split('\n');
   const chars = [...(lines.length > maxLines ? lines.join(' ⏎ ') : spelled)];
   const shown = chars.slice(0, maxChars).join('');
@@ -23,6 +25,11 @@ export function legible(text: string): string {
     return `CUT: ${chars.length - maxChars} more characters are not shown.\n\n${shown}`;
   if (chars.length <= glanceChars && lines.length <= glanceLines) return shown;
   return `This text is long. It ends at ⟦end⟧.\n\n${shown} ⟦end⟧`;
+}
+
+/** The system's dialog on Windows replaces part of a word that is wider than its line with "…". */
+export function withShortWords(text: string): string {
+  return text.replace(/\S{40}(?=\S)/gu, '$&↩ ');
 }
 
 /** A name inside a question's sentence. It cannot close its own quotes, or pad the sentence. */

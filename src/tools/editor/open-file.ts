@@ -2,12 +2,15 @@ import * as z from 'zod';
 import { defineEditorTool, pathArgument } from './define';
 import { bases, locate, lookFor } from './paths';
 
+const busy = 'The user is typing, or is in another terminal, so the keyboard stays there.';
+
 const position = z.int().min(1).optional();
 
 export const openInEditor = defineEditorTool({
   name: 'open_in_editor',
   toolset: 'manage',
-  description: 'Show the user a file in the editor, at a line or a range. The keyboard stays where it is.',
+  description:
+    'Show the user a file in the editor, at a line or a range, in place of your last. The keyboard stays where it is.',
   input: {
     path: pathArgument.describe('Absolute, or relative to your working directory. "file.ts:12:5" works too'),
     line: position.describe('First line, from 1'),
@@ -20,10 +23,12 @@ export const openInEditor = defineEditorTool({
     const suffix = /^(.+?):(\d+)(?::(\d+))?:?$/s.exec(args.path);
     const [, name = args.path, row, col] = suffix && !(await lookFor(args.path, from)) ? suffix : [];
     const { path, kind } = await locate(name, from);
-    const { focus, end_line: endLine } = args;
+    const endLine = args.end_line;
+    const focus = args.focus && editor.mayTakeKeyboard(caller);
     if (kind === 'folder') {
-      if (!focus)
+      if (!args.focus)
         throw new Error(`${path} is a folder, and revealing one takes the keyboard. Pass focus: true.`);
+      if (!focus) throw new Error(`${path} was not revealed. ${busy}`);
       await editor.revealFolder(path);
       return { path, line: null };
     }
@@ -33,8 +38,13 @@ export const openInEditor = defineEditorTool({
       throw new Error('end_line is before line. Swap them.');
     const opened = await editor.show(caller, { file: { path, line, column, endLine, focus } });
     if (opened.deferred) return { path, line: line ?? null, note: opened.deferred };
-    const result = { path, line: opened.line ?? null };
-    if (line === undefined || opened.line === undefined || opened.line === line) return result;
-    return { ...result, note: `The file ends at line ${opened.line}, so it opened there, not at ${line}.` };
+    const isShort = line !== undefined && opened.line !== undefined && opened.line !== line;
+    const note = [
+      isShort && `The file ends at line ${opened.line}, so it opened there, not at ${line}.`,
+      args.focus && !focus && busy,
+    ]
+      .filter(Boolean)
+      .join(' ');
+    return { path, line: opened.line ?? null, ...(note && { note }) };
   },
 });

@@ -112,7 +112,7 @@ export const sendToTerminal = defineEditorTool({
       detail: [pressed && `Key: ${pressed}`, text && `Text: ${text}`].filter(Boolean).join('\n'),
       no: 'Deny',
       yes: 'Send',
-      subject: JSON.stringify([id, tab.name, agent, at]),
+      subject: JSON.stringify([id, tab.steadyName, agent, at]),
     };
   },
   async run(args, { terminals, caller }) {
@@ -151,7 +151,7 @@ export const closeTerminal = defineEditorTool({
       no: 'Keep',
       yes: 'Close Terminal',
       target: id,
-      subject: JSON.stringify([id, tab.name, folder, busy, command]),
+      subject: JSON.stringify([id, tab.steadyName, folder, busy, command]),
     };
   },
   async run(_args, { terminals }, id) {

@@ -54,6 +54,8 @@ export interface Editor {
   setTitle(caller: PlacedCaller, title: string): Promise<TitleResult>;
   /** `line` is where it went in a text file. `deferred` says where it waits for the user instead. */
   show(caller: Caller, showing: Showing): Promise<{ line?: number; deferred?: string }>;
+  /** False while the user types in a file, or has gone to another terminal than the caller's. */
+  mayTakeKeyboard(caller: Caller): boolean;
   revealFolder(path: string): Promise<void>;
   context(): EditorContext;
   diagnostics(path?: string): Diagnostic[];

@@ -15,6 +15,8 @@ export interface TerminalInfo {
 export interface Tab {
   /** Without a mark or a spinner. */
   name: string;
+  /** What must not change while the user is asked. An agent's own titles blink, so they are no part of it. */
+  steadyName: string;
   pid: number;
   /** How many terminals have that name, and which of them this is, from 1. */
   namesakes: number;

@@ -2,7 +2,7 @@ import { plainLine } from '../../base/text';
 import type { Values } from '../../tmux/records';
 import { findSession, namesSession } from '../../tmux/targets';
 import { quoted } from '../confirm/legible';
-import type { Wish } from '../tool';
+import type { ToolQuestion } from '../tool';
 import { paneId, sessionTarget, windowId } from './arguments';
 import { defineTmuxTool, type TmuxContext } from './define';
 
@@ -51,10 +51,10 @@ interface Victim {
   wish: (first: Pane, panes: Pane[]) => string;
 }
 
-async function killWish(
+async function killQuestion(
   context: TmuxContext,
   { id, scope, wish }: Victim,
-): Promise<Wish & { target: string }> {
+): Promise<ToolQuestion & { target: string }> {
   const panes = await refuseOwn(context, scope, id ?? 'this server', id?.startsWith('%') ? id : undefined);
   const [first] = panes;
   const programs = [...new Set(panes.map((pane) => quoted(pane.pane_current_command, 40)))];
@@ -84,7 +84,7 @@ export const killPane = defineTmuxTool({
   question({ pane_id: id }, context) {
     const wish = (pane: Pane): string =>
       `kill the tmux pane ${id}, running ${quoted(pane.pane_current_command)}, in the session ${quoted(pane.session_name)}`;
-    return killWish(context, { id, scope: ['-t', id], wish });
+    return killQuestion(context, { id, scope: ['-t', id], wish });
   },
   async run(_args, { tmux }, id) {
     await tmux.run(['kill-pane', '-t', id]);
@@ -100,7 +100,7 @@ export const killWindow = defineTmuxTool({
   question({ window_id: id }, context) {
     const wish = (pane: Pane): string =>
       `kill the tmux window ${quoted(pane.window_name)} (${id}) of the session ${quoted(pane.session_name)}`;
-    return killWish(context, { id, scope: ['-t', id], wish });
+    return killQuestion(context, { id, scope: ['-t', id], wish });
   },
   async run(_args, { tmux }, id) {
     await tmux.run(['kill-window', '-t', id]);
@@ -117,7 +117,7 @@ export const killSession = defineTmuxTool({
     if (!namesSession(args)) throw new Error('Give session_name or session_id.');
     const id = await findSession(context.tmux, args, 'change');
     const wish = (pane: Pane): string => `kill the tmux session ${quoted(pane.session_name)}`;
-    return killWish(context, { id, scope: ['-s', '-t', `${id}:`], wish });
+    return killQuestion(context, { id, scope: ['-s', '-t', `${id}:`], wish });
   },
   async run(args, { tmux }, id) {
     await tmux.run(['kill-session', '-t', id]);
@@ -135,7 +135,7 @@ export const killServer = defineTmuxTool({
       const count = new Set(panes.map(({ session_id }) => session_id)).size;
       return `kill the tmux server at ${plainLine(pane.socket_path)}, with ${count} session${count === 1 ? '' : 's'}`;
     };
-    return killWish(context, { scope: ['-a'], wish });
+    return killQuestion(context, { scope: ['-a'], wish });
   },
   async run(_args, { tmux }) {
     await tmux.run(['kill-server']);

@@ -1,0 +1,52 @@
+import { lstat, realpath } from 'node:fs/promises';
+import { dirname, join, resolve, sep } from 'node:path';
+import { exists, readBytes } from '../system/files';
+
+// What can be told of a repository from its files, with no git started.
+
+const maxFileBytes = 8_192;
+
+/** The nearest folder at or above this one, with links resolved, of which `holds` is true. */
+async function findUp(folder: string, holds: (at: string) => Promise<unknown>): Promise<string | undefined> {
+  for (let at = await realpath(folder); ; at = dirname(at)) {
+    if (await holds(at)) return at;
+    if (dirname(at) === at) return undefined;
+  }
+}
+
+/** The top of the work tree that holds this folder. */
+export function findTop(folder: string): Promise<string | undefined> {
+  return findUp(folder, (at) => lstat(join(at, '.git')).catch(() => undefined));
+}
+
+/** Where a work tree keeps its HEAD. In a linked worktree, .git is a file that names that folder. */
+export async function gitFolderOf(top: string): Promise<string> {
+  return resolve(top, /^gitdir: (.+)/.exec(await smallText(join(top, '.git')))?.[1] ?? '.git');
+}
+
+/** The git folder that all worktrees of one repository share. */
+export async function commonFolderOf(top: string): Promise<string> {
+  const own = await gitFolderOf(top);
+  const common = resolve(own, (await smallText(join(own, 'commondir'))).trim());
+  return realpath(common).catch(() => common);
+}
+
+/**
+ * A folder at or above this one that git takes for a repository although it is not called .git. Git never checks
+ * out a .git, but a clone can bring one of these, with a configuration of its author's.
+ */
+export async function findBareAbove(folder: string): Promise<string | undefined> {
+  const found = await findUp(folder, async (at) => (await isGitFolder(at)) || exists(join(at, '.git')));
+  const isBare = found !== undefined && !found.split(sep).includes('.git') && (await isGitFolder(found));
+  return isBare ? found : undefined;
+}
+
+async function isGitFolder(folder: string): Promise<boolean> {
+  const has = (name: string): Promise<boolean> => exists(join(folder, name));
+  return (await has('HEAD')) && (((await has('objects')) && (await has('refs'))) || has('commondir'));
+}
+
+/** Empty for a folder, a pipe or anything else that git would not have put there. */
+export async function smallText(path: string): Promise<string> {
+  return String((await readBytes(path, maxFileBytes).catch(() => undefined)) ?? '');
+}
