@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { storable } from '../../tmux/escapes';
-import { checkLayout } from '../../tmux/layouts';
+import { assertNoneFloats, checkLayout } from '../../tmux/layouts';
 import { windowFields, windowInfo } from '../../tmux/objects';
 import { findSession, findWindow, namesSession, namesWindow } from '../../tmux/targets';
 import type { Command, Tmux } from '../../tmux/tmux';
@@ -106,7 +106,9 @@ export const selectLayout = defineTmuxTool({
   async run(args, { tmux }) {
     const window = await findWindow(tmux, args, 'change');
     const { version } = await tmux.show(window, ['version']);
-    return describe(tmux, window, ['select-layout', '-t', window, checkLayout(args.layout, version)]);
+    const layout = checkLayout(args.layout, version);
+    await assertNoneFloats(tmux, window, version);
+    return describe(tmux, window, ['select-layout', '-t', window, layout]);
   },
 });
 
