@@ -24,6 +24,8 @@ export interface Cursor {
 
 const anchorLines = 8;
 const mostHashes = 208;
+/** After 3.7c, tmux no longer tells the pid that a dead pane had. */
+const noProcess = '0';
 
 /** The lines of a capture, less the blank rows at the bottom of the screen. */
 export function linesOf(capture: string): string[] {
@@ -47,7 +49,7 @@ export async function snapshot(tmux: Tmux, pane: string): Promise<Snapshot> {
   });
   return {
     pane,
-    life: `${state.pid}.${state.pane_pid}`,
+    life: `${state.pid}.${state.pane_pid || noProcess}`,
     lines: linesOf(state.rest),
     height: Number(state.pane_height),
     // tmux drops a tenth of a full history at a time.
@@ -55,6 +57,11 @@ export async function snapshot(tmux: Tmux, pane: string): Promise<Snapshot> {
     dead: state.pane_dead === '1',
     alternate: state.alternate_on === '1',
   };
+}
+
+/** Whether the pane has had another process, or the socket another server, since `life`. */
+export function wasRestarted(life: string, now: Snapshot): boolean {
+  return now.life !== life && now.life !== life.replace(/\d+$/, noProcess);
 }
 
 export function cursorOf({ pane, life, lines, height }: Snapshot): Cursor {

@@ -3,7 +3,7 @@ import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { systemProcesses } from '../../src/system/processes/system';
-import { changedFrom, cursorOf, decodeCursor, encodeCursor } from '../../src/tmux/history';
+import { changedFrom, cursorOf, decodeCursor, encodeCursor, wasRestarted } from '../../src/tmux/history';
 import { compile } from '../../src/tmux/matcher';
 import { awkwardText, cleansUp, waitFor } from '../support/scratch';
 import { startTmux, tmuxReleases } from '../support/tmux';
@@ -214,6 +214,13 @@ describe('patterns', () => {
 });
 
 describe('a cursor', () => {
+  it('outlasts the death of its pane, but not a new process or server', () => {
+    assert.deepEqual(
+      ['1.2', '1.0', '1.3', '9.2', '9.0'].map((life) => wasRestarted('1.2', { life })),
+      [false, false, true, true, true],
+    );
+  });
+
   it('gives exactly the new lines, or admits a gap', () => {
     const lines = fc.array(fc.constantFrom('a', 'b', 'c', ''), { minLength: 1, maxLength: 60 });
     fc.assert(

@@ -1,9 +1,16 @@
-import { statSync } from 'node:fs';
-import { appendFile } from 'node:fs/promises';
+import { appendFile, stat } from 'node:fs/promises';
 import * as z from 'zod';
 import { quote } from '../../system/shells';
 import { unexpandedWithTime } from '../../tmux/escapes';
-import { changedFrom, cursorOf, decodeCursor, encodeCursor, linesOf, snapshot } from '../../tmux/history';
+import {
+  changedFrom,
+  cursorOf,
+  decodeCursor,
+  encodeCursor,
+  linesOf,
+  snapshot,
+  wasRestarted,
+} from '../../tmux/history';
 import { isOn, pick, placeFields, placeInfo } from '../../tmux/objects';
 import { findPane, namesSession } from '../../tmux/targets';
 import { lineNumber, maxLines, paneTarget, stopwatch, tailOf } from './arguments';
@@ -53,7 +60,7 @@ export const captureSince = defineTmuxTool({
     const now = await snapshot(tmux, cursor && !named ? cursor.pane : await findPane(tmux, args, 'read'));
     if (cursor && cursor.pane !== now.pane)
       throw new Error(`The cursor is for pane ${cursor.pane}, not ${now.pane}.`);
-    if (cursor && cursor.life !== now.life)
+    if (cursor && wasRestarted(cursor.life, now))
       throw new Error(`Pane ${now.pane} was restarted since the cursor. Call with no cursor.`);
     const { from, missed } = cursor ? changedFrom(cursor, now) : { from: -now.height, missed: false };
     const fresh = now.lines.slice(from);
@@ -122,7 +129,8 @@ export const pipePane = defineTmuxTool({
     }
     const path = absolute(args.output_path, caller);
     // tmux reports success even where the file cannot be written. Opening a named pipe would wait.
-    if (!statSync(path, { throwIfNoEntry: false })?.isFIFO()) await appendFile(path, '');
+    const existing = await stat(path).catch(() => undefined);
+    if (!existing?.isFIFO()) await appendFile(path, '');
     await tmux.run([
       'pipe-pane',
       '-t',

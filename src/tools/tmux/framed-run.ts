@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { watchFolder } from '../../system/files';
 import { quote, type Shell } from '../../system/shells';
@@ -33,7 +33,7 @@ export async function runFramed(
   leftMs: () => number,
 ): Promise<Outcome> {
   // Not TMPDIR: the path is typed, so it must be short and plain.
-  const folder = mkdtempSync('/tmp/termspan-run-');
+  const folder = await mkdtemp('/tmp/termspan-run-');
   const [script, mark] = [join(folder, 'run'), randomWord()];
   const fish = shell === 'fish';
   // The trap makes Ctrl-C end the command but not the script, which still reports. fish has no subshells,
@@ -51,7 +51,7 @@ export async function runFramed(
   tmux.signal?.addEventListener('abort', () => wake());
   let watcher: { close(): void } | undefined;
   try {
-    writeFileSync(script, `${lines.join('\n')}\n`);
+    await writeFile(script, `${lines.join('\n')}\n`);
     watcher = watchFolder(folder, (name) => {
       began ||= name === 'began';
       if (name !== 'ended' || ended) return;
@@ -80,7 +80,7 @@ export async function runFramed(
     }
   } finally {
     watcher?.close();
-    rmSync(folder, { recursive: true, force: true });
+    await rm(folder, { recursive: true, force: true });
   }
 }
 

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as z from 'zod';
-import { changedFrom, cursorOf, type Snapshot, snapshot } from '../../tmux/history';
+import { changedFrom, cursorOf, type Snapshot, snapshot, wasRestarted } from '../../tmux/history';
 import { compile, matchingBudget } from '../../tmux/matcher';
 import { findPane } from '../../tmux/targets';
 import { outputOf } from '../../tmux/tmux';
@@ -73,7 +73,7 @@ export const waitForText = defineTmuxTool({
       const [before, began] = [now, Date.now()];
       now = await snapshot(tmux, pane);
       costMs = Date.now() - began;
-      if (now.life !== before.life) throw new Error(`Pane ${pane} was restarted during the wait.`);
+      if (wasRestarted(before.life, now)) throw new Error(`Pane ${pane} was restarted during the wait.`);
       const typed = setup.lastTyped.get(paneKey(tmux, pane))?.trim() ?? '';
       const isEcho = (line: string): boolean => typed.includes(' ') && line.endsWith(typed);
       const fresh = newLines(before, now).filter((line) => !isEcho(line));
