@@ -1,3 +1,5 @@
+import { titleAsSet } from './versions';
+
 export type Values<Field extends string> = Record<Field, string>;
 
 export interface Layout<Field extends string> {
@@ -16,8 +18,10 @@ export function randomWord(): string {
 export function layoutOf<Field extends string>(fields: readonly Field[]): Layout<Field> {
   const word = randomWord().slice(0, 8);
   const [between, end] = [`<${word}>`, `</${word}>\n`];
+  // How a title is stored depends on the server's version, which then comes last.
+  const asked = fields.some((field) => field === 'pane_title') ? [...fields, 'version'] : fields;
   return {
-    format: `${fields.map((field) => `${between}#{${field}}`).join('')}${end.trimEnd()}`,
+    format: `${asked.map((field) => `${between}#{${field}}`).join('')}${end.trimEnd()}`,
     parse: (output) =>
       output
         .split(end)
@@ -25,7 +29,10 @@ export function layoutOf<Field extends string>(fields: readonly Field[]): Layout
         .map((record) => {
           const parts = record.split(between);
           const values = {} as Values<Field>;
-          fields.forEach((field, at) => (values[field] = parts[at + 1] ?? ''));
+          fields.forEach((field, at) => {
+            const value = parts[at + 1] ?? '';
+            values[field] = field === 'pane_title' ? titleAsSet(value, parts.at(-1) ?? '') : value;
+          });
           return values;
         }),
     rest: (output) => output.slice(output.lastIndexOf(end) + end.length),

@@ -2,6 +2,7 @@ import type { Ran } from '../system/run';
 import { asArgument } from './escapes';
 import { layoutOf, type Values } from './records';
 import type { Runner } from './runner';
+import type { PasteStyle } from './versions';
 
 export type Command = string[];
 
@@ -9,6 +10,14 @@ export type Command = string[];
 export interface Socket {
   name?: string;
   path?: string;
+}
+
+export interface TmuxOptions {
+  signal?: AbortSignal;
+  /** Without it, only the commands that harmless.ts lists are taken. */
+  mayExecute?: boolean;
+  /** The servers of unknown versions that have passed the check of their input. It outlives a call. */
+  checkedServers?: Map<string, PasteStyle>;
 }
 
 const commandMs = 15_000;
@@ -19,15 +28,26 @@ const noServer =
 
 /** One tmux server, for the length of one call. Each method is one spawn, and nothing is retried. */
 export class Tmux {
+  readonly signal?: AbortSignal;
+  readonly checkedServers: Map<string, PasteStyle>;
+
   constructor(
-    readonly runner: Runner,
-    readonly program: string,
+    private readonly runner: Runner,
+    private readonly program: string,
     readonly socket: Socket,
-    readonly signal?: AbortSignal,
-  ) {}
+    private readonly options: TmuxOptions = {},
+  ) {
+    this.signal = options.signal;
+    this.checkedServers = options.checkedServers ?? new Map<string, PasteStyle>();
+  }
 
   at(socket: Socket): Tmux {
-    return new Tmux(this.runner, this.program, socket, this.signal);
+    return new Tmux(this.runner, this.program, socket, this.options);
+  }
+
+  /** For cleaning up after a call that may have been cancelled. */
+  uncancellable(): Tmux {
+    return new Tmux(this.runner, this.program, this.socket, { ...this.options, signal: undefined });
   }
 
   /** Runs a chain, which stops at its first error, and gives what happened. */

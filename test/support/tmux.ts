@@ -1,16 +1,27 @@
+import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { fromCondaForge } from '../../scripts/programs';
 import { findProgram } from '../../src/system/programs';
 import { connectCli } from './clients';
 import { afterTest, scratchFolder, waitFor } from './scratch';
 
-/** The system's tmux and, on Linux, the oldest and newest that are supported. In CI, one that is missing fails. */
+// An older client cannot talk to a newer server, so a bare "tmux" in a test must be the named one too.
+const named = process.env.TERMSPAN_TEST_TMUX && resolve(process.env.TERMSPAN_TEST_TMUX);
+if (named) {
+  process.env.PATH = `${dirname(named)}${delimiter}${process.env.PATH}`;
+  if (findProgram('tmux') !== named)
+    throw new Error(`TERMSPAN_TEST_TMUX must be the path of a program called tmux, and ${named} is not.`);
+}
+
+/**
+ * The tmux that TERMSPAN_TEST_TMUX names. Without it, the system's and, on Linux, the oldest and newest that
+ * conda-forge has of those that are supported. In CI, one that is missing fails.
+ */
 export function tmuxReleases() {
-  const others = (process.platform === 'linux' ? ['3.2a', '3.6a'] : []).map((version) =>
-    fromCondaForge('tmux', version),
-  );
+  const alone = named || process.platform !== 'linux';
+  const others = (alone ? [] : ['3.2a', '3.6a']).map((version) => fromCondaForge('tmux', version));
   if (process.env.CI && others.includes(undefined))
     throw new Error('tmux 3.2a and 3.6a come from conda-forge: install micromamba.');
   return [findProgram('tmux'), ...others]
@@ -49,8 +60,9 @@ export function startTmux(
   let looks = 0;
   const screen = (pane = '%0') => tmux('capture-pane', '-p', '-J', '-t', pane).replace(/ +$/gm, '');
   const value = (target, name) => tmux('display', '-p', '-t', target, `#{${name}}`);
+  let recorders = 0;
   return {
-    ...{ folder, env, tmux, start, screen, value },
+    ...{ path, folder, env, tmux, start, screen, value },
     socket: value('%0', 'socket_path'),
     panes: () =>
       String(spawnSync(path, ['list-panes', '-a', '-F', '#{pane_id}'], { env }).stdout)
@@ -62,6 +74,20 @@ export function startTmux(
       const pane = tmux('new-window', '-d', '-P', '-F', '#{pane_id}', command);
       await waitFor('the program', () => screen(pane).includes('up'));
       return pane;
+    },
+    /** A new pane whose program writes all that it receives to a file. */
+    async recorder(setUp = 'stty raw -echo') {
+      const file = join(folder, `received-${recorders++}`);
+      const pane_id = await this.running(`${setUp}; : > ${file}; echo up; exec cat >> ${file}`);
+      const got = (expected) =>
+        waitFor('the text', () => (assert.equal(readFileSync(file, 'utf8'), expected), true), 5_000);
+      return { pane_id, got };
+    },
+    /** Attaches a client, in a pane of a second server, and gives that server. */
+    async attach(flags = '') {
+      const outer = startTmux(path, { shell: `env -u TMUX ${path} -S ${this.socket} attach ${flags}` });
+      await waitFor('the client', () => tmux('list-clients'));
+      return outer;
     },
     /** A shell command that ends once tmux has next captured a pane, as a wait does when it begins. */
     afterLook() {
@@ -75,9 +101,9 @@ export function startTmux(
       return `${path} wait-for ${channel}`;
     },
     /** A client of "termspan serve" whose default server is this one. */
-    serve: ({ args = [], env: more = {}, ...options } = {}) =>
+    serve: ({ program = path, args = [], env: more = {}, ...options } = {}) =>
       connectCli(
-        ['serve', '--tmux', path, ...args],
+        ['serve', '--tmux', program, ...args],
         { ...env, TERMSPAN_TOOLSETS: 'inspect,manage,execute,teardown', ...more },
         { cwd: folder, ...options },
       ),

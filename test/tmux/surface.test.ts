@@ -223,7 +223,9 @@ describe('the tmux surface', () => {
         operations: [{ tool: 'list_sessions' }, { tool: 'send_keys' }, { tool: 'list_panes' }],
       });
       const before = value(pane_id, 'pane_pid');
-      assert.notEqual((await call('respawn_pane', { pane_id, shell: 'cat' })).pane_pid, before);
+      assert.notEqual((await call('respawn_pane', { pane_id, shell: 'exec cat' })).pane_pid, before);
+      // A kill is refused if the pane's program changes while it asks.
+      await waitFor('the program', () => value(pane_id, 'pane_current_command') === 'cat');
       for (const [name, args, left] of [
         ['kill_pane', { pane_id }, ['%0', '%2', '%3']],
         ['kill_window', { window_id: '@2' }, ['%0', '%3']],

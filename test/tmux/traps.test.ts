@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { awkwardText, cleansUp, waitFor } from '../support/scratch';
+import { awkwardText, cleansUp } from '../support/scratch';
 import { startTmux, tmuxReleases } from '../support/tmux';
 
 const known = [
@@ -23,6 +23,11 @@ const known = [
   ' lead',
 ];
 
+const altered = /as typed\. .*([\t\n\\.:]|\$[a-zA-Z_{])/s;
+const runnable = /as a command\. Leave that out\. .*(#[({]|['"].*;|".*#)/s;
+/** A tool that is not execute also refuses what tmux could run later. */
+const refusals = new RegExp(`${altered.source}|${runnable.source}`, 's');
+
 for (const { name: release, path } of tmuxReleases()) {
   describe(`text and targets on ${release}`, () => {
     cleansUp();
@@ -31,15 +36,6 @@ for (const { name: release, path } of tmuxReleases()) {
       server = startTmux(path, { locale: 'C' });
       agent = await server.serve();
     });
-
-    /** A pane whose program writes all that it receives to a file. */
-    async function recorder(setUp = 'stty raw -echo') {
-      const file = join(server.folder, `received-${server.panes().length}`);
-      const pane_id = await server.running(`${setUp}; : > ${file}; echo up; exec cat >> ${file}`);
-      const got = (expected) =>
-        waitFor('the text', () => (assert.equal(readFileSync(file, 'utf8'), expected), true), 5_000);
-      return { pane_id, got };
-    }
 
     it('gives any name or value back as typed, or clearly refuses it', async () => {
       const places = [
@@ -51,7 +47,8 @@ for (const { name: release, path } of tmuxReleases()) {
       for (const text of [...known, ...fc.sample(awkwardText(['\t', '\n'], { minLength: 1 }), 25)]) {
         for (const [tool, args, field] of places) {
           const { isError, content, structuredContent } = await agent.raw(tool, args(text));
-          if (isError) assert.match(`${content[0].text} ${text}`, /as typed\. .*([\t\n\\.:]|\$[a-zA-Z_{])/s);
+          if (isError)
+            assert.match(`${content[0].text} ${text}`, tool === 'create_window' ? altered : refusals);
           else assert.equal(structuredContent[field], text, tool);
         }
         await agent.call('set_option', { option: '@v', value: text, global_: true });
@@ -65,7 +62,7 @@ for (const { name: release, path } of tmuxReleases()) {
     });
 
     it('types any text as it is, key-like words and 200 KB included', async () => {
-      const { pane_id, got } = await recorder();
+      const { pane_id, got } = await server.recorder();
       const texts = [
         ...known,
         '-n foo',
@@ -83,14 +80,14 @@ for (const { name: release, path } of tmuxReleases()) {
     });
 
     it('pastes lines to a full-screen program as one, with Enter apart', async () => {
-      const { pane_id, got } = await recorder("stty raw -echo; printf '\\033[?1049h\\033[?2004h'");
+      const { pane_id, got } = await server.recorder("stty raw -echo; printf '\\033[?1049h\\033[?2004h'");
       await agent.call('paste_text', { pane_id, text: 'a\nb\nc' });
       await agent.call('send_keys', { pane_id, keys: '!' });
       await got('\x1b[200~a\rb\rc\x1b[201~!\r');
     });
 
     it('refuses input that would be swallowed, cut or copied', async () => {
-      const { pane_id, got } = await recorder('stty -echo');
+      const { pane_id, got } = await server.recorder('stty -echo');
       await agent.fails('send_keys', { pane_id, keys: 'x'.repeat(5_000) }, /reads by lines/);
       server.tmux('copy-mode', '-t', pane_id);
       for (const keys of ['text', 'C-c']) await agent.fails('send_keys', { pane_id, keys }, /copy mode/);

@@ -56,7 +56,7 @@ export const timeout = (seconds: number): z.ZodDefault<z.ZodNumber> =>
 /** A wait's length under the server's ceiling, and a clock for it. */
 export function startWait(
   wanted: number,
-  setup: TmuxSetup,
+  setup: Pick<TmuxSetup, 'waitMaxSeconds'>,
 ): { seconds: number; leftMs: () => number; elapsed: () => number } {
   const seconds = Math.min(wanted, setup.waitMaxSeconds);
   const elapsed = stopwatch();

@@ -3,6 +3,8 @@ import type { ProcessTable } from '../../system/processes/table';
 import { Matcher } from '../../tmux/matcher';
 import type { Runner } from '../../tmux/runner';
 import { type Socket, Tmux } from '../../tmux/tmux';
+import type { PasteStyle } from '../../tmux/versions';
+import type { Toolset } from '../ports/policy';
 import { type Basics, type Behaviour, type Call, defineAdaptedTool, type Input, type Tool } from '../tool';
 
 export interface TmuxSetup {
@@ -19,9 +21,11 @@ export interface TmuxSetup {
   waitMaxSeconds: number;
 }
 
-/** What tmux tools share between calls. Keys are a socket and a pane's id. */
+/** What tmux tools share between calls. */
 export interface TmuxState {
   matcher: Matcher;
+  checkedServers: Map<string, PasteStyle>;
+  /** The keys of these two are a socket and a pane's id. */
   running: Set<string>;
   lastTyped: Map<string, string>;
 }
@@ -31,20 +35,34 @@ export interface TmuxServices {
 }
 
 export function tmuxServices(setup: TmuxSetup): TmuxServices {
-  return { tmux: { ...setup, matcher: new Matcher(), running: new Set(), lastTyped: new Map() } };
+  return {
+    tmux: {
+      ...setup,
+      matcher: new Matcher(),
+      checkedServers: new Map(),
+      running: new Set(),
+      lastTyped: new Map(),
+    },
+  };
 }
 
-export type TmuxContext = Call & { tmux: Tmux; setup: TmuxSetup & TmuxState };
+/** A tool has no way to tmux but `tmux`, which takes only what the tool's toolset allows. */
+export type TmuxContext = Call & { tmux: Tmux; setup: Omit<TmuxSetup, 'runner' | 'program'> & TmuxState };
 
 export function whyNoTmux({ tmux }: TmuxServices): string | undefined {
   const program = tmux.program();
   return 'off' in program ? program.off : undefined;
 }
 
-function tmuxAt({ tmux }: TmuxServices, socket: Socket, signal: AbortSignal): Tmux {
+function tmuxAt({ tmux }: TmuxServices, socket: Socket, signal: AbortSignal, toolset: Toolset): Tmux {
   const program = tmux.program();
   if ('off' in program) throw new Error(program.off);
-  return new Tmux(tmux.runner, program.path, socket, signal);
+  const mayExecute = toolset === 'execute' || toolset === 'teardown';
+  return new Tmux(tmux.runner, program.path, socket, {
+    signal,
+    mayExecute,
+    checkedServers: tmux.checkedServers,
+  });
 }
 
 // A user's aliases and hooks can extend any tmux command, so nothing is promised of any.
@@ -74,7 +92,10 @@ export function defineTmuxTool<Shape extends z.ZodRawShape>({
     ({ socket_name: name, ...args }, context) => {
       const { tmux: setup, caller, signal } = context;
       const socket = typeof name === 'string' ? { name } : (setup.socket ?? { path: caller.pane?.socket });
-      return [args as Input<Shape>, { ...context, setup, tmux: tmuxAt(context, socket, signal) }];
+      return [
+        args as Input<Shape>,
+        { ...context, setup, tmux: tmuxAt(context, socket, signal, tool.toolset) },
+      ];
     },
   );
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { despiteReadOnlyClient } from '../../tmux/delivery';
 import { storable } from '../../tmux/escapes';
 import { paneFields, paneInfo } from '../../tmux/objects';
 import { findPane, findWindow, paneScope } from '../../tmux/targets';
@@ -188,7 +189,9 @@ export const clearPane = defineTmuxTool({
   input: paneTarget,
   async run(args, { tmux }) {
     const pane = await findPane(tmux, args, 'change');
-    await tmux.run(['send-keys', '-R', '-t', pane], ['clear-history', '-t', pane]);
+    await despiteReadOnlyClient((flags) =>
+      tmux.run(['send-keys', '-R', ...flags, '-t', pane], ['clear-history', '-t', pane]),
+    );
     return `Pane cleared: ${pane}`;
   },
 });
