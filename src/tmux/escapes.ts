@@ -30,3 +30,25 @@ export function storable(text: string, what: 'session name' | 'window name' | 't
   if (broken) throw new Error(`tmux would not store a ${what} with ${broken[1]} as typed. Leave that out.`);
   return unexpanded(text);
 }
+
+const formatStart = /#(?=[({])/g;
+
+/**
+ * Throws if tmux could run a name or a title later, however it was escaped on its way in. A status line
+ * with #{E:…} expands it again, and so does tmux's own rename prompt. tmux 3.2a to 3.7c also put a name
+ * between quotes in a command, without escaping it, when the user picks it from a list or a menu.
+ */
+export function assertInert(text: string, what: 'name' | 'title'): void {
+  const refuse = (part: string): never => {
+    throw new Error(`tmux could later run a ${what} with ${part} as a command. Leave that out.`);
+  };
+  if (text.search(formatStart) !== -1) refuse('"#(" or "#{"');
+  if (what === 'title') return;
+  if (/['"].*;/s.test(text)) refuse('";" after a quote');
+  if (/".*#/s.test(text)) refuse('"#" after a double quote');
+}
+
+/** For a title that cannot be refused: a space keeps tmux from ever reading a format in it. */
+export function inertTitle(text: string): string {
+  return unexpanded(text.replace(formatStart, '# '));
+}

@@ -1,5 +1,6 @@
 import type { Ran } from '../system/run';
 import { asArgument } from './escapes';
+import { assertHarmless } from './harmless';
 import { layoutOf, type Values } from './records';
 import type { Runner } from './runner';
 import type { PasteStyle } from './versions';
@@ -55,6 +56,7 @@ export class Tmux {
     commands: Command[],
     { input, timeoutMs = commandMs }: { input?: string; timeoutMs?: number } = {},
   ): Promise<Ran> {
+    if (!this.options.mayExecute) commands.forEach(assertHarmless);
     const chain = commands.flatMap((command, at) => [...(at ? [';'] : []), ...command.map(asArgument)]);
     const text = chain.join(' ');
     if (text.includes('\0')) throw new Error('tmux cannot be given a NUL character. Remove it.');

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { unexpanded } from '../../tmux/escapes';
+import { inertTitle } from '../../tmux/escapes';
 import { isPlaced } from '../ports/caller';
 import { defineEditorTool, visibleText } from './define';
 
@@ -25,7 +25,7 @@ export const setSessionTitle = defineEditorTool({
       await tmux
         .client?.()
         ?.at({ path: pane.socket })
-        .attempt([['select-pane', '-t', pane.id, '-T', unexpanded(result.title)]]);
+        .attempt([['select-pane', '-t', pane.id, '-T', inertTitle(result.title)]]);
     if (result.title !== title || why === 'renamed')
       return { ...result, note: 'The user named this tab, and that name stays.' };
     if (result.state === 'shown') return result;

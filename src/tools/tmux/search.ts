@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { captureLoop } from '../../tmux/capture-loop';
 import { linesOf } from '../../tmux/history';
 import { compile, matchingBudget } from '../../tmux/matcher';
 import { pick, placeFields, placeInfo } from '../../tmux/objects';
@@ -16,11 +17,9 @@ const homeFields = ['window_id', 'window_name', 'session_id', 'session_name'] as
 /** Lists the panes, and in the same spawn has tmux loop over them to capture their screens. */
 async function listWithScreens(tmux: Tmux): Promise<{ panes: string[]; screens: Map<string, string[]> }> {
   const [layout, mark] = [layoutOf(['pane_id']), randomWord()];
-  // display-message goes through strftime, where the % of an id would not survive.
-  const each = `capture-pane -pJt #{pane_id} ; display-message -p ${mark}#{s/^.//:pane_id} ;`;
   const ran = await tmux.attempt([
     ['list-panes', '-a', '-F', layout.format],
-    ['run-shell', '-C', `#{S:#{W:#{P:${each} }}}`],
+    ['run-shell', '-C', captureLoop(mark)],
   ]);
   const panes = layout.parse(ran.stdout).map(({ pane_id }) => pane_id);
   const parts = layout.rest(ran.stdout).split(new RegExp(`${mark}(\\d+)\n`));
