@@ -11,6 +11,7 @@ const commands = new Map<string, Command>([
   ...['title', 'notify', 'open', 'image'].map((name): [string, Command] => [name, () => import('./script')]),
   ...['completions', 'private'].map((name): [string, Command] => [name, () => import('./shell-support')]),
   ['daemon/run', () => import('./daemon/run')],
+  ['daemon/session', () => import('./daemon/session-run')],
   ['uninstall', () => import('./uninstall')],
   ['doctor', () => import('./doctor')],
 ]);

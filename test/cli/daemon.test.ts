@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { dist } from '../../scripts/places';
 import { startDaemon } from '../../src/cli/client/daemon-start';
 import { Daemon } from '../../src/cli/daemon/daemon';
 import { tryLock } from '../../src/system/lock';
@@ -27,7 +28,7 @@ describe('the daemon', () => {
   const connect = (...more) => shell.json('connect --name fx --era legacy', '--', fixtureServer, ...more);
   const request = (method, ...words) => ({ method, words, timeoutMs: 30_000 });
   const inProcess = async (idleMs) => {
-    const daemon = new Daemon({ folder, name: 'daemon' }, idleMs);
+    const daemon = new Daemon({ folder, name: 'daemon' }, idleMs, dist);
     afterTest(() => daemon.stop());
     await daemon.start();
     return daemon;

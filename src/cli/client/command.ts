@@ -1,7 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isObject, type JsonObject, parseObject } from '../../base/json';
+import { type JsonObject, parseObject } from '../../base/json';
 import { limits } from '../../wire/limits';
 import { exitCodes, usage } from '../exit';
 import { Console } from './console';
@@ -52,11 +52,14 @@ export async function run(args: string[], method: string): Promise<number> {
   const once = async (server: ServerSpec): Promise<JsonObject> =>
     (await import('./one-shot')).runOnce(server, request, console);
   console.listenForInterrupt();
-  let result =
-    request.server && method !== 'connect' ? await once(request.server) : await askDaemon(request, console);
-  // The editor knows its callers by their processes, so it is reached from this one.
-  if (isObject(result.termspanLocal))
-    result = await once(await serverOf('editor', [], { ...flags, ...result.termspanLocal }, console));
+  const throughDaemon = async (): Promise<JsonObject> => {
+    const reply = await askDaemon(request, console);
+    if ('result' in reply) return reply.result;
+    return once(
+      await serverOf('editor', [], { ...flags, window: reply.editor.window ?? flags.window }, console),
+    );
+  };
+  const result = request.server && method !== 'connect' ? await once(request.server) : await throughDaemon();
   console.print(method, result);
   return result.isError === true || console.declined ? exitCodes.failed : exitCodes.ok;
 }

@@ -44,23 +44,47 @@ const withoutDaemon: Record<string, JsonObject | undefined> = {
   'daemon/stop': { stopped: false },
 };
 
-export async function askDaemon(request: Request, channel: Channel): Promise<JsonObject> {
+/** A result to print, or the word that the session is the editor, which the command must reach by itself. */
+export type Reply = { result: JsonObject } | { editor: { window?: string } };
+
+export async function askDaemon(request: Request, channel: Channel): Promise<Reply> {
   const link =
     (await reach()) ??
     (request.method === 'connect'
       ? await (await import('./daemon-start')).startDaemon(daemonPlace(), reach)
       : undefined);
-  const answer = link ? await converse(link, request, channel) : withoutDaemon[request.method];
-  if (!answer)
+  if (!link) {
+    const result = withoutDaemon[request.method];
+    if (result) return { result };
     throw new Failure(
       exitCodes.noConnection,
       'No session is open. Run "termspan connect", or add --server (this window is "--server editor").',
     );
-  return answer;
+  }
+  const answer = await converse(link, request, channel);
+  const editor =
+    answer.editor === undefined ? await editorOfOldDaemon(answer, request, channel) : answer.editor;
+  if (!isObject(editor)) return { result: answer.result };
+  return { editor: { window: typeof editor.window === 'string' ? editor.window : undefined } };
 }
 
-function converse({ socket }: Link, request: Request, channel: Channel): Promise<JsonObject> {
-  return new Promise<JsonObject>((resolve, reject) => {
+/**
+ * A daemon of release 0.1.0 may still be running. It names the editor in a field of the result, which any
+ * server can also send, so it is asked what the session really is.
+ */
+async function editorOfOldDaemon({ result }: Answer, request: Request, channel: Channel): Promise<unknown> {
+  const link = result.termspanLocal === undefined ? undefined : await reach();
+  const shown = link && (await converse(link, { ...request, method: 'sessions/show', words: [] }, channel));
+  return shown?.result.transport === 'editor' ? result.termspanLocal : undefined;
+}
+
+interface Answer {
+  result: JsonObject;
+  editor: unknown;
+}
+
+function converse({ socket }: Link, request: Request, channel: Channel): Promise<Answer> {
+  return new Promise<Answer>((resolve, reject) => {
     const cancel = (): void => void socket.write(toLine({ cancel: true }));
     socket.write(toLine(request));
     if (channel.signal.aborted) cancel();
@@ -68,9 +92,9 @@ function converse({ socket }: Link, request: Request, channel: Channel): Promise
     readLines(socket, 4 * limits.replyBytes, {
       overflow: () => reject(new Failure(exitCodes.failed, 'The result is larger than 64 MiB.')),
       line(line) {
-        const { result, failure, status, progress, event, authorize, ask, server, question } =
+        const { result, editor, failure, status, progress, event, authorize, ask, server, question } =
           parseObject(line) ?? {};
-        if (isObject(result)) resolve(result);
+        if (isObject(result)) resolve({ result, editor });
         else if (typeof failure === 'string') reject(new Failure(Number(status), failure));
         else if (isObject(progress)) channel.progress({ ...progress, progress: Number(progress.progress) });
         else if (isObject(event)) channel.emit(event);

@@ -1,14 +1,17 @@
-import type { JsonObject } from '../../base/json';
-import { perform } from '../daemon/methods';
-import { Session } from '../daemon/session';
+import { type JsonObject, parseObject } from '../../base/json';
+import { withinTimeout } from '../daemon/deadline';
+import { SessionProcess } from '../daemon/session-process';
 import type { Channel, Request, ServerSpec } from './requests';
 
-/** Connects, runs one method and disconnects, with the daemon's own handlers and no daemon. */
+/** Connects, runs one method and disconnects, with the daemon's own handlers and limits, and no daemon. */
 export async function runOnce(server: ServerSpec, request: Request, channel: Channel): Promise<JsonObject> {
-  const session = new Session(server);
+  if (server.reach.kind === 'editor')
+    return (await import('./in-editor')).runInEditor(server, request, channel);
+  const session = new SessionProcess(server);
   try {
     await session.connect(channel, request.timeoutMs);
-    return await perform(session, request, channel);
+    const json = await withinTimeout(request, channel, (watched) => session.perform(request, watched));
+    return parseObject(json) ?? {};
   } finally {
     await session.close();
   }

@@ -92,8 +92,9 @@ export function describeResult(method: string, result: JsonObject, style: Style)
   }
   if (method === 'connect')
     return `${result.reused ? 'Already connected' : 'Connected'} to ${bold(line(result.name), style)}, now the current session.`;
-  if (isObject(result.completion)) return [result.completion.values].flat().map(line).join('\n');
-  if (Array.isArray(result.messages)) {
+  if (method === 'completion/complete' && isObject(result.completion))
+    return [result.completion.values].flat().map(line).join('\n');
+  if (method === 'prompts/get' && Array.isArray(result.messages)) {
     return objects(result.messages)
       .map(
         ({ role, content }) =>

@@ -51,6 +51,12 @@ export interface Request {
   timeoutMs: number;
 }
 
+/**
+ * How the daemon ends a command that did not fail: with a result as JSON text, or with the word that the
+ * session is the editor, which the command must reach by itself.
+ */
+export type Outcome = { json: string } | { editor: { window?: string } };
+
 export interface Progress {
   progress: number;
   total?: number;

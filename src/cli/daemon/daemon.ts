@@ -1,21 +1,20 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { JsonObject } from '../../base/json';
 import { isListening, readEndpoint } from '../../wire/endpoints';
 import { Listener } from '../../wire/listener';
 import { serverInfo } from '../../wire/protocol';
 import { isReachable, publish } from '../../wire/publisher';
 import { createRuntimeFolder, socketPath } from '../../wire/runtime-folder';
-import type { Channel, Request } from '../client/requests';
+import type { Channel, Outcome, Request } from '../client/requests';
 import { exchange } from './exchange';
-import { Sessions } from './sessions';
+import { resultOf, Sessions } from './sessions';
 
 /** Holds sessions between commands. It ends a while after it has none. */
 export class Daemon {
   readonly stopped: Promise<void>;
   private markStopped: () => void = () => undefined;
-  private readonly sessions = new Sessions(() => this.timer?.refresh());
+  private readonly sessions: Sessions;
   private readonly token: string;
   private readonly socket: string;
   private readonly file: string;
@@ -28,7 +27,9 @@ export class Daemon {
   constructor(
     private readonly place: { folder: string; name: string; token?: string },
     private readonly idleMs = 60_000,
+    dist?: string,
   ) {
+    this.sessions = new Sessions(() => this.timer?.refresh(), dist);
     this.stopped = new Promise((resolve) => (this.markStopped = resolve));
     this.token = place.token ?? randomBytes(32).toString('hex');
     this.socket = socketPath(place.folder, place.name, randomBytes(8).toString('hex'));
@@ -68,24 +69,24 @@ export class Daemon {
     if (!this.withdrawn) await this.publish().catch(() => this.stop());
   }
 
-  private async handle(request: Request, channel: Channel): Promise<JsonObject> {
+  private async handle(request: Request, channel: Channel): Promise<Outcome> {
     if (request.method === 'daemon/status') {
       const { version } = serverInfo;
-      return {
+      return resultOf({
         running: true,
         pid: process.pid,
         version,
         socket: this.socket,
         sessions: this.sessions.live,
         uptime_seconds: Math.round(process.uptime()),
-      };
+      });
     }
     if (request.method !== 'daemon/stop') return this.sessions.handle(request, channel);
     await this.sessions.closeAll();
     this.withdraw();
     // The answer leaves first.
     setImmediate(() => void this.stop());
-    return { stopped: true };
+    return resultOf({ stopped: true });
   }
 
   /** No new command finds this daemon from here on. */

@@ -4,7 +4,7 @@ import { isRunning } from '../../system/processes/running';
 import type { FormAnswer } from '../../wire/forms';
 import { limits } from '../../wire/limits';
 import { readLines, toLine } from '../../wire/lines';
-import type { Channel, Request } from '../client/requests';
+import type { Channel, Outcome, Request } from '../client/requests';
 import { Failure, usage } from '../exit';
 
 const backlogBytes = 1024 * 1024;
@@ -14,7 +14,7 @@ const peerCheckMs = 500;
 export async function exchange(
   socket: Socket,
   pid: number,
-  handle: (request: Request, channel: Channel) => Promise<JsonObject>,
+  handle: (request: Request, channel: Channel) => Promise<Outcome>,
 ): Promise<void> {
   const gone = new AbortController();
   const questions = new Map<unknown, (answer: FormAnswer) => void>();
@@ -25,7 +25,11 @@ export async function exchange(
     signal: gone.signal,
     progress: (progress) => void (socket.writableNeedDrain || send({ progress })),
     // A slow reader loses events, and is told how many, rather than hold up the session.
-    emit: (event) => (dropped > 0 || socket.writableLength > backlogBytes ? void dropped++ : send({ event })),
+    emit(event) {
+      // The session's own process counts what it has dropped in the same way.
+      if (dropped > 0 || socket.writableLength > backlogBytes) dropped += Number(event.dropped ?? 1);
+      else send({ event });
+    },
     authorize: (url) => send({ authorize: url }),
     ask: (server, question) =>
       new Promise((resolve) => {
@@ -41,7 +45,8 @@ export async function exchange(
         throw usage(
           `The request is not one that this daemon knows. Run "termspan daemon/stop", and connect again.`,
         );
-      send({ result: await handle(request, channel) });
+      const outcome = await handle(request, channel);
+      if (socket.writable) socket.write(lineOf(outcome));
     } catch (error) {
       send({ failure: Failure.messageOf(error), status: Failure.statusOf(error) });
     }
@@ -75,6 +80,13 @@ export async function exchange(
     clearInterval(peerCheck);
     gone.abort();
   });
+}
+
+/** `editor` stands beside the result, where no server can put it. */
+function lineOf(outcome: Outcome): string {
+  if ('json' in outcome) return `{"editor":null,"result":${outcome.json}}\n`;
+  // The command of release 0.1.0 looks inside the result.
+  return toLine({ editor: outcome.editor, result: { termspanLocal: outcome.editor } });
 }
 
 /** The sender has shown the token, and is our own command, so only its shape is checked. */

@@ -11,6 +11,8 @@ import type { Channel, Progress, Request } from '../client/requests';
 import { argumentsOf } from '../client/values';
 import { exitCodes, Failure, usage } from '../exit';
 import { causeOf, statusOf } from './causes';
+import { timedOut } from './deadline';
+import { refusalIn } from './gate';
 import { type Job, send } from './job';
 import type { Session } from './session';
 import { stream, subscribe } from './streams';
@@ -27,7 +29,7 @@ async function toolNamed({ on, options }: Job, name: string): Promise<Tool | und
     const listed = await on.client
       .listTools(undefined, options)
       .catch((error: unknown) =>
-        error instanceof ProtocolError ? undefined : Promise.reject(error as Error),
+        error instanceof ProtocolError && !refusalIn(error) ? undefined : Promise.reject(error as Error),
       );
     on.tools = { list: listed?.tools ?? [], at: Date.now() };
   }
@@ -139,9 +141,12 @@ export async function perform(on: Session, request: Request, channel: Channel): 
   }
 }
 
-function explain(error: unknown, { on, channel, method, timeoutMs }: Job): Failure {
+function explain(error: unknown, job: Job): Failure {
+  const { on, channel, method } = job;
   if (channel.signal.aborted) return new Failure(exitCodes.interrupted, 'Cancelled.');
   if (error instanceof Failure) return error;
+  const refusal = refusalIn(error);
+  if (refusal) return refusal;
   if (statusOf(error) === 404 && on.hasHttpSession)
     on.end(`The server "${on.spec.name}" no longer knows this session.`);
   if (on.ended)
@@ -151,12 +156,7 @@ function explain(error: unknown, { on, channel, method, timeoutMs }: Job): Failu
     );
   if (error instanceof ProtocolError)
     return new Failure(exitCodes.failed, `The server refused ${method}: ${causeOf(error)}`);
-  if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
-    return new Failure(
-      exitCodes.failed,
-      `No answer came in ${timeoutMs / 1000} seconds, so the request was cancelled. Raise --timeout.`,
-    );
-  }
+  if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) return timedOut(job);
   const isNetwork =
     error instanceof TypeError ||
     statusOf(error) > 0 ||

@@ -12,8 +12,9 @@ import { webAddress } from '../../wire/forms';
 import type { Channel, Login } from '../client/requests';
 import { exitCodes, Failure } from '../exit';
 import { LoginStore } from './login-store';
+import { serverLimits } from './server-limits';
 
-const loginMs = 180_000;
+const { loginMs } = serverLimits;
 
 export const loginNeeded = (why: string): Failure =>
   new Failure(exitCodes.authorisation, `Authorisation is needed: ${why}`);

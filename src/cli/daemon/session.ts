@@ -12,19 +12,21 @@ import {
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../base/json';
+import { shorten } from '../../base/text';
+import { isDeeperThan } from '../../wire/messages';
 import { modernVersion, serverInfo } from '../../wire/protocol';
 import type { Channel, ServerSpec } from '../client/requests';
 import { exitCodes, Failure } from '../exit';
 import { reachWindow } from '../script';
+import { boundedFetch } from './bounded-fetch';
 import { causeOf, statusOf } from './causes';
+import { Gate } from './gate';
+import { logLineOf } from './log-lines';
 import { loginNeeded, Provider } from './oauth';
+import { serverLimits } from './server-limits';
 import { ProcessTransport, StreamTransport } from './stdio';
 
-/** An older stdio server may pass over the probe for the newer era in silence. */
-const probeMs = 3_000;
 const mostLogins = 2;
-const keptLogs = 100;
-const mostPages = 10_000;
 
 /** One connection to one server, with what it must remember between commands. */
 export class Session {
@@ -45,11 +47,12 @@ export class Session {
 
   client: Client;
   private transport?: StreamTransport | StreamableHTTPClientTransport | SSEClientTransport;
+  private gate?: Gate;
   private provider?: Provider;
 
   constructor(
     readonly spec: ServerSpec,
-    private readonly onEnded: () => void = () => undefined,
+    private readonly onEnded: (why: string) => void = () => undefined,
   ) {
     this.roots = spec.roots;
     this.client = this.newClient(spec.era);
@@ -64,7 +67,7 @@ export class Session {
   }
 
   details(): JsonObject {
-    const { client, transport, spec, ended } = this;
+    const { client, transport, spec } = this;
     return {
       transport: transport instanceof SSEClientTransport ? 'sse' : spec.reach.kind.replace('auto', 'http'),
       pid: transport instanceof ProcessTransport ? transport.pid : undefined,
@@ -72,7 +75,6 @@ export class Session {
       serverInfo: client.getServerVersion(),
       capabilities: client.getServerCapabilities(),
       instructions: client.getInstructions(),
-      ended,
     };
   }
 
@@ -83,7 +85,9 @@ export class Session {
         this.client = this.newClient(sse ? 'legacy' : wanted);
         this.transport = await this.newTransport(sse);
         if (this.ended) throw new Error(this.ended);
+        this.gate = new Gate(this.transport, (why) => this.cutOff(why));
         await this.client.connect(this.transport, { timeout, signal: channel.signal });
+        this.gate.install();
       });
     try {
       if ('url' in reach && !Object.keys(reach.headers).some((key) => /^authorization$/i.test(key)))
@@ -104,9 +108,10 @@ export class Session {
           return attempt(false, 'legacy');
         throw error;
       });
+      this.checkDetails();
       this.client.onclose = () => this.end(`The server "${name}" has ended. ${this.reason()}`);
     } catch (error) {
-      const reason = this.reason() || causeOf(error);
+      const reason = this.ended ?? (this.reason() || causeOf(error));
       await this.close();
       if (channel.signal.aborted) throw new Failure(exitCodes.interrupted, 'Cancelled.');
       throw error instanceof Failure
@@ -162,7 +167,23 @@ export class Session {
     if (this.ended) return;
     this.ended = why.trim();
     this.events.emit('ended');
-    this.onEnded();
+    this.onEnded(this.ended);
+  }
+
+  /** Ends the session for what its server has sent. */
+  private cutOff(why: string): void {
+    this.end(`The connection to "${this.spec.name}" was closed. ${why}`);
+    void this.close();
+  }
+
+  /** The daemon keeps them, and the handshake has not passed the gate. */
+  private checkDetails(): void {
+    const { messageDepth, noteChars } = serverLimits;
+    const details = this.details();
+    if (isDeeperThan(details, messageDepth) || JSON.stringify(details).length > noteChars)
+      throw new Error(
+        `What it says of itself is larger than 1 MiB, or nested more than ${messageDepth} deep.`,
+      );
   }
 
   private reason(): string {
@@ -176,7 +197,13 @@ export class Session {
       const { socket } = await reachWindow(reach.window);
       return new StreamTransport(socket, socket);
     }
+    const fetch = boundedFetch((what, id) => {
+      if (id !== undefined) this.gate?.refuse(id, what);
+      // Streamable HTTP opens its GET stream again. In the older transport that stream is the session.
+      else if (sse) this.cutOff(`It sent ${what}.`);
+    });
     const options = {
+      fetch,
       authProvider: this.provider,
       requestInit: { headers: reach.headers },
       skipIssuerMetadataValidation: this.spec.login.anyIssuer,
@@ -190,9 +217,10 @@ export class Session {
       capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
       versionNegotiation: {
         mode,
-        probe: this.spec.reach.kind === 'stdio' && !era ? { timeoutMs: probeMs } : {},
+        probe: this.spec.reach.kind === 'stdio' && !era ? { timeoutMs: serverLimits.probeMs } : {},
       },
-      listMaxPages: mostPages,
+      // The gate counts pages, with their size.
+      listMaxPages: 0,
     });
     client.setRequestHandler('roots/list', () => ({ roots: this.roots.map((uri) => ({ uri })) }));
     client.setRequestHandler(
@@ -205,11 +233,12 @@ export class Session {
     client.setNotificationHandler('notifications/tools/list_changed', () => void (this.tools = undefined));
     client.setNotificationHandler(
       'notifications/resources/updated',
-      ({ params }) => void this.events.emit('updated', { uri: params.uri }),
+      ({ params }) => void this.events.emit('updated', { uri: shorten(params.uri, serverLimits.logChars) }),
     );
-    client.setNotificationHandler('notifications/message', ({ params: { level, logger, data } }) => {
-      if (this.logs.push({ level, logger, data }) > keptLogs) this.logs.shift();
-      this.events.emit('log', { level, logger, data });
+    client.setNotificationHandler('notifications/message', ({ params }) => {
+      const line = logLineOf(params);
+      if (this.logs.push(line) > serverLimits.keptLogs) this.logs.shift();
+      this.events.emit('log', line);
     });
     return client;
   }

@@ -1,41 +1,50 @@
 import type { JsonObject } from '../../base/json';
-import type { Channel, Request, ServerSpec } from '../client/requests';
+import type { Channel, Outcome, Request, ServerSpec } from '../client/requests';
 import { exitCodes, Failure, usage } from '../exit';
-import { perform } from './methods';
-import { Session } from './session';
+import { withinTimeout } from './deadline';
+import { SessionProcess } from './session-process';
 
 const mostSessions = 64;
 
+export const resultOf = (result: JsonObject): Outcome => ({ json: JSON.stringify(result) });
+
 /** The daemon's sessions by name. One whose server has died stays, so that it can say why. */
 export class Sessions {
-  private readonly all = new Map<string, { session: Session; ready: Promise<void> }>();
+  private readonly all = new Map<string, { session: SessionProcess; ready: Promise<void> }>();
   private current?: string;
 
-  constructor(private readonly changed: () => void) {}
+  constructor(
+    private readonly changed: () => void,
+    private readonly dist?: string,
+  ) {}
 
   get live(): number {
     return [...this.all.values()].filter(({ session }) => !session.ended).length;
   }
 
-  async handle(request: Request, channel: Channel): Promise<JsonObject> {
+  async handle(request: Request, channel: Channel): Promise<Outcome> {
     const { method, words, server } = request;
-    if (method === 'connect' && server) return this.connect(server, channel, request.timeoutMs);
+    if (method === 'connect' && server)
+      return resultOf(await this.connect(server, channel, request.timeoutMs));
     if (method === 'sessions/list')
-      return { sessions: [...this.all.values()].map(({ session }) => this.summary(session)) };
+      return resultOf({ sessions: [...this.all.values()].map(({ session }) => this.summary(session)) });
     const manages = ['disconnect', 'sessions/show', 'sessions/use'].includes(method);
     const { session, ready } = this.find((manages ? words[0] : undefined) ?? request.session);
     const { name, reach } = session.spec;
     if (method === 'disconnect') {
       this.remove(session);
       await session.close();
-      return { disconnected: name };
+      return resultOf({ disconnected: name });
     }
     if (method === 'sessions/use') this.current = name;
-    if (manages) return { ...this.summary(session), ...(method === 'sessions/show' && session.details()) };
-    await ready;
-    return reach.kind === 'editor'
-      ? { termspanLocal: { window: reach.window } }
-      : perform(session, request, channel);
+    if (method === 'sessions/show')
+      return resultOf({ ...this.summary(session), ...session.details, ended: session.ended });
+    if (manages) return resultOf(this.summary(session));
+    if (reach.kind === 'editor') return { editor: { window: reach.window } };
+    const json = await withinTimeout(request, channel, (watched) =>
+      ready.then(() => session.perform(request, watched)),
+    );
+    return { json };
   }
 
   async closeAll(): Promise<void> {
@@ -64,7 +73,7 @@ export class Sessions {
       if (!existing && this.all.size >= mostSessions)
         throw usage(`${mostSessions} sessions are open. Disconnect some first.`);
       void existing?.session.close();
-      const session = new Session(spec, this.changed);
+      const session = new SessionProcess(spec, { dist: this.dist, onEnded: this.changed });
       entry = {
         session,
         ready: reach.kind === 'editor' ? Promise.resolve() : session.connect(channel, timeoutMs),
@@ -74,10 +83,10 @@ export class Sessions {
     }
     await entry.ready;
     this.current = name;
-    return { ...this.summary(entry.session), ...entry.session.details(), reused };
+    return { ...this.summary(entry.session), ...entry.session.details, reused };
   }
 
-  private find(wanted = this.current): { session: Session; ready: Promise<void> } {
+  private find(wanted = this.current): { session: SessionProcess; ready: Promise<void> } {
     const found = this.all.get(wanted ?? '');
     if (found) return found;
     const open =
@@ -91,7 +100,7 @@ export class Sessions {
   }
 
   /** No other session becomes current, since the next command would go to a server that was not meant. */
-  private remove(session: Session): void {
+  private remove(session: SessionProcess): void {
     const { name } = session.spec;
     if (this.all.get(name)?.session !== session) return;
     this.all.delete(name);
@@ -99,7 +108,7 @@ export class Sessions {
     this.changed();
   }
 
-  private summary({ spec: { name, shown }, ended }: Session): JsonObject {
+  private summary({ spec: { name, shown }, ended }: SessionProcess): JsonObject {
     return { name, current: name === this.current, state: ended ? 'ended' : 'open', target: shown };
   }
 }

@@ -8,9 +8,9 @@ import { parseObject } from '../../base/json';
 import { isWindows } from '../../system/platform';
 import { type ProcessTree, processTreeOf } from '../../system/process-tree';
 import { findProgram } from '../../system/programs';
-import { limits } from '../../wire/limits';
 import { readLines, toLine } from '../../wire/lines';
 import type { Reach } from '../client/requests';
+import { serverLimits } from './server-limits';
 
 /** Node's type for spawn knows which streams a child has, and cross-spawn's does not. */
 const spawnThroughCmd = crossSpawn as unknown as typeof spawn;
@@ -38,7 +38,7 @@ export class StreamTransport implements Transport {
   async start(): Promise<void> {
     if (this.started) return;
     this.started = true;
-    readLines(this.input, limits.replyBytes, {
+    readLines(this.input, serverLimits.messageBytes, {
       line: (line) => {
         const message = parseObject(line);
         if (message?.jsonrpc === '2.0') this.onmessage?.(message as JSONRPCMessage);

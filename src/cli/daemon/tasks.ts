@@ -7,8 +7,8 @@ import { type Job, send } from './job';
 export async function taskResult(job: Job): Promise<JsonObject> {
   const [taskId] = job.words;
   if (!job.on.modern) return send(job, 'tasks/result', { taskId });
-  // The newer era has the result in the task itself.
-  for (const end = Date.now() + job.timeoutMs; Date.now() < end; await delay(500, undefined, job.options)) {
+  // The newer era has the result in the task itself. The command's timeout ends the polling, by its signal.
+  for (; ; await delay(500, undefined, job.options)) {
     const task = await send(job, 'tasks/get', { taskId });
     if (isObject(task.result)) return task.result;
     if (task.status !== 'working')
@@ -17,7 +17,6 @@ export async function taskResult(job: Job): Promise<JsonObject> {
         `The task is ${String(task.status)}. ${JSON.stringify(task.error) ?? ''}`,
       );
   }
-  throw new Failure(exitCodes.failed, 'The task is still working. Try again, or raise --timeout.');
 }
 
 export async function listTasks(job: Job): Promise<JsonObject> {

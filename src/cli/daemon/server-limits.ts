@@ -1,0 +1,27 @@
+const mebibyte = 1024 * 1024;
+
+/** What one MCP server may cost. docs/cli.md says what happens past each. */
+export const serverLimits = {
+  messageBytes: 16 * mebibyte,
+  messageDepth: 256,
+  listPages: 10_000,
+  listChars: 32 * mebibyte,
+  /** What a server says of itself at connect, and each of its questions. */
+  noteChars: mebibyte,
+  questionsPerCommand: 100,
+  logChars: 64 * 1024,
+  keptLogs: 100,
+  requestsPerPeriod: 1_000,
+  requestPeriodMs: 10_000,
+  /** An HTTP exchange that carries no MCP answer, such as OAuth's. */
+  sideBytes: 256 * 1024,
+  sideMs: 30_000,
+  loginMs: 180_000,
+  /** An older stdio server may pass over the probe for the newer era in silence. */
+  probeMs: 3_000,
+  /** Progress restarts a command's timeout, but only for this long. */
+  commandMs: 86_400_000,
+  heapMiB: 512,
+  /** How long a session's process may take to notice that a command was cancelled. */
+  stuckMs: 5_000,
+} as const;
