@@ -42,7 +42,7 @@ const layers = {
   },
   'cli/**': {
     folders: folders.filter((folder) => folder !== 'editor'),
-    packages: ['@modelcontextprotocol/', 'cross-spawn', 'jsonc-parser', 'smol-toml', 'zod'],
+    packages: ['@exodus/bytes', '@modelcontextprotocol/', 'cross-spawn', 'jsonc-parser', 'smol-toml', 'zod'],
   },
 };
 

@@ -6,6 +6,7 @@ import { parse as parseToml, TomlError } from 'smol-toml';
 import { codeOf, messageOf } from '../../base/errors';
 import { isObject, type JsonObject } from '../../base/json';
 import { isMacOS } from '../../system/platform';
+import { decodeText } from '../decode';
 
 /** One server, as its file has it. Nothing in it has been expanded or run. */
 export interface Entry {
@@ -70,21 +71,10 @@ export function readCatalog(named: string[] | undefined, cwd: string, env = proc
   );
 }
 
-/** Windows PowerShell saves as UTF-16, and many editors add a byte order mark. */
+/** Every line ends in a line feed, so that lines are counted alike however the file was saved. */
 export function readText(file: string): string {
   if (statSync(file).size > mostBytes) throw new Error(`${file} is larger than 64 MiB.`);
-  const bytes = readFileSync(file);
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe
-      ? 'utf-16le'
-      : bytes[0] === 0xfe && bytes[1] === 0xff
-        ? 'utf-16be'
-        : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-  } catch {
-    throw new Error(`${file} is not UTF-8 or UTF-16. Save it as UTF-8.`);
-  }
+  return decodeText(readFileSync(file), file).replace(/\r\n?/g, '\n');
 }
 
 function entriesOf(file: string, text: string, cwd: string, isNamed: boolean): Entry[] {

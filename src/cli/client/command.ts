@@ -107,8 +107,7 @@ async function readInput(words: string[], console: Console): Promise<JsonObject 
           fail(usage('The arguments on stdin are larger than 8 MiB.'));
       });
   });
-  const bytes = Buffer.concat(chunks);
-  const text = bytes.toString(bytes[0] === 0xff ? 'utf16le' : 'utf8').trim();
+  const text = size > 0 ? (await import('../decode')).decodeText(Buffer.concat(chunks), 'stdin').trim() : '';
   const input = text ? parseObject(text) : {};
   if (!input)
     throw usage(
