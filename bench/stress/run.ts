@@ -9,9 +9,10 @@ import { garbage } from './garbage';
 import { leftovers } from './leftovers';
 import { load } from './load';
 import { restarts } from './restarts';
+import { servers } from './servers';
 import { titles } from './titles';
 
-const trials = { load, restarts, titles, faults, garbage, leftovers };
+const trials = { load, restarts, titles, faults, garbage, servers, leftovers };
 const trialMs = 10 * 60_000;
 
 runCommand(async () => {

@@ -4,12 +4,14 @@ import { printable } from '../base/text';
 import { attachTo, findClaimant } from '../shim/find-window';
 import { workingDirectory } from '../system/environment';
 import { type Greeting, type Link, requestOnce } from '../wire/handshake';
+import { limits } from '../wire/limits';
+import { NoAnswer } from '../wire/lines';
+import { notAnswering } from '../wire/liveness';
 import { identityError, metaKeys, modernVersion, serverInfo } from '../wire/protocol';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes, Failure, usage } from './exit';
 import { parseOptions } from './options';
 
-const answerMs = 30_000;
 const text = { type: 'string' } as const;
 
 /** Each command is one tool: the argument that its words fill, and those that are flags. */
@@ -37,11 +39,13 @@ export async function run(args: string[], name: string): Promise<number> {
     [metaKeys.clientInfo]: { ...serverInfo, title: 'A script' },
   };
   const params = { name: tool, arguments: { ...flags, [words]: positionals.join(' ') }, _meta };
-  const { result, error } = await requestOnce(
-    await reachWindow(window),
-    { jsonrpc: '2.0', id: 1, method: 'tools/call', params },
-    answerMs,
-  );
+  const link = await reachWindow(window);
+  const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params };
+  const { result, error } = await requestOnce(link, request, limits.silenceMs).catch((cause: unknown) => {
+    const why =
+      cause instanceof NoAnswer ? notAnswering(link.endpoint.name) : 'The VS Code window has closed.';
+    throw new Failure(exitCodes.noConnection, `${why} The outcome of this command is unknown.`);
+  });
   if (!isObject(result))
     throw new Failure(exitCodes.noConnection, isObject(error) ? String(error.message) : identityError);
   if (result.isError) throw new Failure(exitCodes.failed, firstText(result));

@@ -1,37 +1,81 @@
-import { messageOf } from '../base/errors';
+import { codeOf, messageOf } from '../base/errors';
 import { isRunning } from '../system/processes/running';
 import { type Endpoint, listWindows } from '../wire/endpoints';
 import { type Claim, dial, type Greeting, type Link } from '../wire/handshake';
 import { limits } from '../wire/limits';
+import { NoAnswer } from '../wire/lines';
+import { notAnswering } from '../wire/liveness';
 
-/** Asks every window at once. The best claim wins, a tie is none, and failing that any standby serves. */
-export async function findClaimant(folder: string, greeting: Greeting): Promise<Link | undefined> {
-  const links = (await askAll(listWindows(folder), greeting)).filter(({ socket }) => !socket.destroyed);
+/** A window that may hold the caller has not answered. */
+export class WindowSilent extends Error {}
+
+export interface Patience {
+  waitMs(window: Endpoint): number;
+  /** Hears of each window that has let its time pass. */
+  unanswered?(window: Endpoint): void;
+}
+
+/**
+ * Asks every window at once. The best claim wins, a tie is none, and failing that any standby serves.
+ * If none is chosen and one has not answered, that is the error.
+ */
+export async function findClaimant(
+  folder: string,
+  greeting: Greeting,
+  patience: Patience = { waitMs: () => limits.slowClaimMs },
+): Promise<Link | undefined> {
+  const { answers, silent } = await askAll(listWindows(folder), greeting, patience);
+  for (const window of silent) patience.unanswered?.(window);
+  const links = answers.filter(({ socket }) => !socket.destroyed);
   const chosen = bestClaim(links) ?? links.find((link) => link.standby && !link.claim);
   for (const link of links) if (link !== chosen) link.socket.destroy();
+  if (!chosen && silent[0])
+    throw new WindowSilent(
+      `${notAnswering(silent[0].name)} No other window has this terminal, so nothing was done.`,
+    );
   return chosen;
 }
 
 /** A window that is slow to answer is waited for only while no other has claimed the caller. */
-function askAll(windows: Endpoint[], greeting: Greeting): Promise<Link[]> {
+function askAll(
+  windows: Endpoint[],
+  greeting: Greeting,
+  patience: Patience,
+): Promise<{ answers: Link[]; silent: Endpoint[] }> {
   return new Promise((resolve) => {
-    const links: Link[] = [];
-    let [late, settled] = [false, false];
+    const answers: Link[] = [];
+    const silent: Endpoint[] = [];
+    let isLate = false;
+    let isSettled = false;
     const settle = (): void => {
-      settled = true;
+      isSettled = true;
       clearTimeout(timer);
-      resolve(links);
+      resolve({ answers, silent });
     };
-    const settleIfClaimed = (): void => void (late && links.some(({ claim }) => claim) && settle());
-    const timer = setTimeout(() => ((late = true), settleIfClaimed()), limits.claimMs);
-    const asking = windows.map(async (endpoint) => {
-      const link = await dial(endpoint, greeting, limits.slowClaimMs);
-      if (settled) return void link.socket.destroy();
-      links.push(link);
+    const settleIfClaimed = (): void => {
+      if (isLate && answers.some(({ claim }) => claim)) settle();
+    };
+    const timer = setTimeout(() => {
+      isLate = true;
       settleIfClaimed();
+    }, limits.claimMs);
+    const asking = windows.map(async (endpoint) => {
+      try {
+        const link = await dial(endpoint, greeting, patience.waitMs(endpoint));
+        if (isSettled) link.socket.destroy();
+        else answers.push(link);
+        settleIfClaimed();
+      } catch (error) {
+        if (isSilence(error)) silent.push(endpoint);
+      }
     });
-    void Promise.allSettled(asking).then(settle);
+    void Promise.all(asking).then(settle);
   });
+}
+
+/** On Linux, a socket whose process has stopped gives EAGAIN once its queue of connections is full. */
+function isSilence(error: unknown): boolean {
+  return error instanceof NoAnswer || codeOf(error) === 'EAGAIN';
 }
 
 export function bestClaim<T extends { claim: Claim | null }>(links: T[]): T | undefined {
@@ -80,6 +124,7 @@ async function attach(endpoint: Endpoint, greeting: Greeting): Promise<Link> {
   try {
     return await dial(endpoint, { ...greeting, attach: true }, limits.helloMs);
   } catch (error) {
+    if (isSilence(error)) throw new WindowSilent(notAnswering(endpoint.name), { cause: error });
     throw new Error(`The window ${endpoint.name} cannot be reached: ${messageOf(error)}.`, { cause: error });
   }
 }

@@ -3,6 +3,7 @@ import { isObject, parseObject } from '../base/json';
 import type { Link } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { readLines, toLine } from '../wire/lines';
+import { Liveness, notAnswering } from '../wire/liveness';
 import {
   cancelledId,
   errorCodes,
@@ -41,6 +42,7 @@ export class Relay {
   private finish: () => void = () => undefined;
   private readonly conversation = new Conversation();
   private readonly calls = new Map<Id, Call>();
+  private readonly liveness = new WeakMap<Link, Liveness>();
   private readonly search: Search;
   private link?: Link;
   private inputEnded = false;
@@ -89,13 +91,36 @@ export class Relay {
     }
     if (this.calls.size >= limits.callsInFlight) return this.toAgent(tooManyCalls(id));
     this.calls.set(id, call);
-    if (this.link) this.send(call, this.link);
+    if (this.link && !this.isSilent(this.link)) this.send(call, this.link);
     else this.search.now();
   }
 
   private send(call: Call, link: Link): void {
     call.link = link;
     link.socket.write(`${call.line}\n`);
+    this.liveness.get(link)?.expectAnswer();
+  }
+
+  private isSilent(link: Link): boolean {
+    return this.liveness.get(link)?.isSilent ?? false;
+  }
+
+  private callsOn(link: Link): Call[] {
+    return [...this.calls.values()].filter((call) => call.link === link);
+  }
+
+  /** The link stays open, so the window serves again as soon as it goes on. */
+  private onSilent(link: Link): void {
+    const why = `${notAnswering(link.endpoint.name)} The outcome of this call is unknown, and it was not repeated.`;
+    for (const call of this.callsOn(link)) {
+      const params = { requestId: call.request.id };
+      link.socket.write(toLine({ jsonrpc: '2.0', method: 'notifications/cancelled', params }));
+      this.end(call, toLine(answerAlone(call.request, why)));
+    }
+  }
+
+  private announceLists(): void {
+    for (const message of this.conversation.listsChanged()) this.toAgent(message);
   }
 
   private fromWindow(link: Link, line: string): void {
@@ -123,10 +148,15 @@ export class Relay {
     for (const call of [...this.calls.values()]) {
       if (call.link) continue;
       const welcome = call.hops === 0 || isList(call.request) || (found?.claim && call.hops < mostHops);
-      if (this.link && welcome) this.send(call, this.link);
-      else if (!patient)
-        this.end(call, toLine(answerAlone(call.request, this.windows.absence ?? identityError)));
+      if (this.link && welcome && !this.isSilent(this.link)) this.send(call, this.link);
+      else if (!patient) this.end(call, toLine(answerAlone(call.request, this.whyNoWindow())));
     }
+  }
+
+  private whyNoWindow(): string {
+    const { link } = this;
+    if (link && this.isSilent(link)) return `${notAnswering(link.endpoint.name)} Nothing was done.`;
+    return this.search.silence ?? this.windows.absence ?? identityError;
   }
 
   private adopt(link: Link): void {
@@ -139,13 +169,19 @@ export class Relay {
       overflow: () => link.socket.destroy(),
     });
     link.socket.on('close', () => this.onClosed(link));
+    const handlers = {
+      isWaiting: () => this.callsOn(link).length > 0,
+      silent: () => this.onSilent(link),
+      // While it was silent, the agent may have been given empty lists.
+      back: () => this.announceLists(),
+    };
+    this.liveness.set(link, new Liveness(link.socket, handlers, this.windows.clock));
     for (const message of this.conversation.replay()) link.socket.write(toLine(message));
-    for (const message of this.conversation.listsChanged()) this.toAgent(message);
+    this.announceLists();
   }
 
   private onClosed(link: Link): void {
-    for (const call of [...this.calls.values()]) {
-      if (call.link !== link) continue;
+    for (const call of this.callsOn(link)) {
       // A list changes nothing, and an agent that fails to get one drops the server.
       if (isList(call.request) && ++call.hops < mostHops) call.link = undefined;
       else this.end(call, toLine(failure(call.request.id, errorCodes.unavailable, unknownOutcome)));
@@ -165,7 +201,7 @@ export class Relay {
   }
 
   private releaseIfIdle(link: Link): void {
-    if (![...this.calls.values()].some((call) => call.link === link)) link.socket.end();
+    if (this.callsOn(link).length === 0) link.socket.end();
   }
 
   private toAgent(message: Message): void {

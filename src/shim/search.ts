@@ -1,5 +1,7 @@
+import type { Clock } from '../base/clock';
 import type { Link } from '../wire/handshake';
 import { limits } from '../wire/limits';
+import { WindowSilent } from './find-window';
 
 /** The windows that a shim can reach. */
 export interface Windows {
@@ -9,6 +11,8 @@ export interface Windows {
   /** Why calls fail while none is found, if not for want of a terminal. */
   absence?: string;
   reloadMs?: number;
+  /** Times the pings to a window. */
+  clock?: Pick<Clock, 'sleep'>;
 }
 
 const eagerMs = 250;
@@ -20,6 +24,8 @@ const askAnywayMs = 60_000;
  * when the set of windows changes, when a call waits, or once a minute.
  */
 export class Search {
+  /** Why the last search found nothing, if a window failed to answer it. */
+  silence?: string;
   private timer?: NodeJS.Timeout;
   private running = false;
   private again = false;
@@ -58,7 +64,11 @@ export class Search {
     this.running = true;
     this.again = false;
     this.lastAsked = Date.now();
-    let found = await this.windows.find().catch(() => undefined);
+    this.silence = undefined;
+    let found = await this.windows.find().catch((error: unknown) => {
+      if (error instanceof WindowSilent) this.silence = error.message;
+      return undefined;
+    });
     const patient = Date.now() < this.patientUntil;
     // A reloaded window offers only standby until its terminals are back.
     if (patient && this.needsClaim && found?.standby && !found.claim) {

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import type { Clock } from '../base/clock';
 import { messageOf } from '../base/errors';
 import { listWindows } from '../wire/endpoints';
 import type { Greeting } from '../wire/handshake';
@@ -17,11 +18,12 @@ export interface ShimOptions {
   /** The value of `--window`; empty for the bare flag. */
   window?: string;
   reloadMs?: number;
+  clock?: Pick<Clock, 'sleep'>;
 }
 
 /** Runs until input ends, and returns the exit status. */
 export async function runShim(options: ShimOptions): Promise<number> {
-  const { input, output, folder, greeting, window, reloadMs } = options;
+  const { input, output, folder, greeting, window, reloadMs, clock } = options;
   const fingerprint = (): string => {
     try {
       return String(listWindows(folder).map(({ pid }) => pid));
@@ -30,8 +32,12 @@ export async function runShim(options: ShimOptions): Promise<number> {
     }
   };
   if (window === undefined) {
-    await new Relay(input, output, { find: () => findClaimant(folder, greeting), fingerprint, reloadMs })
-      .finished;
+    await new Relay(input, output, {
+      find: () => findClaimant(folder, greeting),
+      fingerprint,
+      reloadMs,
+      clock,
+    }).finished;
     return 0;
   }
   try {
@@ -43,6 +49,7 @@ export async function runShim(options: ShimOptions): Promise<number> {
       absence: `The window ${endpoint.name} is closed. Open it again.`,
       fingerprint,
       reloadMs,
+      clock,
     };
     await new Relay(input, output, windows, first).finished;
     return 0;

@@ -11,5 +11,11 @@ export const limits = {
   /** While no window has claimed a caller, a busy one gets this long. */
   slowClaimMs: 3_000,
   hookMs: 2_000,
+  /** A window that has failed to answer a hook gets only `hookBriefMs` from hooks for this long. */
+  hookBackOffMs: 30_000,
+  hookBriefMs: 200,
+  /** While a call waits, a window that has been quiet for `pingMs` is pinged, and given up at `silenceMs`. */
+  pingMs: 3_000,
+  silenceMs: 30_000,
   reloadMs: 20_000,
 } as const;

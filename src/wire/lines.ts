@@ -2,6 +2,9 @@ import type { Readable } from 'node:stream';
 
 const edgeBytes = 256;
 
+/** The other end has said nothing in time. */
+export class NoAnswer extends Error {}
+
 export interface LineHandlers {
   line(line: string): void;
   /** A line passed the limit. Called at once; the rest of that line is skipped. */
@@ -93,7 +96,7 @@ export function readOneLine(stream: Readable, limit: number, timeoutMs: number):
       if (end + 1 < chunk.length) stream.unshift(chunk.subarray(end + 1));
       resolve(String(Buffer.concat(parts)));
     };
-    const timer = setTimeout(() => fail(new Error(`no answer came in ${timeoutMs} ms`)), timeoutMs);
+    const timer = setTimeout(() => fail(new NoAnswer(`no answer came in ${timeoutMs} ms`)), timeoutMs);
     if (stream.destroyed || stream.readableEnded) return onEnd();
     stream.on('data', onData).on('end', onEnd).on('close', onEnd).on('error', fail).resume();
   });

@@ -23,6 +23,8 @@ const savings = {
   plain: (text) => text,
   'a BOM and CRLF': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
   'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+  'UTF-16BE': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
+  'a replacement character': (text) => text.replace('a comment', '\ufffd'),
   'tabs and no final line break': (text) => text.replaceAll('  ', '\t').trimEnd(),
 };
 

@@ -1,16 +1,24 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import fixture from '../support/mcp-server.cjs';
-import { afterTest, cleansUp } from '../support/scratch';
+import { afterTest, cleansUp, waitFor } from '../support/scratch';
 import { scratchShell } from '../support/shell';
 
 /** The fixture server over HTTP, behind a login whose tokens the test can revoke. */
 async function guardedServer() {
-  const state = { access: undefined, refresh: undefined, logins: 0, denies: false, issued: 0 };
+  const state = {
+    access: undefined,
+    refresh: undefined,
+    logins: 0,
+    denies: false,
+    issued: 0,
+    refreshes: 0,
+    refused: 0,
+  };
   const mcp = createMcpHandler(fixture.createServer);
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, origin);
@@ -48,6 +56,10 @@ async function guardedServer() {
     }
     if (url.pathname === '/token') {
       const form = new URLSearchParams(body);
+      if (form.has('refresh_token')) {
+        state.refreshes++;
+        if (await state.beforeRefresh?.(reply, response)) return;
+      }
       if (form.get('code') !== 'good' && form.get('refresh_token') !== state.refresh)
         return reply(400, { error: 'invalid_grant' });
       Object.assign(state, { access: `SECRET-a${++state.issued}`, refresh: `SECRET-r${state.issued}` });
@@ -58,8 +70,10 @@ async function guardedServer() {
         expires_in: 60,
       });
     }
-    if (request.headers.authorization !== `Bearer ${state.access}`)
+    if (request.headers.authorization !== `Bearer ${state.access}`) {
+      await state.beforeRefusal?.(++state.refused);
       return reply(401, {}, { 'www-authenticate': 'Bearer' });
+    }
     const answer = await mcp.fetch(
       new Request(url, { method: request.method, headers: request.headers, body: body || undefined }),
     );
@@ -108,6 +122,75 @@ describe('OAuth', () => {
     await shell.fails(2, /No login is stored/, 'auth/clear', server.url);
     await shell.ok('tools/list --server', server.url);
     assert.deepEqual([await shell.json('auth/clear --all --yes'), readdirSync(folder)], [{ cleared: 1 }, []]);
+  });
+
+  const storedOnly = () => shell.run('tools/list --stored-auth-only --server', server.url);
+  const expire = async () => {
+    await shell.ok('tools/list --server', server.url);
+    Object.assign(server, { access: 'expired', refused: 0 });
+  };
+
+  for (const [when, waitsFor] of [
+    ['at once', () => server.refused >= 3],
+    ['one just after another', (nth) => server.refused >= 3 && (nth === 1 || server.issued > 1)],
+  ]) {
+    it(`refreshes a rotating token once for commands that find it expired ${when}, and all work`, async () => {
+      await expire();
+      server.beforeRefusal = (nth) => waitFor('the other commands', () => waitsFor(nth));
+      for (const { status, stderr } of await Promise.all([storedOnly(), storedOnly(), storedOnly()]))
+        assert.equal(status, 0, stderr);
+      assert.deepEqual([server.refreshes, server.logins], [1, 1]);
+      server.access = 'expired';
+      assert.equal((await storedOnly()).status, 0);
+    });
+  }
+
+  it('keeps the login when a refresh fails for a passing reason', async () => {
+    await expire();
+    for (const failure of [
+      (reply) => reply(503, { error: 'invalid_grant' }),
+      (_reply, response) => response.destroy(),
+      (reply) => reply(200, { padding: 'x'.repeat(300_000) }),
+    ]) {
+      server.beforeRefresh = failure;
+      await shell.fails(3, /could not be refreshed.*It is kept/, 'tools/list --server', server.url);
+    }
+    server.beforeRefresh = undefined;
+    assert.deepEqual([(await storedOnly()).status, server.logins], [0, 1]);
+  });
+
+  it('stores the new tokens of a refresh whose session is disconnected meanwhile', async () => {
+    await shell.ok('connect', server.url);
+    server.access = 'expired';
+    let disconnect;
+    server.beforeRefresh = async () => {
+      disconnect = shell.start('disconnect');
+      await waitFor('the session to go', async () => (await shell.ok('sessions/list')) === 'No sessions.');
+    };
+    await shell.run('tools/call count');
+    await disconnect.ended;
+    server.beforeRefresh = undefined;
+    assert.deepEqual([(await storedOnly()).status, server.refreshes], [0, 1]);
+  });
+
+  it('registers again when the server has forgotten the client', async () => {
+    await expire();
+    server.beforeRefresh = (reply) => reply(401, { error: 'invalid_client' });
+    await shell.ok('tools/list --server', server.url);
+    assert.equal(server.logins, 2);
+  });
+
+  it('moves a damaged login aside, and never overwrites that of a later release', async () => {
+    await expire();
+    const folder = join(shell.home, '.termspan', 'logins');
+    const [name] = readdirSync(folder);
+    writeFileSync(join(folder, name), '{"version":2}');
+    await shell.fails(3, /later release/, 'tools/list --server', server.url);
+    writeFileSync(join(folder, name), '{"vers');
+    await shell.ok('tools/list --server', server.url);
+    assert.deepEqual(readdirSync(folder), [name, `${name}.damaged`]);
+    await shell.ok('auth/clear', server.url);
+    assert.deepEqual(readdirSync(folder), []);
   });
 
   it('exits with 4 when the user refuses, or a header is wrong', async () => {

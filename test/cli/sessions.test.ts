@@ -184,6 +184,16 @@ describe('the MCP client', () => {
     await shell.fails(3, /no session "three". The open ones are one, two/, 'sessions/use three');
   });
 
+  it('takes arguments on stdin in UTF-16, and refuses bytes that are not text', async () => {
+    await shell.ok('connect --name fx --', fixtureServer);
+    const echo = (input) => runCli(['tools/call', 'echo', '-'], shell.env, { input });
+    const utf16 = () => Buffer.from('\ufeff{"id":"é"}\r\n', 'utf16le');
+    for (const bytes of [utf16(), utf16().swap16()])
+      assert.deepEqual(JSON.parse((await echo(bytes)).stdout).args, { id: 'é' });
+    const { status, stderr } = await echo(Buffer.from('{"id":"é"}', 'latin1'));
+    assert.deepEqual([status, stderr], [2, 'termspan: stdin is not UTF-8 or UTF-16. Save it as UTF-8.\n']);
+  });
+
   it('maps tasks onto 2026-07-28, and refuses what that lacks', async () => {
     await shell.ok('connect --name fx --', fixtureServer);
     assert.equal(await shell.ok('tasks/result good'), 'task done');

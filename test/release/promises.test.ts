@@ -59,7 +59,7 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
         await new Conversations(placed('conversations.json'), assert.fail).list(),
         sample('conversations.json').conversations,
       );
-      assert.deepEqual(new LoginStore(placed('login.json')).list(), [sample('login.json')]);
+      assert.deepEqual(await new LoginStore(placed('login.json')).list(), [sample('login.json')]);
       if (existsSync(path('set-up.json'))) {
         const record = await setUpRecord({ root: placed('set-up.json') }).read();
         assert.deepEqual({ ...record, version: 1 }, sample('set-up.json'));

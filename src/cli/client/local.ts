@@ -7,12 +7,12 @@ import type { Console } from './console';
 import type { ClientFlags } from './flags';
 
 /** The commands that only read or remove files. */
-export function runLocally(
+export async function runLocally(
   method: string,
   [word = '']: string[],
   flags: ClientFlags,
   console: Console,
-): number {
+): Promise<number> {
   const store = new LoginStore(loginStore());
   if (method === 'servers/list') {
     const { servers, problems } = listServers(flags.config);
@@ -22,7 +22,7 @@ export function runLocally(
   }
   if (method === 'servers/show') console.print(method, showServer(word, flags.config));
   else if (method === 'auth/list') {
-    const logins = store.list().filter(({ tokens }) => tokens);
+    const logins = (await store.list()).filter(({ tokens }) => tokens);
     const expiry = (at?: number): string | null => (at ? new Date(at).toISOString() : null);
     console.print(method, {
       logins: logins.map(({ url, tokens, expiresAt }) => ({
@@ -34,7 +34,7 @@ export function runLocally(
   } else {
     if (flags.all ? word : !webAddress(word)) throw usage('Give the URL of one server, or --all --yes.');
     if (flags.all && !flags.yes) throw usage('This logs you out of every server. Add --yes to go ahead.');
-    const cleared = store.clear(flags.all ? undefined : word);
+    const cleared = await store.clear(flags.all ? undefined : word);
     if (cleared === 0 && !flags.all)
       throw usage(`No login is stored for ${maskText(word)}. See "termspan auth/list".`);
     console.print(method, { cleared });

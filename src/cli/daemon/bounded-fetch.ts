@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { parseObject } from '../../base/json';
 import { type Id, isId } from '../../wire/messages';
@@ -11,7 +12,8 @@ export function boundedFetch(onOversize: OnOversize, sideMs: number = serverLimi
   const { messageBytes, sideBytes } = serverLimits;
   return async (url, init = {}) => {
     const id = requestIdOf(init.body);
-    const takesEvents = new Headers(init.headers).get('accept')?.includes('text/event-stream') ?? false;
+    // OAuth's requests carry the user's headers too, but never the transport's signal.
+    const takesEvents = init.signal && new Headers(init.headers).get('accept')?.includes('text/event-stream');
     if (!takesEvents || (id === undefined && init.method === 'POST')) {
       // A command's own timeout ends a request. OAuth, notifications and our answers have only this one.
       const signals = [init.signal ?? [], id === undefined ? AbortSignal.timeout(sideMs) : []].flat();
@@ -68,9 +70,11 @@ export function eachEvent(): Meter {
 function limited(response: Response, meter: Meter, maxBytes: number, fail: () => never): Response {
   if (!response.body) return response;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, output) {
+    async transform(chunk, output) {
       if (meter(chunk) > maxBytes) fail();
       output.enqueue(chunk);
+      // A flood would otherwise keep timers and cancellations from their turn.
+      await nextTurn();
     },
   });
   return new Response(response.body.pipeThrough(counter), response);

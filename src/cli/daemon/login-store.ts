@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { StoredOAuthClientInformation, StoredOAuthTokens } from '@modelcontextprotocol/client';
-import { parseObject } from '../../base/json';
-import { readIfThere } from '../../system/files';
+import { codeOf } from '../../base/errors';
+import { JsonFile } from '../../system/json-file';
+import { serverLimits } from './server-limits';
 
 export interface StoredLogin {
   url: string;
@@ -12,54 +13,70 @@ export interface StoredLogin {
   expiresAt?: number;
 }
 
-/** OAuth logins, a file for each server, so that two commands never write over each other's. */
+/** Another process may hold the lock for the whole of a token refresh. */
+const waitMs = serverLimits.sideMs + 5_000;
+
+export function withTokens(login: StoredLogin, tokens: StoredOAuthTokens | undefined): StoredLogin {
+  return { ...login, tokens, expiresAt: tokens?.expires_in && Date.now() + tokens.expires_in * 1000 };
+}
+
+/** OAuth logins, a file for each server. */
 export class LoginStore {
   constructor(private readonly folder: string) {}
 
-  list(): StoredLogin[] {
-    return this.files().flatMap((file) => this.load(file) ?? []);
+  async list(): Promise<StoredLogin[]> {
+    const names = (await this.names()).filter((name) => name.endsWith('.json'));
+    const logins = await Promise.all(names.map((name) => this.file(name).read()));
+    return logins.filter((login) => login !== undefined);
   }
 
-  get(url: string): StoredLogin {
-    return this.load(this.fileOf(url)) ?? { url };
+  async get(url: string): Promise<StoredLogin> {
+    return (await this.file(nameOf(url)).read()) ?? { url };
   }
 
-  update(url: string, change: Partial<StoredLogin>): void {
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeFileSync(this.fileOf(url), JSON.stringify({ ...this.get(url), ...change, version: 1 }), {
-      mode: 0o600,
-    });
+  /** No other process changes this login while `change` runs. */
+  update(url: string, change: (login: StoredLogin) => StoredLogin | Promise<StoredLogin>): Promise<void> {
+    const changeStored = async (stored: StoredLogin | undefined): Promise<StoredLogin | undefined> => {
+      const login = stored ?? { url };
+      const changed = await change(login);
+      return changed === login ? stored : changed;
+    };
+    return this.file(nameOf(url)).update(changeStored, { waitMs });
   }
 
   /** Removes one server's login, or all, and says how many there were. */
-  clear(url?: string): number {
-    const files = (url === undefined ? this.files() : [this.fileOf(url)]).filter((file) => existsSync(file));
-    for (const file of files) rmSync(file);
-    return files.length;
+  async clear(url?: string): Promise<number> {
+    const names = (await this.names()).filter((name) => url === undefined || name.startsWith(nameOf(url)));
+    const logins = names.filter((name) => name.endsWith('.json'));
+    for (const name of logins) await this.file(name).remove();
+    // A damaged login that was moved aside may still hold tokens.
+    for (const name of names.filter((one) => one.includes('.json.damaged')))
+      await rm(join(this.folder, name), { force: true });
+    return logins.length;
   }
 
-  private load(file: string): StoredLogin | undefined {
-    const stored = parseObject(readIfThere(file) ?? '');
-    if (Number(stored?.version) > 1)
-      throw new Error(
-        `${file} was written by a later Termspan. Update this one, or run "termspan auth/clear".`,
-      );
-    return typeof stored?.url === 'string' ? { ...stored, url: stored.url } : undefined;
+  private async names(): Promise<string[]> {
+    try {
+      return await readdir(this.folder);
+    } catch (error) {
+      if (codeOf(error) === 'ENOENT') return [];
+      throw error;
+    }
   }
 
-  private files(): string[] {
-    const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
-    return names.filter((name) => name.endsWith('.json')).map((name) => join(this.folder, name));
+  private file(name: string): JsonFile<StoredLogin | undefined> {
+    return new JsonFile<StoredLogin | undefined>(join(this.folder, name), {
+      version: 1,
+      empty: undefined,
+      parse: (data) => (typeof data.url === 'string' ? { ...data, url: data.url } : undefined),
+      // The user can log in again.
+      dispensable: true,
+    });
   }
+}
 
-  private fileOf(url: string): string {
-    const { origin, pathname } = new URL(url);
-    return join(
-      this.folder,
-      `${createHash('sha256')
-        .update(origin + pathname.replace(/\/$/, ''))
-        .digest('hex')
-        .slice(0, 32)}.json`,
-    );
-  }
+function nameOf(url: string): string {
+  const { origin, pathname } = new URL(url);
+  const hash = createHash('sha256').update(origin + pathname.replace(/\/$/, ''));
+  return `${hash.digest('hex').slice(0, 32)}.json`;
 }

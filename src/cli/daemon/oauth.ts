@@ -11,7 +11,8 @@ import type {
 import { webAddress } from '../../wire/forms';
 import type { Channel, Login } from '../client/requests';
 import { exitCodes, Failure } from '../exit';
-import { LoginStore } from './login-store';
+import { LoginStore, withTokens } from './login-store';
+import { Refresher } from './refresh';
 import { serverLimits } from './server-limits';
 
 const { loginMs } = serverLimits;
@@ -28,18 +29,23 @@ async function listen(port: number): Promise<Server> {
 /** The SDK's view of one server's login. A port is open only while the user is logging in. */
 export class Provider implements OAuthClientProvider {
   readonly clientMetadataUrl?: string;
+  readonly refresher: Refresher;
   private readonly store: LoginStore;
   private readonly nonce = randomBytes(16).toString('hex');
   private verifier = '';
+  /** The client that the SDK is working with. Another process may store its own meanwhile. */
+  private client?: StoredOAuthClientInformation;
   private discovered?: OAuthDiscoveryState;
   /** Where the SDK wants the user sent. Until that is done, other calls must not start a login of their own. */
-  private pending?: { url: URL; verifier: string };
+  private pending?: { url: URL; verifier: string; client?: StoredOAuthClientInformation };
+  /** The user has logged in, and the code is being exchanged for tokens. */
+  private isFinishing = false;
   private loggingIn?: Promise<void>;
 
   static async create(url: string, login: Login): Promise<Provider> {
     const store = new LoginStore(login.store);
-    if (login.relogin) store.clear(url);
-    const { client } = store.get(url);
+    if (login.relogin) await store.clear(url);
+    const { client } = await store.get(url);
     // A registered client is bound to its address, so it keeps its port. On loopback, servers must take any.
     const [registered] = client && 'redirect_uris' in client ? client.redirect_uris : [];
     const probe = await listen(Number(registered && new URL(registered).port) || 0).catch(() => listen(0));
@@ -54,6 +60,7 @@ export class Provider implements OAuthClientProvider {
     private readonly port: number,
   ) {
     this.store = new LoginStore(login.store);
+    this.refresher = new Refresher(this.store, url);
     this.clientMetadataUrl = login.metadataUrl;
   }
 
@@ -78,28 +85,33 @@ export class Provider implements OAuthClientProvider {
     return this.nonce;
   }
 
-  clientInformation(): StoredOAuthClientInformation | undefined {
+  async clientInformation(): Promise<StoredOAuthClientInformation | undefined> {
+    if (this.isFinishing) return this.pending?.client;
     const { clientId, clientSecret, storedOnly } = this.login;
-    const { client } = this.store.get(this.url);
-    if (clientId && client?.client_id !== clientId)
-      return { client_id: clientId, client_secret: clientSecret };
-    if (!client && storedOnly)
+    const { client } = await this.store.get(this.url);
+    const isOther = clientId && client?.client_id !== clientId;
+    this.client = isOther ? { client_id: clientId, client_secret: clientSecret } : client;
+    if (!this.client && storedOnly)
       throw loginNeeded('no login is stored, and --stored-auth-only forbids a new one.');
-    return client;
+    return this.client;
   }
 
-  saveClientInformation(client: StoredOAuthClientInformation): void {
-    this.store.update(this.url, { client });
+  saveClientInformation(client: StoredOAuthClientInformation): Promise<void> {
+    this.client = client;
+    return this.store.update(this.url, (login) => ({ ...login, client }));
   }
 
-  tokens(): StoredOAuthTokens | undefined {
-    return this.store.get(this.url).tokens;
+  async tokens(): Promise<StoredOAuthTokens | undefined> {
+    return (await this.store.get(this.url)).tokens;
   }
 
-  saveTokens(tokens: StoredOAuthTokens): void {
-    this.store.update(this.url, {
-      tokens,
-      expiresAt: tokens.expires_in && Date.now() + tokens.expires_in * 1000,
+  /** The refresher has already stored what a refresh gave, and newer tokens may have followed since. */
+  saveTokens(tokens: StoredOAuthTokens): Promise<void> {
+    return this.store.update(this.url, (login) => {
+      if (this.isFinishing) return withTokens({ ...login, client: this.pending?.client }, tokens);
+      // The SDK also saves tokens to note their issuer.
+      if (!login.tokens || login.tokens.issuer !== undefined) return login;
+      return { ...login, tokens: { ...login.tokens, issuer: tokens.issuer } };
     });
   }
 
@@ -112,7 +124,7 @@ export class Provider implements OAuthClientProvider {
   }
 
   redirectToAuthorization(url: URL): void {
-    if (!this.loggingIn) this.pending = { url, verifier: this.verifier };
+    if (!this.loggingIn) this.pending = { url, verifier: this.verifier, client: this.client };
   }
 
   saveDiscoveryState(state: OAuthDiscoveryState): void {
@@ -123,18 +135,27 @@ export class Provider implements OAuthClientProvider {
     return this.discovered;
   }
 
-  invalidateCredentials(scope: 'all' | 'client' | 'tokens' | 'verifier' | 'discovery'): void {
+  /** Tokens are forgotten only by the refresher, which knows that the stored ones are those that were refused. */
+  async invalidateCredentials(scope: 'all' | 'client' | 'tokens' | 'verifier' | 'discovery'): Promise<void> {
     if (scope === 'all' || scope === 'discovery') this.discovered = undefined;
-    if (scope === 'all' || scope === 'client') this.store.update(this.url, { client: undefined });
-    if (scope === 'all' || scope === 'tokens') this.store.update(this.url, { tokens: undefined });
+    if (scope !== 'all' && scope !== 'client') return;
+    await this.store.update(this.url, (login) =>
+      login.client?.client_id === this.client?.client_id ? { ...login, client: undefined } : login,
+    );
   }
 
   /** Sends the user to log in, and hands what comes back to `finish`. Calls that need it at once share one login. */
   logIn(channel: Channel, finish: (answer: URLSearchParams) => Promise<void>): Promise<void> {
     return (this.loggingIn ??= this.receive(channel)
-      .then(finish)
+      .then((answer) => {
+        this.isFinishing = true;
+        return finish(answer);
+      })
       .catch((error: unknown) => Promise.reject(loginNeeded(`the login failed: ${Failure.messageOf(error)}`)))
-      .finally(() => (this.loggingIn = this.pending = undefined)));
+      .finally(() => {
+        this.isFinishing = false;
+        this.loggingIn = this.pending = undefined;
+      }));
   }
 
   private async receive(channel: Channel): Promise<URLSearchParams> {

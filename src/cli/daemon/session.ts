@@ -23,8 +23,9 @@ import { causeOf, statusOf } from './causes';
 import { Gate } from './gate';
 import { logLineOf } from './log-lines';
 import { loginNeeded, Provider } from './oauth';
+import { RefreshFailed } from './refresh';
 import { serverLimits } from './server-limits';
-import { ProcessTransport, StreamTransport } from './stdio';
+import { ProcessTransport, StreamTransport, WindowTransport } from './stdio';
 
 const mostLogins = 2;
 
@@ -109,7 +110,10 @@ export class Session {
         throw error;
       });
       this.checkDetails();
-      this.client.onclose = () => this.end(`The server "${name}" has ended. ${this.reason()}`);
+      this.client.onclose = () =>
+        this.end(
+          (reach.kind === 'editor' && this.reason()) || `The server "${name}" has ended. ${this.reason()}`,
+        );
     } catch (error) {
       const reason = this.ended ?? (this.reason() || causeOf(error));
       await this.close();
@@ -127,6 +131,7 @@ export class Session {
         return await job();
       } catch (error) {
         const { provider, transport } = this;
+        if (error instanceof RefreshFailed) throw new Failure(exitCodes.noConnection, error.message);
         if (error instanceof IssuerMismatchError)
           throw loginNeeded(`${causeOf(error)}. If you trust this server, add --any-issuer.`);
         if (
@@ -161,6 +166,7 @@ export class Session {
       ]);
     }
     await Promise.all([this.client.close(), transport?.close()]).catch(() => undefined);
+    await this.provider?.refresher.idle;
   }
 
   end(why: string): void {
@@ -194,8 +200,7 @@ export class Session {
     const { reach } = this.spec;
     if (reach.kind === 'stdio') return ProcessTransport.open(reach);
     if (reach.kind === 'editor') {
-      const { socket } = await reachWindow(reach.window);
-      return new StreamTransport(socket, socket);
+      return new WindowTransport(await reachWindow(reach.window));
     }
     const fetch = boundedFetch((what, id) => {
       if (id !== undefined) this.gate?.refuse(id, what);
@@ -203,7 +208,7 @@ export class Session {
       else if (sse) this.cutOff(`It sent ${what}.`);
     });
     const options = {
-      fetch,
+      fetch: this.provider?.refresher.around(fetch) ?? fetch,
       authProvider: this.provider,
       requestInit: { headers: reach.headers },
       skipIssuerMetadataValidation: this.spec.login.anyIssuer,

@@ -4,11 +4,14 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import crossSpawn from 'cross-spawn';
+import type { Clock } from '../../base/clock';
 import { parseObject } from '../../base/json';
 import { isWindows } from '../../system/platform';
 import { type ProcessTree, processTreeOf } from '../../system/process-tree';
 import { findProgram } from '../../system/programs';
+import type { Link } from '../../wire/handshake';
 import { readLines, toLine } from '../../wire/lines';
+import { Liveness, notAnswering } from '../../wire/liveness';
 import type { Reach } from '../client/requests';
 import { serverLimits } from './server-limits';
 
@@ -48,6 +51,11 @@ export class StreamTransport implements Transport {
         void this.close();
       },
     });
+    // Under a flood, Node would read on for megabytes before a cancellation got its turn.
+    this.input.on('data', () => {
+      this.input.pause();
+      setImmediate(() => this.input.resume());
+    });
     void this.ending().then(() => this.onclose?.());
   }
 
@@ -63,6 +71,18 @@ export class StreamTransport implements Transport {
 
   protected ending(): Promise<unknown> {
     return new Promise((resolve) => this.input.on('close', resolve));
+  }
+}
+
+/** The editor's window, for the length of one command. It closes if the window stops answering. */
+export class WindowTransport extends StreamTransport {
+  constructor({ socket, endpoint }: Link, clock?: Pick<Clock, 'sleep'>) {
+    super(socket, socket);
+    const silent = (): void => {
+      this.reason = notAnswering(endpoint.name);
+      void this.close();
+    };
+    new Liveness(socket, { isWaiting: () => true, silent }, clock).expectAnswer();
   }
 }
 
