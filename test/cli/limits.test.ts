@@ -76,9 +76,15 @@ describe('a server that sends too much', () => {
     await shell.fails(3, /more than 1000 requests in 10 seconds/, 'tools/call ping-flood');
   });
 
-  it('cannot connect with a huge handshake or endless login metadata', async () => {
+  it('cannot connect with a huge handshake, endless login metadata or a silent stream', async () => {
     await shell.fails(3, /says of itself is larger than 1 MiB/, 'connect --', unrulyServer, 'wordy');
-    await shell.fails(3, /larger than 256 KiB/, `connect ${await unrulyOrigin(shell.env)}/login`);
+    const origin = await unrulyOrigin(shell.env);
+    await shell.fails(3, /larger than 256 KiB/, `connect ${origin}/login`);
+    await shell.fails(
+      3,
+      /no answer came in 0.1 seconds/,
+      `connect ${origin}/mute --transport sse --timeout 0.1`,
+    );
   });
 });
 

@@ -59,7 +59,7 @@ const tools = {
     const params = { message: 'Well?', requestedSchema: { type: 'object', properties: {} } };
     for (let n = 0; n < 150; n++) await call.send(notice('elicitation/create', params, `q${n}`));
   },
-  // The validator makes several objects to describe each of these.
+  // It is within the limit on size, but takes hundreds of megabytes once parsed.
   invalid: () => ({ content: Array(3_000_000).fill({}) }),
   // The pattern of its output schema takes for ever to refuse this.
   spin: () => ({ ...text('spin'), structuredContent: { word: `${'a'.repeat(64)}!` } }),

@@ -9,8 +9,8 @@ import { withDeadline } from './deadline';
 import { serverLimits } from './server-limits';
 import type { FromSession, ToSession, Work } from './session-messages';
 
-/** Beyond --timeout, a connect gets this long to start the process and to probe for the newer era. */
-const startMs = serverLimits.probeMs + 2_000;
+/** Beyond --timeout, a connect gets this long to start the process. */
+const startMs = 2_000;
 /** Closing waits for a token refresh that is under way, and then for the server to end. */
 const closeMs = serverLimits.sideMs + 10_000;
 
@@ -60,9 +60,10 @@ export class SessionProcess {
       exitCodes.noConnection,
       `Could not connect to "${spec.name}": no answer came in ${timeoutMs / 1000} seconds. Raise --timeout.`,
     );
+    const probeMs = spec.reach.kind === 'stdio' ? serverLimits.probeMs : 0;
     try {
       this.start();
-      const json = await withDeadline(timeoutMs + startMs, late, channel, (watched) =>
+      const json = await withDeadline(timeoutMs + startMs + probeMs, late, channel, (watched) =>
         this.command({ type: 'connect', spec, timeoutMs }, watched),
       );
       this.details = parseObject(json) ?? {};
