@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { dist } from '../../scripts/places';
 import { withinTimeout } from '../../src/cli/daemon/deadline';
 import { SessionProcess } from '../../src/cli/daemon/session-process';
+import { SessionWorker } from '../../src/cli/daemon/session-worker';
 import { isRunning } from '../../src/system/processes/running';
 import { systemProcesses } from '../../src/system/processes/system';
 import { readOneLine, toLine } from '../../src/wire/lines';
@@ -91,9 +92,9 @@ describe('a server that sends too much', () => {
 describe("a session's process", () => {
   cleansUp();
   const channelWith = (more = {}) => ({ signal: new AbortController().signal, progress() {}, ...more });
+  const [command, ...args] = unrulyServer;
+  const spec = { name: 'unruly', reach: { kind: 'stdio', command, args, env: {} }, roots: [], login: {} };
   const connected = async (options) => {
-    const [command, ...args] = unrulyServer;
-    const spec = { name: 'unruly', reach: { kind: 'stdio', command, args, env: {} }, roots: [], login: {} };
     const session = new SessionProcess(spec, { dist, ...options });
     afterTest(() => session.close());
     await session.connect(channelWith(), 30_000);
@@ -129,6 +130,26 @@ describe("a session's process", () => {
     const slow = call('slow');
     process.kill((await systemProcesses().get(session.details.pid)).parent, 'SIGKILL');
     await assert.rejects(slow, /process of the session "unruly" was ended by SIGKILL/);
+  });
+
+  it('drops log lines while its parent does not read, and then says how many', async () => {
+    const posted = [];
+    let release;
+    const reading = new Promise((resolve) => (release = resolve));
+    const worker = new SessionWorker((message) => (posted.push(message), reading));
+    afterTest(() => worker.close());
+    const isDone = (id) => posted.some((message) => message.type === 'done' && message.id === id);
+    const perform = (id, method, ...words) =>
+      worker.receive({ type: 'perform', id, request: { method, words, timeoutMs: 30_000 } });
+    worker.receive({ type: 'connect', id: 0, spec, timeoutMs: 30_000 });
+    await waitFor('the connect', () => isDone(0));
+    perform(1, 'logging/tail');
+    perform(2, 'tools/call', 'many-logs');
+    await waitFor('the call', () => isDone(2));
+    release();
+    const { event } = await waitFor('the count', () => posted.find((message) => message.event?.dropped));
+    const passed = posted.filter((message) => message.event?.data).length;
+    assert.deepEqual([passed <= 1_000, passed + event.dropped], [true, 1_500]);
   });
 
   it('passes on at most 100 questions for one command', async () => {

@@ -47,10 +47,8 @@ const tools = {
     while (await write(call.stream, ' ')) await delay(20);
     record('trickle ended');
   },
-  async 'long-logs'(call) {
-    for (let n = 0; n < (call.args.times ?? 1); n++) await call.send(log(megabyte + megabyte));
-    return text('logged');
-  },
+  'long-logs': (call) => call.send(log(megabyte + megabyte)).then(() => text('logged')),
+  'many-logs': (call) => call.send(log('x'), 1_500).then(() => text('logged')),
   'log-flood': (call) => forever(call, () => call.send(log(megabyte + megabyte))),
   'notice-flood': (call) => forever(call, () => call.send(log('x'), 200)),
   'stderr-flood': (call) => forever(call, () => write(process.stderr, megabyte)),
