@@ -6,6 +6,7 @@ import { generatedPages } from '../../scripts/docs';
 import { dist } from '../../scripts/places';
 import { surface } from '../../scripts/surface';
 import { LoginStore } from '../../src/cli/daemon/login-store';
+import { BackOff } from '../../src/cli/hook-back-off';
 import { Conversations } from '../../src/editor/agents/conversations';
 import { RowStore } from '../../src/editor/roster/store';
 import { Home } from '../../src/install/home';
@@ -60,6 +61,10 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
         sample('conversations.json').conversations,
       );
       assert.deepEqual(await new LoginStore(placed('login.json')).list(), [sample('login.json')]);
+      if (existsSync(path('hooks.json'))) {
+        const backOff = new BackOff(join(placed('hooks.json'), 'hooks.json'), () => 1798200000000);
+        assert.deepEqual(await backOff.windows(), [4242]);
+      }
       if (existsSync(path('set-up.json'))) {
         const record = await setUpRecord({ root: placed('set-up.json') }).read();
         assert.deepEqual({ ...record, version: 1 }, sample('set-up.json'));
