@@ -245,6 +245,7 @@ describe('the MCP client', () => {
   for (const [status, reason, command] of [
     [2, /no command "tools\/lst"/, 'tools/lst'],
     [2, /Give the TOOL/, 'tools/call'],
+    [2, /Only Termspan itself/, 'daemon/session'],
     [2, /Unexpected argument 'x'/, 'tools/list x'],
     [2, /takes no --all/, 'tools/list --all'],
     [2, /No catalog has a server "x"/, 'connect x'],
