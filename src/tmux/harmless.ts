@@ -4,7 +4,7 @@ import { isCaptureLoop } from './capture-loop';
 import { assertInert } from './escapes';
 
 /** Whether an argument is harmless in its place. A check may throw instead, with a better reason. */
-type Check = (text: string) => boolean;
+type Check = (text: string, takesAnyName?: boolean) => boolean;
 
 interface Form {
   /** The letters of the flags that stand alone. */
@@ -44,8 +44,8 @@ const format: Check = (text) => {
 
 const stored =
   (what: 'name' | 'title'): Check =>
-  (text) => {
-    assertInert(text, what);
+  (text, takesAnyName) => {
+    if (!takesAnyName) assertInert(text, what);
     return escaped(text);
   };
 
@@ -95,15 +95,19 @@ const commands: Record<string, Form[]> = {
 };
 
 /** Throws unless the command, with these very arguments, is on the list. */
-export function assertHarmless([name = '', ...args]: string[]): void {
-  if (Object.hasOwn(commands, name) && commands[name]?.some((form) => fits(form, args))) return;
+export function assertHarmless([name = '', ...args]: string[], takesAnyName = false): void {
+  if (Object.hasOwn(commands, name) && commands[name]?.some((form) => fits(form, args, takesAnyName))) return;
   throw new Error(
     `Refused: "tmux ${name}" with these arguments is not known to be harmless, so only an execute tool may run it.`,
   );
 }
 
 /** Reads the arguments as tmux does: flags, perhaps several in a word, up to "--" or the first other word. */
-function fits({ switches = '', values = {}, operands = [], needs }: Form, args: string[]): boolean {
+function fits(
+  { switches = '', values = {}, operands = [], needs }: Form,
+  args: string[],
+  takesAnyName: boolean,
+): boolean {
   const rest = [...args];
   let given = '';
   while (/^-./s.test(rest[0] ?? '')) {
@@ -113,8 +117,10 @@ function fits({ switches = '', values = {}, operands = [], needs }: Form, args: 
     const check = values[letters.slice(-1)];
     const alone = check ? letters.slice(0, -1) : letters;
     if (![...alone].every((letter) => switches.includes(letter))) return false;
-    if (check && (rest.length === 0 || !check(rest.shift() ?? ''))) return false;
+    if (check && (rest.length === 0 || !check(rest.shift() ?? '', takesAnyName))) return false;
   }
   if (needs !== undefined && !given.includes(needs)) return false;
-  return rest.length === operands.length && rest.every((text, place) => operands[place]?.(text));
+  return (
+    rest.length === operands.length && rest.every((text, place) => operands[place]?.(text, takesAnyName))
+  );
 }

@@ -17,6 +17,8 @@ export interface TmuxOptions {
   signal?: AbortSignal;
   /** Without it, only the commands that harmless.ts lists are taken. */
   mayExecute?: boolean;
+  /** Those commands may then store even a name or a title that tmux could run later. */
+  takesAnyName?: boolean;
   /** The servers of unknown versions that have passed the check of their input. It outlives a call. */
   checkedServers?: Map<string, PasteStyle>;
 }
@@ -56,7 +58,8 @@ export class Tmux {
     commands: Command[],
     { input, timeoutMs = commandMs }: { input?: string; timeoutMs?: number } = {},
   ): Promise<Ran> {
-    if (!this.options.mayExecute) commands.forEach(assertHarmless);
+    const { mayExecute, takesAnyName } = this.options;
+    if (!mayExecute) commands.forEach((command) => assertHarmless(command, takesAnyName));
     const chain = commands.flatMap((command, at) => [...(at ? [';'] : []), ...command.map(asArgument)]);
     const text = chain.join(' ');
     if (text.includes('\0')) throw new Error('tmux cannot be given a NUL character. Remove it.');

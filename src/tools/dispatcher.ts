@@ -12,7 +12,15 @@ import {
   toolsets,
   type ToolSummary,
 } from './ports/policy';
-import { type Call, type Listing, listing, type Outcome, type Tool, type ToolResult } from './tool';
+import {
+  type Call,
+  type Listing,
+  listing,
+  type Outcome,
+  type Tool,
+  type ToolQuestion,
+  type ToolResult,
+} from './tool';
 
 /** Not a tool's failure but a message for the protocol, so it passes through the dispatcher untouched. */
 export class Interruption extends Error {}
@@ -76,18 +84,29 @@ export class Dispatcher<Services> {
     const call: Call = {
       caller,
       signal: request.signal,
+      executesFreely: this.executesFreely(request.policy()),
       // Part of the batch has run, so its caller must not be found to be another window's now.
       inspect: (inner, innerArgs) =>
         this.call(inner, innerArgs, { ...request, identify: async () => caller }, true),
     };
     const context = { ...this.services, ...call };
     const assertOn = (): unknown => this.admit(name, request.policy(), inBatch);
-    if (tool.toolset === 'execute' && request.policy().confirmExecute)
-      await confirmed(async () => executeQuestion(name, prepared.args), assertOn, caller, request);
+    if (tool.toolset === 'execute' && request.policy().confirmExecute) {
+      const describe = async (): Promise<ToolQuestion> =>
+        executeQuestion(name, prepared.args, await prepared.destination(context));
+      await confirmed(describe, assertOn, caller, request);
+    }
     const agreed = await confirmed(() => prepared.question(context), assertOn, caller, request);
     if (tool.toolset === 'teardown' && !agreed) throw new Error(`${name} has no question, so it cannot run.`);
     request.signal.throwIfAborted();
     return prepared.run(context, agreed?.target ?? '');
+  }
+
+  private executesFreely(policy: Policy): boolean {
+    return (
+      !policy.confirmExecute &&
+      this.tools.every((tool) => tool.toolset !== 'execute' || !whyOff(tool, policy))
+    );
   }
 
   private admit(name: string, policy: Policy, inBatch: boolean): Tool<Services> {

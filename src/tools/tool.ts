@@ -25,6 +25,8 @@ export interface ToolResult {
 export interface Call {
   caller: Caller;
   signal: AbortSignal;
+  /** The caller may use every execute tool, and the user is not asked. */
+  executesFreely: boolean;
   /** Runs an inspect tool for a batch. */
   inspect: (tool: string, args: unknown) => Promise<ToolResult>;
 }
@@ -49,8 +51,16 @@ export interface ToolQuestion extends Omit<Question, 'caller'> {
   target?: string;
 }
 
+/** The terminal or pane that an execute tool acts on, for the question of termspan.confirmExecute. */
+export interface Destination {
+  label: string;
+  /** It must be the same after the yes, so it covers all that the label names. */
+  identity: string;
+}
+
 export interface Prepared<Context> {
   args: Fields;
+  destination: (context: Context) => Promise<Destination | undefined>;
   question: (context: Context) => Promise<ToolQuestion | undefined>;
   run: (context: Context, target: string) => Promise<Outcome>;
 }
@@ -66,22 +76,25 @@ export interface Basics<Shape extends z.ZodRawShape, Services> extends Omit<
 }
 
 /**
- * A teardown tool must have a question, and an execute tool may. The dispatcher calls `question` before it
- * asks and again after the yes, so it only looks.
+ * A teardown tool must have a question, and an execute tool may. The dispatcher calls `question` and
+ * `destination` before it asks and again after the yes, so they only look.
  */
 export type Behaviour<Args, Context> =
   | {
       toolset: 'teardown';
+      destination?: undefined;
       question: (args: Args, context: Context) => Promise<ToolQuestion & { target: string }>;
       run: (args: Args, context: Context, target: string) => Promise<Outcome>;
     }
   | {
       toolset: 'execute';
+      destination?: (args: Args, context: Context) => Promise<Destination | undefined>;
       question?: (args: Args, context: Context) => Promise<ToolQuestion | undefined>;
       run: (args: Args, context: Context) => Promise<Outcome>;
     }
   | {
       toolset: 'inspect' | 'manage';
+      destination?: undefined;
       question?: undefined;
       run: (args: Args, context: Context) => Promise<Outcome>;
     };
@@ -97,7 +110,7 @@ export function defineTool<Shape extends z.ZodRawShape, Services>(
 }
 
 export function defineAdaptedTool<Services, Args, Context>(
-  { question, run, ...declaration }: Basics<z.ZodRawShape, Services> & Behaviour<Args, Context>,
+  { destination, question, run, ...declaration }: Basics<z.ZodRawShape, Services> & Behaviour<Args, Context>,
   adapt: Adapt<Services, Args, Context>,
 ): Tool<Services> {
   const input = z.strictObject(declaration.input);
@@ -109,6 +122,7 @@ export function defineAdaptedTool<Services, Args, Context>(
       if (error) return error;
       return {
         args,
+        destination: async (context) => destination?.(...adapt(args, context)),
         question: async (context) => question?.(...adapt(args, context)),
         run: (context, target) => run(...adapt(args, context), target),
       };

@@ -23,11 +23,6 @@ const known = [
   ' lead',
 ];
 
-const altered = /as typed\. .*([\t\n\\.:]|\$[a-zA-Z_{])/s;
-const runnable = /as a command\. Leave that out\. .*(#[({]|['"].*;|".*#)/s;
-/** A tool that is not execute also refuses what tmux could run later. */
-const refusals = new RegExp(`${altered.source}|${runnable.source}`, 's');
-
 for (const { name: release, path } of tmuxReleases()) {
   describe(`text and targets on ${release}`, () => {
     cleansUp();
@@ -47,8 +42,7 @@ for (const { name: release, path } of tmuxReleases()) {
       for (const text of [...known, ...fc.sample(awkwardText(['\t', '\n'], { minLength: 1 }), 25)]) {
         for (const [tool, args, field] of places) {
           const { isError, content, structuredContent } = await agent.raw(tool, args(text));
-          if (isError)
-            assert.match(`${content[0].text} ${text}`, tool === 'create_window' ? altered : refusals);
+          if (isError) assert.match(`${content[0].text} ${text}`, /as typed\. .*([\t\n\\.:]|\$[a-zA-Z_{])/s);
           else assert.equal(structuredContent[field], text, tool);
         }
         await agent.call('set_option', { option: '@v', value: text, global_: true });

@@ -1,6 +1,6 @@
 import type { Caller } from '../ports/caller';
 import type { Answer, Confirm, Question } from '../ports/confirm';
-import type { Fields, ToolQuestion } from '../tool';
+import type { Destination, Fields, ToolQuestion } from '../tool';
 
 /** A call's way to the user. */
 export interface Asker {
@@ -56,10 +56,17 @@ function assertSame(asked: ToolQuestion, now: ToolQuestion | undefined): void {
 }
 
 /** The question of termspan.confirmExecute. Short arguments come first, so that a cut hides none of them. */
-export function executeQuestion(name: string, args: Fields): ToolQuestion {
+export function executeQuestion(name: string, args: Fields, destination?: Destination): ToolQuestion {
   const detail = Object.entries(args)
     .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
     .sort((a, b) => a.length - b.length)
     .join('\n');
-  return { wish: `use ${name}`, detail, no: 'Deny', yes: 'Allow Once', offerAlways: true, subject: name };
+  return {
+    wish: destination ? `use ${name} in ${destination.label}` : `use ${name}`,
+    detail,
+    no: 'Deny',
+    yes: 'Allow Once',
+    offerAlways: true,
+    subject: JSON.stringify([name, destination?.identity]),
+  };
 }

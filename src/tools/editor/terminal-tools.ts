@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { quoted, tabLabel } from '../confirm/legible';
 import type { Caller } from '../ports/caller';
 import type { TerminalAccess } from '../ports/terminals';
+import type { Destination } from '../tool';
 import { defineEditorTool, pathArgument, visibleText } from './define';
 import { bytesOf } from './keys';
 import { bases, locate } from './paths';
@@ -22,6 +23,16 @@ function other(terminals: TerminalAccess, wanted: string, caller: Caller): strin
   const id = terminals.resolve(wanted);
   if (id === caller.terminal) throw new Error(`${id} is your own terminal. Name another.`);
   return id;
+}
+
+async function terminalDestination(
+  { terminal: wanted }: { terminal?: string },
+  { terminals, caller }: { terminals: TerminalAccess; caller: Caller },
+): Promise<Destination | undefined> {
+  if (wanted === undefined) return undefined;
+  const id = other(terminals, wanted, caller);
+  const { tab } = await terminals.describe(id);
+  return { label: `the terminal ${tabLabel(tab)}`, identity: JSON.stringify([id, tab.steadyName]) };
 }
 
 export const listTerminals = defineEditorTool({
@@ -60,6 +71,7 @@ export const runInTerminal = defineEditorTool({
     cwd,
     timeout,
   },
+  destination: terminalDestination,
   async run(args, { terminals, editor, caller, signal }) {
     const job = {
       command: args.command.replace(/\r\n?/g, '\n'),
@@ -101,6 +113,7 @@ export const sendToTerminal = defineEditorTool({
     key: z.string().optional().describe('Enter, Escape, Tab, Up, C-c, …; pressed after any text'),
     submit: z.boolean().default(true).describe('Press Enter after text, unless a key is given'),
   },
+  destination: terminalDestination,
   async question(args, { terminals, caller }) {
     const { text, pressed } = keystrokes(args);
     const id = other(terminals, args.terminal, caller);

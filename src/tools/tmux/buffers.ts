@@ -5,6 +5,7 @@ import { findPane } from '../../tmux/targets';
 import { outputOf } from '../../tmux/tmux';
 import { maxLines, paneTarget, tailOf } from './arguments';
 import { defineTmuxTool } from './define';
+import { paneDestination } from './destination';
 import { bracket } from './typing';
 
 // The user's own buffers hold what they have copied, passwords included, and stay out of reach.
@@ -40,6 +41,7 @@ export const pasteBuffer = defineTmuxTool({
   toolset: 'execute',
   description: 'tmux: paste a buffer into a pane. The buffer stays.',
   input: { buffer_name: bufferName, bracket, ...paneTarget },
+  destination: paneDestination,
   async run(args, { tmux }) {
     const pane = await findPane(tmux, args, 'change');
     await sendText(tmux, pane, await tmux.run(['show-buffer', '-b', args.buffer_name]), {

@@ -15,6 +15,7 @@ import { isOn, pick, placeFields, placeInfo } from '../../tmux/objects';
 import { findPane, namesSession } from '../../tmux/targets';
 import { lineNumber, maxLines, paneTarget, stopwatch, tailOf } from './arguments';
 import { defineTmuxTool } from './define';
+import { paneDestination } from './destination';
 import { absolute, flag } from './spawning';
 
 export const capturePane = defineTmuxTool({
@@ -120,6 +121,7 @@ export const pipePane = defineTmuxTool({
     output_path: z.string().min(1).optional().describe('Leave out to stop'),
     append: z.boolean().default(true).describe('Keep what the file holds'),
   },
+  destination: paneDestination,
   async run(args, { tmux, caller }) {
     const pane = await findPane(tmux, args, 'change');
     await tmux.run(['has-session', '-t', pane]);

@@ -54,13 +54,19 @@ export function whyNoTmux({ tmux }: TmuxServices): string | undefined {
   return 'off' in program ? program.off : undefined;
 }
 
-function tmuxAt({ tmux }: TmuxServices, socket: Socket, signal: AbortSignal, toolset: Toolset): Tmux {
+function tmuxAt(
+  { tmux, signal, executesFreely }: Call & TmuxServices,
+  socket: Socket,
+  toolset: Toolset,
+): Tmux {
   const program = tmux.program();
   if ('off' in program) throw new Error(program.off);
   const mayExecute = toolset === 'execute' || toolset === 'teardown';
   return new Tmux(tmux.runner, program.path, socket, {
     signal,
     mayExecute,
+    // A caller that can run any command gains nothing from a name that tmux may run later.
+    takesAnyName: executesFreely,
     checkedServers: tmux.checkedServers,
   });
 }
@@ -90,12 +96,9 @@ export function defineTmuxTool<Shape extends z.ZodRawShape>({
   return defineAdaptedTool<TmuxServices, Input<Shape>, TmuxContext>(
     { ...tool, input, hints, anyWindow: tool.toolset === 'inspect', unavailable: whyNoTmux },
     ({ socket_name: name, ...args }, context) => {
-      const { tmux: setup, caller, signal } = context;
+      const { tmux: setup, caller } = context;
       const socket = typeof name === 'string' ? { name } : (setup.socket ?? { path: caller.pane?.socket });
-      return [
-        args as Input<Shape>,
-        { ...context, setup, tmux: tmuxAt(context, socket, signal, tool.toolset) },
-      ];
+      return [args as Input<Shape>, { ...context, setup, tmux: tmuxAt(context, socket, tool.toolset) }];
     },
   );
 }

@@ -7,6 +7,7 @@ import type { Command } from '../../tmux/tmux';
 import type { Fields } from '../tool';
 import { cells, paneId, paneTarget, windowTarget } from './arguments';
 import { defineTmuxTool, type TmuxContext } from './define';
+import { paneDestination } from './destination';
 import { filters, listFiltered } from './filters';
 import { refuseOwn } from './kill';
 import { flag, shell, spawnFlags, spawning } from './spawning';
@@ -75,6 +76,7 @@ export const splitWindow = defineTmuxTool({
     shell,
     ...spawning,
   },
+  destination: paneDestination,
   async run(args, { tmux, caller }) {
     const flags = [
       ...sides[args.direction ?? 'below'],
@@ -99,6 +101,7 @@ export const respawnPane = defineTmuxTool({
     shell,
     ...spawning,
   },
+  destination: paneDestination,
   async run(args, context) {
     const flags = [...(args.kill ? ['-k'] : []), ...(await spawnFlags(args, context.caller))];
     await refuseOwn(context, ['-t', args.pane_id], `pane ${args.pane_id}`, args.pane_id);

@@ -4,6 +4,7 @@ import { findPane } from '../../tmux/targets';
 
 import { paneTarget, startWait, tailOf, timeout } from './arguments';
 import { defineTmuxTool, paneKey } from './define';
+import { paneDestination } from './destination';
 import { runFramed } from './framed-run';
 import { shellAtPrompt } from './shell-prompt';
 
@@ -19,6 +20,7 @@ export const runCommand = defineTmuxTool({
     max_lines: z.int().min(1).optional().describe('Keep the last so many lines'),
     suppress_history: z.boolean().optional().describe('Put a space before the typed line; default: true'),
   },
+  destination: paneDestination,
   async run(args, context) {
     const { tmux, setup } = context;
     const pane = await findPane(tmux, args, 'change');

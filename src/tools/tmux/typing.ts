@@ -5,6 +5,7 @@ import { findPane } from '../../tmux/targets';
 import type { Fields, Input } from '../tool';
 import { onError, paneTarget, stopwatch } from './arguments';
 import { defineTmuxTool, paneKey, type TmuxContext } from './define';
+import { paneDestination, panesDestination } from './destination';
 
 const keystrokes = {
   keys: z.string().describe('Text, or one key such as C-c, Escape or Up'),
@@ -36,6 +37,7 @@ export const sendKeys = defineTmuxTool({
   description:
     "tmux: type text or press a key in a pane. For a command's output and status, use run_command.",
   input: keystrokes,
+  destination: paneDestination,
   async run(args, context) {
     const pane = await findPane(context.tmux, args, 'change');
     await type(context, pane, args);
@@ -52,6 +54,7 @@ export const sendKeysBatch = defineTmuxTool({
     on_error: onError,
     timeout: z.number().positive().optional().describe('Seconds after which no more are begun'),
   },
+  destination: ({ operations }, context) => panesDestination(operations, context),
   async run({ operations, on_error, timeout = Infinity }, context) {
     const [results, total]: [Fields[], () => number] = [[], stopwatch()];
     for (const [index, operation] of operations.entries()) {
@@ -88,6 +91,7 @@ export const pasteText = defineTmuxTool({
   toolset: 'execute',
   description: 'tmux: paste text of several lines into a pane. Enter is not pressed.',
   input: { text: z.string().min(1).describe('What to paste'), bracket, ...paneTarget },
+  destination: paneDestination,
   async run(args, { tmux }) {
     const pane = await findPane(tmux, args, 'change');
     await sendText(tmux, pane, args.text, { bracket: args.bracket });

@@ -1,0 +1,29 @@
+import { findPane, type Target } from '../../tmux/targets';
+import { quoted } from '../confirm/legible';
+import type { Destination } from '../tool';
+import type { TmuxContext } from './define';
+
+const fields = ['pid', 'pane_pid', 'pane_current_command', 'session_name'] as const;
+const maxNamed = 3;
+
+/** A session or a window stands for its active pane, which may be another by the time the user answers. */
+export async function paneDestination(target: Target, { tmux }: TmuxContext): Promise<Destination> {
+  const id = await findPane(tmux, target, 'change');
+  const pane = await tmux.show(id, fields);
+  return {
+    label: `the tmux pane ${id}, running ${quoted(pane.pane_current_command, 40)}, in the session ${quoted(pane.session_name, 40)}`,
+    identity: JSON.stringify([id, ...fields.map((field) => pane[field])]),
+  };
+}
+
+/** A target that is missing is left for the batch to report. */
+export async function panesDestination(targets: Target[], context: TmuxContext): Promise<Destination> {
+  const found: (Destination | undefined)[] = [];
+  for (const target of targets) found.push(await paneDestination(target, context).catch(() => undefined));
+  const labels = [...new Set(found.flatMap((pane) => pane?.label ?? []))];
+  const unnamed = labels.length > maxNamed ? `; and ${labels.length - maxNamed} more` : '';
+  return {
+    label: labels.length > 0 ? `${labels.slice(0, maxNamed).join('; ')}${unnamed}` : 'tmux',
+    identity: JSON.stringify(found.map((pane) => pane?.identity)),
+  };
+}
