@@ -37,4 +37,7 @@ addEventListener('message', ({ data: { path, bytes, mediaType, caption } }) => {
   byId('caption').textContent = caption ?? '';
 });
 
-acquireVsCodeApi().postMessage('ready');
+const editor = acquireVsCodeApi();
+for (const event of ['pointerdown', 'wheel', 'keydown'])
+  addEventListener(event, () => editor.postMessage('touched'), { passive: true });
+editor.postMessage('ready');

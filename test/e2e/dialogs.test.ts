@@ -69,6 +69,17 @@ describe('a dialog', () => {
     assert.equal(await terminals(), 2);
   });
 
+  it('types nothing if the name that it asked about has passed to another terminal', async () => {
+    await window.set('termspan.confirmExecute', true);
+    const named = await window.terminal({ name: 'Build' });
+    const moved = agent.fails('send_to_terminal', { terminal: 'Build', text: 'exit' }, /target changed/);
+    await window.dialog().getByText('send_to_terminal in the terminal "Build"').waitFor();
+    await window.run((api) => api.window.terminals.find(({ name }) => name === 'Build').dispose());
+    await waitFor('it to close', async () => (await terminals()) === 2);
+    assert.notEqual((await window.terminal({ name: 'Build' })).id, named.id);
+    await Promise.all([moved, window.press('Allow Once')]);
+  });
+
   it('shows a command that follows 300 line breaks, and says first when it cuts one', async () => {
     await window.set('termspan.confirmExecute', true);
     for (const [name, command, shown] of [

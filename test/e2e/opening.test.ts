@@ -73,6 +73,21 @@ describe('what agents open', () => {
     assert.deepEqual(await tabs(), [['mine.txt'], ['a.txt'], ['b.txt'], ['p.svg', 'c.txt']]);
   });
 
+  it('keeps to one image panel in an empty window, until the user zooms in it', async () => {
+    const [agent] = await agents(1);
+    for (const path of ['p.svg', 'q.svg']) await agent.call('show_image', { path });
+    await waitFor('one panel', async () => String(await tabs()) === 'q.svg');
+    await shared.window.page
+      .frameLocator('iframe.webview')
+      .frameLocator('#active-frame')
+      .getByLabel('Zoom in')
+      .click();
+    await waitFor('a second panel', async () => {
+      await agent.call('show_image', { path: 'q.svg' });
+      return (await tabs()).length === 2;
+    });
+  });
+
   it('takes the keyboard when asked to only if the user is neither typing nor in another terminal', async () => {
     const { window } = shared;
     const [agent] = await agents(1);

@@ -134,6 +134,24 @@ describe('tmux in the editor', () => {
     const denied = agent.fails('run_command', args, /said no/);
     assert.match(await window.dialog().innerText(), /command: echo \[x\]\u2060?\(command:a\)/);
     await Promise.all([denied, window.press('Deny')]);
+    for (const [tool, sent] of [
+      ['send_keys', { session_name: 'main', keys: 'exit' }],
+      [
+        'send_keys_batch',
+        {
+          operations: [
+            { session_name: 'main', keys: 'exit' },
+            { pane_id: '%9', keys: 'x' },
+          ],
+        },
+      ],
+    ]) {
+      server.tmux('select-window', '-t', '@0');
+      const moved = agent.fails(tool, sent, /target changed/);
+      await window.dialog().getByText(`${tool} in the tmux pane %0, running "bash"`).waitFor();
+      server.tmux('select-window', '-t', '@1');
+      await Promise.all([moved, window.press('Allow Once')]);
+    }
     for (const button of ['Allow Once', 'Allow for This Agent'])
       await Promise.all([agent.call('run_command', args), window.press(button)]);
     assert.deepEqual((await agent.call('run_command', { pane_id: '%0', command: 'echo free' })).output, [

@@ -202,6 +202,8 @@ describe('tmux tools that are neither execute nor teardown', () => {
     for (const new_name of ["a';run 'touch ran", 'a" "run ls" #', '#(ls)', '#{a:35}(ls)']) {
       await agent.fails('rename_window', { new_name }, /could later run a name with .* Leave that out/);
     }
+    const short = await server.serve({ env: { TERMSPAN_EXCLUDE_TOOLS: 'run_command' } });
+    await short.fails('set_pane_title', { title: '#(ls)' }, /could later run a title/);
     for (const new_name of ["Bob's PR #12", 'one; two', 'say "hi"', 'C# (old)']) {
       assert.equal((await agent.call('rename_session', { new_name })).session_name, new_name);
     }

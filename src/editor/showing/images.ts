@@ -13,14 +13,17 @@ const appearMs = 20_000;
 export class Images implements vscode.Disposable {
   private readonly panels = new Map<string, ImagePanel>();
 
-  constructor(private readonly media: vscode.Uri) {}
+  constructor(
+    private readonly media: vscode.Uri,
+    private readonly touched: (column: number) => void,
+  ) {}
 
   /** `tab` is the key of a panel in that column to use again. */
   async show(image: Image, column: number, tab?: string): Promise<void> {
     const type =
       [...this.panels.keys()].find((known) => tab?.endsWith(known)) ?? `termspan.image.${randomUUID()}`;
-    const panel =
-      this.panels.get(type) ?? new ImagePanel(type, column, this.media, () => this.panels.delete(type));
+    const events = { touched: this.touched, closed: () => this.panels.delete(type) };
+    const panel = this.panels.get(type) ?? new ImagePanel(type, column, this.media, events);
     this.panels.set(type, panel);
     await panel.show(image, column);
     const isInFront = (): boolean =>
@@ -34,6 +37,12 @@ export class Images implements vscode.Disposable {
   }
 }
 
+interface PanelEvents {
+  /** The user has clicked, scrolled or pressed a key in the panel. */
+  touched: (column: number) => void;
+  closed: () => void;
+}
+
 /** The page is fixed. An image and its caption reach it as data, and an <img> runs no script. */
 class ImagePanel implements vscode.Disposable {
   private readonly panel: vscode.WebviewPanel;
@@ -41,13 +50,16 @@ class ImagePanel implements vscode.Disposable {
   private watcher?: FSWatcher;
   private timer?: NodeJS.Timeout;
 
-  constructor(type: string, viewColumn: number, media: vscode.Uri, closed: () => void) {
+  constructor(type: string, viewColumn: number, media: vscode.Uri, { touched, closed }: PanelEvents) {
     const place = { viewColumn, preserveFocus: true };
     const options = { enableScripts: true, localResourceRoots: [media] };
     this.panel = vscode.window.createWebviewPanel(type, 'Image', place, options);
     this.panel.webview.html = page(this.panel.webview, media);
-    // The page asks each time it loads, which is each time its tab comes forward.
-    this.panel.webview.onDidReceiveMessage(() => this.send());
+    this.panel.webview.onDidReceiveMessage((message) => {
+      // The page is ready each time it loads, which is each time its tab comes forward.
+      if (message === 'ready') void this.send();
+      else if (this.panel.viewColumn) touched(this.panel.viewColumn);
+    });
     this.panel.onDidDispose(() => {
       this.image = undefined;
       this.watcher?.close();
@@ -59,7 +71,7 @@ class ImagePanel implements vscode.Disposable {
     const first = !this.image;
     this.image = image;
     this.panel.title = basename(image.path);
-    if (!first) this.panel.reveal(column, true);
+    if (!first && !this.panel.visible) this.panel.reveal(column, true);
     this.follow(image.path);
     if (!first) await this.send();
   }

@@ -87,6 +87,16 @@ export class Places {
     return place?.column;
   }
 
+  /**
+   * The owner's image panel, if it is in front and the user has not touched it. Another picture in it moves
+   * no tab and no focus, so it may be in the active group.
+   */
+  idlePanel(owner: string): Shown | undefined {
+    return this.groups
+      .flatMap((group) => this.frontOf(group) ?? [])
+      .find((tab) => tab.owner === owner && tab.kind === 'image' && tab.touchedAt === undefined);
+  }
+
   /** For what the user asked to see. It covers anything but a terminal. */
   columnForUser(): number {
     const open = this.groups.filter(({ isTerminal }) => !isTerminal);

@@ -33,8 +33,8 @@ export class Stage implements vscode.Disposable {
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parts: Parts) {
-    this.images = new Images(parts.media);
     this.tabs = new Tabs(parts.memory);
+    this.images = new Images(parts.media, (column) => this.tabs.touchedColumn(column));
     this.revisions = serveRevisions(parts.git);
   }
 
@@ -63,8 +63,10 @@ export class Stage implements vscode.Disposable {
   private async load(owner: string, showing: Showing): Promise<Loaded> {
     const { git } = this.parts;
     if ('image' in showing) {
+      const { places } = this.tabs;
       const reusable = (column: number): string | undefined =>
-        this.tabs.places.replaceable(owner, 'image').find((tab) => tab.column === column)?.key;
+        [places.idlePanel(owner), ...places.replaceable(owner, 'image')].find((tab) => tab?.column === column)
+          ?.key;
       return { open: (column) => this.images.show(showing.image, column, reusable(column)) };
     }
     await this.admit(pathOf(showing));
@@ -91,7 +93,8 @@ export class Stage implements vscode.Disposable {
     const { places } = this.tabs;
     this.tabs.update();
     const takesKeyboard = 'file' in showing && showing.file.focus;
-    const column = takesKeyboard ? undefined : places.columnFor(owner, isRunning);
+    const panel = 'image' in showing ? places.idlePanel(owner) : undefined;
+    const column = takesKeyboard ? undefined : (panel?.column ?? places.columnFor(owner, isRunning));
     if (column !== undefined)
       await this.tabs.fill(column, { owner, kind: 'image' in showing ? 'image' : 'file' }, () =>
         open(column),

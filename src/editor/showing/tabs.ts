@@ -3,7 +3,7 @@ import { asObject } from '../../base/json';
 import { type Group, longAgo, Places, type Shown } from './places';
 
 const memoryKey = 'shownTabs.v1';
-/** An editor scrolls by itself just after it opens, is resized or has its text changed. */
+/** An editor scrolls by itself just after it opens, is restored, is resized or has its text changed. */
 const settleMs = 1_500;
 /** Someone who has typed this recently is about to type again. */
 const typingMs = 3_000;
@@ -14,6 +14,7 @@ export class Tabs implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable[];
   private readonly changedAt = new WeakMap<vscode.TextDocument, number>();
   private readonly topLines = new WeakMap<vscode.TextEditor, number>();
+  private readonly appearedAt = new WeakMap<vscode.TextEditor, number>();
   private openedAt = 0;
   private typedAt = 0;
   private saved = '';
@@ -25,7 +26,12 @@ export class Tabs implements vscode.Disposable {
     const update = (): void => {
       if (this.places.shown.length > 0) this.update();
     };
+    const noteNew = (editors: readonly vscode.TextEditor[]): void => {
+      for (const editor of editors) this.appearedAt.set(editor, this.appearedAt.get(editor) ?? Date.now());
+    };
+    noteNew(window.visibleTextEditors);
     this.subscriptions = [
+      window.onDidChangeVisibleTextEditors(noteNew),
       window.tabGroups.onDidChangeTabs(update),
       window.tabGroups.onDidChangeTabGroups(update),
       workspace.onDidChangeTextDocument(({ document }) => this.changedAt.set(document, Date.now())),
@@ -36,7 +42,11 @@ export class Tabs implements vscode.Disposable {
       window.onDidChangeTextEditorVisibleRanges(({ textEditor, visibleRanges: [top] }) => {
         const hasMoved = top !== undefined && top.start.line !== (this.topLines.get(textEditor) ?? 0);
         if (top) this.topLines.set(textEditor, top.start.line);
-        const since = Math.max(this.openedAt, this.changedAt.get(textEditor.document) ?? 0);
+        const since = Math.max(
+          this.openedAt,
+          this.appearedAt.get(textEditor) ?? 0,
+          this.changedAt.get(textEditor.document) ?? 0,
+        );
         if (hasMoved && Date.now() - since > settleMs) this.touched(textEditor);
       }),
     ];
@@ -75,6 +85,11 @@ export class Tabs implements vscode.Disposable {
       await vscode.window.tabGroups.close(replaced, true).then(undefined, () => undefined);
   }
 
+  touchedColumn(column: number): void {
+    this.places.touched(column);
+    this.save();
+  }
+
   dispose(): void {
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
@@ -88,8 +103,7 @@ export class Tabs implements vscode.Disposable {
     const columns = viewColumn
       ? [viewColumn]
       : vscode.window.tabGroups.all.filter(isSide).map((group) => group.viewColumn);
-    for (const column of columns) this.places.touched(column);
-    this.save();
+    for (const column of columns) this.touchedColumn(column);
   }
 
   /** The time of a touch is left out, or each keystroke would be a write. */
