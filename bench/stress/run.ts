@@ -8,11 +8,13 @@ import { faults } from './faults';
 import { garbage } from './garbage';
 import { leftovers } from './leftovers';
 import { load } from './load';
+import { openings } from './openings';
 import { restarts } from './restarts';
 import { servers } from './servers';
+import { stores } from './stores';
 import { titles } from './titles';
 
-const trials = { load, restarts, titles, faults, garbage, servers, leftovers };
+const trials = { load, restarts, titles, openings, faults, garbage, servers, stores, leftovers };
 const trialMs = 10 * 60_000;
 
 runCommand(async () => {

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { LoginStore } from '../../src/cli/daemon/login-store';
+import { backOffFile } from '../../src/cli/hook-back-off';
 import { Conversations } from '../../src/editor/agents/conversations';
 import { rowFile } from '../../src/editor/roster/store';
 import { manifestFile } from '../../src/install/manifest';
@@ -48,6 +50,20 @@ export const storedFiles = {
         done: withAt(done, writer, { label, changes: [] }, { label: '0', changes: [] }),
       }),
     ),
+  hooks: (root) =>
+    through(
+      backOffFile(join(root, 'hooks.json')),
+      ({ failedAt }, writer) => failedAt[writer],
+      ({ failedAt }, writer, count) => ({ failedAt: { ...failedAt, [writer]: count } }),
+    ),
+  login(root) {
+    const [logins, url] = [new LoginStore(root), 'https://mcp.example/'];
+    return through(
+      { read: () => logins.get(url), update: (change) => logins.update(url, change) },
+      ({ tokens }, writer) => tokens?.[writer],
+      (login, writer, count) => ({ ...login, tokens: { ...login.tokens, [writer]: count } }),
+    );
+  },
   conversations(root) {
     const conversations = new Conversations(root, (error) => Promise.reject(error));
     return {

@@ -7,6 +7,15 @@ interface Failures {
   failedAt: Record<string, unknown>;
 }
 
+export function backOffFile(path: string): JsonFile<Failures> {
+  return new JsonFile<Failures>(path, {
+    version: 1,
+    empty: { failedAt: {} },
+    parse: ({ failedAt }) => (isObject(failedAt) ? { failedAt } : undefined),
+    dispensable: true,
+  });
+}
+
 /** What one hook's process tells the next: which windows are not worth waiting for just now. */
 export class BackOff {
   private readonly file: JsonFile<Failures>;
@@ -15,12 +24,7 @@ export class BackOff {
     path: string,
     private readonly now = Date.now,
   ) {
-    this.file = new JsonFile<Failures>(path, {
-      version: 1,
-      empty: { failedAt: {} },
-      parse: ({ failedAt }) => (isObject(failedAt) ? { failedAt } : undefined),
-      dispensable: true,
-    });
+    this.file = backOffFile(path);
   }
 
   /** The pids of the windows that have failed lately. Once there are none, the file goes. */

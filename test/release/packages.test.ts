@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { version } from '../../package.json';
 import { dist, root } from '../../scripts/places';
@@ -68,10 +68,7 @@ describe('packages', () => {
     assert.match(String(hook(editors[0])), /another editor/);
     execFileSync('rm', ['-r', editors[0]]);
     hook(editors[1]);
-    await waitFor('the launcher to go', () => !existsSync(join(home.root, 'install.json')));
-    assert.deepEqual(
-      [readdirSync(home.root), /termspan|terminal_title/i.test(readFileSync(config, 'utf8'))],
-      [[], false],
-    );
+    await waitFor('the launcher to go', () => readdirSync(home.root).length === 0);
+    assert.doesNotMatch(readFileSync(config, 'utf8'), /termspan|terminal_title/i);
   });
 });
