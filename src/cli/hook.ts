@@ -14,6 +14,8 @@ import type { BackOff } from './hook-back-off';
 const mostBytes = 16 * 1024 * 1024;
 /** The last part of a hook's time is for noting that a window has failed. */
 const notingMs = 250;
+/** After these events the agent waits for the user, so a delay costs little and a loss costs the alert. */
+const alerting: unknown[] = ['PermissionRequest', 'Notification', 'Stop', 'StopFailure', 'AfterAgent'];
 
 /** An agent waits for its hooks and reads what they print, so this is silent, brief and never fails. */
 export function run([agent]: string[]): Promise<number> {
@@ -30,22 +32,25 @@ async function report(agent: string | undefined): Promise<void> {
   const file = join(folder, 'hooks.json');
   // Mostly there is no such file, and then the code that reads it is not loaded.
   const backOff = async (): Promise<BackOff> => new (await import('./hook-back-off')).BackOff(file);
+  const reading = readEvent().catch((): JsonObject => ({}));
   const spared = existsSync(file) ? await (await backOff()).windows().catch(() => []) : [];
   const isSpared = (window: Endpoint): boolean => spared.some((pid) => pid === window.pid);
-  // A window that has failed is still asked, so that it gets its events as soon as it is back.
+  const isBrief = spared.length > 0 && !alerting.includes((await reading).hook_event_name);
+  const timeLeft = (): number => Math.max(end - Date.now(), limits.hookBriefMs);
+  // A window that has failed is still greeted, so that it gets its events as soon as it is back.
   const waitMs = (window: Endpoint): number =>
-    isSpared(window) ? limits.hookBriefMs : Math.max(end - Date.now(), limits.hookBriefMs);
+    isBrief && isSpared(window) ? limits.hookBriefMs : timeLeft();
   const failed: number[] = [];
   const unanswered = (window: Endpoint): void => void (isSpared(window) || failed.push(window.pid));
   const greeting = { purpose: 'control', cwd: workingDirectory() } as const;
   const [link, event] = await Promise.all([
     findClaimant(folder, greeting, { waitMs, unanswered }).catch(() => undefined),
-    readEvent(),
+    reading,
   ]);
   let answered: number | undefined;
   if (link?.claim) {
     try {
-      await requestOnce(link, { type: 'hook', agent, event }, waitMs(link.endpoint));
+      await requestOnce(link, { type: 'hook', agent, event }, timeLeft());
       if (isSpared(link.endpoint)) answered = link.endpoint.pid;
     } catch (error) {
       if (error instanceof NoAnswer) unanswered(link.endpoint);

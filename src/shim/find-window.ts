@@ -11,7 +11,7 @@ export class WindowSilent extends Error {}
 
 export interface Patience {
   waitMs(window: Endpoint): number;
-  /** Hears of each window that has let its time pass. */
+  /** Hears of each window that has let its time pass, or that was given up for another's claim. */
   unanswered?(window: Endpoint): void;
 }
 
@@ -24,8 +24,8 @@ export async function findClaimant(
   greeting: Greeting,
   patience: Patience = { waitMs: () => limits.slowClaimMs },
 ): Promise<Link | undefined> {
-  const { answers, silent } = await askAll(listWindows(folder), greeting, patience);
-  for (const window of silent) patience.unanswered?.(window);
+  const { answers, silent, pending } = await askAll(listWindows(folder), greeting, patience);
+  for (const window of [...silent, ...pending]) patience.unanswered?.(window);
   const links = answers.filter(({ socket }) => !socket.destroyed);
   const chosen = bestClaim(links) ?? links.find((link) => link.standby && !link.claim);
   for (const link of links) if (link !== chosen) link.socket.destroy();
@@ -41,16 +41,17 @@ function askAll(
   windows: Endpoint[],
   greeting: Greeting,
   patience: Patience,
-): Promise<{ answers: Link[]; silent: Endpoint[] }> {
+): Promise<{ answers: Link[]; silent: Endpoint[]; pending: Endpoint[] }> {
   return new Promise((resolve) => {
     const answers: Link[] = [];
     const silent: Endpoint[] = [];
+    const pending = new Set(windows);
     let isLate = false;
     let isSettled = false;
     const settle = (): void => {
       isSettled = true;
       clearTimeout(timer);
-      resolve({ answers, silent });
+      resolve({ answers, silent, pending: [...pending] });
     };
     const settleIfClaimed = (): void => {
       if (isLate && answers.some(({ claim }) => claim)) settle();
@@ -64,10 +65,11 @@ function askAll(
         const link = await dial(endpoint, greeting, patience.waitMs(endpoint));
         if (isSettled) link.socket.destroy();
         else answers.push(link);
-        settleIfClaimed();
       } catch (error) {
         if (isSilence(error)) silent.push(endpoint);
       }
+      pending.delete(endpoint);
+      settleIfClaimed();
     });
     void Promise.all(asking).then(settle);
   });

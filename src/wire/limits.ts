@@ -11,7 +11,7 @@ export const limits = {
   /** While no window has claimed a caller, a busy one gets this long. */
   slowClaimMs: 3_000,
   hookMs: 2_000,
-  /** A window that has failed to answer a hook gets only `hookBriefMs` from hooks for this long. */
+  /** For this long after it has failed a hook, a window gets only `hookBriefMs` to answer a hook's hello. */
   hookBackOffMs: 30_000,
   hookBriefMs: 200,
   /** While a call waits, a window that has been quiet for `pingMs` is pinged, and given up at `silenceMs`. */

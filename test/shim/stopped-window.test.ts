@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { WindowTransport } from '../../src/cli/daemon/stdio';
 import { BackOff } from '../../src/cli/hook-back-off';
 import { runShim } from '../../src/shim/shim';
+import { systemProcesses } from '../../src/system/processes/system';
 import { limits } from '../../src/wire/limits';
 import { clientKinds, connectCli, connectClient, runCli } from '../support/clients';
 import { fakeWindow, greet } from '../support/fake-window';
@@ -55,7 +56,7 @@ describe('a window that does not answer', () => {
     afterTest(() => child.kill('SIGKILL'));
     await once(child, 'message');
     const heard = async () => (child.send('?'), (await once(child, 'message'))[0]);
-    return { stop: () => child.kill('SIGSTOP'), resume: () => child.kill('SIGCONT'), heard };
+    return { pid: child.pid, stop: () => child.kill('SIGSTOP'), resume: () => child.kill('SIGCONT'), heard };
   };
 
   itOnPosix(
@@ -149,22 +150,38 @@ describe('a window that does not answer', () => {
     await waitFor('the note to go', async () => (await hook()) && !existsSync(join(folder, 'hooks.json')));
   });
 
-  itOnPosix('is no longer waited for by hooks, once it has failed one', async () => {
-    // It answers in a second, which a hook waits for only if the window has not failed lately.
-    const outcomes = [];
-    const control = async (_request, _caller, gone) => {
-      outcomes.push(await Promise.race([once(gone, 'abort').then(() => 'left'), delay(1_000, 'waited')]));
-      return {};
+  itOnPosix('is no longer waited for by hooks once it has failed one, unless the agent stops', async () => {
+    // It answers a hello in 600 ms, which is more than a window gets that has failed lately.
+    const processes = Object.create(systemProcesses());
+    processes.ancestry = (pid) => delay(600).then(() => systemProcesses().ancestry(pid));
+    const window = await fakeWindow(folder, { host: { processes } });
+    const arrives = async (hook_event_name) => {
+      await runCli(['hook', 'claude'], env, { input: JSON.stringify({ hook_event_name }) });
+      return window.controls.splice(0).length > 0;
     };
-    await fakeWindow(folder, { host: { control } });
-    const hookEnds = (outcome) =>
-      waitFor(`a hook that has ${outcome}`, async () => {
-        await runCli(['hook', 'claude'], env, { input: '{}' });
-        return outcomes.splice(0).includes(outcome);
-      });
-    await hookEnds('waited');
-    await new BackOff(join(folder, 'hooks.json')).record({ failed: [process.pid] });
-    await hookEnds('left');
+    const backOff = new BackOff(join(folder, 'hooks.json'));
+    const arrivesAfterFailure = async (name) => {
+      rmSync(join(folder, 'hooks.json'), { force: true });
+      await backOff.record({ failed: [process.pid] });
+      return arrives(name);
+    };
+    assert.equal(await arrivesAfterFailure('PostToolUse'), false);
+    await waitFor(
+      'the end of a turn, which ends the back-off',
+      async () => (await arrivesAfterFailure('Stop')) && (await backOff.windows()).length === 0,
+    );
+    await waitFor("a tool's event", () => arrives('PostToolUse'));
+  });
+
+  itOnPosix("is noted by the hooks of another window's agent too", async () => {
+    const other = await windowProcess();
+    await fakeWindow(folder);
+    other.stop();
+    const backOff = new BackOff(join(folder, 'hooks.json'));
+    await waitFor('the note', async () => {
+      await runCli(['hook', 'claude'], env, { input: '{}' });
+      return (await backOff.windows()).includes(other.pid);
+    });
   });
 
   it('is waited for by hooks again after 30 seconds', async () => {
