@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import { messageOf } from '../base/errors';
 import { until } from '../base/until';
 import { paste, press, type Trust } from './delivery';
-import { randomWord } from './records';
-import type { Tmux } from './tmux';
+import { layoutOf, randomWord, type Values } from './records';
+import type { Command, Tmux } from './tmux';
 import { type PasteStyle, pasteStyles } from './versions';
 
 /** For the recorder to start, and again for each sample to arrive. */
 const stepMs = 5_000;
+const ids = ['pid', 'session_id', 'pane_id'] as const;
 const everyAscii = String.fromCharCode(...Array(128).keys());
 const sample = `${everyAscii}é日🙂`;
 
@@ -23,8 +24,13 @@ export async function checkInput(tmux: Tmux, version: string): Promise<PasteStyl
   const file = join(folder, 'received');
   // It names both the tmux session and the buffer.
   const name = `termspan-check-${randomWord()}`;
+  let removal: Command = ['kill-session', '-t', `=${name}`];
   try {
-    return await findStyle(tmux, await startRecorder(tmux, name, file), name, file);
+    const { pid, session_id: session, pane_id: pane } = await startRecorder(tmux, name, file);
+    // A hook may rename the session. Its id would mean one of the user's on a server that has restarted.
+    removal = ['if-shell', '-F', `#{==:#{pid},${pid}}`, `kill-session -t '${session}'`];
+    await untilReady(tmux, pane);
+    return await findStyle(tmux, pane, name, file);
   } catch (error) {
     tmux.signal?.throwIfAborted();
     throw new Error(
@@ -35,27 +41,34 @@ export async function checkInput(tmux: Tmux, version: string): Promise<PasteStyl
   } finally {
     const cleaner = tmux.uncancellable();
     await cleaner.attempt([['delete-buffer', '-b', name]]);
-    await cleaner.attempt([['kill-session', '-t', `=${name}`]]);
+    await cleaner.attempt([removal]);
     await rm(folder, { recursive: true, force: true });
   }
 }
 
-/** Makes a detached tmux session that runs the recorder, and gives its pane. */
-async function startRecorder(tmux: Tmux, name: string, file: string): Promise<string> {
-  const target = `=${name}:`;
-  const { pane_id: pane } = await tmux.show(target, ['pane_id'], {
-    before: [
-      ['new-session', '-d', '-E', '-s', name, '--', '/bin/sh', '-c', recorder, 'sh', file],
-      // The user's global values of these would end the session early, keep it for ever, or refuse keys.
-      ['set-option', '-t', target, 'destroy-unattached', 'off'],
-      ['set-option', '-w', '-t', target, 'remain-on-exit', 'off'],
-      ['set-option', '-w', '-t', target, 'synchronize-panes', 'off'],
-    ],
-  });
+/** Makes a detached tmux session that runs the recorder. The user's hooks may add panes to it at once. */
+async function startRecorder(tmux: Tmux, name: string, file: string): Promise<Values<(typeof ids)[number]>> {
+  const layout = layoutOf(ids);
+  const program = ['/bin/sh', '-c', recorder, 'sh', file];
+  const ran = await tmux.attempt([
+    ['new-session', '-d', '-E', '-P', '-F', layout.format, '-s', name, '--', ...program],
+    // The user's global value would end the session as soon as this chain has run.
+    ['set-option', '-t', `=${name}:`, 'destroy-unattached', 'off'],
+  ]);
+  const [made] = layout.parse(ran.stdout);
+  if (!made) throw new Error(`no pane could be made for it: ${ran.stderr.trim()}`);
+  return made;
+}
+
+async function untilReady(tmux: Tmux, pane: string): Promise<void> {
+  await tmux.run(
+    // The user's global values would keep the pane for ever, or refuse keys.
+    ['set-option', '-w', '-t', pane, 'remain-on-exit', 'off'],
+    ['set-option', '-w', '-t', pane, 'synchronize-panes', 'off'],
+  );
   const isReady = async (): Promise<boolean> =>
     (await tmux.run(['capture-pane', '-p', '-t', pane])).includes('ready');
   if (!(await until(isReady, stepMs))) throw new Error('the pane for it did not start');
-  return pane;
 }
 
 async function findStyle(tmux: Tmux, pane: string, buffer: string, file: string): Promise<PasteStyle> {

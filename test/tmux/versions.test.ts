@@ -151,6 +151,25 @@ describe('a server of an unknown version', () => {
     });
   }
 
+  for (const setting of [
+    ['set-hook', '-g', 'after-new-session', 'split-window -h'],
+    ['set-hook', '-g', 'after-new-session', 'new-window'],
+    ['set-hook', '-g', 'after-new-session', 'rename-session renamed'],
+  ]) {
+    it(`passes the check, with no trace, under ${setting.join(' ')}`, async () => {
+      const { server, pretended, pane_id, got } = await begin({ version: '4.0', pastes: 'raw' });
+      server.tmux(...setting);
+      const before = stateOf(server);
+      await sendText(
+        new Tmux(directRunner(server.env), pretended.path, {}, { mayExecute: true }),
+        pane_id,
+        'a',
+      );
+      await got('a');
+      assert.deepEqual(stateOf(server), before);
+    });
+  }
+
   it('gets no input from any tool if the check fails, and can still be read', async () => {
     const { server, pretended, pane_id, got } = await begin({ version: 'master', pastes: 'always spelled' });
     const agent = await server.serve({ program: pretended.path });
