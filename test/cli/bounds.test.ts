@@ -132,6 +132,16 @@ describe('a bounded fetch', () => {
     );
   });
 
+  it('takes an answer whose status text is not ASCII', async () => {
+    const server = createServer((_request, response) =>
+      response.writeHead(200, 'Réussi').end(Buffer.from('ok')),
+    );
+    afterTest(() => (server.close(), server.closeAllConnections()));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const response = await boundedFetch(assert.fail)(`http://127.0.0.1:${server.address().port}/`);
+    assert.deepEqual([response.status, await response.text()], [200, 'ok']);
+  });
+
   it("gives up on an OAuth server's answer that never ends", async () => {
     const server = createServer((_request, response) => response.write('{')).listen(0, '127.0.0.1');
     afterTest(() => (server.close(), server.closeAllConnections()));

@@ -12,7 +12,7 @@ import { Listener } from '../../src/wire/listener';
 import { writeEndpoint } from '../../src/wire/publisher';
 import { socketPath } from '../../src/wire/runtime-folder';
 import { fakeWindow } from '../support/fake-window';
-import { afterTest, cleansUp, waitFor } from '../support/scratch';
+import { afterTest, cleansUp, scratchFolder, waitFor } from '../support/scratch';
 import { fixtureServer, scratchShell } from '../support/shell';
 import { transports, unrulyOrigin, unrulyOver, unrulyServer } from '../support/unruly';
 
@@ -130,6 +130,14 @@ describe("a session's process", () => {
     const slow = call('slow');
     process.kill((await systemProcesses().get(session.details.pid)).parent, 'SIGKILL');
     await assert.rejects(slow, /process of the session "unruly" was ended by SIGKILL/);
+  });
+
+  it('names the fix when an update has removed its script or its program', async () => {
+    await assert.rejects(connected({ dist: scratchFolder() }), /exited with status 1.*daemon\/stop/);
+    const { execPath } = process;
+    afterTest(() => (process.execPath = execPath));
+    process.execPath = join(scratchFolder(), 'node');
+    await assert.rejects(connected(), /could not start.*daemon\/stop/);
   });
 
   it('drops log lines while its parent does not read, and then says how many', async () => {

@@ -77,5 +77,7 @@ function limited(response: Response, meter: Meter, maxBytes: number, fail: () =>
       await nextTurn();
     },
   });
-  return new Response(response.body.pipeThrough(counter), response);
+  // The status text is left out, since a Response refuses one that a server has sent in another language.
+  const { status, headers } = response;
+  return new Response(response.body.pipeThrough(counter), { status, headers });
 }

@@ -73,7 +73,7 @@ export class Refresher {
         if (response.status >= 500 || response.status === 408 || response.status === 429)
           throw new Error(`the login server answered with HTTP ${response.status}`);
         const text = await response.text();
-        response = new Response(text || null, response);
+        response = new Response(text || null, { status: response.status, headers: response.headers });
         return afterAnswer(login, tokens, parseObject(text) ?? {});
       });
       return response;

@@ -13,6 +13,8 @@ import type { FromSession, ToSession, Work } from './session-messages';
 const startMs = 2_000;
 /** Closing waits for a token refresh that is under way, and then for the server to end. */
 const closeMs = serverLimits.sideMs + 10_000;
+/** An update can remove the program or the script that an older daemon starts. */
+const afterUpdate = 'If Termspan, Node or the editor has been updated, run "termspan daemon/stop" first.';
 
 export interface ProcessOptions {
   /** The folder of the built command. */
@@ -105,7 +107,7 @@ export class SessionProcess {
     this.running = { child, tree: processTreeOf(child) };
     child.on('message', (message: FromSession) => this.receive(message));
     this.exited = new Promise<string>((resolve) => {
-      child.on('error', (error) => resolve(`could not start (${error.message}).`));
+      child.on('error', (error) => resolve(`could not start (${error.message}). ${afterUpdate}`));
       child.on('exit', (status, signal) => resolve(describeExit(status, signal, heapMiB)));
     }).then((how) => this.onExit(how));
   }
@@ -198,5 +200,5 @@ function describeExit(status: number | null, signal: string | null, heapMiB: num
   if (signal === 'SIGABRT' || status === 134)
     return `has ended, because what its server sent took more than ${heapMiB} MiB of memory.`;
   if (signal) return `was ended by ${signal}.`;
-  return `exited with status ${status}. If Termspan has been updated, run "termspan daemon/stop" first.`;
+  return `exited with status ${status}. ${afterUpdate}`;
 }
