@@ -84,6 +84,21 @@ describe("git's driver", () => {
     assert.equal(await branchAt(driver, top), undefined);
   });
 
+  it('starts at the top of a new worktree that lacks the folder, and passes on why git could not run', async () => {
+    const top = made({ a: 'a' });
+    mkdirSync(join(top, 'untracked'));
+    assert.equal(await addWorktree(driver, join(top, 'untracked'), 'new'), `${top}.worktrees/new`);
+    const withoutGit = new Git({ env: { PATH: scratchFolder() } });
+    await assert.rejects(addWorktree(withoutGit, top, 'other'), /git was not found/);
+  });
+
+  it("asks git for the branch where HEAD is a reftable repository's stub", async () => {
+    const top = made({ a: 'a' });
+    writeFileSync(join(top, '.git/HEAD'), 'ref: refs/heads/.invalid\n');
+    const knowing = { read: async () => Buffer.from('refs/heads/topic\n') };
+    assert.deepEqual([await branchAt(knowing, top), await branchAt(driver, top)], ['topic', undefined]);
+  });
+
   it("counts any worktree of a window's repository as the project's, but not a home full of dotfiles", async () => {
     const top = made({ 'app/a': 'a', 'lib/b': 'b' });
     const tree = join(scratchFolder(), 'tree');
