@@ -30,8 +30,9 @@ export async function run(args: string[]): Promise<number> {
       `The launcher stays while agents use it. Run ${left.join(' and ')}, and then this again.`,
     );
   // The manifest goes first, which tells an open window not to put the rest back.
+  // On Windows a folder may stay until that window has stopped watching it, so a removal is tried again.
   for (const name of ['install.json', 'bin', 'agents', 'versions', basename(record.path)])
-    rmSync(join(home.root, name), { recursive: true, force: true });
+    rmSync(join(home.root, name), { recursive: true, force: true, maxRetries: 5 });
   process.stdout.write(`Removed the launcher from ${home.root}.\n`);
   return exitCodes.ok;
 }

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
 import { Upkeep } from '../../src/install/upkeep';
+import { runCli } from '../support/clients';
 import { afterTest, cleansUp, itOnPosix, scratchFolder, waitFor } from '../support/scratch';
 
 describe("the launcher's upkeep", () => {
@@ -25,7 +27,8 @@ describe("the launcher's upkeep", () => {
     await upkeep.start();
     return upkeep;
   }
-  const remove = (...names) => rmSync(at(...names), { recursive: true });
+  // On Windows a watched folder may stay until its watcher, which runs in this process, has closed.
+  const remove = (...names) => rm(at(...names), { recursive: true, maxRetries: 5 });
   const files = () => [
     readFileSync(home.script, 'utf8'),
     read('versions/1.0.0-b/termspan.js'),
@@ -42,7 +45,7 @@ describe("the launcher's upkeep", () => {
     it(`mends it when ${what}`, async () => {
       const upkeep = await started();
       const whole = files();
-      damage();
+      await damage();
       await upkeep.check();
       assert.deepEqual([files(), reports], [whole, [undefined, undefined]]);
     });
@@ -100,13 +103,20 @@ describe("the launcher's upkeep", () => {
     assert.deepEqual([read('install.json'), reports], ['{"version":2}', [undefined, undefined]]);
   });
 
+  it('lets "termspan uninstall" remove the folders that it watches', async () => {
+    await started();
+    const { status, stderr } = await runCli(['uninstall'], { HOME: home.user, USERPROFILE: home.user });
+    assert.equal(status, 0, stderr);
+    assert.deepEqual([existsSync(home.bin), existsSync(at('versions'))], [false, false]);
+  });
+
   it('does not undo "termspan uninstall", and says when it cannot mend', async () => {
     const source = sourceOf('1.0.0');
     const upkeep = await started(source);
     rmSync(source.dist, { recursive: true });
-    remove('versions');
+    await remove('versions');
     await upkeep.check();
-    for (const name of ['install.json', 'bin']) remove(name);
+    for (const name of ['install.json', 'bin']) await remove(name);
     await upkeep.check();
     assert.ok(!existsSync(home.bin));
     writeFileSync(home.bin, 'in the way');
