@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import spawn from 'cross-spawn';
 import { findProgram } from '../src/system/programs';
 import { cache } from './places';
@@ -97,16 +97,30 @@ const agents = {
   '@anthropic-ai/claude-code': '2.1.358',
   '@openai/codex': '0.177.3',
   '@google/gemini-cli': '0.72.0',
+  '@github/copilot': '1.0.102',
+  'opencode-ai': '1.19.5',
+  '@qwen-code/qwen-code': '0.24.4',
+  '@earendil-works/pi-coding-agent': '1.10.0',
 };
 
-/** The folder that holds the agents' programs. */
-export function ensureAgents(): string {
+/** Qwen Code and Pi need Node 22 or later. */
+function agentsNodeFolder(): string {
+  if (parseInt(process.versions.node) >= 22) return dirname(process.execPath);
+  const node = fromCondaForge('nodejs', '24', 'node');
+  if (!node) throw new Error('The agents need Node 22 or later. Install it, or put micromamba on PATH.');
+  return dirname(node);
+}
+
+/** The folders that go first on PATH: that of the agents' programs, and that of the Node that they run on. */
+export function ensureAgents(): [agents: string, node: string] {
+  const node = agentsNodeFolder();
   const folder = cached(`agents-${Object.values(agents).join('-')}`, (into) => {
     mkdirSync(into, { recursive: true });
     writeFileSync(join(into, 'package.json'), JSON.stringify({ dependencies: agents }));
-    return succeeds(['npm', 'install', '--no-audit', '--no-fund'], into);
+    const env = { PATH: [node, process.env.PATH].join(delimiter) };
+    return succeeds(['npm', 'install', '--no-audit', '--no-fund'], into, env);
   });
   if (!folder)
     throw new Error('The agents could not be installed from npm. Check the network, and run this again.');
-  return join(folder, 'node_modules', '.bin');
+  return [join(folder, 'node_modules', '.bin'), node];
 }

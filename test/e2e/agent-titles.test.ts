@@ -75,7 +75,7 @@ describe("real agents' titles, with no Set Up", () => {
 
   it('follow Claude Code under the name of its version, as on macOS', async () => {
     const link = join(scratchFolder(), '2.1.358');
-    symlinkSync(realpathSync(join(ensureAgents(), 'claude')), link);
+    symlinkSync(realpathSync(join(ensureAgents()[0], 'claude')), link);
     await followsItsAgent(await byHand(quote('bash', link), 'claude'), claude);
   });
 

@@ -45,7 +45,7 @@ describe('packages', () => {
 
   it('uninstall leaves no broken entry, and waits for the last editor', async () => {
     const home = new Home(scratchFolder());
-    const env = { HOME: home.user, PATH: [ensureAgents(), dirname(process.execPath)].join(delimiter) };
+    const env = { HOME: home.user, PATH: ensureAgents().join(delimiter) };
     const editors = ['one', 'two'].map((name) => join(home.user, name, `termspan.termspan-${version}`));
     for (const folder of editors) {
       cpSync(dist, join(folder, 'dist'), { recursive: true });

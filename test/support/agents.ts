@@ -11,6 +11,23 @@ export const agentEnvironment = (url) => ({
   GEMINI_API_KEY: 'dummy',
   GOOGLE_GEMINI_BASE_URL: url,
   GEMINI_CLI_TRUST_WORKSPACE: 'true',
+  COPILOT_OFFLINE: 'true',
+  COPILOT_AUTO_UPDATE: 'false',
+  COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+  COPILOT_PROVIDER_API_KEY: 'dummy',
+  COPILOT_MODEL: 'scripted',
+  OPENCODE_DISABLE_AUTOUPDATE: '1',
+  OPENCODE_DISABLE_MODELS_FETCH: '1',
+  OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+  OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+  npm_config_offline: 'true',
+  OPENAI_BASE_URL: `${url}/v1`,
+  OPENAI_API_KEY: 'dummy',
+  OPENAI_MODEL: 'scripted',
+  QWEN_USAGE_STATISTICS_ENABLED: 'false',
+  PI_OFFLINE: '1',
+  PI_SKIP_VERSION_CHECK: '1',
+  PI_TELEMETRY: '0',
 });
 
 /** What a user's home holds once they have been through each agent's first run. */
@@ -61,6 +78,33 @@ ${folders.map((folder) => `[projects.${JSON.stringify(folder)}]\ntrust_level = "
     ide: { hasSeenNudge: true },
   });
   write('.gemini/state.json', { terminalSetupPromptShown: true });
+  write('.copilot/config.json', { trustedFolders: folders });
+  write('.config/opencode/opencode.json', {
+    model: 'local/scripted',
+    autoupdate: false,
+    share: 'disabled',
+    enabled_providers: ['local'],
+    permission: { bash: 'ask' },
+    provider: {
+      local: {
+        npm: '@ai-sdk/openai-compatible',
+        options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
+        models: { scripted: {} },
+      },
+    },
+  });
+  write('.qwen/settings.json', {
+    security: { auth: { selectedType: 'openai' } },
+    general: { enableAutoUpdate: false },
+    tools: { approvalMode: 'default' },
+    ide: { hasSeenNudge: true },
+  });
+  write('.pi/agent/models.json', {
+    providers: {
+      local: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'dummy', models: [{ id: 'scripted' }] },
+    },
+  });
+  write('.pi/agent/settings.json', { defaultProvider: 'local', defaultModel: 'scripted' });
 }
 
 export const quietPowerShell = { POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHELL_UPDATECHECK: 'Off' };

@@ -12,7 +12,7 @@ export async function startEditor({ prepare, ...options } = {}) {
   const editor = new ScratchEditor(await findEditor(), {
     vsix: await packageExtension(),
     env: { ...agentEnvironment(model.url), ...quietPowerShell },
-    path: [ensureAgents()],
+    path: ensureAgents(),
     ...options,
   });
   const close = () => (model.close(), editor.close());
