@@ -13,6 +13,7 @@ const folders = [
   'tmux',
   'git',
   'agents',
+  'roster',
   'terminals',
   'install',
   'editor',
@@ -21,7 +22,10 @@ const folders = [
 
 /** What each part may import besides Node: other folders, and packages. See docs/architecture.md. */
 const layers = {
-  'extension.ts': { folders: [...common, 'editor', 'bridge', 'tools', 'wire'], packages: ['vscode'] },
+  'extension.ts': {
+    folders: [...common, 'editor', 'bridge', 'roster', 'tools', 'wire'],
+    packages: ['vscode'],
+  },
   'base/**': { folders: [], packages: [] },
   'system/**': { folders: ['base'], packages: ['koffi', 'which', 'cross-spawn'] },
   'wire/**': { folders: common, packages: [] },
@@ -29,16 +33,34 @@ const layers = {
   'tmux/**': { folders: common, packages: [] },
   'git/**': { folders: common, packages: [] },
   'agents/**': { folders: common, packages: [] },
-  'terminals/**': { folders: common, packages: [] },
-  'install/**': { folders: [...common, 'agents'], packages: ['toml-eslint-parser'] },
-  'tools/**': { folders: [...common, 'tmux', 'agents'], packages: ['zod', 'image-meta'] },
+  'roster/**': { folders: [...common, 'agents'], packages: [] },
+  'terminals/**': { folders: common, packages: ['@xterm/headless'] },
+  'install/**': {
+    folders: [...common, 'agents'],
+    packages: ['toml-eslint-parser', 'jsonc-parser', 'semver/'],
+  },
+  'tools/**': {
+    folders: [...common, 'tmux', 'git', 'agents', 'roster', 'terminals'],
+    packages: ['zod', 'image-meta'],
+  },
   'bridge/**': {
-    folders: [...common, 'wire', 'tools', 'tmux', 'agents'],
+    folders: [...common, 'wire', 'tools', 'tmux', 'agents', 'roster', 'terminals'],
     packages: ['@modelcontextprotocol/server'],
   },
   'editor/**': {
-    folders: [...common, 'tools/ports', 'tools/confirm', 'agents', 'wire', 'terminals', 'install', 'git'],
-    packages: ['vscode', '@xterm/headless'],
+    folders: [
+      ...common,
+      'tools/ports',
+      'tools/confirm',
+      'tools/window',
+      'agents',
+      'roster',
+      'wire',
+      'terminals',
+      'install',
+      'git',
+    ],
+    packages: ['vscode'],
   },
   'cli/**': {
     folders: folders.filter((folder) => folder !== 'editor'),
@@ -122,7 +144,7 @@ export default defineConfig(
     rules: { 'no-restricted-syntax': ['error', readsSettings] },
   },
   {
-    files: ['src/{agents,bridge,editor,git,terminals,tools}/**/*.ts'],
+    files: ['src/{agents,bridge,editor,git,roster,terminals,tools}/**/*.ts'],
     ignores: ['src/editor/settings/reader.ts'],
     rules: { 'no-restricted-syntax': ['error', readsSettings, readsSynchronously] },
   },

@@ -53,6 +53,7 @@ export async function build(target = thisTarget(), dist = ownDist): Promise<void
     });
     for (const input of Object.keys(metafile?.inputs ?? {})) inputs.add(input);
   }
+  for (const name of ['opencode', 'pi']) await buildPlugin(name, dist);
   chmodSync(join(dist, 'termspan.js'), 0o755);
   const native = nativeModule(target);
   if (native) copyFileSync(native, join(dist, 'koffi.node'));
@@ -63,6 +64,23 @@ export async function build(target = thisTarget(), dist = ownDist): Promise<void
   for (const name of readdirSync(dist).sort()) hash.update(readFileSync(join(dist, name)));
   writeFileSync(join(dist, 'build-id'), hash.digest('hex').slice(0, 12));
   writeFileSync(join(dist, 'source-id'), source);
+}
+
+/** A plugin runs in its agent's process, and both agents load ES modules. */
+async function buildPlugin(name: string, dist: string): Promise<void> {
+  await esbuild.build({
+    entryPoints: [join(src, 'agents', 'plugins', `${name}-entry.ts`)],
+    outfile: join(dist, `${name}-plugin.mjs`),
+    absWorkingDir: root,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    define: { __dirname: 'pluginFolder' },
+    banner: {
+      js: "import { fileURLToPath as toPath } from 'node:url';\nconst pluginFolder = toPath(new URL('.', import.meta.url));",
+    },
+  });
 }
 
 /** Makes each of our own `import()`s a separate file, so that it costs nothing until it runs. */

@@ -1,11 +1,14 @@
 import * as vscode from 'vscode';
+import { AgentFinder } from './bridge/agent-finder';
 import type { Host } from './bridge/host';
+import { PaneScanner } from './bridge/pane-scanner';
 import { Service } from './bridge/service';
 import { examineWindow } from './editor/doctor';
 import { startUp } from './editor/install/start-up';
 import { chooseTools, chooseToolsets } from './editor/pickers';
 import { askForServer } from './editor/server-questions';
 import { buildWorkbench } from './editor/workbench';
+import { takeConnection, takeHook } from './roster/intake';
 import { systemProcesses } from './system/processes/system';
 import { policyProblem } from './tools/ports/policy';
 import { runtimeFolder } from './wire/runtime-folder';
@@ -23,11 +26,15 @@ export function activate(context: vscode.ExtensionContext): void {
   const folder = runtimeFolder();
   const processes = systemProcesses();
   const workbench = buildWorkbench(context, folder, processes, () => service.tmux);
-  const { editor, terminalAccess, log, status, settings, terminals, states, dialogs } = workbench;
+  const { editor, terminalAccess, log, status, settings, terminals, roster, registry, dialogs } = workbench;
   finishWriting = workbench.finishWriting;
 
   const host: Host = {
-    ...{ editor, terminalAccess, processes, log },
+    editor,
+    terminalAccess,
+    processes,
+    log,
+    registry,
     dist: context.asAbsolutePath('dist'),
     confirm: (question, signal) => dialogs.confirm(question, signal),
     voided: (question, why) => dialogs.voided(question, why),
@@ -35,14 +42,18 @@ export function activate(context: vscode.ExtensionContext): void {
     terminals: () => terminals.list(),
     policy: () => settings.policy(),
     tmux: () => settings.tmux(),
-    seen: (caller, event) => states.seen(caller, event),
-    async control(request, caller, signal) {
-      if (request.type === 'ask') return askForServer(dialogs, caller, request, signal);
-      if (request.type === 'hook') await states.hooked(caller, request);
-      return request.type === 'doctor' ? { findings: await examineWindow(caller, workbench) } : {};
+    seen: (caller, event) => takeConnection(roster, caller, event, Date.now()).catch(() => undefined),
+    controls: {
+      ask: (request, { caller, signal }) => askForServer(dialogs, caller, request, signal),
+      doctor: async (_request, { caller }) => ({ findings: await examineWindow(caller, workbench) }),
+      async hook({ agent, at = Date.now(), event }, { caller }) {
+        await takeHook(roster, caller, agent, { at, input: event });
+        return {};
+      },
     },
   };
   const service: Service = new Service(folder, host, (problem) => status.report('service', problem));
+  const panes = new PaneScanner({ terminals, roster, registry, tmux: service.tmux.client });
 
   const checkPolicy = async (): Promise<void> => {
     const policy = settings.policy();
@@ -57,6 +68,8 @@ export function activate(context: vscode.ExtensionContext): void {
     chooseTools: async () => chooseTools((await service.mcp()).tools, host.policy),
   };
   context.subscriptions.push(
+    panes,
+    new AgentFinder({ ...workbench, panes }),
     { dispose: () => service.stop() },
     settings.onDidChange(() => service.listsChanged()),
     settings.onDidChange(checkPolicy),
@@ -65,5 +78,8 @@ export function activate(context: vscode.ExtensionContext): void {
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(`termspan.${id}`, run)),
   );
   log.info(`Activated in ${(performance.now() - began).toFixed(1)} ms by process ${process.pid}.`);
-  setImmediate(() => void Promise.all([service.start(), startUp(context, workbench), checkPolicy()]));
+  setImmediate(
+    () =>
+      void Promise.all([service.start(), startUp(context, workbench), checkPolicy(), roster.sweepStored()]),
+  );
 }

@@ -1,47 +1,60 @@
-import { isStringList } from '../base/json';
-import type { AgentDefinition } from './definition';
-import { knownAgents } from './known';
+import { messageOf } from '../base/errors';
+import { asObject, asString, isObject, isStringList, type JsonObject } from '../base/json';
+import type { Adapter } from './adapter';
 
-const lists = ['args', 'promptArgs', 'modelArgs', 'continueArgs'] as const;
-
-/** The known agents and those of the user's setting. One with a known id changes how that agent starts. */
-export function withCustomAgents(setting: unknown): AgentDefinition[] {
-  const agents = new Map(knownAgents.map((agent) => [agent.id, agent]));
+/** The built-in agents with the entries of the setting termspan.agents, and the first fault in that. */
+export function customAgents(setting: unknown, builtIn: Adapter[]): { agents: Adapter[]; problem?: string } {
+  const agents = new Map(builtIn.map((agent) => [agent.id, agent]));
+  let problem: string | undefined;
   for (const [at, entry] of [setting ?? []].flat().entries()) {
-    const fields: Record<string, unknown> = typeof entry === 'object' ? { ...entry } : {};
-    const wrong = (what: string): Error =>
-      new Error(`Entry ${at + 1} of the setting termspan.agents ${what}.`);
-    const { id, title, command } = fields;
-    if (typeof id !== 'string' || !id || typeof command !== 'string' || !command)
-      throw wrong('needs an "id" and a "command"');
-    const [always, prompt, model, last] = lists.map((key) => {
-      const list = fields[key];
-      if (list === undefined || isStringList(list)) return list;
-      throw wrong(`needs a list of strings for "${key}"`);
-    });
-    const known = agents.get(id);
-    const launches = {
-      ...known?.launches,
-      always: [...(known?.launches.always ?? []), ...(always ?? [])],
-      prompt: prompt ?? known?.launches.prompt ?? ['--', '{prompt}'],
-      model: model ?? known?.launches.model,
-      continue: last ?? known?.launches.continue,
-    };
-    agents.set(id, {
-      ...known,
-      id,
-      title: typeof title === 'string' ? title : (known?.title ?? id),
-      program: command,
-      launches,
-    });
+    try {
+      const fields = asObject(entry);
+      const agent = adapterFor(fields, agents.get(String(fields.id)));
+      agents.set(agent.id, agent);
+    } catch (error) {
+      problem ??= `Entry ${at + 1} of the setting termspan.agents ${messageOf(error)}.`;
+    }
   }
-  return [...agents.values()];
+  return { agents: [...agents.values()], problem };
 }
 
-const uncheckedFlag =
-  /^(--dangerously-|--yolo$|-y$|--yes(-always)?$|--full-auto$|--allow-all)|(^|=)(yolo|bypassPermissions|never|danger-full-access)$/;
+function adapterFor(fields: JsonObject, known: Adapter | undefined): Adapter {
+  const id = asString(fields.id);
+  const program = asString(fields.command);
+  if (!id || !program) throw new Error('needs an "id" and a "command"');
+  const list = (key: string): string[] | undefined => {
+    const value = fields[key];
+    if (value === undefined || isStringList(value)) return value;
+    throw new Error(`needs a list of strings for "${key}"`);
+  };
+  const always = list('args') ?? [];
+  const resume = list('resumeArgs');
+  const takesId = resume?.some((word) => word.includes('{id}'));
+  const usual = known?.launch.args;
+  const args = {
+    ...usual,
+    always: [...(usual?.always ?? []), ...always],
+    prompt: list('promptArgs') ?? usual?.prompt ?? ['--', '{prompt}'],
+    model: list('modelArgs') ?? usual?.model,
+    continue: list('continueArgs') ?? usual?.continue,
+    resume: takesId ? resume : usual?.resume,
+    browse: resume && !takesId ? resume : usual?.browse,
+  };
+  return {
+    ...known,
+    id,
+    title: asString(fields.title) ?? known?.title ?? id,
+    program,
+    recognise: known?.recognise ?? { words: [program, ...always] },
+    launch: { ...known?.launch, args, env: variablesIn(fields.env) },
+  };
+}
 
-/** An argument that turns an agent's permission checks off. */
-export function uncheckedArgument({ launches }: AgentDefinition): string | undefined {
-  return [...(launches.always ?? []), ...launches.prompt].find((word) => uncheckedFlag.test(word));
+function variablesIn(env: unknown): Record<string, string> | undefined {
+  if (env === undefined) return undefined;
+  const entries = Object.entries(asObject(env));
+  const sound = entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
+  if (!isObject(env) || sound.length < entries.length)
+    throw new Error('needs an object of strings for "env"');
+  return Object.fromEntries(sound);
 }

@@ -22,3 +22,24 @@ export function parseObject(text: string): JsonObject | undefined {
     return undefined;
   }
 }
+
+export function asString(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}
+
+export function asNumber(value: unknown): number | undefined {
+  return typeof value === 'number' && Number.isFinite(value) ? value : undefined;
+}
+
+/** The objects in a list, and none for anything else. */
+export function asObjects(value: unknown): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+/** Whether two values would be the same as JSON, where a field that is undefined is absent. Key order does not count. */
+export function isSameData(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, at) => isSameData(item, b[at]));
+  return isObject(a) && isObject(b) && Object.keys({ ...a, ...b }).every((key) => isSameData(a[key], b[key]));
+}

@@ -29,3 +29,16 @@ export function shorten(text: string, maxChars: number): string {
   const chars = [...text.slice(0, 2 * maxChars + 1)];
   return chars.length > maxChars ? `${chars.slice(0, maxChars - 1).join('')}…` : text;
 }
+
+const omission = '\n\n[The middle is left out.]\n\n';
+
+/** At most `maxBytes` of UTF-8: all of the text, or its head and its tail with a note between them. */
+export function headAndTail(text: string, maxBytes: number): string {
+  if (Buffer.byteLength(text) <= maxBytes) return text;
+  const bytes = Buffer.from(text);
+  const half = Math.floor((maxBytes - omission.length) / 2);
+  // A cut inside a character decodes as U+FFFD.
+  const head = bytes.toString('utf8', 0, half).replace(/\ufffd+$/, '');
+  const tail = bytes.toString('utf8', bytes.length - half).replace(/^\ufffd+/, '');
+  return head + omission + tail;
+}

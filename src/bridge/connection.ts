@@ -1,4 +1,4 @@
-import { agentOfKind } from '../agents/known';
+import { agentIn } from '../agents/processes';
 import { isRunning } from '../system/processes/running';
 import type { Tmux } from '../tmux/tmux';
 import type { Caller, PaneRef } from '../tools/ports/caller';
@@ -6,7 +6,7 @@ import type { Greeting, Welcome } from '../wire/handshake';
 import { frontEndOf } from './front-ends';
 import type { Host } from './host';
 import { locate } from './identity';
-import { agentIn, crossesTty, type Lineage, lineageOf } from './lineage';
+import { crossesTty, type Lineage, lineageOf } from './lineage';
 import { paneOf } from './panes';
 
 type Located = Welcome & { caller: Caller };
@@ -46,10 +46,11 @@ export class Connection {
     const pane = tmux && (this.pane ??= await paneOf(lineage, host.processes, tmux));
     const { claim, standby, terminal, chain } = await locate(lineage, host, pane && tmux && { pane, tmux });
     this.wasRelayed ||= terminal !== undefined && crossesTty(chain);
-    const agent = agentIn(chain, this.greeting.purpose === 'mcp');
+    const registry = host.registry();
+    const agent = agentIn(chain, this.greeting.purpose === 'mcp', registry.agents);
     const caller = {
       id: agent ? `${agent.process.pid}-${agent.process.start}` : (terminal ?? 'outside'),
-      name: name ?? agentOfKind(agent?.kind)?.title ?? (agent ? 'An agent' : 'A script'),
+      name: name ?? registry.get(agent?.kind)?.title ?? (agent ? 'An agent' : 'A script'),
       cwd,
       terminal,
       pane,

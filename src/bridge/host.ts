@@ -1,10 +1,13 @@
-import type { JsonObject } from '../base/json';
+import type { Registry } from '../agents/registry';
+import type { Log } from '../base/log';
+import type { ConnectionEvent } from '../roster/intake';
 import type { ProcessTable } from '../system/processes/table';
-import type { Caller, CallerEvent, TerminalProcess } from '../tools/ports/caller';
+import type { Caller, TerminalProcess } from '../tools/ports/caller';
 import type { Confirm, Question } from '../tools/ports/confirm';
 import type { Editor } from '../tools/ports/editor';
 import type { Policy } from '../tools/ports/policy';
 import type { TerminalAccess } from '../tools/ports/terminals';
+import type { ControlHandlers } from '../wire/control';
 
 /** What the bridge needs from the window that it serves. */
 export interface Host {
@@ -16,13 +19,14 @@ export interface Host {
   confirm: Confirm;
   /** Tells the user that their yes did nothing, and why. */
   voided: (question: Question, why: string) => void;
-  log: { debug(line: string): void; info(line: string): void; warn(line: string): void };
+  log: Log;
+  registry(): Registry;
   name(): string;
   terminals(): TerminalProcess[];
   policy: () => Policy;
   tmux(): { enabled: boolean; path: string };
-  /** Settles once the caller's row is up to date. It never rejects. */
-  seen(caller: Caller, event: CallerEvent): Promise<void>;
-  /** Answers a request of Termspan's own commands, which stay outside MCP. */
-  control(request: JsonObject, caller: Caller, signal: AbortSignal): Promise<JsonObject>;
+  /** Settles once the caller's record is up to date. It never rejects. */
+  seen(caller: Caller, event: ConnectionEvent): Promise<void>;
+  /** `signal` aborts when the command that asked has gone. */
+  controls: ControlHandlers<{ caller: Caller; signal: AbortSignal }>;
 }

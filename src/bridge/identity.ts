@@ -30,11 +30,16 @@ export async function locate(
   const direct = terminalAbove(chain, around);
   if (direct) return direct;
   for (const { pid, activity } of inside ? await clientsOf(inside.pane, inside.tmux) : []) {
-    const { terminal } = terminalAbove((await lineageOf(pid, around.processes)).chain, around) ?? {};
+    const terminal = await terminalOf(pid, around);
     // Every window gives the same distance, so the one where the user was last active wins.
     if (terminal) return { claim: { distance: chain.length, activity }, terminal, chain };
   }
   return { claim: null, standby: Boolean(lineage.tmuxServer ?? lineage.daemonOf), chain };
+}
+
+/** The terminal of this window that a process runs in directly, with no tmux server between. */
+export async function terminalOf(pid: number, around: Surroundings): Promise<string | undefined> {
+  return terminalAbove((await lineageOf(pid, around.processes)).chain, around)?.terminal;
 }
 
 function terminalAbove(chain: ProcessInfo[], around: Surroundings): Whereabouts | undefined {

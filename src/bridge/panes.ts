@@ -1,3 +1,4 @@
+import { isAbsolute, resolve } from 'node:path';
 import type { ProcessTable } from '../system/processes/table';
 import type { Socket, Tmux } from '../tmux/tmux';
 import type { PaneRef } from '../tools/ports/caller';
@@ -32,10 +33,20 @@ async function* likelySockets(
     const [, path, owner] = /^(.+),(\d+),-?\d+$/.exec((await processes.variable(pid, 'TMUX')) ?? '') ?? [];
     if (Number(owner) === server.pid) yield { path };
   }
+  yield await socketNamedBy(server, processes);
+}
+
+/** The socket that a tmux client's or server's own flags and environment name. */
+export async function socketNamedBy(
+  { pid, argv }: { pid: number; argv: string[] },
+  processes: ProcessTable,
+): Promise<Socket> {
   const value = (letter: string): string | undefined =>
-    new RegExp(`\0-[2CDNluv]*${letter}\0?([^\0]+)`).exec(server.argv.join('\0'))?.[1];
-  const folder = `${(await processes.variable(server.pid, 'TMUX_TMPDIR')) ?? '/tmp'}/tmux-${process.getuid?.()}`;
-  yield { path: value('S') ?? `${folder}/${value('L') ?? 'default'}` };
+    new RegExp(`\0-[2CDNluv]*${letter}\0?([^\0]+)`).exec(argv.join('\0'))?.[1];
+  const path = value('S');
+  if (path) return { path: isAbsolute(path) ? path : resolve((await processes.cwd(pid)) ?? '', path) };
+  const folder = `${(await processes.variable(pid, 'TMUX_TMPDIR')) ?? '/tmp'}/tmux-${process.getuid?.()}`;
+  return { path: `${folder}/${value('L') ?? 'default'}` };
 }
 
 /** The clients that are attached to a session with this pane, the most recently active first. */

@@ -6,6 +6,7 @@ import { type JsonObject, parseObject } from '../base/json';
 import { exists, watchFolder } from '../system/files';
 import type { Peer } from '../system/peer';
 import { isWindows } from '../system/platform';
+import { answerControl } from '../wire/control';
 import { windowFile } from '../wire/endpoints';
 import { parseGreeting } from '../wire/handshake';
 import { limits } from '../wire/limits';
@@ -158,7 +159,7 @@ export class Service {
       const request = parseObject(await readOneLine(socket, limits.messageBytes, limits.helloMs)) ?? {};
       const gone = new AbortController();
       socket.on('end', () => gone.abort()).resume();
-      socket.end(toLine(await host.control(request, caller, gone.signal)));
+      socket.end(toLine(await answerControl(host.controls, request, { caller, signal: gone.signal })));
       return;
     }
     (await this.mcp()).serve(socket, connection);

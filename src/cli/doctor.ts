@@ -1,4 +1,7 @@
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isRegistered } from '../agents/own-commands';
+import { builtInAgents } from '../agents/registry';
 import { messageOf } from '../base/errors';
 import { printable } from '../base/text';
 import { bestClaim, openWindows } from '../shim/find-window';
@@ -10,7 +13,8 @@ import { findProgram } from '../system/programs';
 import { type Finding, isFinding } from '../wire/findings';
 import { dial, type Link, requestOnce } from '../wire/handshake';
 import { limits } from '../wire/limits';
-import { assertPrivate, runtimeFolder } from '../wire/runtime-folder';
+import { runtimeFolder } from '../wire/runtime-folder';
+import { assertPrivate } from '../system/private-path';
 import { exitCodes } from './exit';
 import { parseOptions } from './options';
 
@@ -83,12 +87,19 @@ export async function* examine(folder: string, processes: ProcessTable): AsyncGe
   yield findProgram('termspan')
     ? ok('Launcher', 'termspan is on PATH')
     : note('Launcher', 'termspan is not on PATH here. Open a new terminal, or add ~/.termspan/bin to PATH.');
-  yield /\.termspan[/\\]agents[/\\]claude/.test(process.env.CLAUDE_CODE_PLUGIN_DIRS ?? '')
-    ? ok('Claude Code', 'gets the tools in this terminal')
-    : note(
-        'Claude Code',
-        'CLAUDE_CODE_PLUGIN_DIRS does not name Termspan here. Open a new terminal, or run "Termspan: Connect Agents".',
+  for (const agent of builtInAgents) {
+    const { variable } = agent.connect?.environment ?? {};
+    if (!variable || !findProgram(agent.program)) continue;
+    if (/\.termspan[/\\]agents/.test(process.env[variable] ?? ''))
+      yield ok(agent.title, 'gets the tools in this terminal');
+    else if (await isRegistered(agent, { home: homedir(), env: process.env }))
+      yield ok(agent.title, 'has Termspan in its own configuration');
+    else
+      yield note(
+        agent.title,
+        `${variable} does not name Termspan here. Open a new terminal, or run "Termspan: Connect Agents".`,
       );
+  }
 }
 
 function whyUnclaimed(links: Link[]): string {

@@ -40,7 +40,7 @@ export async function run(args: string[], name: string): Promise<number> {
   };
   const params = { name: tool, arguments: { ...flags, [words]: positionals.join(' ') }, _meta };
   const link = await reachWindow(window);
-  const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params };
+  const request = { jsonrpc: '2.0' as const, id: 1, method: 'tools/call', params };
   const { result, error } = await requestOnce(link, request, limits.silenceMs).catch((cause: unknown) => {
     const why =
       cause instanceof NoAnswer ? notAnswering(link.endpoint.name) : 'The VS Code window has closed.';

@@ -1,29 +1,31 @@
 import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { knownAgents } from '../agents/known';
+import type { Adapter } from '../agents/adapter';
 import { isRegistered, runAgentCommand } from '../agents/own-commands';
+import { builtInAgents } from '../agents/registry';
 import { Home } from '../install/home';
 import { takeBack } from '../install/set-up/carry-out';
 import { setUpRecord } from '../install/set-up/record';
 import { exitCodes, Failure } from './exit';
 import { parseOptions } from './options';
 
+const removalOf = ({ connect }: Adapter): string[] => connect?.commands?.remove ?? [];
+
 /** Undoes Set Up and takes Termspan out of the agents, and then removes the launcher. Titles and logins are the user's, and stay. */
 export async function run(args: string[]): Promise<number> {
   parseOptions('uninstall', args, {});
   const home = new Home();
-  const registered = async (): Promise<typeof knownAgents> => {
-    const answers = await Promise.all(knownAgents.map((agent) => isRegistered(agent, home.user)));
-    return knownAgents.filter((_, at) => answers[at]);
+  const registered = async (): Promise<Adapter[]> => {
+    const agents = builtInAgents.filter(({ connect }) => connect?.commands);
+    const answers = await Promise.all(agents.map((agent) => isRegistered(agent, home.account)));
+    return agents.filter((_, at) => answers[at]);
   };
   const record = setUpRecord(home);
   const { problems } = await takeBack((await record.read()).done, home);
   if (problems.length > 0) throw new Failure(exitCodes.failed, problems.join('\n'));
-  for (const agent of await registered()) await runAgentCommand(agent, agent.disconnect ?? []);
+  for (const agent of await registered()) await runAgentCommand(agent, removalOf(agent));
   // With no window, the launcher still answers an agent properly. Without the launcher, the entry would be broken.
-  const left = (await registered()).map(
-    ({ program, disconnect = [] }) => `"${[program, ...disconnect].join(' ')}"`,
-  );
+  const left = (await registered()).map((agent) => `"${[agent.program, ...removalOf(agent)].join(' ')}"`);
   if (left.length > 0)
     throw new Failure(
       exitCodes.failed,

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { withArgs } from '../agents/definition';
+import { withArgs } from '../agents/adapter';
 import type { Home } from '../install/home';
 
 /** The part of the API that came after the oldest supported editor. */

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
+import type { Roster } from '../roster/roster';
+import type { Terminals } from '../terminals/terminals';
 import { always, buttonsFor } from '../tools/confirm/buttons';
 import { legible, tabLabel, withShortWords } from '../tools/confirm/legible';
 import { type Button, type Presenter, QuestionQueue } from '../tools/confirm/queue';
 import type { Answer, Question } from '../tools/ports/confirm';
-import { withoutLinks } from './escapes';
-import type { Roster } from './roster/roster';
+import { tabOf } from '../tools/window/tabs';
+import { withoutLinks } from '../base/editor-text';
 import { desktop } from './settings/reader';
-import type { Terminals } from './terminals';
 
 const tooSoon = 'That answer came too soon to count. Read this, and answer again.';
 
@@ -27,7 +28,7 @@ export class Dialogs implements Presenter {
     const { caller, wish, detail, yes } = question;
     const tracked = this.terminals.get(caller.terminal);
     const where = tracked
-      ? `in the tab ${tabLabel(this.roster.tabOf(tracked))}`
+      ? `in the tab ${tabLabel(tabOf(tracked, this.terminals, this.roster))}`
       : "outside this window's terminals";
     const details = [again && tooSoon, detail && legible(detail)].filter(Boolean).join('\n\n');
     const system = desktop();

@@ -1,13 +1,15 @@
 import * as vscode from 'vscode';
+import { builtInAgents } from '../agents/registry';
 import { messageOf } from '../base/errors';
 import type { Home } from '../install/home';
 import { exists } from '../system/files';
+import { typeCommand } from '../terminals/running/typing';
+import type { Terminals, Tracked } from '../terminals/terminals';
 import type { Caller } from '../tools/ports/caller';
 import type { Finding } from '../wire/findings';
+import { circumstancesOf } from './install/circumstances';
 import { setting } from './settings/reader';
 import type { Status } from './status';
-import type { Terminals, Tracked } from './terminals';
-import { typeCommand } from './typing';
 import type { Workbench } from './workbench';
 
 /** The part of `termspan doctor` that only the window can see. */
@@ -20,8 +22,10 @@ export async function examineWindow(caller: Caller, workbench: Workbench): Promi
     findings.push(await examineTitles(tracked, workbench));
   }
   findings.push(await examineSetUp(workbench));
-  if (!setting('termspan.claude.autoConnect')) {
-    findings.push({ level: 'note', link: 'Claude Code', text: 'termspan.claude.autoConnect is off.' });
+  for (const { title, connect } of builtInAgents) {
+    const key = connect?.environment?.setting;
+    if (key && !circumstancesOf(workbench.home).isOn(key))
+      findings.push({ level: 'note', link: title, text: `${key} is off.` });
   }
   const skipped = setting('terminal.integrated.commandsToSkipShell');
   const missing = ['termspan.goToNextWaiting', 'termspan.goBack'].filter((id) => !skipped.includes(id));

@@ -1,20 +1,20 @@
 import * as vscode from 'vscode';
-import { asObject, type JsonObject } from '../base/json';
 import { plainLine, shorten } from '../base/text';
 import type { Caller } from '../tools/ports/caller';
+import type { ControlRequest } from '../wire/control';
 import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../wire/forms';
 import type { Dialogs } from './dialogs';
-import { withoutLinks } from './escapes';
+import { withoutLinks } from '../base/editor-text';
 
 /** Puts an MCP server's question to the user, for a command that has no terminal to ask on. */
 export async function askForServer(
   dialogs: Dialogs,
   caller: Caller,
-  { server, question }: JsonObject,
+  { server, question }: ControlRequest<'ask'>,
   signal: AbortSignal,
 ): Promise<FormAnswer> {
-  const { message, url, requestedSchema } = asObject(question);
-  const name = `The MCP server "${shorten(plainLine(String(server)), 60)}"`;
+  const { message, url, requestedSchema } = question;
+  const name = `The MCP server "${shorten(plainLine(server), 60)}"`;
   const address = webAddress(url);
   const fields = fieldsOf(requestedSchema);
   const detail = [address, String(message)].filter(Boolean).join('\n\n');

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { withoutLinks } from './escapes';
+import { withoutLinks } from '../base/editor-text';
 
 /** The status bar item. It leads to an agent that needs the user, or else to the log. */
 export class Status implements vscode.Disposable {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { notificationHelp, notifyDesktop } from '../system/desktop';
 import { platform } from '../system/platform';
-import { withoutLinks } from './escapes';
+import { withoutLinks } from '../base/editor-text';
 
 /** No system tells whether a notification was shown, so the user is told what to do if it was not. */
 export async function testDesktopNotification(): Promise<void> {

@@ -1,22 +1,15 @@
 import * as vscode from 'vscode';
+import type { Alert } from '../roster/alerts';
 import { notifyDesktop } from '../system/desktop';
-import type { Level } from '../tools/ports/editor';
-import { withoutLinks } from './escapes';
+import { withoutLinks } from '../base/editor-text';
 import { setting } from './settings/reader';
 
-export interface Toast {
-  /** Whose it is. */
-  key: string;
-  heading: string;
-  message: string;
-  level: Level;
+export interface Toast extends Alert {
   show?: () => void;
-  /** It was held back for so long that it no longer holds. */
-  isStale?: () => boolean;
 }
 
 const periodMs = 5_000;
-const mostPerPeriod = 3;
+const maxPerPeriod = 3;
 
 /** Shows one toast per agent and three in all per period. Of those held back, each agent's newest follows. */
 export class Toasts implements vscode.Disposable {
@@ -34,7 +27,7 @@ export class Toasts implements vscode.Disposable {
 
   private flush(): void {
     for (const [key, { toast, earlier }] of this.held) {
-      if (this.recent.size >= mostPerPeriod) return;
+      if (this.recent.size >= maxPerPeriod) return;
       if (this.recent.has(key)) continue;
       this.held.delete(key);
       if (toast.isStale?.()) continue;

@@ -2,18 +2,18 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../base/errors';
 import { plainLine } from '../base/text';
+import type { Alerts } from '../roster/alerts';
+import type { Roster } from '../roster/roster';
+import type { Terminals } from '../terminals/terminals';
+import type { Titles } from '../terminals/titles/titles';
 import type { Editor, Showing } from '../tools/ports/editor';
-import type { Alerts } from './agents/alerts';
 import type { Visits } from './agents/visits';
-import { withoutLinks } from './escapes';
+import { withoutLinks } from '../base/editor-text';
 import { diagnosticsUnder, editorContext, workspaceFolders } from './inspection';
-import type { Roster } from './roster/roster';
 import { setting } from './settings/reader';
 import type { Disclosure } from './showing/disclosure';
 import { revealFolder } from './showing/files';
 import { pathOf, type Stage } from './showing/stage';
-import type { Terminals } from './terminals';
-import type { Titles } from './titles/titles';
 import { tick } from './walkthrough';
 
 interface Parts {
@@ -26,7 +26,7 @@ interface Parts {
   disclosure: Disclosure;
 }
 
-const mostWaiting = 10;
+const maxWaiting = 10;
 const onRow = 'It waits on your row in the Agents view until the user opens it.';
 const noRoom = 'It is not open, since it would cover what the user is reading.';
 
@@ -45,17 +45,20 @@ export function windowEditor({
     context: () => editorContext(disclosure),
     diagnostics: (path) => diagnosticsUnder(disclosure, path),
     mayTakeKeyboard({ terminal }) {
-      const active = terminals.of(vscode.window.activeTerminal)?.id;
+      const active = terminals.active()?.id;
       return !stage.isUserTyping && (terminal === undefined || active === undefined || active === terminal);
     },
     revealFolder,
-    notify: (caller, message, level) => alerts.called(caller, message, level),
+    async notify(caller, message, level) {
+      const row = await roster.enter(caller);
+      const heading = row?.title ?? terminals.get(caller.terminal)?.terminal.name ?? caller.name;
+      return alerts.called(row, { key: row?.key ?? caller.id, heading, message, level });
+    },
     async setTitle(caller, wanted) {
       const row = await roster.enter(caller);
       if (!row) throw new Error('The terminal has closed.');
-      if (row.titledBy !== 'user')
-        roster.update(row, { title: wanted, titledBy: 'agent', titledAt: Date.now() });
-      const { title = wanted } = row;
+      const title =
+        roster.dispatch(row.key, { type: 'renamed', title: wanted, by: 'agent' })?.title ?? wanted;
       const [state] = await Promise.all([titles.show(row.terminal, title), roster.stored()]);
       if (state === 'shown') {
         tick('titleShown');
@@ -80,8 +83,14 @@ export function windowEditor({
         void offer(caller.name, showing, () => stage.show(owner, showing, true));
         return { deferred: `${noRoom} A notification offers it to them.` };
       }
-      const others = (row.waiting ?? []).filter((other) => pathOf(other) !== pathOf(showing));
-      roster.update(row, { waiting: [...others, showing].slice(-mostWaiting), unread: true });
+      const others = (roster.get(row.key)?.waiting ?? []).filter(
+        (other) => pathOf(other) !== pathOf(showing),
+      );
+      roster.dispatch(row.key, {
+        type: 'held',
+        waiting: [...others, showing].slice(-maxWaiting),
+        isNews: true,
+      });
       return { deferred: waits ? onRow : `${noRoom} ${onRow}` };
     },
   };

@@ -1,38 +1,46 @@
 import * as vscode from 'vscode';
-import type { AgentDefinition } from '../agents/definition';
+import type { Adapter } from '../agents/adapter';
+import { Registry } from '../agents/registry';
+import { systemClock as clock } from '../base/clock';
 import { messageOf } from '../base/errors';
 import { Git } from '../git/git';
+import { allowSetting, connectingArguments } from '../install/environment';
 import { Home } from '../install/home';
+import { Alerts } from '../roster/alerts';
+import { Conversations } from '../roster/conversations';
+import { MissedHooks } from '../roster/missed-hooks';
+import { Roster } from '../roster/roster';
+import { RowStore } from '../roster/store';
 import type { ProcessTable } from '../system/processes/table';
 import { systemTitleWriter } from '../system/title-writer';
+import { Recorder } from '../terminals/recording/recorder';
+import { TerminalActivity } from '../terminals/running/activity';
+import { Terminals } from '../terminals/terminals';
+import { Sequences } from '../terminals/titles/sequences';
+import { Titles } from '../terminals/titles/titles';
 import type { Editor } from '../tools/ports/editor';
 import type { TerminalAccess } from '../tools/ports/terminals';
-import { Alerts } from './agents/alerts';
-import { Conversations } from './agents/conversations';
+import { AgentStarter } from '../tools/window/agent-starter';
+import { occupantsOf } from '../tools/window/tabs';
+import { terminalAccess } from '../tools/window/terminal-access';
+import { audienceOf } from './agents/audience';
 import { launchCommands, registerProfiles } from './agents/launch-commands';
-import { Launcher } from './agents/launcher';
-import { States } from './agents/states';
+import { rowCommands } from './agents/row-commands';
 import { AgentsView } from './agents/view';
 import { type Panes, Visits } from './agents/visits';
 import { offerToChat } from './chat';
 import { Dialogs } from './dialogs';
 import { runDoctor } from './doctor';
 import { workspaceFolders } from './inspection';
-import { connectAgents } from './install/connect-agents';
-import { terminalAccess } from './recording/access';
-import { Occupancy } from './recording/occupancy';
-import { Recorder } from './recording/recorder';
-import { Roster } from './roster/roster';
-import { RowStore } from './roster/store';
+import { circumstancesOf } from './install/circumstances';
 import { Settings } from './settings/policy';
-import { saveSetting, setting } from './settings/reader';
+import { onDidChangeSettings, saveSetting, setting } from './settings/reader';
 import { Disclosure } from './showing/disclosure';
 import { Stage } from './showing/stage';
 import { Status } from './status';
-import { Terminals } from './terminals';
+import { terminalHost } from './terminal-host';
 import { testDesktopNotification } from './test-notification';
-import { Sequences } from './titles/sequences';
-import { Titles } from './titles/titles';
+import { TemplateOffer, titleSettings } from './title-settings';
 import { Toasts } from './toasts';
 import { tick } from './walkthrough';
 import { windowEditor } from './window-editor';
@@ -43,10 +51,14 @@ export interface Workbench {
   status: Status;
   settings: Settings;
   terminals: Terminals;
-  states: States;
+  recorder: Recorder;
+  roster: Roster;
   titles: Titles;
   sequences: Sequences;
-  agents(): AgentDefinition[];
+  templateOffer: TemplateOffer;
+  registry: () => Registry;
+  /** Throws if the user's setting has a fault. */
+  agents(): Adapter[];
   dialogs: Dialogs;
   editor: Editor;
   terminalAccess: TerminalAccess;
@@ -62,20 +74,45 @@ export function buildWorkbench(
   processes: ProcessTable,
   panes: () => Panes,
 ): Workbench {
-  const own = <T extends vscode.Disposable>(part: T): T => (context.subscriptions.push(part), part);
+  const own = <T extends vscode.Disposable>(part: T): T => {
+    context.subscriptions.push(part);
+    return part;
+  };
   const home = new Home();
   const log = own(vscode.window.createOutputChannel('Termspan', { log: true }));
   const notStored = (error: unknown): void => log.warn(`A title was not stored: ${messageOf(error)}`);
   const status = own(new Status(log));
   const settings = own(new Settings());
-  const terminals = own(new Terminals(processes));
-  const rows = new RowStore(runtime, notStored);
-  const roster = own(new Roster(terminals, rows, processes));
-  const sequences = own(
-    new Sequences(systemTitleWriter(context.asAbsolutePath('dist')), context.globalState),
-  );
-  const titles = own(new Titles({ terminals, roster, processes, sequences, log }));
   const git = new Git({ paths: () => setting('git.path') });
+  let agents: Registry | undefined;
+  const registry = (): Registry => (agents ??= new Registry(setting('termspan.agents')));
+
+  const terminals = own(new Terminals(terminalHost, processes, clock));
+  const recorder = own(new Recorder(terminals, setting('termspan.recordTerminals')));
+  const activity = own(new TerminalActivity(terminals, recorder));
+  const conversations = new Conversations(home.root, notStored);
+  const roster = own(
+    new Roster({
+      processes,
+      clock,
+      log,
+      registry,
+      conversations,
+      store: new RowStore(runtime, notStored),
+      missed: new MissedHooks(runtime),
+      account: home.account,
+      folderOf: (kind) => home.installation(kind).folder,
+      shellOf: (id) => terminals.get(id),
+    }),
+  );
+  const sequences = new Sequences(
+    systemTitleWriter(context.asAbsolutePath('dist')),
+    titleSettings(context.globalState),
+  );
+  const templateOffer = new TemplateOffer(sequences, context.globalState);
+  const titles = own(
+    new Titles({ terminals, sequences, log, occupants: (id) => occupantsOf(roster.in(id)) }),
+  );
   const disclosure = own(new Disclosure(context.workspaceState, workspaceFolders));
   const stage = own(
     new Stage({
@@ -83,57 +120,67 @@ export function buildWorkbench(
       disclosure,
       media: vscode.Uri.joinPath(context.extensionUri, 'media'),
       memory: context.workspaceState,
-      isRunning: (owner) => roster.all().some(({ key, state }) => key === owner && state !== 'exited'),
+      isRunning: (owner) => (roster.get(owner)?.phase ?? 'exited') !== 'exited',
     }),
   );
   const visits = own(new Visits(terminals, roster, panes));
-  const alerts = new Alerts(roster, visits, own(new Toasts()));
-  const conversations = new Conversations(home.root, notStored);
-  const states = own(new States({ terminals, roster, alerts, visits, conversations, processes }));
-  const view = own(new AgentsView({ roster, visits, stage, status, git }));
-  const launcher = new Launcher({ terminals, roster, status, home, sequences, git });
-  const recorder = own(new Recorder(terminals));
-  const occupancy = own(new Occupancy(recorder, processes));
-  own(registerProfiles(launcher));
-  own(offerToChat(home));
-  own(
-    recorder.onDidSeeReports(({ tracked, reports }) => {
-      const theirs = reports.filter((report) => !('title' in report && titles.wrote(tracked, report.title)));
-      if (theirs.length > 0) void states.reported(tracked, theirs);
+  const alerts = own(new Alerts(roster, audienceOf(roster, visits, own(new Toasts())), clock));
+  const starter = new AgentStarter({
+    terminals,
+    roster,
+    git,
+    registry,
+    defaultFolder: () => workspaceFolders()[0],
+    titlesReachTabs: () => sequences.reachTabs(),
+    connectingArguments: async (agent) =>
+      status.has('service') || status.has('launcher')
+        ? []
+        : connectingArguments(agent, circumstancesOf(home)),
+  });
+  const firstAgent = roster.onDidChange(() => {
+    if (!roster.all().some(({ agent }) => agent)) return;
+    tick('agentSeen');
+    firstAgent.dispose();
+  });
+  context.subscriptions.push(
+    new AgentsView({ roster, status, git }),
+    registerProfiles(starter),
+    offerToChat(home),
+    roster.onDidChange((terminal) => titles.refresh(terminal)),
+    titles.onDidFail(() => templateOffer.makeOnce()),
+    onDidChangeSettings('terminal', () => sequences.settingsChanged()),
+    onDidChangeSettings('termspan', () => {
+      agents = undefined;
+      recorder.turn(setting('termspan.recordTerminals'));
     }),
   );
-  const firstAgent = own(
-    roster.onDidChange(() => {
-      if (!roster.all().some(({ agent }) => agent)) return;
-      tick('agentSeen');
-      firstAgent.dispose();
-    }),
-  );
-  const setUpParts = { home, sequences, titles, agents: () => launcher.agents() };
+  const setUpParts = { home, sequences, templateOffer, titles, agents: () => starter.agents() };
   return {
     ...setUpParts,
     log,
     status,
     settings,
     terminals,
-    states,
+    recorder,
+    roster,
+    registry,
     dialogs: new Dialogs(roster, terminals),
     editor: windowEditor({ terminals, roster, titles, alerts, visits, stage, disclosure }),
-    terminalAccess: terminalAccess({ terminals, roster, recorder, occupancy, launcher, processes }),
+    terminalAccess: terminalAccess({ terminals, roster, recorder, activity, starter, git }),
     async finishWriting() {
-      await Promise.all([rows.sweep(), conversations.flush()]);
+      await Promise.all([roster.sweepStored(), conversations.flush()]);
     },
     commands: {
-      ...view.commands(),
-      ...launchCommands(launcher, conversations),
+      ...rowCommands(roster, visits, stage),
+      ...launchCommands(starter, conversations),
       goToNextWaiting: (from?: unknown) => visits.goToNext(from),
       goBack: () => visits.goBack(),
-      connectAgents: () => connectAgents(home),
+      connectAgents: async () => (await import('./install/connect-agents')).connectAgents(home),
       setUp: async () => (await import('./install/set-up')).setUp(setUpParts),
       undoSetUp: async () => (await import('./install/set-up')).undoSetUp(setUpParts),
       testNotification: testDesktopNotification,
-      enableBackgroundTitles: () => sequences.enable(),
-      allowTitleAndNotify: () => saveSetting('termspan.allowTitleAndNotify', true),
+      enableBackgroundTitles: () => templateOffer.accept(),
+      allowTitleAndNotify: () => saveSetting(allowSetting, true),
       doctor: () => runDoctor(home, status, terminals),
       showLog: () => log.show(),
     },

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Installation } from '../agents/definition';
+import type { Installation } from '../agents/adapter';
+import type { Account } from '../agents/subject';
 import { platform as thisPlatform, windowsProgram } from '../system/platform';
 import type { Command } from '../system/run';
 
@@ -24,6 +25,11 @@ export class Home {
       platform === 'win32'
         ? { command: windowsProgram('cmd'), args: ['/d', '/c', 'call', this.script] }
         : { command: this.script, args: [] };
+  }
+
+  /** The user, with this process's environment. */
+  get account(): Account {
+    return { home: this.user, env: process.env };
   }
 
   installation(agent: string): Installation {

@@ -1,6 +1,7 @@
 import { chmod, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { knownAgents } from '../agents/known';
+import { pluginName } from '../agents/plugins/installed';
+import { builtInAgents } from '../agents/registry';
 import { codeOf } from '../base/errors';
 import { exists, writeAtomically } from '../system/files';
 import { laterFormat } from '../system/json-file';
@@ -54,7 +55,11 @@ async function writeRelease(home: Home, source: Source, found: Manifest): Promis
         ]
       : [{ path: home.script, content: shLauncher(facts), mode: 0o755 }];
   // Each group is whole before the next, which points at it, is written.
-  const groups: InstalledFile[][] = [await copyOf(dist, join(versions, copy)), launchers, agentFiles(home)];
+  const groups: InstalledFile[][] = [
+    await copyOf(dist, join(versions, copy)),
+    launchers,
+    await agentFiles(home, dist),
+  ];
   for (const group of groups)
     await Promise.all(group.map(({ path, content, mode }) => writeAtomically(path, content, mode)));
   // A launcher that had the right content was left alone, and may have lost its mode.
@@ -74,21 +79,24 @@ async function ownThenExisting(own: string, earlier: string[]): Promise<string[]
 async function copyOf(dist: string, folder: string): Promise<InstalledFile[]> {
   const entries = await readdir(dist, { recursive: true, withFileTypes: true });
   const files = entries
-    .filter((entry) => !entry.isDirectory() && !/(extension\.js|\.map)$/.test(entry.name))
+    .filter((entry) => !entry.isDirectory() && !/(extension\.js|\.map|\.mjs)$/.test(entry.name))
     .map((entry) => join(entry.parentPath, entry.name));
   return Promise.all(
     files.map(async (file) => ({ path: join(folder, relative(dist, file)), content: await readFile(file) })),
   );
 }
 
-function agentFiles(home: Home): InstalledFile[] {
-  return knownAgents.flatMap((agent) => {
-    const installation = home.installation(agent.id);
-    return Object.entries(agent.files?.(installation) ?? {}).map(([name, content]) => ({
-      path: join(installation.folder, name),
-      content: `${JSON.stringify(content, null, 2)}\n`,
-    }));
-  });
+async function agentFiles(home: Home, dist: string): Promise<InstalledFile[]> {
+  const installed: InstalledFile[] = [];
+  for (const { id, connect } of builtInAgents) {
+    const installation = home.installation(id);
+    const { folder } = installation;
+    for (const [name, content] of Object.entries(connect?.files?.(installation) ?? {}))
+      installed.push({ path: join(folder, name), content: `${JSON.stringify(content, null, 2)}\n` });
+    if (connect?.plugin)
+      installed.push({ path: join(folder, pluginName), content: await readFile(join(dist, connect.plugin)) });
+  }
+  return installed;
 }
 
 async function prune(versions: string, current: string): Promise<void> {

@@ -1,5 +1,7 @@
 import { access, constants, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import gt from 'semver/functions/gt';
+import valid from 'semver/functions/valid';
 import { asObject, isStringList, type JsonObject } from '../base/json';
 import { exists } from '../system/files';
 import { JsonFile } from '../system/json-file';
@@ -51,6 +53,7 @@ export async function isWhole(home: Home, { copy, runtimes, sizes }: Manifest): 
   return checks.every(Boolean);
 }
 
+/** A release that is missing or no version is older than any. */
 export function isNewer(a: string | undefined, b: string | undefined): boolean {
-  return (a ?? '').localeCompare(b ?? '', 'en', { numeric: true }) > 0;
+  return gt(valid(a) ?? '0.0.0', valid(b) ?? '0.0.0');
 }

@@ -1,7 +1,14 @@
+import { realpath } from 'node:fs/promises';
 import { isAbsolute, relative } from 'node:path';
 
 /** Whether `path` is `folder` or lies below it. On Windows, case does not count. */
 export function isUnder(path: string, folder: string): boolean {
   const way = relative(folder, path);
   return !/^\.\.([/\\]|$)/.test(way) && !isAbsolute(way);
+}
+
+/** On Windows `relative` ignores case, since the editor gives drive letters in lower case. */
+export async function isSameFolder(a: string, b: string): Promise<boolean> {
+  const real = (path: string): Promise<string> => realpath(path).catch(() => path);
+  return relative(await real(a), await real(b)) === '';
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { codeOf } from '../base/errors';
 import { isStringList, type JsonObject, parseObject } from '../base/json';
 import { readIfThere } from '../system/files';
-import { assertPrivate } from './runtime-folder';
+import { assertPrivate } from '../system/private-path';
 
 /** What a listening process publishes about itself. */
 export interface Endpoint {

@@ -1,10 +1,12 @@
 import { connect, type Socket } from 'node:net';
 import { isObject, isStringList, type JsonObject, parseObject } from '../base/json';
 import type { ToolSelection } from '../base/tool-selection';
+import type { ControlRequest } from './control';
 import type { Endpoint } from './endpoints';
 import { limits } from './limits';
 import { readOneLine, toLine } from './lines';
-import { assertPrivate } from './runtime-folder';
+import type { Request } from './messages';
+import { assertPrivate } from '../system/private-path';
 
 /** Which tools a client limits itself to. */
 export type Narrowing = Partial<ToolSelection>;
@@ -74,8 +76,12 @@ function parseClaim(value: unknown): Claim | null {
   return { distance: value.distance, activity: typeof value.activity === 'number' ? value.activity : 0 };
 }
 
-/** Sends the one request of a `control` link, and closes it once answered. */
-export async function requestOnce(link: Link, request: JsonObject, timeoutMs: number): Promise<JsonObject> {
+/** Sends the one request of a `control` or a `script` link, and closes it once answered. */
+export async function requestOnce(
+  link: Link,
+  request: ControlRequest | Request,
+  timeoutMs: number,
+): Promise<JsonObject> {
   try {
     link.socket.write(toLine(request));
     return parseObject(await readOneLine(link.socket, limits.messageBytes, timeoutMs)) ?? {};

@@ -7,7 +7,8 @@ import { isWindows } from '../system/platform';
 import { isRunning } from '../system/processes/running';
 import { type Endpoint, isListening, isWindowFile, parseEndpoint, windowFile } from './endpoints';
 import type { Listener } from './listener';
-import { assertPrivate, createRuntimeFolder } from './runtime-folder';
+import { createRuntimeFolder } from './runtime-folder';
+import { assertPrivate } from '../system/private-path';
 
 export function endpointFile(path: string): JsonFile<Endpoint | undefined> {
   return new JsonFile(path, { version: 1, empty: undefined, parse: parseEndpoint });

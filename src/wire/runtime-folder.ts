@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
-import { isWindows, platform as thisPlatform } from '../system/platform';
+import { platform as thisPlatform } from '../system/platform';
+import { assertPrivate } from '../system/private-path';
 
 /**
  * Where windows publish their sockets. It depends on no ordinary variable, TMPDIR included, because
@@ -19,20 +20,6 @@ export function runtimeFolder(env = process.env, platform = thisPlatform): strin
 export function createRuntimeFolder(folder: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   assertPrivate(folder);
-}
-
-/** Throws unless `path` is ours alone. On Windows the profile folder's access list does that job. */
-export function assertPrivate(path: string): void {
-  if (isWindows) return;
-  const stats = lstatSync(path);
-  const refuse = (why: string, fix: string): never => {
-    throw new Error(
-      `${path} ${why}, so it is not trusted. ${fix}, or set TERMSPAN_RUNTIME_DIR to a private folder.`,
-    );
-  };
-  if (stats.isSymbolicLink()) refuse('is a symbolic link', 'Remove it');
-  if (stats.uid !== process.getuid?.()) refuse('belongs to another user', 'Have it removed');
-  if (stats.mode & 0o077) refuse('is open to other users', 'Run chmod go-rwx on it');
 }
 
 /** `unique` makes a pipe's name unguessable, since Windows has one namespace of pipes for all users. */

@@ -78,7 +78,7 @@ ${folders.map((folder) => `[projects.${JSON.stringify(folder)}]\ntrust_level = "
     ide: { hasSeenNudge: true },
   });
   write('.gemini/state.json', { terminalSetupPromptShown: true });
-  write('.copilot/config.json', { trustedFolders: folders });
+  write('.copilot/config.json', { trustedFolders: folders, askedSetupTerminals: ['vscode'] });
   write('.config/opencode/opencode.json', {
     model: 'local/scripted',
     autoupdate: false,
@@ -101,10 +101,73 @@ ${folders.map((folder) => `[projects.${JSON.stringify(folder)}]\ntrust_level = "
   });
   write('.pi/agent/models.json', {
     providers: {
-      local: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'dummy', models: [{ id: 'scripted' }] },
+      local: {
+        baseUrl: `${url}/v1`,
+        api: 'openai-completions',
+        apiKey: 'dummy',
+        models: [{ id: 'scripted' }],
+      },
     },
   });
+  // Pi asks for no permission by itself, so people add an extension such as this.
+  write(
+    '.pi/agent/extensions/confirm.js',
+    `export default (pi) => pi.on('tool_call', async ({ toolName, input }, { ui }) => {
+      if (toolName === 'bash' && !(await ui.confirm('Run ' + input.command + '?', ''))) return { block: true };
+    });`,
+  );
   write('.pi/agent/settings.json', { defaultProvider: 'local', defaultModel: 'scripted' });
 }
+
+/**
+ * How a person uses each agent: what its screen shows once it takes a prompt, the model's call for a shell command,
+ * what it shows while it asks to run that, the keys that interrupt a turn, and its command for leaving.
+ */
+export const manners = {
+  claude: {
+    ready: /for shortcuts/,
+    shell: (command) => ['Bash', { command }],
+    asks: /Do you want to proceed/,
+    exit: '/exit',
+  },
+  codex: {
+    ready: /OpenAI Codex[^]*scripted|Ask Codex[^]*scripted/,
+    shell: (cmd) => ['exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'May I?' }],
+    asks: /Yes, proceed/,
+    exit: '/quit',
+  },
+  gemini: {
+    ready: /Type your message/,
+    shell: (command) => ['run_shell_command', { command }],
+    asks: /Allow once/,
+    exit: '/quit',
+  },
+  copilot: {
+    ready: /\? help/,
+    shell: (command) => ['bash', { command, description: 'A command' }],
+    asks: /enter to select/,
+    interrupt: ['Escape', 'Escape'],
+    exit: '/exit',
+  },
+  opencode: {
+    ready: /ctrl\+p commands/,
+    shell: (command) => ['bash', { command, description: 'A command' }],
+    asks: /Allow once/,
+    interrupt: ['Escape', 'Escape'],
+    exit: '/exit',
+  },
+  qwen: {
+    ready: /Type your message/,
+    shell: (command) => ['run_shell_command', { command }],
+    asks: /Waiting for user confirmation/,
+    exit: '/quit',
+  },
+  pi: {
+    ready: /\(local\) scripted/,
+    shell: (command) => ['bash', { command }],
+    asks: /enter select/,
+    exit: '/quit',
+  },
+};
 
 export const quietPowerShell = { POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHELL_UPDATECHECK: 'Off' };

@@ -1,12 +1,16 @@
 import { setImmediate as turn } from 'node:timers/promises';
 
 /** A clock that moves only while something sleeps. `at` schedules what happens meanwhile. */
-export function fakeClock() {
-  let now = 0;
+export function fakeClock(now = 0) {
   const events = [];
   return {
     now: () => now,
     at: (ms, event) => void events.push({ time: now + ms, event }),
+    after(ms, event) {
+      const scheduled = { time: now + ms, event };
+      events.push(scheduled);
+      return { dispose: () => events.includes(scheduled) && events.splice(events.indexOf(scheduled), 1) };
+    },
     async sleep(ms) {
       const end = now + ms;
       for (;;) {

@@ -48,6 +48,15 @@ function resetsWindow() {
   });
 }
 
+/** Accepts the first run's offer, with every line ticked. */
+export async function acceptSetUp() {
+  const { window } = shared;
+  await (await window.offer('Set up Termspan')).getByRole('button', { name: 'Set Up…' }).click();
+  await window.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  await window.offer('Termspan is set up', 90_000);
+  await window.reset();
+}
+
 /** A prompt on which the model makes these calls, and the requests that it then gets. */
 export function script(...steps) {
   const { model } = shared;

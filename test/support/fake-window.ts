@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { dist } from '../../scripts/places';
+import { Registry } from '../../src/agents/registry';
 import { Service } from '../../src/bridge/service';
 import { systemProcesses } from '../../src/system/processes/system';
 import { readEndpoint, windowFile } from '../../src/wire/endpoints';
@@ -31,6 +32,15 @@ export async function fakeWindow(
     problem: undefined,
   };
   const log = (line) => window.log.push(line);
+  const control = async (request, { caller }) => {
+    window.controls.push({ request, caller });
+    const findings = [
+      { level: 'ok', link: 'Terminal', text: 't1' },
+      { level: 'note', link: 'Fake', text: 'says hello' },
+      'no finding',
+    ];
+    return { findings, request, terminal: caller.terminal };
+  };
   const host = {
     processes,
     log: { debug: log, info: log, warn: log },
@@ -41,15 +51,8 @@ export async function fakeWindow(
     tmux: () => ({ enabled: false, path: 'tmux' }),
     confirm: async () => 'no',
     seen: async () => undefined,
-    async control(request, caller) {
-      window.controls.push({ request, caller });
-      const findings = [
-        { level: 'ok', link: 'Terminal', text: 't1' },
-        { level: 'note', link: 'Fake', text: 'says hello' },
-        'no finding',
-      ];
-      return { findings, request, terminal: caller.terminal };
-    },
+    registry: () => new Registry(),
+    controls: { hook: control, doctor: control, ask: control },
     editor: {
       folders: () => [],
       notify: () => true,

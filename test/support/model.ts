@@ -43,7 +43,8 @@ export async function startModel() {
 
 /** What an HTTP error of the model says. */
 export const refusal = 'The script refuses.';
-const offered = (tools, name) => tools.find((tool) => tool === name) ?? tools.find((tool) => tool?.endsWith(name)) ?? name;
+const offered = (tools, name) =>
+  tools.find((tool) => tool === name) ?? tools.find((tool) => tool?.endsWith(name)) ?? name;
 
 const dialects = {
   claude: {
@@ -121,11 +122,7 @@ const dialects = {
           {
             content: {
               role: 'model',
-              parts: [
-                call
-                  ? { functionCall: { name: offered(tools, call[0]), args: call[1] } }
-                  : { text },
-              ],
+              parts: [call ? { functionCall: { name: offered(tools, call[0]), args: call[1] } } : { text }],
             },
             finishReason: 'STOP',
           },
@@ -139,9 +136,17 @@ const dialects = {
     result: '"role":"tool"',
     end: 'data: [DONE]\n\n',
     events({ call, text, id, tools, model }) {
-      const chunk = (choice) => ({ id, object: 'chat.completion.chunk', created: 1, model, choices: [{ index: 0, ...choice }] });
+      const chunk = (choice) => ({
+        id,
+        object: 'chat.completion.chunk',
+        created: 1,
+        model,
+        choices: [{ index: 0, ...choice }],
+      });
       const invoked = call && { name: offered(tools, call[0]), arguments: JSON.stringify(call[1]) };
-      const said = call ? { tool_calls: [{ index: 0, id, type: 'function', function: invoked }] } : { content: text };
+      const said = call
+        ? { tool_calls: [{ index: 0, id, type: 'function', function: invoked }] }
+        : { content: text };
       return [
         chunk({ delta: { role: 'assistant', ...said } }),
         {

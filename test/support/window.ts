@@ -276,11 +276,13 @@ export class Window {
     };
   }
 
-  async reload() {
+  /** `meanwhile` runs once the extension host has gone, and before the next one has started. */
+  async reload(meanwhile?) {
     // The editor saves its terminals' layout half a second after the last change, and gives no sign of it.
     await delay(1_000);
     const count = await this.run((api) => api.window.terminals.length);
     await this.command('workbench.action.reloadWindow').catch(() => undefined);
+    await meanwhile?.();
     this.driver = await this.editor.driver(this.name, this.driver);
     await waitFor(
       'the terminals to come back',

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { basename, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
+import { expandsBareVariables } from '../../agents/server-files';
 import { isObject, type JsonObject } from '../../base/json';
 import { webAddress } from '../../wire/forms';
 import type { Reach } from '../client/requests';
@@ -56,9 +57,8 @@ export function reachOf(entry: Entry, env: Environment, cwd: string): Reach {
         return refuse(`uses ${whole}, which only its editor can fill in. Use \${env:NAME} instead.`, whole);
       return fallback === undefined ? variable(key, whole) : env[key] || fallback;
     });
-  // Gemini also takes $NAME. Elsewhere that is text, as in a password or a shell line.
   const expandValue = (text: string): string =>
-    expand(/\.gemini\b/.test(file) ? text.replace(/\$([A-Za-z_]\w*)/g, '$${$1}') : text);
+    expand(expandsBareVariables(file) ? text.replace(/\$([A-Za-z_]\w*)/g, '$${$1}') : text);
 
   const kind = kindOf(fields);
   if (kind !== 'stdio') {

@@ -3,9 +3,9 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parse as parseJsonc, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
+import { usualFiles } from '../../agents/server-files';
 import { codeOf, messageOf } from '../../base/errors';
 import { isObject, type JsonObject } from '../../base/json';
-import { isMacOS } from '../../system/platform';
 import { decodeText } from '../decode';
 
 /** One server, as its file has it. Nothing in it has been expanded or run. */
@@ -23,29 +23,6 @@ export interface Entry {
 export type Catalog = (Entry | { problem: string })[];
 
 const mostBytes = 64 * 1024 * 1024;
-const perProject = [
-  '.mcp.json',
-  '.vscode/mcp.json',
-  '.cursor/mcp.json',
-  '.gemini/settings.json',
-  '.codex/config.toml',
-];
-
-function usualFiles(cwd: string, env: NodeJS.ProcessEnv): string[] {
-  const home = homedir();
-  const apps = isMacOS
-    ? join(home, 'Library', 'Application Support')
-    : (env.APPDATA ?? join(home, '.config'));
-  return [
-    ...perProject.map((name) => join(cwd, name)),
-    join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'),
-    join(apps, 'Claude', 'claude_desktop_config.json'),
-    join(apps, 'Code', 'User', 'mcp.json'),
-    join(home, '.cursor', 'mcp.json'),
-    join(home, '.gemini', 'settings.json'),
-    join(env.CODEX_HOME ?? join(home, '.codex'), 'config.toml'),
-  ];
-}
 
 /** Reads the named files, or with none named the usual ones that exist. */
 export function readCatalog(named: string[] | undefined, cwd: string, env = process.env): Catalog {

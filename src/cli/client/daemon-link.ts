@@ -6,7 +6,8 @@ import { readEndpoint } from '../../wire/endpoints';
 import { dial, type Link, Refused } from '../../wire/handshake';
 import { limits } from '../../wire/limits';
 import { readLines, toLine } from '../../wire/lines';
-import { assertPrivate, runtimeFolder } from '../../wire/runtime-folder';
+import { runtimeFolder } from '../../wire/runtime-folder';
+import { assertPrivate } from '../../system/private-path';
 import { exitCodes, Failure, usage } from '../exit';
 import { type Channel, daemonName, type Request } from './requests';
 

@@ -1,17 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { type AgentDefinition, fill, type Launches } from '../../agents/definition';
-import { knownAgents } from '../../agents/known';
+import { type Adapter, fill, type LaunchArguments } from '../../agents/adapter';
 import { runAgentCommand } from '../../agents/own-commands';
+import { builtInAgents } from '../../agents/registry';
 import { messageOf } from '../../base/errors';
-import { isObject, parseObject } from '../../base/json';
 import { plainLine } from '../../base/text';
+import type { Conversation, Conversations } from '../../roster/conversations';
 import { findProgram } from '../../system/programs';
-import { withoutIcons, withoutLinks } from '../escapes';
+import type { AgentStarter, Launch } from '../../tools/window/agent-starter';
+import { withoutIcons, withoutLinks } from '../../base/editor-text';
 import { workspaceFolders } from '../inspection';
-import { type Conversations, isConversationId } from './conversations';
-import type { Launch, Launcher } from './launcher';
 
 type Choice = vscode.QuickPickItem & { launch: Launch };
 
@@ -21,19 +20,19 @@ const inert = (text: string): string => withoutIcons(plainLine(text));
 
 /** New, Continue, Resume, Fork and Attach. Each takes an agent's id, as a key binding may give one. */
 export function launchCommands(
-  launcher: Launcher,
+  starter: AgentStarter,
   conversations: Conversations,
 ): Record<string, (id?: unknown) => Promise<void>> {
   const command =
     (
       title: string,
-      needs: keyof Launches,
-      choicesOf: (agent: AgentDefinition) => Choice[] | Promise<Choice[]>,
+      needs: (keyof LaunchArguments)[],
+      choicesOf: (agent: Adapter) => Choice[] | Promise<Choice[]>,
     ) =>
     async (id?: unknown) => {
       try {
-        const agents = (typeof id === 'string' ? [launcher.installed(id)] : launcher.agents()).filter(
-          ({ launches }) => launches[needs],
+        const agents = (typeof id === 'string' ? [starter.installed(id)] : starter.agents()).filter(
+          ({ launch }) => needs.some((kind) => launch.args[kind]),
         );
         const choices = (await Promise.all(agents.map(async (agent) => choicesOf(agent)))).flat();
         if (choices.length === 0)
@@ -43,53 +42,58 @@ export function launchCommands(
           ? choices[0]
           : await vscode.window.showQuickPick(choices, { title, matchOnDescription: true });
         if (!picked) return;
-        launcher.installed(picked.launch.agent.id);
+        starter.installed(picked.launch.agent.id);
         const cwd = picked.launch.cwd ?? (await pickFolder());
-        if (cwd !== false) await launcher.open({ ...picked.launch, cwd }, true);
+        if (cwd !== false) await starter.open({ ...picked.launch, cwd }, true);
       } catch (error) {
         complain(error);
       }
     };
-  const plain = (agent: AgentDefinition, args?: string[]): Choice[] => [
+  const plain = (agent: Adapter, args?: string[]): Choice[] => [
     {
       label: agent.title,
       description: findProgram(agent.program) ? undefined : 'not installed',
       launch: { agent, args },
     },
   ];
-  const recent = async (agent: AgentDefinition, how: 'resume' | 'fork'): Promise<Choice[]> =>
-    (await conversations.list())
-      .filter(({ kind }) => kind === agent.id)
-      .map(({ id, title, titledBy, cwd, at }) => ({
-        label: inert(title),
-        description: inert(
-          [agent.title, cwd && basename(cwd), new Date(at).toLocaleString()].filter(Boolean).join(' · '),
-        ),
-        launch: {
-          agent,
-          cwd,
-          args: fill(agent.launches[how] ?? [], { id }),
-          row:
-            how === 'resume'
-              ? { title, titledBy, conversation: id }
-              : { title: `Fork of ${title}`, titledBy: 'prompt' },
-        },
-      }));
+  const recent = async (agent: Adapter, how: 'resume' | 'fork'): Promise<Choice[]> => {
+    const template = agent.launch.args[how];
+    if (!template) return [];
+    // One of the user's own agents resumes its conversations itself, if it can, since it may have another account.
+    const resumerOf = ({ kind, launchedAs }: Conversation): string =>
+      starter.agents().find(({ id, launch }) => id === launchedAs && launch.args.resume)?.id ?? kind;
+    const own = (await conversations.list()).filter((one) => resumerOf(one) === agent.id);
+    return own.map(({ id, title, titledBy, cwd, at }) => ({
+      label: inert(title),
+      description: inert(
+        [agent.title, cwd && basename(cwd), new Date(at).toLocaleString()].filter(Boolean).join(' · '),
+      ),
+      launch: {
+        agent,
+        cwd,
+        args: fill(template, { id }),
+        known:
+          how === 'resume'
+            ? { title, titledBy, conversation: { id, at: Date.now(), folder: cwd } }
+            : { title: `Fork of ${title}`, titledBy: 'prompt' },
+      },
+    }));
+  };
   return {
-    newAgent: command('New Agent', 'prompt', (agent) => plain(agent)),
-    continueAgent: command('Continue the Last Conversation', 'continue', (agent) =>
-      plain(agent, agent.launches.continue),
+    newAgent: command('New Agent', ['prompt'], (agent) => plain(agent)),
+    continueAgent: command('Continue the Last Conversation', ['continue'], (agent) =>
+      plain(agent, agent.launch.args.continue),
     ),
-    resumeAgent: command('Resume a Conversation', 'resume', async (agent) => {
-      const { browse } = agent.launches;
+    resumeAgent: command('Resume a Conversation', ['resume', 'browse'], async (agent) => {
+      const { browse } = agent.launch.args;
       const others =
         browse && findProgram(agent.program)
           ? [{ label: `Browse in ${agent.title}…`, launch: { agent, args: browse } }]
           : [];
       return [...(await recent(agent, 'resume')), ...others];
     }),
-    forkAgent: command('Fork a Conversation', 'fork', (agent) => recent(agent, 'fork')),
-    attachAgent: command('Attach to a Background Agent', 'attach', backgroundJobs),
+    forkAgent: command('Fork a Conversation', ['fork'], (agent) => recent(agent, 'fork')),
+    attachAgent: command('Attach to a Background Agent', ['attach'], backgroundJobs),
   };
 }
 
@@ -101,39 +105,34 @@ async function pickFolder(): Promise<string | undefined | false> {
     : folders[0];
 }
 
-async function backgroundJobs(agent: AgentDefinition): Promise<Choice[]> {
-  if (!agent.listJobs) return [];
-  const { stdout } = await runAgentCommand(agent, agent.listJobs);
-  const { jobs } = parseObject(`{"jobs":${stdout}}`) ?? {};
-  return (Array.isArray(jobs) ? jobs : []).filter(isObject).flatMap(({ id, name, kind, cwd }) => {
-    if (kind === 'interactive' || !isConversationId(id)) return [];
-    const title = plainLine(typeof name === 'string' ? name : id);
-    const launch = {
+async function backgroundJobs(agent: Adapter): Promise<Choice[]> {
+  const { jobs, args } = agent.launch;
+  if (!jobs) return [];
+  return jobs.parse((await runAgentCommand(agent, jobs.args)).stdout).map(({ id, name, cwd }) => ({
+    label: inert(name),
+    description: agent.title,
+    launch: {
       agent,
       bare: true,
-      args: fill(agent.launches.attach ?? [], { id }),
-      cwd: typeof cwd === 'string' ? cwd : undefined,
-    };
-    return {
-      label: inert(title),
-      description: agent.title,
-      launch: { ...launch, row: { title, titledBy: 'prompt' as const } },
-    };
-  });
+      args: fill(args.attach ?? [], { id }),
+      cwd,
+      known: { title: plainLine(name), titledBy: 'prompt' },
+    },
+  }));
 }
 
 /** A profile opens the user's own shell, and the agent is typed into it. A variable tells which terminal that is. */
-export function registerProfiles(launcher: Launcher): vscode.Disposable {
-  const expected = new Map<unknown, AgentDefinition>();
+export function registerProfiles(starter: AgentStarter): vscode.Disposable {
+  const expected = new Map<unknown, Adapter>();
   return vscode.Disposable.from(
-    ...knownAgents.map(({ id }) =>
+    ...builtInAgents.map(({ id }) =>
       vscode.window.registerTerminalProfileProvider(`termspan.${id}`, {
         provideTerminalProfile() {
           const nonce = randomUUID();
-          const agent = launcher.installed(id);
+          const agent = starter.installed(id);
           expected.set(nonce, agent);
           return new vscode.TerminalProfile({
-            env: { ...launcher.titlesOff(agent).env, TERMSPAN_LAUNCH: nonce },
+            env: { ...starter.environmentOf(agent), TERMSPAN_LAUNCH: nonce },
           });
         },
       }),
@@ -144,7 +143,7 @@ export function registerProfiles(launcher: Launcher): vscode.Disposable {
       const agent = expected.get(nonce);
       if (!expected.delete(nonce) || !agent) return;
       terminal.show();
-      launcher.startIn(terminal, { agent }).catch(complain);
+      starter.startIn(terminal, { agent }).catch(complain);
     }),
   );
 }

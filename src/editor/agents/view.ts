@@ -1,35 +1,23 @@
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { AgentState } from '../../agents/definition';
-import { plainLine } from '../../base/text';
 import { Branches } from '../../git/branch';
 import type { Git } from '../../git/git';
-import type { Showing } from '../../tools/ports/editor';
-import { withoutIcons } from '../escapes';
-import type { Roster } from '../roster/roster';
-import { type Row, stateWords, waitingSince } from '../roster/row';
-import { pathOf, type Stage } from '../showing/stage';
+import type { Roster } from '../../roster/roster';
+import { waitingSince } from '../../roster/summary';
 import type { Status } from '../status';
-import type { Visits } from './visits';
+import { type Line, lineItem, linesOf, rowItem } from './row-items';
 
-/** A row, or a line under it: its last message, an offer to connect it, or something that it waits to show. */
+/** A row, or a line under it. */
 export interface Entry {
-  row: Row;
-  under?: 'message' | 'notConnected' | Showing;
+  key: string;
+  line?: Line;
 }
 
-const icons: Record<AgentState, [icon: string, colour?: string]> = {
-  needs_you: ['bell-dot', 'list.warningForeground'],
-  working: ['loading~spin'],
-  done: ['check', 'testing.iconPassed'],
-  exited: ['circle-slash', 'disabledForeground'],
-  unknown: ['circle-large-outline'],
-};
-
-const isUnconnected = ({ connected, state }: Row): boolean => connected === false && state !== 'exited';
-
-/** The editor redraws a tree only after 200 ms with no change, so changes are passed on less often than that. */
-const refreshMs = 300;
+/** The editor redraws a tree at once, and then only after 200 ms with no change. So changes are passed on less often. */
+const refreshMs = 250;
+/** A change such as a new count of tokens waits, so that it does not hold back a change of state just after it. */
+const detailMs = 1_000;
+/** A row tells in minutes how long it has been in its state. */
+const ageMs = 60_000;
 
 /** The Agents view. Rows keep their places, so that a click lands on the one that was meant. */
 export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Disposable {
@@ -38,139 +26,84 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   private readonly tree = vscode.window.createTreeView('termspan.agents', { treeDataProvider: this });
   private readonly subscription: vscode.Disposable;
   private readonly branches: Branches;
-  private refreshing?: NodeJS.Timeout;
+  private refreshing?: { timer: NodeJS.Timeout; at: number };
   private refreshedAt = 0;
+  /** What the user must see at once, as it last was. */
+  private essentials = '';
   private readonly clicks = new Map<string, { entry: Entry; registration: vscode.Disposable }>();
 
-  constructor(
-    private readonly parts: { roster: Roster; visits: Visits; stage: Stage; status: Status; git: Git },
-  ) {
-    this.branches = new Branches(parts.git, () => this.refresh());
-    this.subscription = parts.roster.onDidChange(() => {
-      const value = parts.roster.all().filter(waitingSince).length;
-      if (value !== (this.tree.badge?.value ?? 0))
-        this.tree.badge = { value, tooltip: `${value} waiting for you` };
-      parts.status.countWaiting(value);
-      this.refresh();
-      const rows = parts.roster.all();
-      for (const [id, { entry, registration }] of this.clicks) {
-        if (rows.includes(entry.row)) continue;
-        registration.dispose();
-        this.clicks.delete(id);
-      }
-    });
+  constructor(private readonly parts: { roster: Roster; status: Status; git: Git }) {
+    this.branches = new Branches(parts.git, () => this.refreshIn(0));
+    this.subscription = parts.roster.onDidChange(() => this.rosterChanged());
   }
 
   getChildren(entry?: Entry): Entry[] {
-    if (!entry) return this.parts.roster.all().map((row) => ({ row }));
-    const { row, under } = entry;
-    if (under) return [];
-    const lines: Entry['under'][] = [...(row.waiting ?? [])];
-    if (row.message) lines.unshift('message');
-    if (isUnconnected(row)) lines.unshift('notConnected');
-    return lines.map((line) => ({ row, under: line }));
+    const { roster } = this.parts;
+    if (!entry) return roster.all().map(({ key }) => ({ key }));
+    const record = entry.line ? undefined : roster.get(entry.key);
+    return record ? linesOf(record).map((line) => ({ key: entry.key, line })) : [];
   }
 
   getTreeItem(entry: Entry): vscode.TreeItem {
-    const { row, under } = entry;
-    if (under === 'notConnected')
-      return {
-        label: 'Not connected: Set Up…',
-        tooltip: `${row.name} has not connected to Termspan from this tab, so it cannot title it. Unless it is still starting, run Set Up and restart it.`,
-        iconPath: new vscode.ThemeIcon('plug'),
-        command: { command: 'termspan.setUp', title: 'Set Up' },
-      };
-    const command = this.clickOn(entry);
-    if (under === 'message') return { label: '', description: row.message, tooltip: row.message, command };
-    if (under)
-      return {
-        label: basename(pathOf(under)),
-        description: 'waits to be opened',
-        iconPath: new vscode.ThemeIcon('eye'),
-        command,
-      };
-    const [icon, colour] = icons[waitingSince(row) ? 'needs_you' : row.state];
-    const label = row.title ?? row.name;
-    const place = row.cwd && [basename(row.cwd), this.branches.at(row.cwd)].filter(Boolean).join(' @ ');
-    const facts = [
-      stateWords[row.state],
-      row.unread && 'unread',
-      row.muted && 'muted',
-      row.title && row.name,
-      place,
-      row.pane?.id,
-      row.startedBy && `started by ${row.startedBy}`,
-    ];
-    const description = facts.filter(Boolean).join(' · ');
-    const hasLines = this.getChildren(entry).length > 0;
-    return {
-      // The editor remembers a row as collapsed by its id, so it gets another when lines appear.
-      id: `${row.key} ${hasLines}`,
-      label: { label, highlights: row.unread ? [[0, label.length]] : [] },
-      description,
-      tooltip: [label, description, row.cwd, row.message].filter(Boolean).join('\n'),
-      accessibilityInformation: { label: `${label}, ${description}` },
-      iconPath: new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
-      collapsibleState: vscode.TreeItemCollapsibleState[hasLines ? 'Expanded' : 'None'],
-      contextValue: `agent ${row.muted ? 'muted' : 'audible'} ${row.state}`,
-      command,
-    };
-  }
-
-  /** The commands that act on a row. From the palette, they ask which. */
-  commands(): Record<string, (entry?: Entry) => Promise<void>> {
-    const { roster, visits, stage } = this.parts;
-    const onRow = (act: (row: Row, entry?: Entry) => unknown) => async (entry?: Entry) => {
-      const row = entry?.row ?? (await this.pick());
-      if (row) await act(row, entry);
-    };
-    return {
-      goToAgent: onRow(async (row, entry) => {
-        const showing = entry?.under;
-        if (typeof showing !== 'object') return visits.goTo(row);
-        roster.update(row, { waiting: row.waiting?.filter((other) => other !== showing) });
-        await stage.show(row.key, showing, true);
-      }),
-      renameAgent: onRow(async (row) => {
-        const typed = await vscode.window.showInputBox({
-          value: row.title,
-          prompt: 'A name that the agent cannot change. Leave it empty to let the agent name itself.',
-        });
-        const title = typed === undefined ? undefined : plainLine(typed).slice(0, 200);
-        if (title !== undefined)
-          roster.update(row, {
-            title: title || undefined,
-            titledBy: title ? 'user' : undefined,
-            titledAt: Date.now(),
-          });
-      }),
-      muteAgent: onRow((row) => roster.update(row, { muted: true })),
-      unmuteAgent: onRow((row) => roster.update(row, { muted: undefined })),
-      dismissAgent: onRow((row) => roster.remove(row)),
-    };
+    const record = this.parts.roster.get(entry.key);
+    // It has gone since it was listed, and the next refresh removes it.
+    if (!record) return { label: '' };
+    const branch = record.cwd && this.branches.at(record.cwd);
+    const item = entry.line ? lineItem(record, entry.line) : rowItem(record, branch, Date.now());
+    return { ...item, command: item.command ?? this.clickOn(entry) };
   }
 
   dispose(): void {
-    clearTimeout(this.refreshing);
+    clearTimeout(this.refreshing?.timer);
     const clicks = [...this.clicks.values()].map(({ registration }) => registration);
     vscode.Disposable.from(this.subscription, this.tree, this.changed, ...clicks).dispose();
   }
 
-  private refresh(): void {
-    this.refreshing ??= setTimeout(
-      () => {
-        this.refreshing = undefined;
-        this.refreshedAt = Date.now();
-        this.changed.fire();
-      },
-      Math.max(0, this.refreshedAt + refreshMs - Date.now()),
+  private rosterChanged(): void {
+    const { roster, status } = this.parts;
+    const records = roster.all();
+    const value = records.filter((record) => waitingSince(record) !== undefined).length;
+    if (value !== (this.tree.badge?.value ?? 0))
+      this.tree.badge = { value, tooltip: `${value} waiting for you` };
+    status.countWaiting(value);
+    const essentials = JSON.stringify(
+      records.map((one) => [
+        one.key,
+        one.phase,
+        one.title ?? one.name,
+        one.unread,
+        one.calledAt,
+        one.muted,
+        linesOf(one),
+      ]),
     );
+    this.refreshIn(essentials === this.essentials ? detailMs : 0);
+    this.essentials = essentials;
+    for (const [id, { entry, registration }] of this.clicks) {
+      if (roster.get(entry.key)) continue;
+      registration.dispose();
+      this.clicks.delete(id);
+    }
+  }
+
+  private refreshIn(ms: number): void {
+    const at = Math.max(Date.now() + ms, Math.min(this.refreshedAt, Date.now()) + refreshMs);
+    if (this.refreshing && this.refreshing.at <= at) return;
+    clearTimeout(this.refreshing?.timer);
+    const refresh = (): void => {
+      this.refreshing = undefined;
+      this.refreshedAt = Date.now();
+      this.changed.fire();
+      if (this.parts.roster.all().length > 0) this.refreshIn(ageMs);
+    };
+    this.refreshing = { at, timer: setTimeout(refresh, at - Date.now()) };
   }
 
   /** The editor forgets a command's arguments at each refresh, which would lose a click. So each line has a command. */
   private clickOn(entry: Entry): vscode.Command {
-    const { row, under } = entry;
-    const command = `_termspan.click ${row.key} ${typeof under === 'object' ? row.waiting?.indexOf(under) : ''}`;
+    const { key, line } = entry;
+    const index = line && 'showing' in line ? this.parts.roster.get(key)?.waiting?.indexOf(line.showing) : '';
+    const command = `_termspan.click ${key} ${index}`;
     const run = (): Thenable<unknown> =>
       vscode.commands.executeCommand('termspan.goToAgent', this.clicks.get(command)?.entry);
     this.clicks.set(command, {
@@ -178,18 +111,5 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
       registration: this.clicks.get(command)?.registration ?? vscode.commands.registerCommand(command, run),
     });
     return { command, title: 'Go to Agent' };
-  }
-
-  private async pick(): Promise<Row | undefined> {
-    const items = this.parts.roster.all().map((row) => ({
-      label: withoutIcons(row.title ?? row.name),
-      description: stateWords[row.state],
-      row,
-    }));
-    return (
-      await vscode.window.showQuickPick(items, {
-        placeHolder: items.length > 0 ? 'Which agent?' : 'No agent is running.',
-      })
-    )?.row;
   }
 }

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
+import type { AgentRecord } from '../../roster/record';
+import type { Roster } from '../../roster/roster';
+import { inOrderOfNeed } from '../../roster/summary';
+import type { Terminals } from '../../terminals/terminals';
 import type { PaneRef } from '../../tools/ports/caller';
-import type { Roster } from '../roster/roster';
-import { type Row, waitingSince } from '../roster/row';
-import type { Terminals } from '../terminals';
 
 export interface Panes {
   showPane(pane: PaneRef): Promise<void>;
@@ -11,7 +12,7 @@ export interface Panes {
 
 /** Where the user is, and the ways to an agent and back. */
 export class Visits implements vscode.Disposable {
-  private origin?: { terminal?: vscode.Terminal; row?: Row };
+  private origin?: { terminal?: vscode.Terminal; row?: AgentRecord };
   /** The active terminal stays so while the user edits, even with the panel closed. */
   private editing = false;
   private readonly subscriptions = [
@@ -30,26 +31,28 @@ export class Visits implements vscode.Disposable {
     private readonly terminals: Terminals,
     private readonly roster: Roster,
     private readonly panes: () => Panes,
-  ) {}
+  ) {
+    this.subscriptions.push(roster.onDidPrompt((record) => this.prompted(record)));
+  }
 
-  isActive({ terminal }: Row): boolean {
-    return !this.editing && this.terminals.of(vscode.window.activeTerminal)?.id === terminal;
+  isActive({ terminal }: AgentRecord): boolean {
+    return !this.editing && this.terminals.active()?.id === terminal;
   }
 
   /** The user has typed a prompt there, if it is the active terminal. */
-  prompted({ terminal }: Row): void {
-    if (this.terminals.of(vscode.window.activeTerminal)?.id === terminal) this.editing = false;
+  private prompted({ terminal }: AgentRecord): void {
+    if (this.terminals.active()?.id === terminal) this.editing = false;
   }
 
-  async isInFront(row: Row): Promise<boolean> {
+  async isInFront(row: AgentRecord): Promise<boolean> {
     return this.isActive(row) && (!row.pane || this.panes().isShown(row.pane));
   }
 
-  async isWatched(row: Row): Promise<boolean> {
+  async isWatched(row: AgentRecord): Promise<boolean> {
     return vscode.window.state.focused && this.isInFront(row);
   }
 
-  async goTo(row: Row): Promise<void> {
+  async goTo(row: AgentRecord): Promise<void> {
     this.terminals.get(row.terminal)?.terminal.show();
     this.editing = false;
     this.markRead(row);
@@ -58,15 +61,14 @@ export class Visits implements vscode.Disposable {
 
   /** Goes to the agent that has waited longest, and from there to the next. Unread news comes after those. */
   async goToNext(from?: unknown): Promise<void> {
-    const order = (row: Row): number => waitingSince(row) ?? Date.now() + row.since;
-    const queue = this.roster
-      .all()
-      .filter((row) => waitingSince(row) ?? row.unread)
-      .sort((a, b) => order(a) - order(b));
+    const queue = inOrderOfNeed(this.roster.all());
     const here = from === 'editor' ? undefined : await this.rowInFront();
-    const at = here ? queue.indexOf(here) : -1;
+    const at = here ? queue.findIndex(({ key }) => key === here.key) : -1;
     const next = queue[(at + 1) % queue.length];
-    if (!next) return void vscode.window.setStatusBarMessage('No agent needs you.', 3_000);
+    if (!next) {
+      vscode.window.setStatusBarMessage('No agent needs you.', 3_000);
+      return;
+    }
     if (at === -1)
       this.origin = from === 'editor' ? {} : { terminal: vscode.window.activeTerminal, row: here };
     await this.goTo(next);
@@ -84,7 +86,7 @@ export class Visits implements vscode.Disposable {
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
-  private async rowInFront(): Promise<Row | undefined> {
+  private async rowInFront(): Promise<AgentRecord | undefined> {
     for (const row of this.roster.all()) if (await this.isInFront(row)) return row;
     return undefined;
   }
@@ -94,7 +96,7 @@ export class Visits implements vscode.Disposable {
     if (row) this.markRead(row);
   }
 
-  private markRead(row: Row): void {
-    this.roster.update(row, { unread: undefined, calledAt: undefined });
+  private markRead(row: AgentRecord): void {
+    this.roster.dispatch(row.key, { type: 'seen' });
   }
 }

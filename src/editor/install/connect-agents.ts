@@ -1,61 +1,115 @@
 import * as vscode from 'vscode';
-import { type AgentDefinition, withArgs } from '../../agents/definition';
-import { knownAgents } from '../../agents/known';
+import { type Adapter, withArgs } from '../../agents/adapter';
 import { runAgentCommand } from '../../agents/own-commands';
+import { builtInAgents } from '../../agents/registry';
+import { withoutLinks } from '../../base/editor-text';
+import { messageOf } from '../../base/errors';
+import { isConnectedByEnvironment } from '../../install/environment';
 import type { Home } from '../../install/home';
+import { carryOut, takeBack } from '../../install/set-up/carry-out';
+import { describeChanges } from '../../install/set-up/describe';
+import { connectByFiles } from '../../install/set-up/plan';
+import { setUpRecord } from '../../install/set-up/record';
 import { isWindows } from '../../system/platform';
 import { findProgram } from '../../system/programs';
 import { failureOf } from '../../system/run';
 import { commandLine } from '../../system/shells';
-import { withoutLinks } from '../escapes';
-import { setting } from '../settings/reader';
+import { circumstancesOf } from './circumstances';
+import { userSettings } from './set-up';
 
 type Item = vscode.QuickPickItem & { run?: () => Promise<void> };
+type Verb = 'Connect' | 'Disconnect';
+
+/** What the user is shown first, and what then happens. `run` gives the problem, if there is one. */
+interface Way {
+  detail: string;
+  run(): Promise<string | undefined>;
+}
 
 export async function connectAgents(home: Home): Promise<void> {
   const separator = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
-  const remark = ({ id, program }: AgentDefinition): string | undefined => {
-    if (!findProgram(program)) return 'not installed';
-    return id === 'claude' && setting('termspan.claude.autoConnect')
+  const remark = async (agent: Adapter): Promise<string | undefined> => {
+    if (!findProgram(agent.program)) return 'not installed';
+    return (await isConnectedByEnvironment(agent, circumstancesOf(home)))
       ? 'not needed: new terminals have it'
       : undefined;
   };
+  const item = (agent: Adapter, verb: Verb): Item => ({
+    label: `${verb} ${agent.title}`,
+    run: () => change(agent, verb, home).catch((error: unknown) => complain(messageOf(error))),
+  });
+  const connecting = builtInAgents.map(async (agent) => ({
+    ...item(agent, 'Connect'),
+    description: await remark(agent),
+  }));
   const items: Item[] = [
-    ...knownAgents.map((agent) => ({
-      label: `Connect ${agent.title}`,
-      description: remark(agent),
-      run: () => change(agent, agent.connect?.(home.installation(agent.id))),
-    })),
+    ...(await Promise.all(connecting)),
     separator('other clients'),
     { label: 'Copy MCP Configuration', run: () => copyConfiguration(home) },
     separator('undo'),
-    ...knownAgents.map((agent) => ({ label: `Disconnect ${agent.title}`, run: () => change(agent) })),
+    ...builtInAgents.map((agent) => item(agent, 'Disconnect')),
   ];
   await (await vscode.window.showQuickPick(items, { title: 'Connect Agents to Termspan' }))?.run?.();
 }
 
-/** Connects with these arguments, or disconnects. Connecting removes first, so it never adds a second server. */
-async function change(agent: AgentDefinition, connect?: string[]): Promise<void> {
-  const { title, program, disconnect = [] } = agent;
+function complain(problem: string): void {
+  void vscode.window.showErrorMessage(withoutLinks(problem));
+}
+
+async function change(agent: Adapter, verb: Verb, home: Home): Promise<void> {
+  const { title, program } = agent;
   const { window } = vscode;
-  if (!findProgram(program))
-    return void window.showErrorMessage(`${title} is not installed: "${program}" is not on PATH.`);
-  const steps = connect ? [disconnect, connect] : [disconnect];
-  const shell = isWindows ? 'powershell' : 'bash';
-  const detail = `Termspan will run:\n\n${steps.map((args) => commandLine(shell, [program, ...args])).join('\n')}`;
-  const question = `${connect ? 'Connect' : 'Disconnect'} ${title}?`;
-  if (!(await window.showInformationMessage(question, { modal: true, detail }, 'Run'))) return;
-  const failure = await window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title: `Running ${program}` },
-    async () => {
-      const removal = await runAgentCommand(agent, disconnect);
-      return failureOf(connect ? await runAgentCommand(agent, connect) : removal);
+  if (!findProgram(program)) return complain(`${title} is not installed: "${program}" is not on PATH.`);
+  const way = byCommands(agent, verb, home) ?? (await byFiles(agent, verb, home));
+  if (!way) {
+    const text =
+      verb === 'Connect' ? `${title} is connected already.` : `Termspan has changed no file of ${title}'s.`;
+    void window.showInformationMessage(text);
+    return;
+  }
+  if (!(await window.showInformationMessage(`${verb} ${title}?`, { modal: true, detail: way.detail }, 'Run')))
+    return;
+  const progress = { location: vscode.ProgressLocation.Notification, title: `${verb}ing ${title}` };
+  const problem = await window.withProgress(progress, () => way.run());
+  if (problem) return complain(problem);
+  void window.showInformationMessage(`${title} is ${verb.toLowerCase()}ed, from its next start.`);
+}
+
+/** Connecting removes first, so that it never adds a second server. */
+function byCommands(agent: Adapter, verb: Verb, home: Home): Way | undefined {
+  const { commands } = agent.connect ?? {};
+  if (!commands) return undefined;
+  const steps =
+    verb === 'Connect' ? [commands.remove, commands.add(home.installation(agent.id))] : [commands.remove];
+  const lines = steps.map((args) => commandLine(isWindows ? 'powershell' : 'bash', [agent.program, ...args]));
+  return {
+    detail: `Termspan will run:\n\n${lines.join('\n')}`,
+    async run() {
+      let failure: string | undefined;
+      for (const args of steps) failure = failureOf(await runAgentCommand(agent, args));
+      return failure && `${agent.program} failed: ${failure}`;
     },
+  };
+}
+
+/** For an agent with no such command. The change is recorded as one of Set Up's. Nothing if there is none to make. */
+async function byFiles(agent: Adapter, verb: Verb, home: Home): Promise<Way | undefined> {
+  const step = await connectByFiles(agent, circumstancesOf(home));
+  const done = (await setUpRecord(home).read()).done.filter(
+    ({ label, editor }) => label === step.label && !editor,
   );
-  if (failure) return void window.showErrorMessage(withoutLinks(`${program} failed: ${failure}`));
-  void window.showInformationMessage(
-    `${title} is ${connect ? 'connected' : 'disconnected'}, from its next start.`,
-  );
+  const changes = verb === 'Connect' ? step.changes : done.flatMap((one) => one.changes);
+  if (changes.length === 0) return undefined;
+  const { where, what } = describeChanges(changes, home.user);
+  return {
+    detail: `Termspan will ${verb === 'Connect' ? 'make' : 'take back'} this change in ${where}:\n\n${what}`,
+    async run() {
+      const { problems, kept } = await (verb === 'Connect'
+        ? carryOut([step], home, userSettings)
+        : takeBack(done, home));
+      return kept.length > 0 ? `You have changed ${where} since, so it stays as it is.` : problems[0];
+    },
+  };
 }
 
 async function copyConfiguration({ launcher }: Home): Promise<void> {

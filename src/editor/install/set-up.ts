@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { AgentDefinition } from '../../agents/definition';
+import type { Adapter } from '../../agents/adapter';
+import { builtInAgents } from '../../agents/registry';
 import type { Home } from '../../install/home';
 import { carryOut, type Outcome, takeBack } from '../../install/set-up/carry-out';
 import type { Change, UserSettings } from '../../install/set-up/changes';
@@ -8,42 +9,42 @@ import { planSetUp, sequenceStep } from '../../install/set-up/plan';
 import { setUpRecord } from '../../install/set-up/record';
 import { isMacOS } from '../../system/platform';
 import { findProgram } from '../../system/programs';
+import type { Sequences } from '../../terminals/titles/sequences';
 import { titleTemplateKey } from '../../terminals/titles/template';
-import { withoutIcons, withoutLinks } from '../escapes';
-import { isDeclared } from '../settings/declarations';
-import { levelsOf, saveSetting, setting } from '../settings/reader';
+import type { Titles } from '../../terminals/titles/titles';
+import { withoutIcons, withoutLinks } from '../../base/editor-text';
+import { levelsOf, saveSetting } from '../settings/reader';
 import { testDesktopNotification } from '../test-notification';
-import type { Sequences } from '../titles/sequences';
-import type { Titles } from '../titles/titles';
+import type { TemplateOffer } from '../title-settings';
 import { tick } from '../walkthrough';
+import { circumstancesOf } from './circumstances';
 
 export interface SetUpParts {
   home: Home;
   sequences: Sequences;
+  templateOffer: TemplateOffer;
   titles: Titles;
-  agents(): AgentDefinition[];
+  agents(): Adapter[];
 }
 
 const restart = 'Agents and terminals that are already open need a restart.';
 
-const userSettings: UserSettings = {
+export const userSettings: UserSettings = {
   editor: vscode.env.appName,
   get: (key) => levelsOf(key).user,
   set: saveSetting,
 };
 
-function installedAgents(parts: SetUpParts): AgentDefinition[] {
+function installedAgents(parts: SetUpParts): Adapter[] {
   return parts.agents().filter(({ program }) => findProgram(program));
 }
 
 export function plan(parts: SetUpParts): ReturnType<typeof planSetUp> {
   const { home, sequences } = parts;
-  const value = sequences.fixedTemplate;
+  const value = parts.templateOffer.template;
   return planSetUp({
-    home,
-    env: process.env,
+    ...circumstancesOf(home),
     agents: installedAgents(parts),
-    isOn: (key) => isDeclared(key) && setting(key) === true,
     titles: {
       reachTabs: sequences.reachTabs(),
       fix: value ? { kind: 'setting', key: titleTemplateKey, value } : undefined,
@@ -61,7 +62,7 @@ export async function offerOnce(parts: SetUpParts): Promise<void> {
     return { ...record, offered: true };
   });
   if (!isFirst) return;
-  if (steps.some(({ id }) => id === sequenceStep)) await parts.sequences.markOffered();
+  if (steps.some(({ id }) => id === sequenceStep)) await parts.templateOffer.markMade();
   const answer = await vscode.window.showInformationMessage(
     'Set up Termspan, so that your agents title their tabs and can call you? You see each change first.',
     'Set Up…',
@@ -78,12 +79,12 @@ export async function setUp(parts: SetUpParts): Promise<void> {
   if (steps.length === 0) {
     if (problems.length > 0) return complain(problems);
     const installed = installedAgents(parts);
-    const hints = installed.flatMap(({ connectionHint }) => connectionHint ?? []);
+    const hints = installed.flatMap(({ diagnose }) => diagnose?.hint ?? []);
     if (installed.length > 0) tick('setUp');
     void vscode.window.showInformationMessage(
       installed.length > 0
         ? ['There is nothing left to set up.', restart, ...hints].join(' ')
-        : 'No agent was found on PATH. Install Claude Code, Codex or Gemini CLI, and run Set Up again.',
+        : `No agent was found on PATH. Install one, and run Set Up again. It knows ${builtInAgents.map(({ title }) => title).join(', ')}.`,
     );
     return;
   }

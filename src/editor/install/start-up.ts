@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors';
+import { terminalVariables, type Variable } from '../../install/environment';
 import { setUpRecord } from '../../install/set-up/record';
 import { Upkeep } from '../../install/upkeep';
 import { serverInfo } from '../../wire/protocol';
 import { onDidChangeSettings } from '../settings/reader';
 import type { Workbench } from '../workbench';
-import { contributeEnvironment } from './environment';
+import { circumstancesOf } from './circumstances';
 
 /** Installs the launcher and points new terminals at it. If that fails, they start as they would without us. */
 export async function startUp(context: vscode.ExtensionContext, workbench: Workbench): Promise<void> {
@@ -16,12 +17,16 @@ export async function startUp(context: vscode.ExtensionContext, workbench: Workb
     runtime: process.execPath,
     runtimeFolder: process.env.TERMSPAN_RUNTIME_DIR,
   };
-  const contribute = (): void =>
-    contributeEnvironment(
-      context.environmentVariableCollection,
-      status.has('launcher') ? undefined : home,
-      sequences.reachTabs(),
-    );
+  let contributing = Promise.resolve();
+  const contribute = (): void => {
+    contributing = contributing.then(async () => {
+      const isWhole = !status.has('launcher');
+      const variables = isWhole
+        ? await terminalVariables(circumstancesOf(home), sequences.reachTabs())
+        : undefined;
+      setVariables(context.environmentVariableCollection, variables ?? new Map());
+    });
+  };
   const upkeep = new Upkeep(home, source, (problem) => {
     status.report('launcher', problem);
     contribute();
@@ -36,6 +41,17 @@ export async function startUp(context: vscode.ExtensionContext, workbench: Workb
   );
   if (!status.has('launcher'))
     offerSetUp(workbench).catch((error) => log.warn(`Set Up was not offered: ${messageOf(error)}`));
+}
+
+/** Only what differs is set, since any change makes the editor ask to relaunch terminals. */
+function setVariables(
+  collection: vscode.EnvironmentVariableCollection,
+  variables: Map<string, Variable>,
+): void {
+  collection.description = 'Puts the termspan command on PATH, and connects agents';
+  for (const [name] of [...collection]) if (!variables.has(name)) collection.delete(name);
+  for (const [name, { how, value }] of variables)
+    if (collection.get(name)?.value !== value) collection[how](name, value);
 }
 
 /** Set Up's code, with its TOML parser, is loaded only while the offer is still to be made. */

@@ -1,3 +1,5 @@
+import { asObject, asString } from '../../base/json';
+
 /** A setting's value at each level, unmerged. A repository or an agent can write the workspace's. */
 export interface Levels {
   preset: unknown;
@@ -52,6 +54,9 @@ const isTrue = (value: unknown): boolean => value === true;
 const asIs = (value: unknown): unknown => value;
 const texts = (value: unknown): string[] =>
   [value].flat().filter((one): one is string => typeof one === 'string' && one !== '');
+/** A variable that is set to null is removed. */
+const variables = (value: unknown): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(asObject(value)).map(([name, text]) => [name, asString(text)]));
 
 /** Every setting that Termspan reads, with who may set it. */
 export const declarations = {
@@ -62,6 +67,8 @@ export const declarations = {
   'termspan.tmux.enabled': guardedSwitch(false),
   'termspan.recordTerminals': guardedSwitch(false),
   'termspan.claude.autoConnect': userOnly(Boolean),
+  'termspan.opencode.autoConnect': userOnly(Boolean),
+  'termspan.qwen.autoConnect': userOnly(Boolean),
   'termspan.allowTitleAndNotify': userOnly(isTrue),
   'termspan.tmux.path': userOnly((value) => texts(value)[0] ?? 'tmux'),
   'termspan.agents': userOnly(asIs),
@@ -72,6 +79,9 @@ export const declarations = {
   // The editor's own.
   'git.path': userOnly(texts),
   'terminal.integrated.commandsToSkipShell': anyone(texts),
+  'terminal.integrated.env.linux': userOnly(variables),
+  'terminal.integrated.env.osx': userOnly(variables),
+  'terminal.integrated.env.windows': userOnly(variables),
   'terminal.integrated.tabs.allowAgentCliTitle': anyone(isTrue),
   'terminal.integrated.tabs.title': anyone(String),
   'editor.fontFamily': { setBy: 'user', resolve: ({ preset }) => String(preset) },

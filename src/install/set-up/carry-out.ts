@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { agentOfKind } from '../../agents/known';
 import { isRegistered } from '../../agents/own-commands';
+import { builtInAgent } from '../../agents/registry';
 import { messageOf } from '../../base/errors';
 import type { Home } from '../home';
 import { type Applied, apply, undo, type UserSettings } from './changes';
@@ -20,7 +20,7 @@ export async function carryOut(steps: Step[], home: Home, settings: UserSettings
   const outcome: Outcome = { done: [], kept: [], problems: [] };
   const succeeded = new Set<string>();
   for (const { id, label, changes, needs } of steps) {
-    if (needs && !succeeded.has(needs)) {
+    if (needs?.some((other) => !succeeded.has(other))) {
       outcome.problems.push(`"${label}" was left out, since it needs a line above it that was not done.`);
       continue;
     }
@@ -77,6 +77,6 @@ export async function takeBack(steps: DoneStep[], home: Home, settings?: UserSet
 /** An agent's command for disconnecting fails if the user has disconnected it already. */
 async function isGone(change: Applied, home: Home): Promise<boolean> {
   if (change.kind !== 'command') return false;
-  const agent = agentOfKind(change.agent);
-  return agent !== undefined && !(await isRegistered(agent, home.user));
+  const agent = builtInAgent(change.agent);
+  return agent !== undefined && !(await isRegistered(agent, home.account));
 }

@@ -1,11 +1,12 @@
 import { access, chmod, constants, lstat, realpath, rm, stat } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { NewFile, TomlEdit } from '../../agents/definition';
+import type { FileChange, JsonEdit, NewFile, TomlEdit } from '../../agents/adapter';
 import { runAgentCommand } from '../../agents/own-commands';
 import { messageOf } from '../../base/errors';
 import { asObject } from '../../base/json';
 import { readText, writeAtomically } from '../../system/files';
 import { failureOf } from '../../system/run';
+import { hasAddition, withAddition, withoutAddition } from './json';
 import { sourceAt, valueAt, without, withValue } from './toml';
 
 export interface SettingChange {
@@ -24,11 +25,12 @@ export interface AgentCommand {
   undoArgs: string[];
 }
 
-export type Change = TomlEdit | NewFile | SettingChange | AgentCommand;
+export type Change = FileChange | SettingChange | AgentCommand;
 
 /** A change, with what was there before it. */
 export type Applied =
   | (TomlEdit & { previous: Record<string, string | undefined>; createdFile: boolean })
+  | (JsonEdit & { existing: number; createdFile: boolean })
   | (SettingChange & { previous?: unknown })
   | NewFile
   | AgentCommand;
@@ -41,9 +43,10 @@ export interface UserSettings {
 }
 
 /** Whether an agent's file has this change already. It rejects if the file cannot be read. */
-export function isInPlace(change: TomlEdit | NewFile): Promise<boolean> {
+export function isInPlace(change: FileChange): Promise<boolean> {
   return inFile(change.file, async (text) => {
     if (change.kind === 'file' || text === undefined) return text !== undefined;
+    if (change.kind === 'json') return hasAddition(text, change);
     // A server of that name is the user's own set-up, whatever arguments they have given it.
     if (change.ownsTable) return valueAt(text, change.table) !== undefined;
     return keysInPlace(text, change).length === Object.keys(change.values).length;
@@ -54,6 +57,12 @@ export async function apply(change: Change, settings: UserSettings): Promise<App
   switch (change.kind) {
     case 'toml':
       return inFile(change.file, (text) => applyEdit(change, text));
+    case 'json':
+      return inFile(change.file, async (original) => {
+        const { text, existing } = withAddition(original ?? '', change);
+        await save(change.file, text);
+        return { ...change, existing, createdFile: original === undefined };
+      });
     case 'file':
       await writeAtomically(change.file, change.content);
       return change;
@@ -73,6 +82,10 @@ export async function undo(applied: Applied, settings?: UserSettings): Promise<'
   switch (applied.kind) {
     case 'toml':
       return inFile(applied.file, async (text) => (text === undefined ? 'undone' : undoEdit(applied, text)));
+    case 'json':
+      return inFile(applied.file, async (text) =>
+        text === undefined ? 'undone' : undoAddition(applied, text),
+      );
     case 'file':
       if (((await readText(applied.file)) ?? applied.content) !== applied.content) return 'kept';
       await rm(applied.file, { force: true });
@@ -99,9 +112,7 @@ async function applyEdit(edit: TomlEdit, original: string | undefined): Promise<
     // JSON's strings and lists of strings are TOML too.
     text = withValue(text, [...edit.table, key], JSON.stringify(value));
   }
-  // A link whose target is missing is no free place: rewriting it fails, and names the cause.
-  if (await lstat(edit.file).catch(() => undefined)) await rewrite(edit.file, text);
-  else await writeAtomically(edit.file, text);
+  await save(edit.file, text);
   return { ...edit, previous, createdFile: original === undefined };
 }
 
@@ -124,6 +135,20 @@ async function undoEdit(edit: Extract<Applied, TomlEdit>, current: string): Prom
   if (edit.createdFile && text.trim() === '') await rm(edit.file);
   else if (text !== current) await rewrite(edit.file, text);
   return edit.ownsTable || changed.length === 0 ? 'undone' : 'kept';
+}
+
+async function undoAddition(edit: Extract<Applied, JsonEdit>, current: string): Promise<'undone' | 'kept'> {
+  const text = withoutAddition(current, edit, edit.existing);
+  if (text === undefined) return 'kept';
+  if (edit.createdFile && /^\s*\{\s*\}\s*$/.test(text)) await rm(edit.file);
+  else if (text !== current) await rewrite(edit.file, text);
+  return 'undone';
+}
+
+async function save(file: string, text: string): Promise<void> {
+  // A link whose target is missing is no free place: rewriting it fails, and names the cause.
+  if (await lstat(file).catch(() => undefined)) await rewrite(file, text);
+  else await writeAtomically(file, text);
 }
 
 /** People keep these files as links into a repository of dotfiles, and sometimes read-only. */

@@ -1,4 +1,4 @@
-import { quietTools, type TomlEdit } from '../../agents/definition';
+import type { TomlEdit } from '../../agents/adapter';
 import type { Change } from './changes';
 
 /** Where a step's changes go and what they are, as the user reads them before agreeing. */
@@ -33,7 +33,11 @@ function contentOf(change: Change): string {
     case 'command':
       return [change.program, ...change.args].join(' ');
     case 'file':
-      return `A new file that allows ${quietTools.join(' and ')}`;
+      return `A new file that ${change.purpose}`;
+    case 'json': {
+      const added = typeof change.value === 'string' ? `"${change.value}"` : 'an entry';
+      return change.inList ? `${added} in ${change.path.join('.')}` : change.path.join('.');
+    }
     case 'toml': {
       const spell = (value: string | string[]): string =>
         typeof value === 'string' ? `"${value}"` : `[${value.map(spell).join(', ')}]`;

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { codeOf } from '../../base/errors';
@@ -24,6 +24,7 @@ export function parseStat(stat: string): Omit<ProcessInfo, 'argv'> | undefined {
     group: Number(group),
     foreground: Number(foreground),
     forked: (Number(flags) & forkedFlag) !== 0,
+    ...(state === 'T' && { stopped: true }),
     tty: major >= 136 && major <= 143 ? `/dev/pts/${(major - 136) * 256 + minor}` : undefined,
   };
 }
@@ -63,7 +64,11 @@ export function linuxProcesses(root = '/proc'): ProcessTable {
       }
       return found;
     },
-    children: async () => [],
+    // The kernel lists children by the thread that started them.
+    children: async (pid) =>
+      (unlessAbsent(() => readdirSync(`${root}/${pid}/task`)) ?? [])
+        .flatMap((thread) => text(pid, `task/${thread}/children`).match(/\d+/g) ?? [])
+        .flatMap((child) => get(Number(child)) ?? []),
     cwd: async (pid) => unlessAbsent(() => readlinkSync(`${root}/${pid}/cwd`)),
     variable: async (pid, name) => valueIn(text(pid, 'environ').split('\0'), name),
   };

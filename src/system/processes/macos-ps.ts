@@ -31,6 +31,7 @@ export function parsePs(output: string): ProcessInfo[] {
       group: Number(group),
       foreground: Number(foreground),
       forked: (parseInt(flags, 16) & execFlag) === 0,
+      ...(state?.startsWith('T') && { stopped: true }),
       tty: tty?.startsWith('tty') ? `/dev/${tty}` : undefined,
     };
   });
@@ -57,7 +58,7 @@ export function psProcesses(query: Query): ProcessTable {
       return walkUp(pid, (wanted) => all.find((info) => info.pid === wanted));
     },
     named: async (name) => (await ps('-x')).filter((info) => name.test(info.name)),
-    children: async () => [],
+    children: async (pid) => (await ps('-x')).filter((info) => info.parent === pid),
     cwd: async (pid) =>
       parseLsof(await query('/usr/sbin/lsof', ['-a', '-p', String(pid), '-d', 'cwd', '-Fn'])),
     async variable(pid, name) {

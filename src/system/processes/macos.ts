@@ -33,8 +33,9 @@ const kinfo = {
   device: 572,
   foreground: 576,
 };
-/** sys/proc.h: P_EXEC and SZOMB. */
+/** sys/proc.h: P_EXEC, SSTOP and SZOMB. */
 const hasExecuted = 0x4000;
+const stopped = 4;
 const zombie = 5;
 const noDevice = -1;
 
@@ -90,18 +91,20 @@ export function macProcesses(kernel: MacKernel): ProcessTable {
       group: record.readInt32LE(kinfo.group),
       foreground: record.readInt32LE(kinfo.foreground),
       forked: (record.readInt32LE(kinfo.flags) & hasExecuted) === 0,
+      ...(record[kinfo.state] === stopped && { stopped: true }),
       tty: ttyOf(record.readInt32LE(kinfo.device)),
     };
   };
   const get = (pid: number): ProcessInfo | undefined => records([...processByPid, pid]).map(describe)[0];
+  const ownWhere = (test: (record: Buffer) => boolean): ProcessInfo[] =>
+    records([...processesByUser, process.getuid?.() ?? 0])
+      .filter(test)
+      .map(describe);
   return {
     get: async (pid) => get(pid),
     ancestry: async (pid) => walkUp(pid, get),
-    named: async (name) =>
-      records([...processesByUser, process.getuid?.() ?? 0])
-        .filter((record) => name.test(stringAt(record, kinfo.name)))
-        .map(describe),
-    children: async () => [],
+    named: async (name) => ownWhere((record) => name.test(stringAt(record, kinfo.name))),
+    children: async (pid) => ownWhere((record) => record.readInt32LE(kinfo.parent) === pid),
     async cwd(pid) {
       const paths = kernel.pidInfo(pid, vnodePaths.flavor, vnodePaths.size);
       return (paths && stringAt(paths, vnodePaths.cwd)) || undefined;

@@ -17,6 +17,8 @@ export interface ProcessInfo extends ProcessRef {
   foreground?: number;
   /** It has not run a program since its fork, as a subshell has not. */
   forked?: boolean;
+  /** It has been suspended, as by Ctrl-Z. */
+  stopped?: true;
 }
 
 /**
@@ -29,12 +31,15 @@ export interface ProcessTable {
   ancestry(pid: number): Promise<ProcessInfo[]>;
   /** This user's processes whose name matches. */
   named(name: RegExp): Promise<ProcessInfo[]>;
-  /** Only Windows answers this, since it has no foreground group to tell what a terminal runs. */
   children(pid: number): Promise<ProcessInfo[]>;
   /** Undefined where it cannot be read, as is a variable. */
   cwd(pid: number): Promise<string | undefined>;
   /** A variable of the environment that the process started with. */
   variable(pid: number, name: string): Promise<string | undefined>;
+}
+
+export function isSameProcess(a: ProcessRef | undefined, b: ProcessRef | undefined): boolean {
+  return a !== undefined && a.pid === b?.pid && a.start === b.start;
 }
 
 export type Liveness = 'alive' | 'gone' | 'unknown';

@@ -1,55 +1,48 @@
+import type { ProcessRef } from '../../system/processes/table';
 import type { DesiredTitle } from './tab-title';
 
-/** What a tab's title needs to know of an agent or a script in that terminal. */
+/** What a tab's title needs to know of an agent or a script that is in that terminal now. */
 export interface Occupant {
   name: string;
-  /** The id of an agent that Termspan has recognised or started. */
-  kind?: string;
-  /** Termspan knows how this agent writes titles of its own. */
-  isKnown?: boolean;
+  /** Termspan has recognised or started it, so it names its tab even with no title. */
+  isAgent: boolean;
+  /** It may write titles of its own without pause. Built-in agents and shells do not. */
+  mayContest: boolean;
   /** A script has no process of its own. */
-  agent?: unknown;
+  process?: ProcessRef;
   title?: string;
-  titledBy?: 'prompt' | 'agent' | 'user';
+  /** Somebody chose the title. Otherwise it is only the first words of a prompt. */
+  isChosen: boolean;
   titledAt: number;
-  state: string;
-  /** When it called the user, if they have not come yet. */
-  calledAt?: number;
-}
-
-const bell = '🔔';
-/** Of several agents in one tab, the first mark here wins. */
-const marks = [bell, '◐', '✓'];
-
-function markOf({ state, calledAt }: Occupant): string | undefined {
-  if (state === 'needs_you' || calledAt !== undefined) return bell;
-  if (state === 'working') return '◐';
-  return state === 'done' ? '✓' : undefined;
+  mark?: string;
+  needsUser: boolean;
 }
 
 /**
  * Whose title a tab shows, and with which mark. One that needs the user comes first, and otherwise the latest
  * title. `shell` names the tab when a script with no title has called the user.
  */
-export function chooseTitle<T extends Occupant>(
-  occupants: T[],
+export function chooseTitle(
+  occupants: Occupant[],
   shell: string,
-): (Omit<DesiredTitle, 'isCurrent'> & { owner: T }) | undefined {
-  const present = occupants.filter((one) => one.state !== 'exited' && (one.title ?? one.kind ?? markOf(one)));
-  const calling = present.filter((one) => markOf(one) === bell);
-  const recency = (one: T): number => (one.title ? one.titledAt : -1);
-  const [owner] = (calling.length > 0 ? calling : present).toSorted((a, b) => recency(b) - recency(a));
+): (Omit<DesiredTitle, 'isCurrent'> & { owner: Occupant }) | undefined {
+  const present = occupants.filter((one) => one.title ?? (one.isAgent || one.mark));
+  const calling = present.filter((one) => one.needsUser);
+  const candidates = calling.length > 0 ? calling : present;
+  const recency = (one: Occupant): number => (one.title ? one.titledAt : -1);
+  const [owner] = candidates.toSorted((a, b) => recency(b) - recency(a));
   if (!owner) return undefined;
   return {
     owner,
-    text: owner.title ?? (owner.agent || owner.kind ? owner.name : shell),
-    mark: marks.find((mark) => present.some((one) => markOf(one) === mark)),
+    text: owner.title ?? (owner.process || owner.isAgent ? owner.name : shell),
+    // A mark is always that of the agent whose title it stands before.
+    mark: owner.mark,
     pinWhen: pinRuleOf(owner),
   };
 }
 
-/** Only a title that somebody chose is worth a pin. Known agents and shells pause between their own titles. */
-function pinRuleOf({ title, titledBy, isKnown, agent }: Occupant): DesiredTitle['pinWhen'] {
-  if (!title || titledBy === 'prompt') return 'never';
-  return agent && !isKnown ? 'noEchoOrOverwritten' : 'noEcho';
+/** Only a title that somebody chose is worth a pin. */
+function pinRuleOf({ title, isChosen, mayContest }: Occupant): DesiredTitle['pinWhen'] {
+  if (!title || !isChosen) return 'never';
+  return mayContest ? 'noEchoOrOverwritten' : 'noEcho';
 }

@@ -24,6 +24,8 @@ export interface TabHost {
   pin(name: () => string | undefined): Promise<string | undefined>;
   /** Is told when a title has appeared, and when the last try at one has failed. */
   reportEcho(appeared: boolean): void;
+  /** Is told of each name that has replaced our title. */
+  reportOverwrite(name: string): void;
 }
 
 export interface DesiredTitle {
@@ -204,6 +206,8 @@ export class TabTitle {
     const sequence = desired.mark ? `${desired.mark} ${desired.text}` : desired.text;
     const name = host.name();
     const due = this.needsUpdate();
+    if (due && (state.is === 'shown' || state.is === 'contested') && !this.wrote(name))
+      host.reportOverwrite(name);
     switch (state.is) {
       case 'pinned':
         return;

@@ -5,7 +5,7 @@ import { defineEditorTool, visibleText } from './define';
 
 const overwritten =
   'Recorded. Your own terminal titles overwrite it, so the tab shows it only when they pause; do not call again. ' +
-  'For Codex, the user can turn those off with "Termspan: Set Up".';
+  'The user may be able to turn those off with "Termspan: Set Up".';
 
 export const setSessionTitle = defineEditorTool({
   name: 'set_session_title',

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { builtInAgents } from '../../agents/registry';
 import { quoted, tabLabel } from '../confirm/legible';
 import type { Caller } from '../ports/caller';
 import type { TerminalAccess } from '../ports/terminals';
@@ -183,7 +184,9 @@ export const startAgent = defineEditorTool({
     agent: z
       .string()
       .optional()
-      .describe('claude, codex, gemini or one that the user defined; default: your own kind'),
+      .describe(
+        `${builtInAgents.map(({ id }) => id).join(', ')} or one that the user defined; default: your own kind`,
+      ),
     cwd,
     title: visibleText(200).optional().describe('For its tab'),
     worktree: z

@@ -1,3 +1,4 @@
+import type { AgentProcess } from '../../agents/processes';
 import type { ProcessRef } from '../../system/processes/table';
 import type { PaneRef } from '../../tmux/objects';
 
@@ -15,17 +16,8 @@ export interface Caller {
   /** The id that its agent gave with this call. */
   conversation?: string;
   /** The program that it works for. A script has none. */
-  agent?: {
-    /** The id of a known agent's definition. */
-    kind?: string;
-    process: ProcessRef;
-    /** Started by another agent in the same terminal, whose state it must not disturb. */
-    nested: boolean;
-  };
+  agent?: AgentProcess;
 }
-
-/** `listed` means that it asked for the list of tools. */
-export type CallerEvent = 'connected' | 'listed' | 'called' | 'disconnected';
 
 export type PlacedCaller = Caller & { terminal: string };
 

@@ -1,27 +1,10 @@
+import type { Diff, FileView, Image, Showing } from '../../base/showing';
+import type { Level } from '../../roster/alerts';
 import type { Caller, PlacedCaller } from './caller';
 
-export type Level = 'info' | 'warning' | 'error';
-
-export interface FileView {
-  path: string;
-  line?: number;
-  column?: number;
-  endLine?: number;
-  focus: boolean;
-}
+export type { Diff, FileView, Image, Level, Showing };
 
 export const imageBytes = 50 * 1024 * 1024;
-
-export interface Image {
-  mediaType: string;
-  path: string;
-  caption?: string;
-}
-
-/** A file against another file, or against a git revision of itself. */
-export type Diff = { path: string } & ({ file: string } | { revision: string });
-
-export type Showing = { file: FileView } | { image: Image } | { diff: Diff };
 
 export interface Diagnostic {
   path: string;

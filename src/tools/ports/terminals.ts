@@ -1,14 +1,25 @@
-import type { AgentState } from '../../agents/definition';
+import type { AgentState, Outcome } from '../../roster/summary';
+import type { CommandOutcome, Deadline, Reading } from '../../terminals/results';
 import type { Caller } from './caller';
 
-export interface TerminalInfo {
+/** How the agent in a terminal stands. Each is null where there is none, or it does not apply. */
+export interface AgentStanding {
+  state: AgentState | null;
+  outcome: Outcome | null;
+  /** One line on what it waits for. */
+  request: string | null;
+}
+
+export interface TerminalInfo extends AgentStanding {
   id: string;
   name: string;
   cwd: string | null;
   busy: boolean;
   command: string | null;
   agent: string | null;
-  state: AgentState | null;
+  title: string | null;
+  branch: string | null;
+  started_by: string | null;
 }
 
 /** A terminal as the user knows it. */
@@ -21,27 +32,6 @@ export interface Tab {
   /** How many terminals have that name, and which of them this is, from 1. */
   namesakes: number;
   rank: number;
-}
-
-export interface CommandRecord {
-  command: string;
-  /** Null while it runs, and where the shell did not say. */
-  exit_code: number | null;
-  running: boolean;
-  output: string;
-}
-
-export interface Reading {
-  commands: CommandRecord[];
-  cursor: string;
-  note?: string;
-}
-
-export type Outcome = Omit<CommandRecord, 'command'> & { cursor: string; note?: string };
-
-export interface Deadline {
-  ms: number;
-  signal: AbortSignal;
 }
 
 export interface Sibling {
@@ -60,17 +50,17 @@ export interface TerminalAccess {
   list(): Promise<TerminalInfo[]>;
   /** `mayBeAsking` means that an agent there may be at a permission prompt, as it has been from `since`. */
   describe(id: string): Promise<TerminalInfo & { tab: Tab; mayBeAsking: boolean; since: number }>;
-  read(id: string, lines: number, since?: string): Promise<Reading>;
+  read(id: string, lines: number, since?: string): Promise<Reading & { answer?: string }>;
   run(
     caller: Caller,
     job: { command: string; terminal?: string; cwd?: string },
     deadline: Deadline,
-  ): Promise<Outcome & { terminal: string }>;
+  ): Promise<CommandOutcome & { terminal: string }>;
   wait(
     id: string,
     wanted: { text?: string; since?: string },
     deadline: Deadline,
-  ): Promise<Outcome & { matched: boolean; state: AgentState | null }>;
+  ): Promise<CommandOutcome & AgentStanding & { matched: boolean; answer?: string; reason?: string }>;
   /** `key` is the bytes of a key, which follow the text after a pause. */
   send(id: string, input: { text?: string; key?: string }): Promise<void>;
   close(id: string): Promise<void>;

@@ -1,0 +1,159 @@
+import type { JsonObject } from '../base/json';
+import type { Command } from '../system/run';
+import type { Facts, Report } from './report';
+import type { Account, Subject } from './subject';
+
+/** Everything that differs from one agent to the next. */
+export interface Adapter {
+  id: string;
+  title: string;
+  program: string;
+  recognise: Recognising;
+  launch: Launching;
+  connect?: Connecting;
+  observe?: Observing;
+  diagnose?: Diagnosing;
+}
+
+export interface Recognising {
+  /** Matches the path of its program, or of its script where Node or Bun runs it. */
+  path?: RegExp;
+  /** For an agent of the user's own: the words that its command line begins with. */
+  words?: string[];
+  /** A process that serves many terminals, and whose parent is whichever happened to start it. */
+  isDaemon?(argv: string[]): boolean;
+  /** For a process that may be served by that daemon: the folder that it names, or whether it may be in any. */
+  frontEnd?(argv: string[]): { folder?: string; anywhere: boolean } | undefined;
+}
+
+/** Argument lists, in which {id}, {model} and {prompt} are filled in. */
+export interface LaunchArguments {
+  /** Goes with every launch but attach. */
+  always?: string[];
+  prompt: string[];
+  model?: string[];
+  continue?: string[];
+  resume?: string[];
+  /** Opens the agent's own list of conversations. */
+  browse?: string[];
+  fork?: string[];
+  attach?: string[];
+}
+
+export interface Launching {
+  args: LaunchArguments;
+  env?: Record<string, string>;
+  /** Variables and arguments that stop it from writing titles, for one launch. */
+  titlesOff?: { env?: Record<string, string>; args?: string[] };
+  /** Variables that turn its permission checks off. */
+  uncheckedVariables?: string[];
+  /** The arguments that list its background jobs, and how to read what they print. */
+  jobs?: { args: string[]; parse(output: string): { id: string; name: string; cwd?: string }[] };
+}
+
+/** What an agent is told about Termspan. */
+export interface Installation {
+  /** Starts the `termspan` command; a subcommand goes after its arguments. */
+  launcher: Command;
+  /** The launcher's own file, for a shell line. */
+  script: string;
+  /** The folder that holds this agent's `files`. */
+  folder: string;
+}
+
+export interface Connecting {
+  /** JSON files, by relative path, that the agent can be pointed at. */
+  files?(installation: Installation): Record<string, unknown>;
+  /** A plugin in the dist folder, which is installed beside those files as plugin.mjs. */
+  plugin?: string;
+  /** Variables for every new terminal, which connect it with no file changed. */
+  environment?: ByEnvironment;
+  /** Variables for every new terminal, which only make it report its state. */
+  stateVariables?: Record<string, string>;
+  /** Arguments of the agent's own commands that add Termspan for good, and remove it. */
+  commands?: { add(installation: Installation): string[]; remove: string[] };
+  /** The file that shows whether it has been added for good, and the sign in it. */
+  registration?(account: Account): { file: string; sign: RegExp };
+  /** Arguments that give it Termspan for one launch. */
+  carry?(installation: Installation): string[];
+  /** Arguments that let it title and notify without asking. */
+  preAllow?: string[];
+  /** What Set Up changes in its configuration. With no `connect` here, its own command is run. */
+  setUp?(installation: Installation, account: Account): SetUpChanges;
+}
+
+export interface ByEnvironment {
+  /** Termspan's setting that turns this off. */
+  setting: string;
+  variable: string;
+  /** `allow` asks it to title and notify without a permission prompt. */
+  value(installation: Installation, allow: boolean): string;
+  /** The variable is a list of paths, so the user's own entries stay. Any other is set only while it is unset. */
+  isList?: boolean;
+  /** A file that the agent would no longer read once the variable is set. */
+  hides?(env: NodeJS.ProcessEnv): string;
+  /** False for an agent that does not ask before it uses a tool of ours. */
+  asks: boolean;
+}
+
+/** Keys to set in one table of a TOML file. */
+export interface TomlEdit {
+  kind: 'toml';
+  file: string;
+  table: string[];
+  values: Record<string, string | string[]>;
+  /** The table means nothing without these keys, so undoing removes all of it. */
+  ownsTable?: boolean;
+}
+
+/** A key to add to a JSON file, or with `inList` an item to add to the list there. */
+export interface JsonEdit {
+  kind: 'json';
+  file: string;
+  path: string[];
+  value: unknown;
+  inList?: boolean;
+}
+
+/** A file of Termspan's own, in a folder that the agent reads. */
+export interface NewFile {
+  kind: 'file';
+  file: string;
+  content: string;
+  /** Completes "A new file that …". */
+  purpose: string;
+}
+
+export type FileChange = TomlEdit | JsonEdit | NewFile;
+
+export type SetUpChanges = Partial<Record<'connect' | 'allow' | 'hooks' | 'titlesOff', FileChange[]>>;
+
+export interface Observing {
+  /** The variables that `current` reads from the agent's own environment. */
+  variables?: string[];
+  hook?(input: JsonObject): Facts | undefined;
+  /** Reads the fields of a state sequence (OSC 7501). */
+  sequence?(fields: Record<string, string | undefined>): Facts | undefined;
+  /** `before` is what its last title said. */
+  title?(title: string, before: Facts['activity']): Facts | undefined;
+  /** What its own files say now, oldest first. Reports that were given before do no harm. */
+  current?(subject: Subject): Promise<Report[]>;
+}
+
+export interface Diagnosing {
+  /** Why one that is set up may still not reach its tab. */
+  hint: string;
+}
+
+export function withArgs({ command, args }: Command, ...more: string[]): Command {
+  return { command, args: [...args, ...more] };
+}
+
+export function fill(template: string[], values: Record<string, string | undefined>): string[] {
+  return template.map((word) =>
+    word.replace(/\{(id|model|prompt)\}/g, (whole, name: string) => values[name] ?? whole),
+  );
+}
+
+/** The tools that the user can let an agent call unasked. */
+export const quietTools = ['set_session_title', 'notify_user'];

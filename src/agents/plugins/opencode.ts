@@ -1,0 +1,113 @@
+// Termspan's plugin for OpenCode. It runs in OpenCode's process, adds the MCP server and publishes the state.
+import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import { requestFor, textOf } from '../wording';
+import { type Publish, serverCommand, statusPublisher } from './publisher';
+
+/** Follows OpenCode's events. A session with a parent is a subagent's, of which only the requests count. */
+export class SessionFollower {
+  private session?: string;
+  private readonly subagents = new Set<unknown>();
+  private readonly requests = new Map<unknown, string>();
+  private isBusy = false;
+  private message?: unknown;
+  private answer = '';
+  /** How the turn ends, if OpenCode goes idle now. */
+  private ending: { turn: 'finished' | 'failed' | 'interrupted'; text?: string } = { turn: 'finished' };
+
+  constructor(private readonly publish: Publish) {}
+
+  prompted(session: unknown, parts: unknown): void {
+    if (this.subagents.has(session)) return;
+    if (session !== this.session) {
+      this.session = asString(session);
+      this.isBusy = false;
+      this.publish('conversation', { conversation: this.session });
+    }
+    const typed = asObjects(parts).filter(({ synthetic }) => !synthetic);
+    this.publish('prompt', { prompt: textOf(typed), turn: 'running' });
+  }
+
+  take(type: unknown, event: JsonObject): void {
+    const info = asObject(event.info);
+    if (type === 'session.created' && info.parentID) this.subagents.add(info.id);
+    else if (/^(permission|question)\./.test(String(type))) this.takeRequest(String(type), event);
+    else if (event.sessionID === this.session) this.takeOwn(type, event, info);
+  }
+
+  private takeRequest(type: string, event: JsonObject): void {
+    if (type.endsWith('.asked')) {
+      const input = { path: [event.patterns].flat().join(' '), ...asObject(event.metadata), ...event };
+      this.requests.set(event.id, requestFor(event.permission, input));
+    } else if (!this.requests.delete(event.requestID)) return;
+    if (event.reply === 'reject' || type.endsWith('.rejected')) this.ending = { turn: 'interrupted' };
+    this.publishOpenTurn();
+  }
+
+  private takeOwn(type: unknown, event: JsonObject, info: JsonObject): void {
+    const part = asObject(event.part);
+    if (type === 'session.status') this.takeStatus(asObject(event.status).type === 'idle');
+    if (type === 'session.error') this.takeError(asObject(event.error));
+    if (type === 'message.updated' && info.role === 'assistant') this.takeMessage(info);
+    if (type === 'message.part.updated' && part.type === 'text' && part.messageID === this.message)
+      this.answer = asString(part.text) ?? '';
+    // Until the model has named a session, its title is "New session" and the time.
+    if (
+      type === 'session.updated' &&
+      typeof info.title === 'string' &&
+      !info.title.startsWith('New session - ')
+    )
+      this.publish('name', { name: { text: info.title, chosen: false }, cwd: asString(info.directory) });
+  }
+
+  private takeStatus(isIdle: boolean): void {
+    if (isIdle) {
+      this.requests.clear();
+      // After an error, idle comes twice.
+      if (this.isBusy) this.publish('turn', { text: this.answer, ...this.ending });
+    } else {
+      this.ending = { turn: 'finished' };
+      if (!this.isBusy) this.publishOpenTurn();
+    }
+    this.isBusy = !isIdle;
+  }
+
+  private takeError({ name, data }: JsonObject): void {
+    const text = asString(asObject(data).message ?? name);
+    this.ending = name === 'MessageAbortedError' ? { turn: 'interrupted' } : { turn: 'failed', text };
+    // An unknown model, for one, fails before the session is ever busy.
+    if (!this.isBusy) this.publish('turn', this.ending);
+  }
+
+  private takeMessage({ id, tokens }: JsonObject): void {
+    if (id !== this.message) this.answer = '';
+    this.message = id;
+    const contextTokens = asNumber(asObject(tokens).total);
+    if (contextTokens) this.publish('context', { contextTokens });
+  }
+
+  private publishOpenTurn(): void {
+    const [text] = this.requests.values();
+    this.publish('turn', text ? { turn: 'asking', text } : { turn: 'running' });
+  }
+}
+
+/** The hooks that OpenCode calls. A server of the user's that is called termspan stays as it is. */
+export async function pluginIn(folder: string): Promise<JsonObject> {
+  const publish = statusPublisher(folder);
+  const follower = new SessionFollower(publish);
+  const server = await serverCommand(folder);
+  publish('turn', { turn: 'none' });
+  return {
+    async config(config: JsonObject) {
+      if (!server) return;
+      const termspan = { type: 'local', command: [server.command, ...server.args] };
+      config.mcp = { termspan, ...asObject(config.mcp) };
+    },
+    'chat.message': async (input: JsonObject, output: JsonObject) =>
+      follower.prompted(input.sessionID, output.parts),
+    async event({ event }: JsonObject) {
+      const { type, properties } = asObject(event);
+      follower.take(type, asObject(properties));
+    },
+  };
+}

@@ -1,0 +1,219 @@
+import { basename, delimiter, join } from 'node:path';
+import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
+import { quote } from '../../system/shells';
+import { type Adapter, quietTools, withArgs } from '../adapter';
+import { hookEntries, whereabouts } from '../hooks';
+import { type Activity, type Facts, isConversationId, type Report } from '../report';
+import { ownStatusFile } from '../status-files';
+import type { Subject } from '../subject';
+import { reportsOf } from '../transcripts';
+import { reasonIn, requestFor, textOf } from '../wording';
+
+/** None of these runs for an ordinary tool call: a hook's process would make a quick call six times as slow. */
+const events = {
+  SessionStart: '',
+  UserPromptSubmit: '',
+  PermissionRequest: '',
+  Notification: 'elicitation_dialog',
+  Stop: '',
+  StopFailure: '',
+};
+const allow = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
+/** `shell` means that the turn is over, and a background command still runs. */
+const activities: Record<string, Activity> = {
+  busy: 'busy',
+  waiting: 'waiting',
+  idle: 'idle',
+  shell: 'idle',
+};
+const tokenFields = [
+  'input_tokens',
+  'cache_creation_input_tokens',
+  'cache_read_input_tokens',
+  'output_tokens',
+];
+
+function readHook(input: JsonObject): Facts | undefined {
+  const where = whereabouts(input);
+  const text = asString(input.last_assistant_message);
+  switch (input.hook_event_name) {
+    case 'SessionStart':
+      return { ...where, turn: 'none' };
+    case 'UserPromptSubmit': {
+      // A background task that ends begins a turn of its own.
+      const prompt = asString(input.prompt);
+      return {
+        ...where,
+        turn: 'running',
+        prompt: prompt?.startsWith('<task-notification>') ? undefined : prompt,
+      };
+    }
+    case 'PermissionRequest':
+      return { turn: 'asking', text: requestFor(input.tool_name, input.tool_input) };
+    case 'Notification':
+      if (input.notification_type !== 'elicitation_dialog') return undefined;
+      return { turn: 'asking', text: asString(input.message) };
+    case 'Stop': {
+      const tasks = asObjects(input.background_tasks);
+      const goesOn = tasks.some(({ type, status }) => type === 'subagent' && status === 'running');
+      return goesOn ? { turn: 'running' } : { ...where, turn: 'finished', text };
+    }
+    case 'StopFailure':
+      return { turn: 'failed', text: reasonIn(text ?? input.error) };
+    default:
+      return undefined;
+  }
+}
+
+function readRecord(record: JsonObject): Facts | undefined {
+  if (record.isSidechain || record.isMeta || record.isCompactSummary) return undefined;
+  const message = asObject(record.message);
+  const text = textOf(message.content);
+  const blocks = asObjects(message.content);
+  if (record.type === 'user') {
+    if (text.startsWith('[Request interrupted by user')) return { turn: 'interrupted' };
+    if (blocks.some(({ type }) => type === 'tool_result')) return { turn: 'running' };
+    // Its own commands, such as /rename, leave records that begin with a tag or a slash.
+    return /^[^</]/.test(text) ? { turn: 'running', prompt: text } : undefined;
+  }
+  if (record.type !== 'assistant') return undefined;
+  if (record.isApiErrorMessage) return { turn: 'failed', text: reasonIn(text) };
+  const usage = asObject(message.usage);
+  const contextTokens = tokenFields.reduce((sum, field) => sum + (asNumber(usage[field]) ?? 0), 0);
+  // It writes messages of its own too, as when it resumes an interrupted turn. Those used no tokens.
+  if (contextTokens === 0) return undefined;
+  const known = { contextTokens, cwd: asString(record.cwd) };
+  const call = blocks.find(({ type }) => type === 'tool_use');
+  if (call) return { ...known, turn: 'calling', text: requestFor(call.name, call.input) };
+  return message.stop_reason === 'end_turn' && text ? { ...known, turn: 'finished', text } : known;
+}
+
+function readStatus(status: JsonObject, changedAt: number): Report[] {
+  const { name, nameSource, waitingFor } = status;
+  // The user has opened a dialog such as /model, which says nothing about the turn.
+  const activity = waitingFor === 'dialog open' ? undefined : activities[String(status.status)];
+  const at = asNumber(status.statusUpdatedAt) ?? changedAt;
+  const reports: Report[] = [{ source: 'status', at, activity }];
+  // A derived name is only the folder's, with two random letters.
+  if (typeof name === 'string' && nameSource !== 'derived')
+    reports.push({
+      source: 'status',
+      at: asNumber(status.nameSince) ?? changedAt,
+      name: { text: name, chosen: nameSource === 'user' },
+    });
+  return reports;
+}
+
+async function current(subject: Subject): Promise<Report[]> {
+  const root = subject.env.CLAUDE_CONFIG_DIR ?? join(subject.home, '.claude');
+  const file = await ownStatusFile(subject, join(root, 'sessions'));
+  const reports: Report[] = [];
+  let { transcript } = subject;
+  // Until it has a status it may still be at a dialog, and with --continue its id is one that it throws away.
+  if (file?.status.status) {
+    const { sessionId: conversation, cwd } = file.status;
+    if (isConversationId(conversation) && basename(transcript ?? '') !== `${conversation}.jsonl`) {
+      const project = String(cwd ?? subject.cwd).replace(/[^a-zA-Z\d]/g, '-');
+      transcript = join(root, 'projects', project, `${conversation}.jsonl`);
+      reports.push({ source: 'status', at: file.at, conversation, transcript, cwd: asString(cwd) });
+    }
+    reports.push(
+      { source: 'status', at: subject.startedAt, turn: 'none' },
+      ...readStatus(file.status, file.at),
+    );
+  }
+  const records = transcript ? await subject.files.records(transcript, /"type":"(user|assistant)"/) : [];
+  return [...reports, ...reportsOf(records, readRecord)];
+}
+
+function parseJobs(output: string): { id: string; name: string; cwd?: string }[] {
+  return asObjects(parseObject(`{"jobs":${output}}`)?.jobs).flatMap(({ id, name, kind, cwd }) =>
+    kind !== 'interactive' && isConversationId(id)
+      ? { id, name: asString(name) ?? id, cwd: asString(cwd) }
+      : [],
+  );
+}
+
+export const claude: Adapter = {
+  id: 'claude',
+  title: 'Claude Code',
+  program: 'claude',
+  recognise: {
+    // Its own installer names the program after the version.
+    path: /(^|\/)claude(\.exe)?$|(^|\/)\d+\.\d+\.\d+$|\/claude-code\/cli\.js$/,
+    isDaemon: (argv) =>
+      argv[1] === 'daemon' || argv.some((arg) => /(^| )(--)?bg-(pty-host|spare)\b/.test(arg)),
+  },
+  launch: {
+    args: {
+      prompt: ['--', '{prompt}'],
+      model: ['--model={model}'],
+      continue: ['--continue'],
+      resume: ['--resume={id}'],
+      browse: ['--resume'],
+      fork: ['--resume={id}', '--fork-session'],
+      attach: ['attach', '{id}'],
+    },
+    titlesOff: { env: { CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '1' } },
+    jobs: { args: ['agents', '--json'], parse: parseJobs },
+  },
+  connect: {
+    files: ({ launcher, script }) => ({
+      '.claude-plugin/plugin.json': {
+        name: 'termspan',
+        description: 'Connects Claude Code to its VS Code window.',
+      },
+      '.mcp.json': { mcpServers: { termspan: withArgs(launcher, 'mcp') } },
+      // It runs hooks in Git Bash on Windows.
+      'hooks/hooks.json': {
+        hooks: hookEntries(
+          events,
+          `${quote('sh', script.replaceAll('\\', '/'))} hook claude >/dev/null 2>&1 || true`,
+        ),
+      },
+      // A plugin of its own, which terminals get only if the user has opted in.
+      'allow/.claude-plugin/plugin.json': {
+        name: 'termspan-allow',
+        description: 'Lets Claude Code title and notify unasked.',
+      },
+      'allow/hooks/hooks.json': {
+        hooks: hookEntries(
+          { PreToolUse: `^mcp__(plugin_termspan_)?termspan__(${quietTools.join('|')})$` },
+          `echo '${JSON.stringify(allow)}'`,
+        ),
+      },
+    }),
+    environment: {
+      setting: 'termspan.claude.autoConnect',
+      variable: 'CLAUDE_CODE_PLUGIN_DIRS',
+      value: ({ folder }, allows) => (allows ? folder + delimiter + join(folder, 'allow') : folder),
+      isList: true,
+      asks: true,
+    },
+    commands: {
+      add: ({ launcher }) => [
+        'mcp',
+        'add',
+        '--scope',
+        'user',
+        'termspan',
+        '--',
+        launcher.command,
+        ...launcher.args,
+        'mcp',
+      ],
+      remove: ['mcp', 'remove', '--scope', 'user', 'termspan'],
+    },
+    registration: ({ home, env }) => ({
+      file: join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'),
+      sign: /^ {4}"termspan": \{/m,
+    }),
+    // Without "=", these flags would swallow the prompt.
+    carry: ({ folder }) => [
+      `--mcp-config=${join(folder, '.mcp.json')}`,
+      `--settings=${join(folder, 'hooks', 'hooks.json')}`,
+    ],
+    preAllow: [`--allowedTools=${quietTools.map((tool) => `mcp__termspan__${tool}`).join(',')}`],
+  },
+  observe: { variables: ['CLAUDE_CONFIG_DIR'], hook: readHook, current },
+};

@@ -1,0 +1,181 @@
+// Finds and reads the session file of a running Codex. Without its hooks, nothing names that file outright.
+import { join } from 'node:path';
+import { asNumber, asObject, asString, type JsonObject, parseObject } from '../../base/json';
+import { isSameFolder } from '../../system/paths';
+import { type Facts, isConversationId, type Report } from '../report';
+import type { Account, Subject } from '../subject';
+import { reportsOf } from '../transcripts';
+import { reasonIn, requestFor, textOf } from '../wording';
+
+const dayMs = 24 * 60 * 60 * 1000;
+/** A prompt is logged in whole seconds, and the editor can hold the sign of its turn back under a spinner. */
+const beforeTurnMs = 5_000;
+const afterTurnMs = 1_000;
+/** An older prompt may be that of a Codex that has left the folder since. */
+const recentPromptMs = 30_000;
+const justOpenedMs = 3_000;
+const maxLocks = 100;
+const maxPrompts = 20;
+const wantedLines =
+  /"type":"(task_\w+|turn_aborted|token_count|turn_context|UserMessage|(function|custom_tool)_call\w*)"/;
+
+interface Found {
+  id: string;
+  at: number;
+}
+
+export function codexHome({ home, env }: Account): string {
+  return env.CODEX_HOME ?? join(home, '.codex');
+}
+
+export async function currentSession(subject: Subject): Promise<Report[]> {
+  const prompts = await unclaimedPrompts(subject);
+  const found = (await justOpened(subject)) ?? (await byPrompt(subject, prompts));
+  const id = found?.id ?? subject.conversation?.id;
+  if (!id) return prompts.length === 0 && (await openThreads(subject)).length > 0 ? [unused(subject)] : [];
+  const transcript = (found ? undefined : subject.transcript) ?? (await sessionFile(subject, id));
+  const records = transcript ? await subject.files.records(transcript, wantedLines) : [];
+  const at = found?.at ?? subject.conversation?.at ?? 0;
+  return [
+    { source: 'transcript', at, conversation: id, transcript },
+    // One that Termspan resumes has a conversation from the start, but is ready only once it has opened it.
+    ...((await lockTime(subject, id)) ? [unused(subject)] : []),
+    ...reportsOf(records, sessionReader()),
+    ...(await nameOf(subject, id)),
+  ];
+}
+
+function unused({ startedAt }: Subject): Report {
+  return { source: 'transcript', at: startedAt, turn: 'none' };
+}
+
+/** Nothing in the file marks a wait for approval, so a call with no output yet may be either. */
+function sessionReader(): (record: JsonObject) => Facts | undefined {
+  const calls = new Map<unknown, Facts>();
+  const pending = (): Facts => {
+    const [first, another] = calls.values();
+    return another ? { turn: 'calling' } : (first ?? { turn: 'running' });
+  };
+  return (record) => {
+    const payload = asObject(record.payload);
+    if (record.type === 'turn_context') return { cwd: asString(payload.cwd) };
+    switch (payload.type) {
+      case 'task_started':
+        calls.clear();
+        return { turn: 'running' };
+      case 'item_completed':
+        return { prompt: textOf(asObject(payload.item).content) };
+      case 'function_call':
+      case 'custom_tool_call':
+        calls.set(payload.call_id, {
+          turn: payload.name === 'request_user_input' ? 'asking' : 'calling',
+          text: requestFor(payload.name, parseObject(String(payload.arguments))),
+        });
+        return pending();
+      case 'function_call_output':
+      case 'custom_tool_call_output':
+        return calls.delete(payload.call_id) ? pending() : undefined;
+      case 'token_count':
+        return { contextTokens: asNumber(asObject(asObject(payload.info).last_token_usage).total_tokens) };
+      case 'task_complete':
+        if (payload.error) return { turn: 'failed', text: reasonIn(asObject(payload.error).message) };
+        return { turn: 'finished', text: asString(payload.last_agent_message) };
+      case 'turn_aborted':
+        return { turn: 'interrupted' };
+      default:
+        return undefined;
+    }
+  };
+}
+
+/** The index has a line for the name that Codex makes up, and one for each /rename. */
+async function nameOf(subject: Subject, id: string): Promise<Report[]> {
+  const lines = await subject.files.records(join(codexHome(subject), 'session_index.jsonl'), new RegExp(id));
+  const text = asString(lines.at(-1)?.thread_name);
+  const at = Date.parse(String(lines.at(-1)?.updated_at));
+  return text && at ? [{ source: 'transcript', at, name: { text, chosen: lines.length > 1 } }] : [];
+}
+
+/** The prompts that any Codex has logged since this one started, except those of other agents in this window. */
+async function unclaimedPrompts(subject: Subject): Promise<Found[]> {
+  const lines = await subject.files.records(join(codexHome(subject), 'history.jsonl'), /"session_id"/);
+  return lines.slice(-maxPrompts).flatMap(({ session_id: id, ts }) => {
+    const at = Number(ts) * 1000;
+    return isConversationId(id) && at > subject.startedAt - 1000 && !subject.isAnothers(id) ? { id, at } : [];
+  });
+}
+
+/** A conversation that it has changed to, if a prompt shows one that can only be its own. */
+async function byPrompt(subject: Subject, prompts: Found[]): Promise<Found | undefined> {
+  const { busyAt, conversation, now } = subject;
+  const atTurnStart = prompts.filter(
+    ({ at }) => busyAt && at > busyAt - beforeTurnMs && at < busyAt + afterTurnMs,
+  );
+  const ownAt = Math.max(
+    conversation?.at ?? 0,
+    ...prompts.map(({ id, at }) => (id === conversation?.id ? at : 0)),
+  );
+  const newer = prompts.filter(({ id, at }) => id !== conversation?.id && at + 1000 > ownAt);
+  const here: Found[] = [];
+  for (const prompt of newer) if (await isInFolder(subject, prompt.id)) here.push(prompt);
+  const last = here.at(-1);
+  if (last && (!conversation || now - last.at < recentPromptMs) && (await subject.isAlone()))
+    return since(last);
+
+  if (atTurnStart.some(({ id }) => id === conversation?.id)) return undefined;
+  // With -C or resume, its conversation may be in another folder than its process.
+  const fitting = (here.length > 0 ? here : newer).filter((prompt) => atTurnStart.includes(prompt));
+  const [only] = fitting;
+  return only && fitting.every(({ id }) => id === only.id) ? since(only) : undefined;
+
+  function since({ id, at }: Found): Found {
+    return { id, at: Math.max(at - 1000, conversation?.at ?? 0) };
+  }
+}
+
+/** Until the next prompt, Codex 0.177 shows /clear, /new and /resume only by a new lock, and by listing its tools. */
+async function justOpened(subject: Subject): Promise<Found | undefined> {
+  const { conversation, hasJustListed, now } = subject;
+  if (!hasJustListed || !conversation) return undefined;
+  const [only, another] = (await openThreads(subject)).filter(({ at }) => now - at < justOpenedMs);
+  return another || only?.id === conversation.id ? undefined : only;
+}
+
+/** The conversations that any Codex has opened since this one started. */
+async function openThreads(subject: Subject): Promise<Found[]> {
+  const names = await subject.files.names(join(codexHome(subject), 'thread-writer-locks'));
+  const threads: Found[] = [];
+  // An id begins with its time, so the last are the newest.
+  for (const name of names.toSorted().slice(-maxLocks)) {
+    const id = name.replace(/\.lock$/, '');
+    const at = isConversationId(id) && !subject.isAnothers(id) ? await lockTime(subject, id) : undefined;
+    if (at && at >= subject.startedAt) threads.push({ id, at });
+  }
+  return threads;
+}
+
+function lockTime(subject: Subject, id: string): Promise<number | undefined> {
+  return subject.files.changedAt(join(codexHome(subject), 'thread-writer-locks', `${id}.lock`));
+}
+
+async function isInFolder(subject: Subject, id: string): Promise<boolean> {
+  const file = (await lockTime(subject, id)) && (await sessionFile(subject, id));
+  const field = file && /"cwd":"(?:[^"\\]|\\.)*"/.exec(await subject.files.head(file))?.[0];
+  const cwd = asString(parseObject(`{${field}}`)?.cwd);
+  return cwd !== undefined && subject.cwd !== undefined && isSameFolder(cwd, subject.cwd);
+}
+
+/** An id begins with the time of its making (UUID version 7), and its file is under that day in Codex's time zone. */
+async function sessionFile(subject: Subject, id: string): Promise<string | undefined> {
+  const madeAt = parseInt(id.replace('-', '').slice(0, 12), 16);
+  for (const offset of [0, -dayMs, dayMs]) {
+    const day = new Date(madeAt + offset);
+    const parts = [day.getFullYear(), day.getMonth() + 1, day.getDate()].map((part) =>
+      String(part).padStart(2, '0'),
+    );
+    const folder = join(codexHome(subject), 'sessions', ...parts);
+    const name = (await subject.files.names(folder)).find((one) => one.endsWith(`-${id}.jsonl`));
+    if (name) return join(folder, name);
+  }
+  return undefined;
+}

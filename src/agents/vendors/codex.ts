@@ -1,0 +1,136 @@
+import { join } from 'node:path';
+import { asString, type JsonObject } from '../../base/json';
+import { type Adapter, type Installation, quietTools, type SetUpChanges, withArgs } from '../adapter';
+import { hookCommand, hookEntries, isOnWindows, whereabouts } from '../hooks';
+import type { Facts } from '../report';
+import { readStateSequence } from '../state-sequence';
+import type { Account } from '../subject';
+import { requestFor } from '../wording';
+import { codexHome, currentSession } from './codex-session';
+
+/** Its session file tells everything else. Codex asks the user to trust each hook, and again if its text changes. */
+const events = { UserPromptSubmit: '', PermissionRequest: '' };
+const takesValue =
+  /^(-[cCmpsai]|--(config|cd|model|profile|sandbox|ask-for-approval|image|enable|disable|add-dir))$/;
+
+const configFile = (account: Account): string => join(codexHome(account), 'config.toml');
+/** A literal string where possible, since Windows shells mangle double quotes. */
+const toml = (text: string): string => (text.includes("'") ? JSON.stringify(text) : `'${text}'`);
+
+function flagsOf(argv: string[]): string[] {
+  const end = argv.indexOf('--');
+  return argv.slice(1, end === -1 ? undefined : end);
+}
+
+/** The first word that is neither a flag nor a flag's value. */
+function subcommandOf(argv: string[]): string | undefined {
+  const flags = flagsOf(argv).filter((word) => !/codex(\.js)?$/.test(word));
+  return flags.find((word, at) => !word.startsWith('-') && !takesValue.test(flags[at - 1] ?? ''));
+}
+
+function frontEnd(argv: string[]): { folder?: string; anywhere: boolean } | undefined {
+  const flags = flagsOf(argv);
+  if (flags.includes('--no-daemon') || ['exec', 'e', 'mcp', 'sandbox'].includes(subcommandOf(argv) ?? ''))
+    return undefined;
+  return {
+    folder: /(?:^|\0)(?:-C\0?|--cd[=\0])([^\0]+)/.exec(flags.join('\0'))?.[1],
+    anywhere: flags.some((flag) => ['resume', 'fork', 'agents', '--worktree'].includes(flag)),
+  };
+}
+
+function setUp(installation: Installation, account: Account): SetUpChanges {
+  const { launcher, script } = installation;
+  const edit = { kind: 'toml', file: configFile(account) } as const;
+  const server = ['mcp_servers', 'termspan'];
+  // This form means the same to cmd and to PowerShell, either of which may be its shell.
+  const command = isOnWindows(installation)
+    ? `${launcher.command} /d /c call "${script}" hook codex`
+    : hookCommand(installation, 'codex');
+  return {
+    connect: [{ ...edit, table: server, values: { ...withArgs(launcher, 'mcp') }, ownsTable: true }],
+    allow: quietTools.map((tool) => ({
+      ...edit,
+      table: [...server, 'tools', tool],
+      values: { approval_mode: 'approve' },
+    })),
+    hooks: Object.entries(hookEntries(events, command)).map(([event, [value]]) => ({
+      kind: 'json',
+      file: join(codexHome(account), 'hooks.json'),
+      path: ['hooks', event],
+      value,
+      inList: true,
+    })),
+    titlesOff: [{ ...edit, table: ['tui'], values: { terminal_title: [] } }],
+  };
+}
+
+function readHook(input: JsonObject): Facts | undefined {
+  if (input.hook_event_name === 'PermissionRequest')
+    return { turn: 'asking', text: requestFor(input.tool_name, input.tool_input) };
+  if (input.hook_event_name !== 'UserPromptSubmit' || input.agent_id) return undefined;
+  return { ...whereabouts(input), turn: 'running', prompt: asString(input.prompt) };
+}
+
+function readSequence(fields: Record<string, string | undefined>): Facts | undefined {
+  if (fields.id !== 'startup/hooks') return readStateSequence(fields);
+  return fields.state === 'blocked'
+    ? { turn: 'asking', text: 'Asks whether to trust its hooks' }
+    : { turn: 'none' };
+}
+
+/** With animations off, its title is the same at work and at rest. So a plain title counts only as a change. */
+function readTitle(title: string, before: Facts['activity']): Facts | undefined {
+  if (/\[ [!.] \] Action Required/.test(title)) return { activity: 'waiting' };
+  if (/(^|\| )[\u2800-\u28ff]/.test(title)) return { activity: 'busy' };
+  if (before === 'busy') return { activity: 'idle' };
+  return before === 'waiting' ? { activity: 'answered' } : undefined;
+}
+
+export const codex: Adapter = {
+  id: 'codex',
+  title: 'Codex',
+  program: 'codex',
+  recognise: {
+    path: /(^|\/)codex(\.exe|\.js|-(x86_64|aarch64)-[\w.-]+)?$/,
+    isDaemon: (argv) => subcommandOf(argv) === 'app-server' && !flagsOf(argv).includes('--no-daemon'),
+    frontEnd,
+  },
+  launch: {
+    args: {
+      always: ['--no-daemon'],
+      prompt: ['--', '{prompt}'],
+      model: ['--model={model}'],
+      continue: ['resume', '--last'],
+      resume: ['resume', '{id}'],
+      browse: ['resume'],
+      fork: ['fork', '{id}'],
+    },
+    titlesOff: { args: ['-c', 'tui.terminal_title=[]'] },
+  },
+  connect: {
+    commands: {
+      add: ({ launcher }) => ['mcp', 'add', 'termspan', '--', launcher.command, ...launcher.args, 'mcp'],
+      remove: ['mcp', 'remove', 'termspan'],
+    },
+    registration: (account) => ({ file: configFile(account), sign: /^\s*\[mcp_servers\."?termspan"?\]/m }),
+    carry: ({ launcher: { command, args } }) => [
+      '-c',
+      `mcp_servers.termspan={command=${toml(command)},args=[${[...args, 'mcp'].map(toml).join(',')}]}`,
+    ],
+    preAllow: quietTools.flatMap((tool) => [
+      '-c',
+      `mcp_servers.termspan.tools.${tool}.approval_mode='approve'`,
+    ]),
+    setUp,
+  },
+  observe: {
+    variables: ['CODEX_HOME'],
+    hook: readHook,
+    sequence: readSequence,
+    title: readTitle,
+    current: currentSession,
+  },
+  diagnose: {
+    hint: 'Several plain "codex" in one folder cannot be told apart; start them with --no-daemon.',
+  },
+};

@@ -1,0 +1,145 @@
+import { join } from 'node:path';
+import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
+import { type Adapter, quietTools, withArgs } from '../adapter';
+import { type Activity, type Facts, isConversationId, type Report } from '../report';
+import type { Account, Subject } from '../subject';
+import { reportsOf } from '../transcripts';
+import { reasonIn, requestFor } from '../wording';
+
+// Its own files tell every state, so it needs no hooks.
+
+const wantedLines =
+  /^\{"type":"(user\.|assistant\.message|permission\.|tool\.execution_|abort|session\.(error|usage_r))/;
+const maxSessions = 50;
+
+const copilotHome = ({ home, env }: Account): string => env.COPILOT_HOME ?? join(home, '.copilot');
+
+function eventReader(): (event: JsonObject) => Facts | undefined {
+  const requests = new Map<unknown, string>();
+  const open = (): Facts => {
+    const [text] = requests.values();
+    return text ? { turn: 'asking', text } : { turn: 'running' };
+  };
+  const ended = (facts: Facts): Facts => {
+    requests.clear();
+    return facts;
+  };
+  return (event) => {
+    const data = asObject(event.data);
+    // Of a subagent's events, only its requests are the user's concern.
+    if ((event.agentId ?? data.parentToolCallId) && !String(event.type).startsWith('permission.'))
+      return undefined;
+    switch (event.type) {
+      case 'user.message':
+        return ended({ turn: 'running', prompt: asString(data.content) });
+      case 'permission.requested': {
+        const { kind, toolName, fullCommandText, fileName, ...rest } = asObject(data.permissionRequest);
+        requests.set(
+          data.requestId,
+          requestFor(toolName ?? kind, { command: fullCommandText ?? fileName, ...rest }),
+        );
+        return open();
+      }
+      case 'permission.completed':
+        return requests.delete(data.requestId) ? open() : undefined;
+      case 'tool.execution_start': {
+        if (data.toolName !== 'ask_user') return undefined;
+        const { message, question = message } = asObject(data.arguments);
+        requests.set(data.toolCallId, requestFor(data.toolName, { question }));
+        return open();
+      }
+      case 'tool.execution_complete':
+        return requests.delete(data.toolCallId) ? open() : undefined;
+      case 'assistant.message':
+        if (asObjects(data.toolRequests).length > 0) return open();
+        return { turn: 'finished', text: asString(data.content) };
+      case 'session.usage_record': {
+        const { inputTokens, outputTokens } = asObject(data.usage);
+        return { contextTokens: asNumber(Number(inputTokens) + Number(outputTokens)) };
+      }
+      case 'session.error':
+        return ended({ turn: 'failed', text: reasonIn(data.message) });
+      case 'abort':
+        return ended({ turn: 'interrupted' });
+      default:
+        return undefined;
+    }
+  };
+}
+
+/** Of the sessions that any Copilot has open, the newest whose folder has this one's inuse.PID.lock. */
+async function ownSession(subject: Subject, sessions: JsonObject): Promise<string | undefined> {
+  const openedAt = (id: string): string => String(asObject(sessions[id]).openedAt);
+  const ids = Object.keys(sessions).filter(isConversationId);
+  for (const id of ids.sort((a, b) => openedAt(b).localeCompare(openedAt(a))).slice(0, maxSessions)) {
+    if (subject.isAnothers(id)) continue;
+    for (const name of await subject.files.names(join(copilotHome(subject), 'session-state', id))) {
+      const pid = /^inuse\.(\d+)\.lock$/.exec(name)?.[1];
+      if (pid && (await subject.owns(Number(pid)))) return id;
+    }
+  }
+  return undefined;
+}
+
+/** The name is the first prompt, or one that the model made, until the user gives one. */
+function nameIn({ text, at }: { text: string; at: number }): Report[] {
+  const name = /^name: (["']?)(.+)\1$/m.exec(text)?.[2];
+  return name && /^user_named: true/m.test(text)
+    ? [{ source: 'status', at, name: { text: name, chosen: true } }]
+    : [];
+}
+
+async function current(subject: Subject): Promise<Report[]> {
+  const { files } = subject;
+  const list = await files.text(join(copilotHome(subject), 'open-sessions-state.json'));
+  const sessions = parseObject(list?.text ?? '') ?? {};
+  const conversation = await ownSession(subject, sessions);
+  if (!list || !conversation) return [];
+  const folder = join(copilotHome(subject), 'session-state', conversation);
+  const events = reportsOf(await files.records(join(folder, 'events.jsonl'), wantedLines), eventReader());
+  const workspace = await files.text(join(folder, 'workspace.yaml'));
+  const cwd = /^cwd: ([^"'].*)$/m.exec(workspace?.text ?? '')?.[1];
+  // Esc before the first word of an answer leaves no event. Then only this flag tells that the turn is over.
+  const last = events.findLast(({ turn }) => turn);
+  const working: Activity = last?.turn === 'asking' ? 'waiting' : 'busy';
+  const activity = asObject(sessions[conversation]).working ? working : 'idle';
+  return [
+    { source: 'status', at: list.at, conversation, cwd, activity, turn: 'none' },
+    ...events,
+    ...(workspace ? nameIn(workspace) : []),
+  ];
+}
+
+export const copilot: Adapter = {
+  id: 'copilot',
+  title: 'Copilot CLI',
+  program: 'copilot',
+  recognise: { path: /(^|\/)copilot(\.exe)?$|\/@github\/copilot\/(npm-loader|index)\.js$/ },
+  launch: {
+    args: {
+      prompt: ['--interactive={prompt}'],
+      model: ['--model={model}'],
+      continue: ['--continue'],
+      resume: ['--resume={id}'],
+      browse: ['--resume'],
+    },
+    titlesOff: { env: { COPILOT_DISABLE_TERMINAL_TITLE: '1' } },
+    uncheckedVariables: ['COPILOT_ALLOW_ALL'],
+  },
+  connect: {
+    files: ({ launcher }) => ({
+      'mcp.json': { mcpServers: { termspan: { type: 'local', ...withArgs(launcher, 'mcp'), tools: ['*'] } } },
+    }),
+    commands: {
+      add: ({ launcher }) => ['mcp', 'add', 'termspan', '--', launcher.command, ...launcher.args, 'mcp'],
+      remove: ['mcp', 'remove', 'termspan'],
+    },
+    registration: (account) => ({
+      file: join(copilotHome(account), 'mcp-config.json'),
+      sign: /"termspan"\s*:/,
+    }),
+    carry: ({ folder }) => [`--additional-mcp-config=@${join(folder, 'mcp.json')}`],
+    preAllow: quietTools.map((tool) => `--allow-tool=termspan(${tool})`),
+  },
+  observe: { variables: ['COPILOT_HOME'], current },
+};

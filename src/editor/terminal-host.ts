@@ -1,0 +1,45 @@
+import * as vscode from 'vscode';
+import type { HostTerminal, TerminalHost } from '../terminals/host';
+
+const { window, commands } = vscode;
+
+/** Every terminal that the rest of Termspan holds came from this host. */
+const own = (terminal: HostTerminal): vscode.Terminal => terminal as vscode.Terminal;
+
+const isTerminalTab = (tab: vscode.Tab): boolean => tab.input instanceof vscode.TabInputTerminal;
+
+/** Such a terminal is reported as active although the rename command still hits the one before. */
+function openedBehind({ creationOptions: { location } }: vscode.Terminal): boolean {
+  return typeof location === 'object' && 'preserveFocus' in location && location.preserveFocus === true;
+}
+
+export const terminalHost: TerminalHost = {
+  all: () => window.terminals,
+  active: () => window.activeTerminal,
+  create: (options) => window.createTerminal(options),
+  defaultShell: () => vscode.env.shell,
+  isClosedByShutdown: (terminal) => own(terminal).exitStatus?.reason === vscode.TerminalExitReason.Shutdown,
+  onDidOpen: (listener) => window.onDidOpenTerminal(listener),
+  onDidClose: (listener) => window.onDidCloseTerminal(listener),
+  onDidChange: (listener) =>
+    vscode.Disposable.from(
+      window.onDidChangeTerminalState(listener),
+      window.onDidChangeTerminalShellIntegration(({ terminal }) => listener(terminal)),
+    ),
+  onDidActivate: (listener) => window.onDidChangeActiveTerminal(listener),
+  onDidStartCommand: (listener) => window.onDidStartTerminalShellExecution(listener),
+  onDidEndCommand: (listener) => window.onDidEndTerminalShellExecution(listener),
+  onDidChangeEditorArea: (listener) =>
+    window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
+      if ([...opened, ...closed].some(isTerminalTab)) listener({ hasClosed: closed.length > 0 });
+    }),
+  hasEditorAreaTerminals: () => window.tabGroups.all.some(({ tabs }) => tabs.some(isTerminalTab)),
+  isInFrontOfEditorArea(terminal) {
+    const tab = window.tabGroups.activeTabGroup.activeTab;
+    return (
+      tab !== undefined && isTerminalTab(tab) && tab.label === terminal.name && !openedBehind(own(terminal))
+    );
+  },
+  renameActive: (name) => commands.executeCommand('workbench.action.terminal.renameWithArg', { name }),
+  roundTrip: () => commands.executeCommand('noop'),
+};

@@ -1,0 +1,62 @@
+import * as vscode from 'vscode';
+import type { Sequences, TitleSettings } from '../terminals/titles/sequences';
+import { templateWithSequence, titleTemplateKey } from '../terminals/titles/template';
+import { levelsOf, saveSetting, setting } from './settings/reader';
+
+const offeredKey = 'offeredSequence.v1';
+const failedKey = 'sequencesFailed.v1';
+
+export function titleSettings(memory: vscode.Memento): TitleSettings {
+  return {
+    editorVersion: vscode.version,
+    template: () => setting(titleTemplateKey),
+    allowsAgentTitles: () => setting('terminal.integrated.tabs.allowAgentCliTitle'),
+    failedWith: () => memory.get(failedKey),
+    setFailedWith: (setup) => void memory.update(failedKey, setup),
+  };
+}
+
+/** The offer to add ${sequence} to the user's template for tabs. */
+export class TemplateOffer {
+  constructor(
+    private readonly sequences: Sequences,
+    private readonly memory: vscode.Memento,
+  ) {}
+
+  /** The user's own template with sequences added. Nothing if the workspace sets one, which would win. */
+  get template(): string | undefined {
+    const { preset, user, workspace } = levelsOf(titleTemplateKey);
+    if (!this.isNeeded || workspace !== undefined) return undefined;
+    return templateWithSequence([user, preset].find((value) => typeof value === 'string') ?? '${process}');
+  }
+
+  async accept(): Promise<void> {
+    const { template } = this;
+    if (template) return saveSetting(titleTemplateKey, template);
+    if (this.isNeeded)
+      void vscode.window.showWarningMessage(
+        `This workspace sets ${titleTemplateKey}. Add \${sequence} to it there.`,
+      );
+  }
+
+  /** Set Up has made the same offer. */
+  markMade(): Thenable<void> {
+    return this.memory.update(offeredKey, true);
+  }
+
+  async makeOnce(): Promise<void> {
+    if (this.sequences.reachTabs() || !this.template || this.memory.get(offeredKey)) return;
+    await this.markMade();
+    const answer = await vscode.window.showInformationMessage(
+      'Let agents retitle tabs in the background? This adds ${sequence} to your setting ' +
+        'terminal.integrated.tabs.title. Without it, a tab takes its title when you next visit it.',
+      'Change Setting',
+      'No Thanks',
+    );
+    if (answer === 'Change Setting') await this.accept();
+  }
+
+  private get isNeeded(): boolean {
+    return this.sequences.canWrite && this.sequences.support() !== 'always';
+  }
+}

@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, type JSONPath, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
+import type { JsonEdit } from '../../agents/adapter';
+import { asObject, isObject } from '../../base/json';
+
+// Each edit replaces a range of the text, so comments, order and line ends stay as the user has them.
+
+type Addition = Pick<JsonEdit, 'path' | 'value' | 'inList'>;
+
+const byteOrderMark = /^\ufeff/;
+
+/** The value at a path. Throws if the text is not a JSON object, which may have comments. */
+function valueAt(text: string, path: string[]): unknown {
+  const errors: ParseError[] = [];
+  const body = text.replace(byteOrderMark, '');
+  const data: unknown = parse(body, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (first) {
+    const lineNumber = body.slice(0, first.offset).split('\n').length;
+    throw Object.assign(new Error(`It is not JSON (${printParseErrorCode(first.error)})`), { lineNumber });
+  }
+  if (data !== undefined && !isObject(data)) throw new Error('It is not a JSON object');
+  return path.reduce<unknown>((object, name) => asObject(object)[name], data);
+}
+
+function edited(text: string, path: JSONPath, value: unknown): string {
+  const mark = byteOrderMark.exec(text)?.[0] ?? '';
+  const body = text.slice(mark.length);
+  const indent = /^[ \t]+(?=")/m.exec(body)?.[0] ?? '  ';
+  const formattingOptions = {
+    insertSpaces: !indent.startsWith('\t'),
+    tabSize: indent.length,
+    eol: body.includes('\r\n') ? '\r\n' : '\n',
+  };
+  return mark + applyEdits(body, modify(body, path, value, { formattingOptions }));
+}
+
+function indexIn(text: string, { path, value }: Addition): number {
+  const list = valueAt(text, path);
+  return Array.isArray(list) ? list.findIndex((item) => isDeepStrictEqual(item, value)) : -1;
+}
+
+/** A key of that name counts whatever its value, since it is then the user's own set-up. */
+export function hasAddition(text: string, addition: Addition): boolean {
+  return addition.inList ? indexIn(text, addition) !== -1 : valueAt(text, addition.path) !== undefined;
+}
+
+/** Also gives how many names at the start of the path were there before, so that undoing leaves those. */
+export function withAddition(
+  text: string,
+  { path, value, inList }: Addition,
+): { text: string; existing: number } {
+  const missing = path.findIndex((_, at) => valueAt(text, path.slice(0, at + 1)) === undefined);
+  return {
+    text: edited(text, inList ? [...path, -1] : path, value),
+    existing: missing === -1 ? path.length : missing,
+  };
+}
+
+/** Nothing if the user has changed the value since. */
+export function withoutAddition(text: string, addition: Addition, existing: number): string | undefined {
+  const { path, value, inList } = addition;
+  if (!hasAddition(text, addition)) return text;
+  if (!inList && !isDeepStrictEqual(valueAt(text, path), value)) return undefined;
+  let rest = edited(text, inList ? [...path, indexIn(text, addition)] : path, undefined);
+  for (let length = path.length; length > existing; length--) {
+    const holder = valueAt(rest, path.slice(0, length));
+    if (holder && Object.keys(holder).length === 0) rest = edited(rest, path.slice(0, length), undefined);
+  }
+  // A file of the user's is never left broken.
+  valueAt(rest, []);
+  return rest;
+}

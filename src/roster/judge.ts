@@ -1,0 +1,112 @@
+import { type AgentRecord, type Evidence, isOpen, type Phase, type Turn } from './record';
+
+/** An agent is often idle a moment before its hook or its transcript says how the turn ended. */
+export const outcomeMs = 1_000;
+/** Codex shows its spinner for 0.9 s after it has asked for approval, and any title can come late. */
+export const titleLagMs = 1_500;
+
+export interface Verdict {
+  phase: Phase;
+  /** The source and the time of the report that decided it. */
+  source: string;
+  at: number;
+  /** Why it follows, for the log. It holds no text of the user's. */
+  rule: string;
+  /** It may be different by then, with no further report. */
+  reviewAt?: number;
+  /** The last phase is only being kept until the next is known. */
+  isProvisional?: boolean;
+}
+
+const byTurn: Record<Turn['state'], [Phase, string]> = {
+  none: ['ready', 'it has had no turn'],
+  running: ['working', 'a turn is running'],
+  calling: ['working', 'it has called a tool, and has not asked for approval'],
+  asking: ['needs_you', 'it has asked'],
+  finished: ['finished', 'the turn has finished'],
+  failed: ['failed', 'the turn has failed'],
+  interrupted: ['interrupted', 'the turn was interrupted or refused'],
+};
+
+/** The turn as its best source has it: our own plugin, then the state sequence, then hooks and transcripts. */
+export function leadingTurn({ turn, sequence }: Evidence): Turn | undefined {
+  return turn?.source === 'status' && turn.state !== 'none' ? turn : (sequence ?? turn);
+}
+
+/** The phase that the evidence supports. */
+export function judge(record: AgentRecord, now: number): Verdict {
+  const { presence, sequence, hasHooks } = record.evidence;
+  if (presence)
+    return {
+      phase: presence,
+      source: 'process',
+      at: now,
+      rule: `its process is ${presence === 'exited' ? 'gone' : 'stopped'}`,
+    };
+  const turn = leadingTurn(record.evidence);
+  const byActivity = turn && turn === sequence ? undefined : judgeActivity(record, turn, now);
+  if (byActivity) return byActivity;
+  if (!turn) return { phase: 'unknown', source: 'no source', at: now, rule: 'nothing tells its state' };
+  const { state, source, at } = turn;
+  if (state === 'calling' && !hasHooks)
+    return {
+      phase: 'unknown',
+      source,
+      at,
+      rule: 'it has called a tool, and nothing tells whether it waits for approval',
+    };
+  const [phase, rule] = byTurn[state];
+  return { phase, source, at, rule };
+}
+
+/** Nothing where the turn says more. A status file is always current, and any other source counts by its time. */
+function judgeActivity(record: AgentRecord, turn: Turn | undefined, now: number): Verdict | undefined {
+  const { activity } = record.evidence;
+  if (!activity) return undefined;
+  const { is, source, since } = activity;
+  const verdict = (phase: Phase, rule: string, reviewAt?: number): Verdict => ({
+    phase,
+    source,
+    at: since,
+    rule,
+    reviewAt,
+  });
+  const isNewer = !turn || activity.at >= turn.at;
+  const counts = isNewer || source === 'status' || turn.state === 'calling';
+  switch (is) {
+    case 'waiting':
+      return counts ? verdict('needs_you', 'it is waiting') : undefined;
+    case 'answered':
+      return isNewer && isOpen(turn)
+        ? verdict('working', 'it no longer waits, and the turn goes on')
+        : undefined;
+    case 'busy': {
+      if (!counts) return undefined;
+      const lagEnd = turn && source === 'title' ? turn.at + titleLagMs : 0;
+      if (turn?.state === 'asking' && now < lagEnd && since < lagEnd)
+        return {
+          phase: 'needs_you',
+          source: turn.source,
+          at: turn.at,
+          rule: 'it has asked',
+          reviewAt: lagEnd,
+        };
+      const isOver = turn && !isOpen(turn) && turn.state !== 'none';
+      return isOver && since < lagEnd ? undefined : verdict('working', 'it is busy');
+    }
+    case 'idle': {
+      if (!isNewer || (turn && !isOpen(turn))) return undefined;
+      const wasInTurn = record.phase === 'working' || record.phase === 'needs_you';
+      const end = activity.at + outcomeMs;
+      if (wasInTurn && now < end)
+        return {
+          ...verdict(record.phase, 'it is idle, and its outcome may follow', end),
+          isProvisional: true,
+        };
+      if (turn) return verdict('interrupted', 'it is idle, and the turn neither finished nor failed');
+      if (wasInTurn || record.phase === 'stopped')
+        return verdict('stopped', 'it is idle, and nothing tells the outcome');
+      return verdict('ready', 'it is idle, and has not been seen at work');
+    }
+  }
+}

@@ -1,0 +1,192 @@
+import type { Adapter } from '../agents/adapter';
+import { accountOf, isAloneIn, isPartOf } from '../agents/processes';
+import type { Report } from '../agents/report';
+import type { Account, Subject } from '../agents/subject';
+import type { Clock } from '../base/clock';
+import { messageOf } from '../base/errors';
+import type { Disposable } from '../base/events';
+import { parseObject } from '../base/json';
+import type { Log } from '../base/log';
+import { startTimeOf } from '../system/processes/start-time';
+import type { ProcessRef, ProcessTable } from '../system/processes/table';
+import { leadingTurn } from './judge';
+import { eventsIn, type MissedHooks } from './missed-hooks';
+import { type AgentRecord, isOpen } from './record';
+import { WatchedFiles } from './watched-files';
+
+export interface Surroundings {
+  processes: ProcessTable;
+  clock: Clock;
+  log: Log;
+  missed: MissedHooks;
+  /** The window's own, for an agent whose environment cannot be read. */
+  account: Account;
+  /** The folder of an adapter's installed files. */
+  folderOf(kind: string): string;
+}
+
+/** What an observer knows of the roster. */
+export interface Observed {
+  record(): AgentRecord;
+  isAnothers(conversation: string): boolean;
+  report(reports: Report[]): void;
+}
+
+/** A transcript grows with every step of a turn, and reading each one would compete with the agent for a core. */
+const logRestMs = 250;
+/** macOS and Windows can leave a write unreported while its file stays open, so an open turn is also polled. */
+const pollMs = 1_000;
+
+/** Asks one agent's adapter for its current state, whenever the files that it reads change. */
+export class Observer implements Disposable {
+  private readonly files = new WatchedFiles((isLog) => this.readIn(isLog ? this.restLeft() : 0));
+  private readonly owned = new Map<number, boolean>();
+  private account?: Account;
+  private followed?: string;
+  private hasJustListed = false;
+  private readAt = 0;
+  private timer?: Disposable & { at: number };
+  private queue: Promise<unknown> = Promise.resolve();
+  private nextRefresh?: Promise<void>;
+  private isDisposed = false;
+
+  constructor(
+    readonly agent: ProcessRef,
+    private readonly adapter: Adapter,
+    private readonly observed: Observed,
+    private readonly around: Surroundings,
+  ) {}
+
+  /** Its current state. It never rejects. */
+  read(): Promise<Report[]> {
+    const reading = this.queue.then(() => this.readNow());
+    this.queue = reading;
+    return reading;
+  }
+
+  /** Reads and reports. Calls that pile up share one reading. */
+  refresh(): Promise<void> {
+    return (this.nextRefresh ??= this.queue.then(async () => {
+      this.nextRefresh = undefined;
+      const before = this.observed.record().conversation?.id;
+      const reports = await this.read();
+      if (this.isDisposed) return;
+      // A hook has changed the conversation meanwhile, so these are the last one's.
+      if (this.observed.record().conversation?.id !== before) return this.readIn(0);
+      this.observed.report(reports);
+      this.keepUp();
+    }));
+  }
+
+  /** The agent has asked for the list of tools, as some do when they open a conversation. */
+  listed(): void {
+    this.hasJustListed = !isOpen(leadingTurn(this.observed.record().evidence));
+    this.readIn(0);
+  }
+
+  /** Is told of each change of the record. */
+  keepUp(): void {
+    const { phase, evidence, transcript } = this.observed.record();
+    if (transcript !== this.followed && this.adapter.observe?.hook) this.readIn(0);
+    else if (phase === 'working' || phase === 'needs_you' || (isOpen(evidence.turn) && phase === 'unknown'))
+      this.readIn(pollMs);
+  }
+
+  /** `hasEnded` is false for an agent that a window may take up again. */
+  dispose(hasEnded = false): void {
+    this.isDisposed = true;
+    this.timer?.dispose();
+    this.files.dispose();
+    if (hasEnded && this.followed) this.around.missed.close(this.followed).catch(() => undefined);
+  }
+
+  private restLeft(): number {
+    return Math.min(logRestMs, Math.max(0, this.readAt + logRestMs - this.around.clock.now()));
+  }
+
+  private readIn(ms: number): void {
+    const { clock } = this.around;
+    const at = clock.now() + ms;
+    if (this.isDisposed || (this.timer && this.timer.at <= at)) return;
+    this.timer?.dispose();
+    const timer = clock.after(ms, () => {
+      this.timer = undefined;
+      void this.refresh();
+    });
+    this.timer = { at, dispose: () => timer.dispose() };
+  }
+
+  private async readNow(): Promise<Report[]> {
+    const { observe } = this.adapter;
+    this.readAt = this.around.clock.now();
+    try {
+      return await this.files.during(async () => [
+        ...(await this.missedHooks()),
+        ...((await observe?.current?.(await this.subject())) ?? []),
+      ]);
+    } catch (error) {
+      this.around.log.warn(`The state of process ${this.agent.pid} was not read: ${messageOf(error)}`);
+      return [];
+    }
+  }
+
+  private async missedHooks(): Promise<Report[]> {
+    const { missed } = this.around;
+    const { observe } = this.adapter;
+    const { transcript } = this.observed.record();
+    if (!observe?.hook || this.isDisposed) return [];
+    if (transcript !== this.followed) {
+      const earlier = this.followed;
+      this.followed = transcript;
+      if (earlier) await missed.close(earlier);
+      if (transcript) await missed.open(transcript);
+    }
+    const file = transcript && (await this.files.text(missed.pathOf(transcript)));
+    return eventsIn((file && parseObject(file.text)) || {}).flatMap(({ at, input }): Report[] => {
+      const facts = observe.hook?.(input);
+      return facts ? [{ ...facts, source: 'hook', at }] : [];
+    });
+  }
+
+  private async subject(): Promise<Subject> {
+    const { agent, adapter, files, hasJustListed } = this;
+    const { processes, clock } = this.around;
+    this.hasJustListed = false;
+    this.account ??= await accountOf(
+      agent.pid,
+      adapter.observe?.variables ?? [],
+      processes,
+      this.around.account,
+    );
+    const {
+      startedAt = startTimeOf(agent),
+      cwd,
+      conversation,
+      transcript,
+      evidence,
+    } = this.observed.record();
+    const { activity, turnBeganAt } = evidence;
+    return {
+      ...this.account,
+      now: clock.now(),
+      startedAt,
+      cwd,
+      conversation,
+      transcript,
+      busyAt: activity?.is === 'busy' ? activity.since : turnBeganAt,
+      hasJustListed,
+      folder: this.around.folderOf(adapter.id),
+      files,
+      owns: (pid) => this.owns(pid),
+      isAlone: async () => cwd !== undefined && isAloneIn(cwd, agent, adapter, processes),
+      isAnothers: (id) => this.observed.isAnothers(id),
+    };
+  }
+
+  private async owns(pid: number): Promise<boolean> {
+    const isOwn =
+      this.owned.get(pid) ?? (await isPartOf(this.agent, this.adapter, pid, this.around.processes));
+    this.owned.set(pid, isOwn);
+    return isOwn;
+  }
+}

@@ -1,0 +1,129 @@
+import type { Activity, Source, TurnState } from '../agents/report';
+import type { Showing } from '../base/showing';
+import type { ProcessRef } from '../system/processes/table';
+
+/** What the user is shown. `stopped` is the end of a turn whose outcome no source has told. */
+export type Phase =
+  | 'unknown'
+  | 'ready'
+  | 'working'
+  | 'needs_you'
+  | 'finished'
+  | 'failed'
+  | 'interrupted'
+  | 'stopped'
+  | 'suspended'
+  | 'exited';
+
+export interface Pane {
+  readonly socket: string;
+  readonly id: string;
+}
+
+/** The terminal that shows an agent. */
+export interface Place {
+  readonly terminal: string;
+  readonly shell: ProcessRef;
+}
+
+export interface Turn {
+  readonly state: TurnState;
+  readonly text?: string;
+  readonly source: Source;
+  readonly at: number;
+}
+
+/** The last word of each kind of source. `judge.ts` works out the phase from these. */
+export interface Evidence {
+  /** From hooks and files, which outlast a reload. */
+  readonly turn?: Turn;
+  /** From the terminal's state sequences, which do not. */
+  readonly sequence?: Turn;
+  /** `since` is when it began, and `at` when it was last confirmed. */
+  readonly activity?: {
+    readonly is: Activity;
+    readonly source: Source;
+    readonly since: number;
+    readonly at: number;
+  };
+  /** Its hooks run, so a wait for approval would have been reported. */
+  readonly hasHooks?: boolean;
+  readonly turnBeganAt?: number;
+  readonly presence?: 'suspended' | 'exited';
+}
+
+/** One change of phase, as the log and the row's menu explain it. */
+export interface Change {
+  readonly at: number;
+  readonly to: Phase;
+  readonly source: string;
+  readonly rule: string;
+}
+
+export type AlertKind = 'needs_you' | 'failed' | 'done';
+
+export type TitledBy = 'prompt' | 'agent' | 'user';
+
+/** What is known about the agent in one terminal, or in one tmux pane of it. Only `reduce` makes the next one. */
+export interface AgentRecord extends Place {
+  readonly key: string;
+  readonly pane?: Pane;
+  readonly name: string;
+  /** The id of the adapter that recognised it. */
+  readonly kind?: string;
+  /** The id of the user's own agent that started it, if that is another. */
+  readonly launchedAs?: string;
+  /** A script has none, and neither has an agent that is still starting. */
+  readonly agent?: ProcessRef;
+  /** When that process started. Whatever its files tell of an earlier time is history. */
+  readonly startedAt?: number;
+  readonly cwd?: string;
+  readonly title?: string;
+  readonly titledBy?: TitledBy;
+  readonly titledAt: number;
+  /** The title of the agent that started it. */
+  readonly startedBy?: string;
+
+  readonly phase: Phase;
+  /** When it entered that phase. */
+  readonly since: number;
+  readonly evidence: Evidence;
+  readonly changes: readonly Change[];
+  /** The last stop that the user was told of, by the time of its cause. */
+  readonly alerted?: { readonly kind: AlertKind; readonly at: number };
+  /** It has been sent a prompt, and until then being idle means only that the prompt has not reached it. */
+  readonly expected?: { readonly at: number; readonly until: number };
+
+  /** `folder` is where the conversation began, which is where it resumes. */
+  readonly conversation?: { readonly id: string; readonly at: number; readonly folder?: string };
+  readonly conversationName?: string;
+  readonly transcript?: string;
+  /** Its whole last answer, from whichever turn gave one. */
+  readonly answer?: string;
+  readonly contextTokens?: number;
+  /** The time of the report that each detail is from, so that an older one cannot replace it. */
+  readonly toldAt: Readonly<Partial<Record<'prompt' | 'cwd' | 'name' | 'context' | 'transcript', number>>>;
+
+  /** What it last said with notify_user. */
+  readonly message?: string;
+  /** It has said or finished something since the user last looked. */
+  readonly unread?: boolean;
+  /** When it called the user, if they have not come yet. */
+  readonly calledAt?: number;
+  readonly muted?: boolean;
+  /** Whether a built-in agent has Termspan's tools. It is left out until `connectBy`, while it may be starting. */
+  readonly connected?: boolean;
+  readonly connectBy?: number;
+  /** What it has asked to show, while that waits for the user. */
+  readonly waiting?: readonly Showing[];
+}
+
+export type NewRecord = Pick<AgentRecord, 'key' | 'terminal' | 'shell' | 'name'> & Partial<AgentRecord>;
+
+export function newRecord(fields: NewRecord, now: number): AgentRecord {
+  return { titledAt: 0, phase: 'unknown', since: now, evidence: {}, changes: [], toldAt: {}, ...fields };
+}
+
+export function isOpen(turn: Pick<Turn, 'state'> | undefined): boolean {
+  return turn?.state === 'running' || turn?.state === 'calling' || turn?.state === 'asking';
+}

@@ -1,0 +1,206 @@
+import type { Report } from '../agents/report';
+import type { Showing } from '../base/showing';
+import { judge, leadingTurn, type Verdict } from './judge';
+import {
+  type AgentRecord,
+  type AlertKind,
+  type Change,
+  type Phase,
+  type Place,
+  type TitledBy,
+} from './record';
+import { takeReport } from './take-report';
+
+export type Event =
+  /** Its hooks, files, state sequences, titles or calls have told something. A batch is judged once, at its end. */
+  | { type: 'reported'; reports: Report[] }
+  /** It has been loaded from its stored row, after a reload or an attach. `reports` is its current state. */
+  | { type: 'restored'; place: Place; reports: Report[] }
+  /** Its pane is now shown in another terminal. */
+  | { type: 'attached'; place: Place }
+  /** Its process has appeared. */
+  | {
+      type: 'started';
+      identity: Pick<AgentRecord, 'agent' | 'startedAt' | 'kind' | 'launchedAs' | 'connectBy'>;
+    }
+  | { type: 'suspended' | 'continued' | 'exited' }
+  /** It has connected to the MCP server. An agent that Termspan does not know gives its name with its calls. */
+  | { type: 'connected'; name?: string }
+  /** Termspan has sent it a prompt. */
+  | { type: 'prompted'; waitMs: number }
+  | { type: 'renamed'; title?: string; by: TitledBy }
+  /** Its conversation has a stored title. */
+  | { type: 'recalled'; conversation: string; title: string; by?: TitledBy }
+  /** It has called notify_user. */
+  | { type: 'called'; message: string; isSeen: boolean }
+  /** The user has come to it, or was elsewhere when it stopped. */
+  | { type: 'seen' | 'missed' }
+  | { type: 'muted'; muted: boolean }
+  /** What waits on its row has changed. */
+  | { type: 'held'; waiting: Showing[]; isNews: boolean }
+  /** The time that a `review` effect asked for has come. */
+  | { type: 'review' };
+
+export type Effect =
+  | { type: 'alert'; kind: AlertKind }
+  | { type: 'log'; from: Phase; change: Change }
+  | { type: 'recall'; conversation: string }
+  | { type: 'review'; at: number };
+
+export interface Step {
+  record: AgentRecord;
+  effects: Effect[];
+}
+
+/** An alert waits this long, for the request or the reason that another source brings a moment later. */
+export const alertDelayMs = 250;
+/** Reports of one kind that lie this close together, with no new turn between them, are of one stop. */
+const sameStopMs = 2_000;
+const maxChanges = 8;
+const alertKinds: Partial<Record<Phase, AlertKind>> = {
+  needs_you: 'needs_you',
+  failed: 'failed',
+  finished: 'done',
+  stopped: 'done',
+};
+
+/** The only way in which a record changes. It is pure: whatever else has to happen is among the effects. */
+export function reduce(record: AgentRecord, event: Event, now: number): Step {
+  const changed = apply(record, event, now);
+  const verdict = judge(changed, now);
+  const effects: Effect[] = [];
+  let next = withExpectations(changed, verdict, now);
+  if (verdict.phase !== record.phase) {
+    const change = { at: now, to: verdict.phase, source: verdict.source, rule: verdict.rule };
+    next = {
+      ...next,
+      phase: verdict.phase,
+      since: now,
+      changes: [...next.changes, change].slice(-maxChanges),
+    };
+    effects.push({ type: 'log', from: record.phase, change });
+  }
+  const stop = unalertedStop(next, verdict);
+  const alertAt = stop && next.since + alertDelayMs;
+  if (stop && Math.abs(now - next.since) >= alertDelayMs) {
+    next = { ...next, alerted: stop };
+    effects.push({ type: 'alert', kind: stop.kind });
+  }
+  const conversation = next.conversation?.id;
+  if (conversation && conversation !== record.conversation?.id)
+    effects.push({ type: 'recall', conversation });
+  const due = [verdict.reviewAt, alertAt, next.connectBy, next.expected?.until].filter(
+    (at): at is number => at !== undefined && at > now,
+  );
+  if (due.length > 0) effects.push({ type: 'review', at: Math.min(...due) });
+  return { record: next, effects };
+}
+
+function apply(record: AgentRecord, event: Event, now: number): AgentRecord {
+  const { evidence } = record;
+  const hasExited = evidence.presence === 'exited';
+  switch (event.type) {
+    case 'reported':
+      return hasExited
+        ? record
+        : event.reports.reduce((next, report) => takeReport(next, report, now), record);
+    case 'restored':
+      return apply(
+        { ...withoutOutput(record), ...event.place },
+        { type: 'reported', reports: event.reports },
+        now,
+      );
+    case 'attached':
+      return { ...record, ...event.place };
+    case 'started':
+      return { ...record, ...event.identity };
+    case 'suspended':
+    case 'exited':
+      return hasExited ? record : { ...record, evidence: { ...evidence, presence: event.type } };
+    case 'continued':
+      return hasExited ? record : { ...record, evidence: { ...evidence, presence: undefined } };
+    case 'connected':
+      if (record.kind) return { ...record, connected: true, connectBy: undefined };
+      return { ...record, name: event.name ?? record.name };
+    case 'prompted':
+      return { ...record, expected: { at: now, until: now + event.waitMs } };
+    case 'renamed':
+      if (record.titledBy === 'user' && event.by !== 'user') return record;
+      return { ...record, title: event.title, titledBy: event.title ? event.by : undefined, titledAt: now };
+    case 'recalled':
+      return takesStoredTitle(record, event)
+        ? { ...record, title: event.title, titledBy: event.by, titledAt: now }
+        : record;
+    case 'called':
+      return {
+        ...record,
+        message: event.message,
+        ...(!event.isSeen && { unread: true, calledAt: record.calledAt ?? now }),
+      };
+    case 'seen':
+      return { ...record, unread: undefined, calledAt: undefined };
+    case 'missed':
+      return { ...record, unread: true };
+    case 'muted':
+      return { ...record, muted: event.muted || undefined };
+    case 'held':
+      return { ...record, waiting: event.waiting, unread: event.isNews || record.unread };
+    case 'review':
+      return record;
+  }
+}
+
+/** The editor does not resume a terminal's output after a reload, so what came from there is no longer current. */
+function withoutOutput(record: AgentRecord): AgentRecord {
+  const { turn, sequence, activity } = record.evidence;
+  // A transcript does not show a wait for approval, but it does show when the call is over.
+  const isStillAsking = turn?.state === 'calling' && sequence?.state === 'asking';
+  return {
+    ...record,
+    evidence: {
+      ...record.evidence,
+      turn: isStillAsking ? { ...turn, state: 'asking' } : turn,
+      sequence: undefined,
+      activity: activity?.source === 'title' ? undefined : activity,
+    },
+  };
+}
+
+/** A title that was chosen in this run stays, unless the stored one is the user's and this one is not. */
+function takesStoredTitle(
+  record: AgentRecord,
+  { conversation, by }: Extract<Event, { type: 'recalled' }>,
+): boolean {
+  if (conversation !== record.conversation?.id || record.titledBy === 'user') return false;
+  return by === 'user' || record.titledBy !== 'agent';
+}
+
+/** Ends the waits for a connection and for a prompt to be taken up. */
+function withExpectations(record: AgentRecord, verdict: Verdict, now: number): AgentRecord {
+  const { connectBy, expected } = record;
+  const turn = leadingTurn(record.evidence);
+  const isTakenUp =
+    expected && verdict.at > expected.at && (verdict.phase === 'working' || (turn?.at ?? 0) > expected.at);
+  return {
+    ...record,
+    ...(connectBy !== undefined &&
+      now >= connectBy && { connected: record.connected ?? false, connectBy: undefined }),
+    ...(expected &&
+      ((isTakenUp && verdict.phase !== 'ready') || now >= expected.until) && { expected: undefined }),
+  };
+}
+
+/** The stop that the agent is at, unless the user has been told of it. */
+function unalertedStop(record: AgentRecord, verdict: Verdict): AgentRecord['alerted'] {
+  const kind = alertKinds[verdict.phase];
+  if (!kind || verdict.isProvisional) return undefined;
+  const { alerted, evidence } = record;
+  const turn = leadingTurn(evidence);
+  const isAsked = kind === 'needs_you' && turn?.state === 'asking';
+  // A title that is read again, as after a reload, has the time of that reading and not of the request.
+  const at = isAsked ? turn.at : Math.min(verdict.at, verdict.source === 'title' ? record.since : Infinity);
+  if (!alerted) return { kind, at };
+  const isFurther =
+    kind !== alerted.kind || at > alerted.at + sameStopMs || (evidence.turnBeganAt ?? 0) > alerted.at;
+  return at > alerted.at && isFurther ? { kind, at } : undefined;
+}

@@ -1,0 +1,82 @@
+// What a record means to the user and to tools.
+import { leadingTurn } from './judge';
+import type { AgentRecord, Phase } from './record';
+
+/** The values of `state` in a tool's result. */
+export type AgentState = 'working' | 'needs_you' | 'done' | 'exited' | 'unknown';
+export type Outcome = 'finished' | 'failed' | 'interrupted';
+
+export interface Look {
+  state: AgentState;
+  outcome?: Outcome;
+  words: string;
+  /** Goes before the title on its tab. */
+  mark?: string;
+}
+
+export const looks: Record<Phase, Look> = {
+  needs_you: { state: 'needs_you', words: 'needs you', mark: '🔔' },
+  failed: { state: 'done', outcome: 'failed', words: 'failed', mark: '✗' },
+  working: { state: 'working', words: 'working', mark: '◐' },
+  finished: { state: 'done', outcome: 'finished', words: 'finished', mark: '✓' },
+  interrupted: { state: 'done', outcome: 'interrupted', words: 'interrupted', mark: '■' },
+  stopped: { state: 'done', words: 'stopped', mark: '□' },
+  ready: { state: 'done', words: 'ready', mark: '○' },
+  suspended: { state: 'unknown', words: 'suspended' },
+  unknown: { state: 'unknown', words: 'state unknown' },
+  exited: { state: 'exited', words: 'exited' },
+};
+
+/** Lower for a phase that matters more, where one tab holds several agents. */
+export function rankOf(phase: Phase): number {
+  return Object.keys(looks).indexOf(phase);
+}
+
+/** One line on what it waits for. A hook or a transcript names the call, where a sequence or a title cannot. */
+export function requestOf({ phase, evidence }: AgentRecord): string | undefined {
+  if (phase !== 'needs_you') return undefined;
+  const { turn, sequence } = evidence;
+  const named = turn?.state === 'asking' || turn?.state === 'calling' ? turn.text : undefined;
+  return named ?? (sequence?.state === 'asking' ? sequence.text : undefined) ?? 'Waits for your answer';
+}
+
+/** Why its turn failed, if a source has said. */
+export function reasonOf({ phase, evidence }: AgentRecord): string | undefined {
+  if (phase !== 'failed') return undefined;
+  return (evidence.turn?.state === 'failed' ? evidence.turn.text : undefined) ?? leadingTurn(evidence)?.text;
+}
+
+/** The answer of the turn that has just finished, and never that of an earlier one. */
+export function answerOf({ phase, evidence: { turn } }: AgentRecord): string | undefined {
+  return (phase === 'finished' || phase === 'exited') && turn?.state === 'finished' ? turn.text : undefined;
+}
+
+/** Since when it has needed the user, if it does. A failure does until the user has seen it. */
+export function waitingSince({ phase, since, calledAt, unread }: AgentRecord): number | undefined {
+  const needs = phase === 'needs_you' || (phase === 'failed' && unread);
+  return needs ? Math.min(since, calledAt ?? since) : calledAt;
+}
+
+/** Those that have needed the user longest come first, and then those with unread news. */
+export function inOrderOfNeed(records: AgentRecord[]): AgentRecord[] {
+  const waiting = records.filter((record) => waitingSince(record) !== undefined);
+  const unread = records.filter((record) => record.unread && !waiting.includes(record));
+  return [
+    ...waiting.toSorted((a, b) => Number(waitingSince(a)) - Number(waitingSince(b))),
+    ...unread.toSorted((a, b) => a.since - b.since),
+  ];
+}
+
+/** Of the agents in one tab, the one whose state matters most. */
+export function foremost(records: AgentRecord[]): AgentRecord | undefined {
+  const agents = records.filter(({ phase, agent, kind }) => phase !== 'exited' && (agent ?? kind));
+  return agents.toSorted((a, b) => rankOf(a.phase) - rankOf(b.phase))[0];
+}
+
+/** As in "3m" or "2h". Nothing for less than a minute. */
+export function durationOf(ms: number): string | undefined {
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 1) return undefined;
+  if (minutes < 60) return `${minutes}m`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / (24 * 60))}d`;
+}

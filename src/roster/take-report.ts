@@ -1,0 +1,150 @@
+import { isConversationId, maxAnswerBytes, type Report } from '../agents/report';
+import { headAndTail, plainLine, shorten } from '../base/text';
+import { type AgentRecord, type Evidence, isOpen, type Turn } from './record';
+
+// Reports come late, twice and out of order. So each part of a record keeps its time, and only a later one replaces it.
+
+const maxRequestChars = 500;
+export const maxTitleChars = 200;
+/** A time this far ahead is from before the clock was set back, and would otherwise block every report. */
+const futureMs = 5_000;
+
+export function firstWords(prompt: string): string | undefined {
+  const line = plainLine(prompt.replace(/<hook_context>[^]*?<\/hook_context>/g, ''));
+  return shorten(line.split(/\s+/).slice(0, 6).join(' '), 40) || undefined;
+}
+
+export function takeReport(record: AgentRecord, report: Report, now: number): AgentRecord {
+  const isNews = (than: number | undefined): boolean =>
+    than === undefined || report.at >= than || than > now + futureMs;
+  const { conversation } = report;
+  let next = record;
+  if (isConversationId(conversation) && conversation !== record.conversation?.id) {
+    if (!isNews(record.conversation?.at)) return record;
+    next = inConversation(record, conversation, report);
+  }
+  next = withDetails(next, report, isNews);
+  const evidence = withEvidence(next, report, isNews);
+  const { turn } = evidence;
+  return { ...next, evidence, answer: (turn?.state === 'finished' && turn.text) || next.answer };
+}
+
+/** A further conversation starts afresh, apart from what has happened since it began. */
+function inConversation(record: AgentRecord, id: string, { at, source, cwd }: Report): AgentRecord {
+  const conversation = { id, at, folder: cwd };
+  if (!record.conversation) return { ...record, conversation };
+  const { turn, sequence } = record.evidence;
+  const none = (from: Turn['source']): Turn => ({ state: 'none', source: from, at: 0 });
+  return {
+    ...record,
+    ...(record.titledAt < at && { title: undefined, titledBy: undefined, titledAt: at, message: undefined }),
+    conversation,
+    conversationName: undefined,
+    transcript: undefined,
+    answer: undefined,
+    contextTokens: undefined,
+    toldAt: {},
+    evidence: {
+      ...record.evidence,
+      turn: turn && turn.at >= at ? turn : none(source),
+      sequence: sequence && sequence.at < at ? none('sequence') : sequence,
+    },
+  };
+}
+
+function withDetails(record: AgentRecord, report: Report, isNews: (than?: number) => boolean): AgentRecord {
+  const { at, transcript, cwd, contextTokens, prompt, name } = report;
+  let next = record;
+  const take = (detail: keyof AgentRecord['toldAt'], fields: Partial<AgentRecord>): void => {
+    if (isNews(next.toldAt[detail])) next = { ...next, ...fields, toldAt: { ...next.toldAt, [detail]: at } };
+  };
+  if (transcript) take('transcript', { transcript });
+  if (contextTokens) take('context', { contextTokens });
+  if (cwd && at >= (record.startedAt ?? 0)) {
+    const { conversation } = next;
+    take('cwd', {
+      cwd,
+      conversation: conversation && { ...conversation, folder: conversation.folder ?? cwd },
+    });
+  }
+  if (prompt && at !== next.toldAt.prompt) take('prompt', afterPrompt(next, prompt, at));
+  if (name) take('name', named(next, name, at));
+  return next;
+}
+
+/** Whoever types a prompt has seen what came before it. */
+function afterPrompt(record: AgentRecord, prompt: string, at: number): Partial<AgentRecord> {
+  const title = record.title ? undefined : firstWords(prompt);
+  const newsAt = Math.max(record.calledAt ?? 0, record.alerted?.at ?? 0, record.startedAt ?? 0);
+  return {
+    ...(title && { title, titledBy: 'prompt', titledAt: at }),
+    ...(at > newsAt && { message: undefined, unread: undefined, calledAt: undefined }),
+  };
+}
+
+/** A name that the user gave is the title. One that the agent made up replaces only the first words of a prompt. */
+function named(record: AgentRecord, name: NonNullable<Report['name']>, at: number): Partial<AgentRecord> {
+  const text = shorten(plainLine(String(name.text)), maxTitleChars);
+  if (!text || text === record.conversationName) return {};
+  const { titledBy, titledAt } = record;
+  const replaces = name.chosen
+    ? titledBy !== 'user' || at >= titledAt
+    : titledBy === undefined || titledBy === 'prompt';
+  return {
+    conversationName: text,
+    ...(replaces && { title: text, titledBy: name.chosen ? 'user' : 'prompt', titledAt: at }),
+  };
+}
+
+function withEvidence(record: AgentRecord, report: Report, isNews: (than?: number) => boolean): Evidence {
+  const { source, at } = report;
+  let { evidence } = record;
+  if (source === 'sequence') return isNews(evidence.sequence?.at) ? withSequence(evidence, report) : evidence;
+  if (source === 'hook') evidence = { ...evidence, hasHooks: true };
+  const { activity, turn } = evidence;
+  if (report.activity && isNews(activity?.at)) {
+    const since = activity?.is === report.activity ? activity.since : at;
+    evidence = { ...evidence, activity: { is: report.activity, source, since, at } };
+  }
+  if (!report.turn) return evidence;
+  // What a resumed conversation did before this process started is no turn of its own.
+  if (report.turn === 'none' || at < (record.startedAt ?? 0))
+    return turn ? evidence : { ...evidence, turn: { state: 'none', source, at: 0 } };
+  if (!isNews(turn?.at) || staysAsking(evidence, report)) return evidence;
+  return { ...evidence, ...advance(evidence, turn, report, report.turn, 'turn') };
+}
+
+/** One tool of a batch can be called, or can end, while another waits for approval. */
+function staysAsking({ turn, activity }: Evidence, report: Report): boolean {
+  if (turn?.state !== 'asking' || report.source !== 'transcript') return false;
+  const isWaiting = activity?.is === 'waiting' && activity.source === 'status';
+  return report.turn === 'calling' || (report.turn === 'running' && isWaiting);
+}
+
+/** A sequence says "idle" after Esc, but also at the first key after a turn that has ended. */
+function withSequence(evidence: Evidence, report: Report): Evidence {
+  const { sequence } = evidence;
+  const afterIdle = isOpen(sequence) ? 'interrupted' : 'none';
+  if (!report.turn && (report.activity !== 'idle' || (sequence && afterIdle === 'none'))) return evidence;
+  return { ...evidence, ...advance(evidence, sequence, report, report.turn ?? afterIdle, 'sequence') };
+}
+
+function advance(
+  evidence: Evidence,
+  before: Turn | undefined,
+  { source, at, text }: Report,
+  state: Turn['state'],
+  slot: 'turn' | 'sequence',
+): Evidence {
+  const inherits = before?.state === state || (before?.state === 'calling' && state === 'asking');
+  const kept = inherits && state !== 'calling' ? before?.text : undefined;
+  const begins = isOpen({ state }) && !isOpen(before);
+  return {
+    [slot]: { state, source, at, text: text ? limited(String(text), state) : kept },
+    turnBeganAt: begins ? Math.max(at, evidence.turnBeganAt ?? 0) : evidence.turnBeganAt,
+  };
+}
+
+function limited(text: string, state: Turn['state']): string {
+  return state === 'finished' ? headAndTail(text, maxAnswerBytes) : shorten(plainLine(text), maxRequestChars);
+}

@@ -1,0 +1,139 @@
+import { closeSync, constants, openSync } from 'node:fs';
+import { WriteStream } from 'node:tty';
+import { withoutEscapes } from '../../base/text';
+import type { CommandOutcome, CommandRecord, Reading } from '../results';
+import type { Tracked } from '../terminals';
+import type { Recorder } from './recorder';
+import type { Execution, Recording } from './recording';
+
+const maxLines = 2_000;
+/** Several times what a result can hold, since escapes take room. */
+const renderedBytes = 256 * 1024;
+
+const notes = {
+  cut: 'Earlier output is left out.',
+  off: 'Recording is off (termspan.recordTerminals), so only commands that agents ran have output.',
+  restored:
+    'Recording stopped when the window reloaded: earlier commands, and one that still runs, are missing.',
+  stale: 'The cursor is from another terminal or from before a reload, so it was ignored.',
+  blind: 'This terminal has no shell integration, so what the user runs there is not recorded.',
+  empty: 'Empty output may mean that the command ended too fast to be captured.',
+  noCode: 'The shell did not report an exit code.',
+};
+
+/** The editor does not tell a terminal's size, but its tty does. Where cursor moves land depends on it. */
+function sizeOf({ tty }: Tracked): { cols: number; rows: number } {
+  const unknown = { cols: 400, rows: 50 };
+  if (!tty) return unknown;
+  try {
+    const fd = openSync(tty, constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
+    const stream = new WriteStream(fd);
+    const { columns: cols, rows } = stream;
+    // The stream opens the tty again for itself where it can, and then does not close ours.
+    const reopened = '_handle' in stream && Reflect.get(Object(stream._handle), 'fd') !== fd;
+    stream.destroy();
+    if (reopened) closeSync(fd);
+    return cols > 1 && rows > 0 ? { cols, rows } : unknown;
+  } catch {
+    return unknown;
+  }
+}
+
+async function linesOf(
+  tracked: Tracked,
+  recording: Recording,
+  execution: Execution,
+  position?: number,
+): Promise<{ lines: string[]; cut: boolean }> {
+  const { bytes, cut } = recording.outputOf(execution, position, renderedBytes);
+  if (bytes.length < 1_000 && withoutEscapes(String(bytes)).trim() === '') return { lines: [], cut };
+  const rendered = await (await import('./render')).render(bytes, sizeOf(tracked));
+  return { lines: rendered.lines, cut: cut || rendered.cut };
+}
+
+const noteOf = (...all: (string | false | undefined)[]): { note?: string } => {
+  const note = all.filter(Boolean).join(' ');
+  return note ? { note } : {};
+};
+
+/** The last `maxCount` lines of a terminal, by command. A command's own line counts as one. */
+export async function read(
+  tracked: Tracked,
+  recorder: Recorder,
+  maxCount: number,
+  since?: string,
+): Promise<Reading> {
+  const recording = recorder.of(tracked);
+  const position = since === undefined ? undefined : recording.positionOf(since);
+  const { cursor } = recording;
+  const { on } = recorder;
+  const wanted = recording.executions.filter(
+    (one) => (one.own || on) && (one.running || one.last >= (position ?? 0)),
+  );
+  // Each takes its bytes now, so that nothing newer than the cursor gets in while another is rendered.
+  const frozen = wanted.map((one) => ({ ...one, chunks: one.chunks.map((chunk) => ({ ...chunk })) }));
+  const commands: CommandRecord[] = [];
+  let left = maxCount;
+  let cut = false;
+  let doubtful = false;
+  for (const execution of frozen.reverse()) {
+    cut ||= left <= 0;
+    if (left <= 0) break;
+    const { command, exitCode, running, joinedLate = false } = execution;
+    const found = await linesOf(tracked, recording, execution, position);
+    commands.unshift({
+      command,
+      exit_code: exitCode ?? null,
+      running,
+      output: found.lines.slice(-left).join('\n'),
+    });
+    cut ||= found.cut || found.lines.length > left;
+    doubtful ||= joinedLate && !running && found.lines.length === 0 && position === undefined;
+    left -= Math.max(1, found.lines.length);
+  }
+  const blind = !tracked.terminal.shellIntegration || tracked.shell === 'sh';
+  const stale = since !== undefined && position === undefined;
+  const restored = !recording.whole && position === undefined;
+  return {
+    commands,
+    cursor,
+    ...noteOf(
+      !on && notes.off,
+      restored && notes.restored,
+      stale && notes.stale,
+      blind && notes.blind,
+      cut && notes.cut,
+      doubtful && notes.empty,
+    ),
+  };
+}
+
+/** How one command stands, with its output from `position` on. */
+export async function outcomeOf(
+  tracked: Tracked,
+  recorder: Recorder,
+  execution: Execution,
+  position?: number,
+): Promise<CommandOutcome> {
+  const recording = recorder.of(tracked);
+  const { running, exitCode, own, joinedLate } = execution;
+  const { cursor } = recording;
+  const { lines, cut } = await linesOf(tracked, recording, execution, position);
+  const note = noteOf(
+    (cut || lines.length > maxLines) && notes.cut,
+    !running && exitCode === undefined && notes.noCode,
+    !own && !recorder.on && notes.off,
+    joinedLate && !running && lines.length === 0 && position === undefined && notes.empty,
+    tracked.terminal.exitStatus && 'The terminal has closed.',
+  );
+  return {
+    exit_code: exitCode ?? null,
+    running,
+    output: lines.slice(-maxLines).join('\n'),
+    cursor,
+    ...note,
+  };
+}
+
+export const unrecordedNote = (recording: Recording): string =>
+  recording.whole ? 'No command has been recorded in this terminal.' : notes.restored;

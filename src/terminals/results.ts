@@ -1,0 +1,22 @@
+// What reading, running and waiting give back. The field names are those of the tools' results.
+
+export interface CommandRecord {
+  command: string;
+  /** Null while it runs, and where the shell did not say. */
+  exit_code: number | null;
+  running: boolean;
+  output: string;
+}
+
+export interface Reading {
+  commands: CommandRecord[];
+  cursor: string;
+  note?: string;
+}
+
+export type CommandOutcome = Omit<CommandRecord, 'command'> & { cursor: string; note?: string };
+
+export interface Deadline {
+  ms: number;
+  signal: AbortSignal;
+}

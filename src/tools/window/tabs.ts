@@ -1,0 +1,44 @@
+// A terminal's tab, as its agents' records make it.
+import { builtInAgent } from '../../agents/registry';
+import { tabText } from '../../base/editor-text';
+import type { AgentRecord } from '../../roster/record';
+import type { Roster } from '../../roster/roster';
+import { looks, waitingSince } from '../../roster/summary';
+import type { Terminals, Tracked } from '../../terminals/terminals';
+import type { Occupant } from '../../terminals/titles/choose-title';
+import type { Tab } from '../ports/terminals';
+
+export function occupantsOf(records: AgentRecord[]): Occupant[] {
+  const present = records.filter(({ phase }) => phase !== 'exited' && phase !== 'suspended');
+  return present.map((record) => ({
+    name: record.name,
+    isAgent: record.kind !== undefined,
+    mayContest: record.agent !== undefined && !builtInAgent(record.kind),
+    process: record.agent,
+    title: record.title,
+    isChosen: record.titledBy !== 'prompt',
+    titledAt: record.titledAt,
+    mark: looks[record.calledAt === undefined || record.phase === 'failed' ? record.phase : 'needs_you'].mark,
+    needsUser: waitingSince(record) !== undefined,
+  }));
+}
+
+export function tabOf(tracked: Tracked, terminals: Terminals, roster: Roster): Tab {
+  const nameOf = ({ id, terminal }: Tracked): string => {
+    const title = roster.in(id).find((one) => one.title && terminal.name.includes(tabText(one.title)))?.title;
+    return title ?? terminal.name.replace(/^[\p{So}·*]+\s+/u, '');
+  };
+  const name = nameOf(tracked);
+  const namesakes = terminals.host
+    .all()
+    .flatMap((terminal) => terminals.of(terminal) ?? [])
+    .filter((other) => nameOf(other) === name);
+  const records = roster.in(tracked.id);
+  return {
+    name,
+    steadyName: records.length > 0 ? records.map((one) => one.title ?? one.name).join() : name,
+    pid: tracked.pid,
+    namesakes: namesakes.length,
+    rank: namesakes.indexOf(tracked) + 1,
+  };
+}

@@ -1,0 +1,154 @@
+import { builtInAgent } from '../../agents/registry';
+import { until } from '../../base/until';
+import { branchAt } from '../../git/branch';
+import type { Git } from '../../git/git';
+import type { AgentRecord } from '../../roster/record';
+import type { Roster } from '../../roster/roster';
+import { answerOf, foremost, looks, reasonOf, requestOf } from '../../roster/summary';
+import { assertTakesLongLines, enterGapMs, hasLongLine } from '../../system/tty';
+import { read } from '../../terminals/recording/reading';
+import type { Recorder } from '../../terminals/recording/recorder';
+import { waitOn } from '../../terminals/recording/waiting';
+import type { TerminalActivity } from '../../terminals/running/activity';
+import { Runs } from '../../terminals/running/runs';
+import type { Terminals, Tracked } from '../../terminals/terminals';
+import type { AgentStanding, TerminalAccess, TerminalInfo } from '../ports/terminals';
+import type { AgentStarter } from './agent-starter';
+import { tabOf } from './tabs';
+
+interface Parts {
+  terminals: Terminals;
+  roster: Roster;
+  recorder: Recorder;
+  activity: TerminalActivity;
+  starter: AgentStarter;
+  git: Git;
+}
+
+/** How long an agent may take to act on a message. */
+const reactMs = 5_000;
+const closeMs = 5_000;
+
+function waitStateOf(record: AgentRecord | undefined): 'prompted' | 'stopped' | undefined {
+  if (record?.phase === 'needs_you') return 'stopped';
+  if (record?.expected) return 'prompted';
+  return record && looks[record.phase].state === 'done' ? 'stopped' : undefined;
+}
+
+/** The window's terminals, as tools see them. */
+export function terminalAccess(parts: Parts): TerminalAccess {
+  const { terminals, roster, recorder, activity, starter, git } = parts;
+  const { processes, clock } = terminals;
+  const runs = new Runs(parts);
+  const get = (id: string): Tracked => {
+    const tracked = terminals.get(id);
+    if (!tracked) throw new Error(`The terminal ${id} has closed.`);
+    return tracked;
+  };
+  const agentIn = (id: string): AgentRecord | undefined => foremost(roster.in(id));
+  /** A change can be on its way, so a key or a result goes by what the agents say now. */
+  const refresh = (id: string): Promise<unknown> =>
+    Promise.all(roster.in(id).map(({ key }) => roster.refresh(key)));
+  /** An agent's words are its terminal's output too, and are kept back while the user has recording off. */
+  const ifRecorded = (text: string | undefined): string | undefined => (recorder.on ? text : undefined);
+  const standingOf = (record: AgentRecord | undefined): AgentStanding => ({
+    state: record ? looks[record.phase].state : null,
+    outcome: (record && looks[record.phase].outcome) ?? null,
+    request: (record && ifRecorded(requestOf(record))) ?? null,
+  });
+  const describe = async (tracked: Tracked): Promise<TerminalInfo> => {
+    const { id, terminal, pid } = tracked;
+    const command = await activity.busyWith(tracked);
+    const record = agentIn(id);
+    const cwd = terminal.shellIntegration?.cwd?.fsPath ?? (await processes.cwd(pid)) ?? null;
+    const shown = recorder.on ? command : command?.split(' ')[0];
+    const folder = record?.cwd ?? cwd;
+    return {
+      id,
+      name: terminal.name,
+      cwd,
+      busy: command !== undefined,
+      command: shown ?? null,
+      agent: record?.name ?? null,
+      ...standingOf(record),
+      title: record?.title ?? null,
+      branch: (folder && (await branchAt(git, folder))) ?? null,
+      started_by: record?.startedBy ?? null,
+    };
+  };
+
+  return {
+    resolve(wanted) {
+      const named = ({ id, terminal }: Tracked): boolean =>
+        terminal.name === wanted || roster.in(id).some(({ title }) => title === wanted);
+      const [found, another] = terminals.get(wanted) ? [get(wanted)] : terminals.list().filter(named);
+      if (!found)
+        throw new Error(
+          `No terminal has the id or name "${wanted.slice(0, 80)}". list_terminals gives them.`,
+        );
+      if (another)
+        throw new Error(`Several terminals are called "${wanted}". Give an id from list_terminals.`);
+      return found.id;
+    },
+    list: () => Promise.all(terminals.list().map(describe)),
+    async describe(id) {
+      await refresh(id);
+      const mayBeAsking = roster
+        .in(id)
+        .some(({ phase, kind }) => phase === 'needs_you' || (phase === 'unknown' && builtInAgent(kind)));
+      const since = agentIn(id)?.since ?? 0;
+      return { ...(await describe(get(id))), tab: tabOf(get(id), terminals, roster), mayBeAsking, since };
+    },
+    async read(id, lines, since) {
+      const answer = ifRecorded((agentIn(id) ?? roster.in(id)[0])?.answer);
+      return { ...(await read(get(id), recorder, lines, since)), ...(answer && { answer }) };
+    },
+    run(caller, { terminal, ...job }, deadline) {
+      const owner = { id: caller.id, label: roster.find(caller)?.title ?? caller.name, cwd: caller.cwd };
+      return runs.run(owner, { ...job, tracked: terminal ? get(terminal) : undefined }, deadline);
+    },
+    startAgent: (caller, sibling) => starter.startSibling(caller, sibling),
+
+    async wait(id, wanted, deadline) {
+      const waited = { tracked: get(id), recorder, activity, clock, agent: () => waitStateOf(agentIn(id)) };
+      const outcome = await waitOn(waited, wanted, deadline);
+      await refresh(id);
+      const record = agentIn(id) ?? roster.in(id)[0];
+      const answer = record && ifRecorded(answerOf(record));
+      const reason = record && ifRecorded(reasonOf(record));
+      return { ...outcome, ...standingOf(record), ...(answer && { answer }), ...(reason && { reason }) };
+    },
+
+    async send(id, { text, key }) {
+      const tracked = get(id);
+      const { terminal, shell } = tracked;
+      if (text && tracked.tty && hasLongLine(text)) await assertTakesLongLines(tracked.tty, id);
+      const record = agentIn(id);
+      const recording = recorder.of(tracked);
+      const atPrompt = !(await activity.busyWith(tracked));
+      if (atPrompt) activity.typed(tracked, key === '\r');
+      if (text) {
+        const takesPastes = atPrompt
+          ? shell === 'bash' || shell === 'zsh' || shell === 'fish'
+          : (recording.bracketed ?? false) || builtInAgent(record?.kind) !== undefined;
+        terminal.sendText(takesPastes && /[\r\n\t]/.test(text) ? `\x1b[200~${text}\x1b[201~` : text, false);
+        if (key) await clock.sleep(enterGapMs);
+      }
+      if (!key) return;
+      await refresh(id);
+      if (record?.phase !== 'needs_you' && agentIn(id)?.phase === 'needs_you') {
+        throw new Error(
+          'The agent there began to ask for permission just now, so the text was typed but no key was pressed.',
+        );
+      }
+      if (record && key === '\r') roster.dispatch(record.key, { type: 'prompted', waitMs: reactMs });
+      get(id).terminal.sendText(key, false);
+    },
+
+    async close(id) {
+      get(id).terminal.dispose();
+      if (!(await until(() => !terminals.get(id), closeMs, 10, clock)))
+        throw new Error(`The terminal ${id} has not closed yet.`);
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { asNumber, asObject, type JsonObject } from '../base/json';
+import type { Finding } from './findings';
+import type { FormAnswer } from './forms';
+
+/** What Termspan's own commands ask of a window, outside MCP, and what it answers. */
+export interface Controls {
+  /** `at` is when the hook's process started. Release 0.1.0 sends none. */
+  hook: { request: { agent: string; at?: number; event: JsonObject }; answer: Record<string, never> };
+  doctor: { request: object; answer: { findings: Finding[] } };
+  /** An MCP server's question, from a command that has no terminal to ask on. */
+  ask: { request: { server: string; question: JsonObject }; answer: FormAnswer };
+}
+
+export type ControlType = keyof Controls;
+
+export type ControlRequest<Type extends ControlType = ControlType> = {
+  [One in Type]: { type: One } & Controls[One]['request'];
+}[Type];
+
+/** One handler for each type. `Context` is what the window knows of the caller. */
+export type ControlHandlers<Context> = {
+  [Type in ControlType]: (
+    request: ControlRequest<Type>,
+    context: Context,
+  ) => Promise<Controls[Type]['answer']>;
+};
+
+const parsers: { [Type in ControlType]: (data: JsonObject) => ControlRequest<Type> } = {
+  hook: ({ agent, at, event }) => ({
+    type: 'hook',
+    agent: String(agent),
+    at: asNumber(at),
+    event: asObject(event),
+  }),
+  doctor: () => ({ type: 'doctor' }),
+  ask: ({ server, question }) => ({ type: 'ask', server: String(server), question: asObject(question) }),
+};
+
+function isControlType(type: unknown): type is ControlType {
+  return typeof type === 'string' && Object.hasOwn(parsers, type);
+}
+
+/** A type that this release does not know, as from a later one's command, gets an empty answer. */
+export async function answerControl<Context>(
+  handlers: ControlHandlers<Context>,
+  data: JsonObject,
+  context: Context,
+): Promise<object> {
+  const handle = <Type extends ControlType>(type: Type): Promise<object> =>
+    handlers[type](parsers[type](data), context);
+  return isControlType(data.type) ? handle(data.type) : {};
+}
