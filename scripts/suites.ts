@@ -23,6 +23,7 @@ const onWindows = [
   'base',
   'editor',
   'install',
+  'roster',
   'shim',
   'terminals',
   'tools',
@@ -42,7 +43,19 @@ const onWindows = [
   'system/windows-live',
 ];
 /** These count towards coverage. */
-const covered = ['base', 'bridge', 'cli', 'git', 'install', 'shim', 'system', 'terminals', 'wire'];
+const covered = [
+  'agents',
+  'base',
+  'bridge',
+  'cli',
+  'git',
+  'install',
+  'roster',
+  'shim',
+  'system',
+  'terminals',
+  'wire',
+];
 
 const isIn = (suite: string, names: string[]): boolean =>
   names.some((name) => suite === name || suite.startsWith(`${name}/`));

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { LoginStore } from '../../src/cli/daemon/login-store';
 import { backOffFile } from '../../src/cli/hook-back-off';
-import { Conversations } from '../../src/editor/agents/conversations';
-import { rowFile } from '../../src/editor/roster/store';
+import { Conversations } from '../../src/roster/conversations';
+import { missedHooksFile } from '../../src/roster/missed-hooks';
+import { rowFile } from '../../src/roster/store';
 import { manifestFile } from '../../src/install/manifest';
 import { setUpRecord } from '../../src/install/set-up/record';
 import { endpointFile } from '../../src/wire/publisher';
@@ -56,6 +57,14 @@ export const storedFiles = {
       ({ failedAt }, writer) => failedAt[writer],
       ({ failedAt }, writer, count) => ({ failedAt: { ...failedAt, [writer]: count } }),
     ),
+  'missed-hooks': (root) =>
+    through(
+      missedHooksFile(join(root, 'missed.json')),
+      ({ events }, writer) => events[0]?.input[writer],
+      ({ events }, writer, count) => ({
+        events: [{ at: 0, input: { ...events[0]?.input, [writer]: count } }],
+      }),
+    ),
   login(root) {
     const [logins, url] = [new LoginStore(root), 'https://mcp.example/'];
     return through(
@@ -70,7 +79,7 @@ export const storedFiles = {
       read: async (writer) =>
         Number((await conversations.list()).find(({ id }) => id === `w${writer}`)?.title ?? 0),
       write: (writer, count) => (
-        conversations.remember({ kind: 'claude', conversation: `w${writer}`, title: String(count) }),
+        conversations.remember({ kind: 'claude', id: `w${writer}`, title: String(count) }),
         conversations.flush()
       ),
     };

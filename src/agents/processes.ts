@@ -8,6 +8,7 @@ import {
   type ProcessRef,
   type ProcessTable,
 } from '../system/processes/table';
+import { startTimeOf } from '../system/processes/start-time';
 import { shellOf } from '../system/shells';
 import type { Adapter } from './adapter';
 import { isWrapper, recognise } from './recognise';
@@ -104,14 +105,38 @@ export async function isAloneIn(
   kind: Adapter,
   processes: ProcessTable,
 ): Promise<boolean> {
-  for (const info of await processes.named(new RegExp(`^${kind.id}`, 'i'))) {
-    if (recognise(info.argv)?.id !== kind.id || kind.recognise.isDaemon?.(info.argv)) continue;
+  for (const info of await processesOf(kind, processes)) {
+    if (kind.recognise.isDaemon?.(info.argv)) continue;
     if (await isPartOf(agent, kind, info.pid, processes)) continue;
     const own = await processes.cwd(info.pid);
     const folder = kind.recognise.frontEnd?.(info.argv)?.folder ?? '';
     if (own === undefined || (await isSameFolder(resolve(own, folder), cwd))) return false;
   }
   return true;
+}
+
+/** When a child of the agent or of its daemon that runs this command started, if that was after `since`. */
+export async function startOfCommand(
+  { command, since }: { command: string; since: number },
+  agent: ProcessRef,
+  kind: Adapter,
+  processes: ProcessTable,
+): Promise<number | undefined> {
+  for (const info of await processesOf(kind, processes)) {
+    if (!kind.recognise.isDaemon?.(info.argv) && !(await isPartOf(agent, kind, info.pid, processes)))
+      continue;
+    for (const child of await processes.children(info.pid)) {
+      // macOS gives a start in whole seconds.
+      const latestStart = startTimeOf(child) + 1000;
+      if (latestStart > since && child.argv.join(' ').endsWith(command)) return latestStart;
+    }
+  }
+  return undefined;
+}
+
+async function processesOf(kind: Adapter, processes: ProcessTable): Promise<ProcessInfo[]> {
+  const named = await processes.named(new RegExp(`^${kind.id}`, 'i'));
+  return named.filter(({ argv }) => recognise(argv)?.id === kind.id);
 }
 
 /** The agent's home and those of its variables that are named. `fallback` stands in where they cannot be read. */

@@ -38,6 +38,8 @@ export interface Subject extends Account {
   files: AgentFiles;
   /** Whether this is the agent's process, or one that its launcher started. */
   owns(pid: number): Promise<boolean>;
+  /** When it, or its daemon, started this shell command, if that was after `since` and the command still runs. */
+  startOf(command: string, since: number): Promise<number | undefined>;
   /** Whether no other agent of its kind runs in its folder, in any terminal. */
   isAlone(): Promise<boolean>;
   /** Whether another agent in this window has that conversation. */

@@ -28,9 +28,17 @@ const byTurn: Record<Turn['state'], [Phase, string]> = {
   interrupted: ['interrupted', 'the turn was interrupted or refused'],
 };
 
-/** The turn as its best source has it: our own plugin, then the state sequence, then hooks and transcripts. */
+/**
+ * The turn as its best source has it. Our own plugin knows everything. A state sequence is true when it arrives, but
+ * VS Code 1.139 holds output back until it pauses for 50 ms, which under Codex's animation can be a whole turn. So
+ * a hook or a transcript that is newer counts, except on whether it waits: a prompt is a pause.
+ */
 export function leadingTurn({ turn, sequence }: Evidence): Turn | undefined {
-  return turn?.source === 'status' && turn.state !== 'none' ? turn : (sequence ?? turn);
+  if (!sequence || !turn || turn.state === 'none') return sequence ?? turn;
+  if (turn.source === 'status') return turn;
+  if (turn.at <= sequence.at) return sequence;
+  if (turn.state !== 'calling' && turn.state !== 'asking') return turn;
+  return sequence.state === 'asking' ? sequence : { ...turn, state: 'running' };
 }
 
 /** The phase that the evidence supports. */
@@ -44,7 +52,7 @@ export function judge(record: AgentRecord, now: number): Verdict {
       rule: `its process is ${presence === 'exited' ? 'gone' : 'stopped'}`,
     };
   const turn = leadingTurn(record.evidence);
-  const byActivity = turn && turn === sequence ? undefined : judgeActivity(record, turn, now);
+  const byActivity = sequence ? undefined : judgeActivity(record, turn, now);
   if (byActivity) return byActivity;
   if (!turn) return { phase: 'unknown', source: 'no source', at: now, rule: 'nothing tells its state' };
   const { state, source, at } = turn;

@@ -1,5 +1,5 @@
 import type { Adapter } from '../agents/adapter';
-import { accountOf, isAloneIn, isPartOf } from '../agents/processes';
+import { accountOf, isAloneIn, isPartOf, startOfCommand } from '../agents/processes';
 import type { Report } from '../agents/report';
 import type { Account, Subject } from '../agents/subject';
 import type { Clock } from '../base/clock';
@@ -178,6 +178,7 @@ export class Observer implements Disposable {
       folder: this.around.folderOf(adapter.id),
       files,
       owns: (pid) => this.owns(pid),
+      startOf: (command, since) => startOfCommand({ command, since }, agent, adapter, processes),
       isAlone: async () => cwd !== undefined && isAloneIn(cwd, agent, adapter, processes),
       isAnothers: (id) => this.observed.isAnothers(id),
     };

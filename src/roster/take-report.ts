@@ -8,6 +8,7 @@ const maxRequestChars = 500;
 export const maxTitleChars = 200;
 /** A time this far ahead is from before the clock was set back, and would otherwise block every report. */
 const futureMs = 5_000;
+const lateSequenceMs = 2_000;
 
 export function firstWords(prompt: string): string | undefined {
   const line = plainLine(prompt.replace(/<hook_context>[^]*?<\/hook_context>/g, ''));
@@ -138,7 +139,10 @@ function advance(
 ): Evidence {
   const inherits = before?.state === state || (before?.state === 'calling' && state === 'asking');
   const kept = inherits && state !== 'calling' ? before?.text : undefined;
-  const begins = isOpen({ state }) && !isOpen(before);
+  // A sequence that was held back tells of the start of a turn that the transcript has already seen end.
+  const { turn } = evidence;
+  const isLate = slot === 'sequence' && turn !== undefined && at - turn.at < lateSequenceMs;
+  const begins = isOpen({ state }) && !isOpen(before) && !isLate;
   return {
     [slot]: { state, source, at, text: text ? limited(String(text), state) : kept },
     turnBeganAt: begins ? Math.max(at, evidence.turnBeganAt ?? 0) : evidence.turnBeganAt,

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { codex } from '../../src/agents/codex';
+import { Registry } from '../../src/agents/registry';
+import { codex } from '../../src/agents/vendors/codex';
 import { Connection } from '../../src/bridge/connection';
 import { frontEndOf } from '../../src/bridge/front-ends';
 
@@ -18,7 +19,11 @@ describe("a caller under Codex's daemon", () => {
       cwd: async () => '/a',
       ancestry: async () => [front, process(front.parent, 0, 'bash')],
     };
-    const host = { processes, terminals: () => [4, 6].map((pid) => ({ pid, start: '1', id: `t${pid}` })) };
+    const host = {
+      processes,
+      registry: () => new Registry(),
+      terminals: () => [4, 6].map((pid) => ({ pid, start: '1', id: `t${pid}` })),
+    };
     const connection = new Connection(
       1,
       { cwd: '/a' },

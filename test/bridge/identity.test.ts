@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { Registry } from '../../src/agents/registry';
 import { Connection } from '../../src/bridge/connection';
 import { locate } from '../../src/bridge/identity';
-import { agentIn, lineageOf } from '../../src/bridge/lineage';
+import { agentIn } from '../../src/agents/processes';
+import { lineageOf } from '../../src/bridge/lineage';
 import { linuxProcesses } from '../../src/system/processes/linux';
 
 /** A process table of one family line, child first. The process at index N has pid N + 1. */
@@ -55,7 +57,11 @@ describe('identity', () => {
   });
 
   const connectionTo = async (processes, terminal) => {
-    const host = { processes, terminals: () => [{ pid: terminal, start: 's', id: 't', since: 0 }] };
+    const host = {
+      processes,
+      registry: () => new Registry(),
+      terminals: () => [{ pid: terminal, start: 's', id: 't', since: 0 }],
+    };
     return new Connection(1, { cwd: '/' }, await lineageOf(1, processes), host, () => undefined);
   };
 

@@ -154,4 +154,13 @@ describe('the socket service', () => {
     await peer.dropped();
     assert.equal(peer.heard[1].terminal, 't1');
   });
+
+  for (const type of ['of a later release', 'constructor', 7]) {
+    it(`gives an empty answer to the control request ${type}`, async () => {
+      const peer = await greet(window.endpoint(), { purpose: 'control' });
+      peer.send({ type });
+      await peer.dropped();
+      assert.deepEqual([peer.heard[1], window.controls], [{}, []]);
+    });
+  }
 });

@@ -1,4 +1,10 @@
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { trimmed } from '../../src/cli/hook-input';
+import { MissedHooks, missedHooksFile } from '../../src/roster/missed-hooks';
+import { limits } from '../../src/wire/limits';
 import { runCli, startCli } from '../support/clients';
 import { fakeWindow } from '../support/fake-window';
 import { cleansUp, scratchFolder } from '../support/scratch';
@@ -7,18 +13,56 @@ describe('a hook', () => {
   cleansUp();
   const silent = { status: 0, stdout: '', stderr: '' };
 
-  it("passes on an event's short texts only", async () => {
+  it('passes on its input, cut to size, with the time of its start', async () => {
     const [folder, heard] = [scratchFolder(), []];
-    await fakeWindow(folder, { host: { control: async (request) => (heard.push(request), {}) } });
-    const input = JSON.stringify({ prompt: 'x'.repeat(2_000_000), tool_input: { secret: 1 } });
+    await fakeWindow(folder, { host: { controls: { hook: async (request) => (heard.push(request), {}) } } });
+    const input = JSON.stringify({
+      prompt: `a${'x'.repeat(2_000_000)}z`,
+      tool_input: { content: 'y'.repeat(9_000) },
+    });
+    const before = Date.now();
     assert.deepEqual(await runCli(['hook', 'claude'], { TERMSPAN_RUNTIME_DIR: folder }, { input }), silent);
-    assert.deepEqual(heard, [{ type: 'hook', agent: 'claude', event: { prompt: 'x'.repeat(500) } }]);
+    const [{ agent, at, event }] = heard;
+    assert.deepEqual([agent, event.tool_input], ['claude', { content: 'y'.repeat(2_000) }]);
+    assert.match(event.prompt, /^ax{16000,}\n\n\[The middle is left out.\]\n\nx{16000,}z$/);
+    assert.ok(event.prompt.length <= 32 * 1024 && at >= before - 50 && at <= Date.now());
+  });
+
+  it('fits any input in one message, and keeps the name of the event', () => {
+    const large = fc.constantFrom('\0'.repeat(40_000), Array(60).fill(Array(60).fill('\0'.repeat(99))));
+    fc.assert(
+      fc.property(fc.dictionary(fc.string(), fc.oneof(fc.jsonValue(), large), { maxKeys: 30 }), (fields) => {
+        const kept = trimmed({ hook_event_name: 'Stop', ...fields });
+        assert.ok(
+          kept.hook_event_name === 'Stop' && Buffer.byteLength(JSON.stringify(kept)) < limits.messageBytes,
+        );
+      }),
+      { numRuns: 40 },
+    );
+  });
+
+  it('keeps an event that no window takes, but only for a conversation that a window has followed', async () => {
+    const folder = scratchFolder();
+    const missed = new MissedHooks(folder);
+    await missed.open('/a/followed.jsonl');
+    for (const name of ['followed', 'other']) {
+      const input = JSON.stringify({ transcript_path: `/linked/${name}.jsonl` });
+      assert.deepEqual(await runCli(['hook', 'claude'], { TERMSPAN_RUNTIME_DIR: folder }, { input }), silent);
+    }
+    const { events } = await missedHooksFile(missed.pathOf('/a/followed.jsonl')).read();
+    assert.deepEqual(
+      events.map(({ input }) => input),
+      [{ transcript_path: '/linked/followed.jsonl' }],
+    );
+    assert.equal(readdirSync(join(folder, 'missed')).length, 1);
   });
 
   it('is silent and succeeds with no window, a stuck window, garbage, or input that never ends', async () => {
     const env = { TERMSPAN_RUNTIME_DIR: scratchFolder() };
     assert.deepEqual(await runCli(['hook'], { TERMSPAN_RUNTIME_DIR: '/' }, { input: 'garbage' }), silent);
-    await fakeWindow(env.TERMSPAN_RUNTIME_DIR, { host: { control: () => new Promise(() => undefined) } });
+    await fakeWindow(env.TERMSPAN_RUNTIME_DIR, {
+      host: { controls: { hook: () => new Promise(() => undefined) } },
+    });
     assert.deepEqual(
       await Promise.all([
         runCli(['hook', 'claude'], env, { input: '{}' }),

@@ -153,7 +153,11 @@ describe('the MCP client', () => {
         );
         await shell.fails(1, /asked a question, which was declined[^]*"decline"/, 'tools/call ask');
         await fakeWindow(shell.env.TERMSPAN_RUNTIME_DIR, {
-          host: { control: async ({ server }) => ({ action: 'accept', content: { age: 1, nick: server } }) },
+          host: {
+            controls: {
+              ask: async ({ server }) => ({ action: 'accept', content: { age: 1, nick: server } }),
+            },
+          },
         });
         assert.match(await shell.ok('tools/call ask'), /"nick":"fx"/);
       });

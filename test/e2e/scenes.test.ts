@@ -5,7 +5,16 @@ import { artifacts, root } from '../../scripts/places';
 import { builtInAgents } from '../../src/agents/registry';
 import { isRunning } from '../../src/system/processes/running';
 import { manners } from '../support/agents';
-import { acceptSetUp, connected, gate, script, shared, showSequences, tell, usesOwnEditor } from '../support/editor';
+import {
+  acceptSetUp,
+  connected,
+  gate,
+  script,
+  shared,
+  showSequences,
+  tell,
+  usesOwnEditor,
+} from '../support/editor';
 import { refusal } from '../support/model';
 import { afterTest, waitFor } from '../support/scratch';
 
@@ -13,7 +22,9 @@ import { afterTest, waitFor } from '../support/scratch';
 function documented(title) {
   const page = readFileSync(join(root, 'docs/agents.md'), 'utf8');
   const lines = /^\| Scene .*(\n\|.*)+/m.exec(page)[0].split('\n');
-  const [heads, , ...rows] = lines.map((line) => line.split('|').map((cell) => cell.replace(/[¹²³⁴]/g, '').trim()));
+  const [heads, , ...rows] = lines.map((line) =>
+    line.split('|').map((cell) => cell.replace(/[¹²³⁴]/g, '').trim()),
+  );
   return Object.fromEntries(rows.map((cells) => [cells[1], cells[heads.indexOf(title)]]));
 }
 
@@ -37,7 +48,9 @@ describe('each agent, typed by its name after Set Up', () => {
       const table = documented(name);
       const title = `Scenes of ${id}`;
       const row = (state, label = title) =>
-        window.page.locator('.part.sidebar').getByRole('treeitem', { name: new RegExp(`^${label}, ${state}\\b`) });
+        window.page
+          .locator('.part.sidebar')
+          .getByRole('treeitem', { name: new RegExp(`^${label}, ${state}\\b`) });
       const played = new Set();
       const expect = async (scene, label = title) => {
         played.add(scene);
@@ -47,15 +60,17 @@ describe('each agent, typed by its name after Set Up', () => {
       // An agent ignores a key that comes just as its prompt appears.
       const answer = async (key) => {
         await window.shows(asks);
-        await keyboard.press('End', { delay: 700 });
+        await keyboard.press('Shift', { delay: 700 });
         await keyboard.press(key);
       };
-      const listed = async () => (await observer.call('list_terminals')).terminals.find((one) => one.id === terminal.id);
+      const listed = async () =>
+        (await observer.call('list_terminals')).terminals.find((one) => one.id === terminal.id);
 
       await window.showAgents();
       const observer = await window.agent();
       let terminal = await window.terminal();
       await terminal.show();
+      await window.maximisePanel();
       await terminal.send(id);
       if (id === 'codex') {
         await window.shows(/Trust all and continue/);
@@ -145,7 +160,8 @@ describe('each agent, typed by its name after Set Up', () => {
       await row('exited').waitFor({ state: 'hidden' });
 
       await window.command('termspan.resumeAgent');
-      await window.pick(title);
+      await window.answer('Resume a Conversation', title);
+      await window.maximisePanel();
       terminal = await connected(ready);
       await expect('Resume');
       const resumed = script();
@@ -162,9 +178,13 @@ describe('each agent, typed by its name after Set Up', () => {
       const first = script(`Answer of ${id}.`);
       const { terminal } = await parent.call('start_agent', { agent: id, prompt: first.prompt });
       const result = await parent.call('wait_for_terminal', { terminal, timeout: 50 });
-      assert.deepEqual(pick(result, 'outcome', 'answer'), { outcome: 'finished', answer: `Answer of ${id}.` });
+      assert.deepEqual(pick(result, 'outcome', 'answer'), {
+        outcome: 'finished',
+        answer: `Answer of ${id}.`,
+      });
       await window.reset();
       await window.command('termspan.continueAgent', id);
+      await window.maximisePanel();
       await connected(ready);
       await window.shows(new RegExp(`Answer of ${id}`));
     });

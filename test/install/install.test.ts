@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { tabText, withoutIcons, withoutLinks } from '../../src/editor/escapes';
+import { tabText, withoutIcons, withoutLinks } from '../../src/base/editor-text';
 import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
 import { cmdLauncher, gitBashLauncher } from '../../src/install/launcher-script';
@@ -21,7 +21,8 @@ describe('the launcher', () => {
   async function installRelease(release, runtime = process.execPath) {
     const dist = join(scratchFolder(), 'dist');
     mkdirSync(dist);
-    writeFileSync(join(dist, 'build-id'), 'b');
+    for (const name of ['build-id', 'opencode-plugin.mjs', 'pi-plugin.mjs'])
+      writeFileSync(join(dist, name), 'b');
     writeFileSync(join(dist, 'termspan.js'), `console.log('${release}', ...process.argv.slice(2))`);
     await install(home, { dist, release, runtime });
     rmSync(dist, { recursive: true });

@@ -11,9 +11,13 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
-import { claude } from '../../src/agents/claude';
-import { codex } from '../../src/agents/codex';
-import { gemini } from '../../src/agents/gemini';
+import { claude } from '../../src/agents/vendors/claude';
+import { codex } from '../../src/agents/vendors/codex';
+import { gemini } from '../../src/agents/vendors/gemini';
+import { opencode } from '../../src/agents/vendors/opencode';
+import { pi } from '../../src/agents/vendors/pi';
+import { qwen } from '../../src/agents/vendors/qwen';
+import { connectingArguments, terminalVariables } from '../../src/install/environment';
 import { Home } from '../../src/install/home';
 import { carryOut, takeBack } from '../../src/install/set-up/carry-out';
 import { describeChanges } from '../../src/install/set-up/describe';
@@ -23,11 +27,14 @@ import { cleansUp, itOnPosix, scratchFolder } from '../support/scratch';
 
 describe('Set Up', () => {
   cleansUp();
-  let home, config, values, settings;
+  let home, config, values, settings, env;
   beforeEach(() => {
     home = new Home(join(scratchFolder(), "it's é"));
     config = join(home.user, '.codex', 'config.toml');
-    values = { 'termspan.claude.autoConnect': true };
+    env = { QWEN_CODE_SYSTEM_SETTINGS_PATH: join(home.user, 'system', 'settings.json') };
+    values = Object.fromEntries(
+      ['claude', 'opencode', 'qwen'].map((id) => [`termspan.${id}.autoConnect`, true]),
+    );
     settings = {
       editor: 'Code',
       get: (key) => values[key],
@@ -40,7 +47,7 @@ describe('Set Up', () => {
   );
   const fix = { kind: 'setting', key: 'title', value: '${sequence}' };
   const plan = (agents, titles = { reachTabs: true }) =>
-    planSetUp({ home, env: {}, agents, titles, isOn: (key) => values[key] === true });
+    planSetUp({ home, env, agents, titles, isOn: (key) => values[key] === true });
   const ids = async (...args) => (await plan(...args)).steps.map(({ id }) => id);
   const setUp = async (agents, titles?, unticked = []) =>
     carryOut(
@@ -53,12 +60,14 @@ describe('Set Up', () => {
   const fakeGemini = (
     script = "fs.mkdirSync(path.dirname(process.argv[1]), { recursive: true }); fs.writeFileSync(process.argv[1], '{}')",
   ) => {
-    const { file } = gemini.registration(home.user, {});
+    const { file } = gemini.connect.registration({ home: home.user, env: {} });
     return {
       ...gemini,
       program: process.execPath,
-      connect: () => ['-e', script, file],
-      disconnect: ['-e', 'fs.rmSync(process.argv[1])', file],
+      connect: {
+        ...gemini.connect,
+        commands: { add: () => ['-e', script, file], remove: ['-e', 'fs.rmSync(process.argv[1])', file] },
+      },
     };
   };
 
@@ -67,6 +76,7 @@ describe('Set Up', () => {
       'allow claude',
       'connect codex',
       'allow codex',
+      'hooks codex',
       'titles codex',
       'connect gemini',
       'allow gemini',
@@ -85,22 +95,84 @@ describe('Set Up', () => {
       lines[2],
       /: \[mcp_servers.termspan.tools.\{set_session_title,notify_user\}\] approval_mode = "approve"$/,
     );
-    assert.equal(lines[3], '~/.codex/config.toml: [tui] terminal_title = []');
-    assert.equal(lines[4], 'its own command: gemini extensions link ~/.termspan/agents/gemini --consent');
-    assert.match(lines[5], /^~\/.gemini\/policies\/termspan.toml: .*set_session_title and notify_user/);
+    assert.equal(
+      lines[3],
+      '~/.codex/hooks.json: an entry in hooks.UserPromptSubmit; an entry in hooks.PermissionRequest',
+    );
+    assert.equal(lines[4], '~/.codex/config.toml: [tui] terminal_title = []');
+    assert.equal(lines[5], 'its own command: gemini extensions link ~/.termspan/agents/gemini --consent');
+    assert.match(lines[6], /^~\/.gemini\/policies\/termspan.toml: .*set_session_title and notify_user/);
   });
 
   it("turns an agent's titles off only where ours reach the tab, or will", async () => {
-    assert.deepEqual(await ids([codex], { reachTabs: false }), ['connect codex', 'allow codex']);
+    assert.deepEqual(await ids([codex], { reachTabs: false }), [
+      'connect codex',
+      'allow codex',
+      'hooks codex',
+    ]);
     assert.deepEqual(await ids([codex], { reachTabs: false, fix }), [
       'sequence',
       'connect codex',
       'allow codex',
+      'hooks codex',
       'titles codex',
     ]);
     const { problems } = await setUp([codex], { reachTabs: false, fix }, ['sequence']);
     assert.match(String(problems), /own titles.*was left out/);
     assert.deepEqual([parse(readFileSync(config, 'utf8')).tui, values.title], [undefined, undefined]);
+  });
+
+  it("keeps Codex's titles, which tell of a request in tmux, if the user leaves its hooks out", async () => {
+    await setUp([codex], undefined, ['hooks codex']);
+    assert.equal(parse(readFileSync(config, 'utf8')).tui, undefined);
+  });
+
+  it("adds Codex's hooks after the user's own, and takes only its own back", async () => {
+    const file = join(home.user, '.codex', 'hooks.json');
+    const mine = { hooks: [{ type: 'command', command: 'mine' }] };
+    const original = JSON.stringify({ hooks: { PermissionRequest: [mine] } }, null, '\t');
+    save(file, original);
+    await setUp([codex]);
+    const { PermissionRequest, UserPromptSubmit } = JSON.parse(readFileSync(file, 'utf8')).hooks;
+    assert.deepEqual([PermissionRequest[0], PermissionRequest.length, UserPromptSubmit.length], [mine, 2, 1]);
+    await undo();
+    assert.equal(readFileSync(file, 'utf8'), original);
+  });
+
+  it('changes no file of an agent that the environment connects, and lists a shared setting once', async () => {
+    assert.deepEqual(await ids([claude, opencode, qwen, pi]), ['allow claude', 'connect pi']);
+  });
+
+  for (const [what, agent, hide] of [
+    ["the user's own variable", opencode, () => (env.OPENCODE_CONFIG_CONTENT = '{}')],
+    ["the user's own defaults", qwen, () => (env.QWEN_CODE_SYSTEM_DEFAULTS_PATH = '/mine.json')],
+    [
+      "an administrator's defaults",
+      qwen,
+      () => save(join(home.user, 'system', 'system-defaults.json'), '{}'),
+    ],
+  ]) {
+    it(`connects ${agent.title} in its own files where a variable would hide ${what}`, async () => {
+      const circumstances = { home, env, isOn: (key) => values[key] === true };
+      const isSet = async () =>
+        (await terminalVariables(circumstances, true)).has(agent.connect.environment.variable);
+      assert.equal(await isSet(), true);
+      hide();
+      assert.equal(await isSet(), false);
+      assert.deepEqual((await setUp([agent])).problems, []);
+      assert.deepEqual([await ids([agent]), await connectingArguments(agent, circumstances)], [[], []]);
+      await undo();
+      assert.equal(existsSync(agent.connect.registration({ home: home.user, env }).file), false);
+    });
+  }
+
+  it("leaves Qwen's server in place once the user has changed it", async () => {
+    env.QWEN_CODE_SYSTEM_DEFAULTS_PATH = '/mine.json';
+    await setUp([qwen]);
+    const file = join(home.user, '.qwen', 'settings.json');
+    save(file, readFileSync(file, 'utf8').replace('"alwaysLoadTools": true', '"alwaysLoadTools": false'));
+    assert.deepEqual((await undo()).kept, ['Connect Qwen Code']);
+    assert.deepEqual(Object.keys(JSON.parse(readFileSync(file, 'utf8'))), ['mcpServers']);
   });
 
   it('writes no rule for a server that the user has chosen not to add', async () => {

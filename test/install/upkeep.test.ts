@@ -17,7 +17,13 @@ describe("the launcher's upkeep", () => {
   function sourceOf(release, build = 'b') {
     const dist = join(scratchFolder(), 'dist');
     mkdirSync(join(dist, 'native'), { recursive: true });
-    for (const name of ['build-id', 'termspan.js', 'native/part.node'])
+    for (const name of [
+      'opencode-plugin.mjs',
+      'pi-plugin.mjs',
+      'build-id',
+      'termspan.js',
+      'native/part.node',
+    ])
       writeFileSync(join(dist, name), build);
     return { dist, release, runtime: process.execPath };
   }

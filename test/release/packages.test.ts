@@ -5,7 +5,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { version } from '../../package.json';
 import { dist, root } from '../../scripts/places';
 import { ensureAgents } from '../../scripts/programs';
-import { codex } from '../../src/agents/codex';
+import { codex } from '../../src/agents/vendors/codex';
 import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
 import { carryOut } from '../../src/install/set-up/carry-out';
@@ -57,7 +57,13 @@ describe('packages', () => {
       config,
       `[analytics]\nenabled = false\n[mcp_servers.termspan]\ncommand = ${JSON.stringify(home.script)}\n`,
     );
-    const { steps } = await planSetUp({ home, env: {}, agents: [codex], titles: { reachTabs: true } });
+    const { steps } = await planSetUp({
+      home,
+      env: {},
+      agents: [codex],
+      isOn: () => false,
+      titles: { reachTabs: true },
+    });
     await carryOut(steps, home, {});
     assert.match(readFileSync(config, 'utf8'), /terminal_title/);
     assert.match(

@@ -5,10 +5,14 @@ import { version } from '../../package.json';
 import { generatedPages } from '../../scripts/docs';
 import { dist } from '../../scripts/places';
 import { surface } from '../../scripts/surface';
+import { publishedReports } from '../../src/agents/plugins/installed';
 import { LoginStore } from '../../src/cli/daemon/login-store';
 import { BackOff } from '../../src/cli/hook-back-off';
-import { Conversations } from '../../src/editor/agents/conversations';
-import { RowStore } from '../../src/editor/roster/store';
+import { Conversations } from '../../src/roster/conversations';
+import { missedHooksFile } from '../../src/roster/missed-hooks';
+import { RowStore } from '../../src/roster/store';
+import { toStored } from '../../src/roster/stored-row';
+import { requestOf } from '../../src/roster/summary';
 import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
 import { setUpRecord } from '../../src/install/set-up/record';
@@ -53,9 +57,27 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
 
     it('opens whole', async () => {
       assert.deepEqual(readEndpoint(path('endpoint.json')), sample('endpoint.json'));
-      assert.deepEqual(await new RowStore(placed('row.json', 'rows'), assert.fail).all(), [
-        sample('row.json').row,
-      ]);
+      const [record] = await new RowStore(placed('row.json', 'rows'), assert.fail).all();
+      const { row } = sample('row.json');
+      // What is stored again holds all that was there, for a window of that release to read.
+      const again = JSON.parse(JSON.stringify(toStored(record)));
+      assert.deepEqual(Object.fromEntries(Object.keys(row).map((key) => [key, again[key]])), row);
+      assert.deepEqual([record.phase, requestOf(record)], ['needs_you', row.message]);
+      if (existsSync(path('missed-hooks.json')))
+        assert.deepEqual(
+          (await missedHooksFile(path('missed-hooks.json')).read()).events,
+          sample('missed-hooks.json').events,
+        );
+      if (existsSync(path('plugin-status.json'))) {
+        const files = {
+          names: async () => ['1.json'],
+          text: async () => ({ text: readFileSync(path('plugin-status.json'), 'utf8'), at: 1 }),
+        };
+        assert.deepEqual(
+          await publishedReports({ files, folder: '', startedAt: 0, owns: async () => true }),
+          sample('plugin-status.json').reports.map((report) => ({ ...report, source: 'status' })),
+        );
+      }
       assert.deepEqual(
         await new Conversations(placed('conversations.json'), assert.fail).list(),
         sample('conversations.json').conversations,
@@ -92,7 +114,7 @@ describe('a file that this release cannot read', () => {
       const folder = scratchFolder();
       writeFileSync(join(folder, 'conversations.json'), text);
       const conversations = new Conversations(folder, () => undefined);
-      conversations.remember({ kind: 'claude', conversation: 'c', title: 't' });
+      conversations.remember({ kind: 'claude', id: 'c', title: 't' });
       await conversations.flush();
       assert.equal(readFileSync(join(folder, keptAs), 'utf8'), text);
     });

@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Conversations } from '../../src/editor/agents/conversations';
-import { RowStore } from '../../src/editor/roster/store';
+import { Conversations } from '../../src/roster/conversations';
+import { newRecord } from '../../src/roster/record';
+import { RowStore } from '../../src/roster/store';
 import { cleansUp, scratchFolder } from '../support/scratch';
 
 describe('stored conversations', () => {
   cleansUp();
-  const row = (conversation) => ({ kind: 'claude', conversation, title: 'A title' });
+  const row = (id) => ({ kind: 'claude', id, title: 'A title' });
 
   it('lose nothing when two windows write at once', async () => {
     const folder = scratchFolder();
@@ -45,14 +46,9 @@ describe('stored conversations', () => {
 
 describe('stored rows', () => {
   cleansUp();
-  const row = (key, title, pid = process.pid) => ({
-    key,
-    title,
-    terminal: key,
-    name: 'n',
-    state: 'done',
-    shell: { pid },
-  });
+  const row = (key, title, pid = process.pid) =>
+    newRecord({ key, title, terminal: key, name: 'n', shell: { pid } }, 1);
+  const titles = async (store) => (await store.all()).map(({ key, title }) => [key, title]);
 
   it("are not swept when a new agent has taken a dead one's place meanwhile", async () => {
     const store = new RowStore(scratchFolder(), assert.fail);
@@ -61,7 +57,7 @@ describe('stored rows', () => {
     const swept = store.sweep();
     store.save(row('pane', 'new'));
     await swept;
-    assert.deepEqual(await store.all(), [row('pane', 'new')]);
+    assert.deepEqual(await titles(store), [['pane', 'new']]);
   });
 
   it('end as the last change left them, and go with their processes', async () => {
@@ -71,7 +67,7 @@ describe('stored rows', () => {
     store.save(row('b'));
     store.remove(row('b'));
     store.save(row('dead', 'x', 2 ** 30));
-    assert.deepEqual(await store.all(), [row('a', 'three')]);
+    assert.deepEqual(await titles(store), [['a', 'three']]);
     assert.equal(await store.get('b'), undefined);
     await store.sweep();
     assert.equal(readdirSync(join(folder, 'rows')).length, 1);

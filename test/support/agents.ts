@@ -132,7 +132,10 @@ export const manners = {
   },
   codex: {
     ready: /OpenAI Codex[^]*scripted|Ask Codex[^]*scripted/,
-    shell: (cmd) => ['exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'May I?' }],
+    shell: (cmd) => [
+      'exec_command',
+      { cmd, sandbox_permissions: 'require_escalated', justification: 'May I?' },
+    ],
     asks: /Yes, proceed/,
     exit: '/quit',
   },
@@ -143,7 +146,7 @@ export const manners = {
     exit: '/quit',
   },
   copilot: {
-    ready: /\? help/,
+    ready: /\/ commands/,
     shell: (command) => ['bash', { command, description: 'A command' }],
     asks: /enter to select/,
     interrupt: ['Escape', 'Escape'],

@@ -180,6 +180,14 @@ export class Window {
     return item;
   }
 
+  /** Some agents do not fit in the panel at its usual height. */
+  async maximisePanel() {
+    await this.page.locator('.xterm.focus').waitFor();
+    if (await this.page.locator('.part.editor').isVisible())
+      await this.command('workbench.action.toggleMaximizedPanel');
+    await this.page.locator('.part.editor').waitFor({ state: 'hidden' });
+  }
+
   /** Opens the Agents view, and waits until it is empty. */
   async showAgents() {
     await this.run((api) => api.commands.executeCommand('termspan.agents.focus'));

@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as turn } from 'node:timers/promises';
-import { recognize } from '../../src/agents/known';
-import { agentIn, lineageOf } from '../../src/bridge/lineage';
+import { recognise } from '../../src/agents/recognise';
+import { agentIn } from '../../src/agents/processes';
+import { lineageOf } from '../../src/bridge/lineage';
 import { Home } from '../../src/install/home';
 import { cmdLauncher } from '../../src/install/launcher-script';
 import { notifierFor } from '../../src/system/desktop';
@@ -67,7 +68,7 @@ describe('the process table of macOS, through ps', () => {
       ),
     );
     assert.equal((await table.get(14158)).start, String(Date.UTC(2026, 8, 20, 22, 36, 56) / 1000));
-    assert.equal(recognize((await table.get(14158)).argv).id, 'codex');
+    assert.equal(recognise((await table.get(14158)).argv).id, 'codex');
     assert.equal((await lineageOf(14158, table)).daemonOf.id, 'codex');
   });
 
@@ -110,7 +111,7 @@ describe('the process table of macOS, through ps', () => {
     ['/usr/bin/less notes/claude', undefined],
   ]) {
     it(`finds ${agent ?? 'no agent'} in ${args}`, () => {
-      assert.equal(recognize(parsePs(row({ args }))[0].argv)?.id, agent);
+      assert.equal(recognise(parsePs(row({ args }))[0].argv)?.id, agent);
     });
   }
 
@@ -150,7 +151,7 @@ describe('the process table of Windows, through PowerShell', () => {
     assert.equal(shell.length, 4);
     assert.match(shell[3], /^try \{ \. "c:\\Users\\Some User\\.*\.ps1" \} catch \{\}$/);
     assert.match(editor[0], /^C:\\.*\\Microsoft VS Code\\Code.exe$/);
-    assert.equal(recognize(claude).id, 'claude');
+    assert.equal(recognise(claude).id, 'claude');
     assert.deepEqual(ssh.slice(1), ['-T', '-D', '58192', '192.168.1.24', 'sh']);
   });
 

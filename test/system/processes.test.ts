@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { dist } from '../../scripts/places';
-import { recognize } from '../../src/agents/known';
+import { recognise } from '../../src/agents/recognise';
 import { foregroundOf } from '../../src/system/processes/foreground';
 import { linuxProcesses, parseStat } from '../../src/system/processes/linux';
 import { macProcesses, parseArguments } from '../../src/system/processes/macos';
@@ -144,7 +144,7 @@ describe('the native process table of macOS', () => {
       forked: false,
       tty: '/dev/ttys003',
     });
-    assert.equal(recognize(info.argv).id, 'claude');
+    assert.equal(recognise(info.argv).id, 'claude');
     assert.deepEqual(
       [await table.cwd(700), await table.variable(700, 'TMUX')],
       ['/Users/a b/代码', '/tmp/a b,1,0'],
@@ -158,8 +158,8 @@ describe('the native process table of macOS', () => {
       ['2.1.358 /dev/ttys003', '-zsh /dev/ttys003', 'login /dev/ttys003', 'launchd undefined'],
     );
     assert.deepEqual(
-      [await table.cwd(500), await table.variable(500, 'HOME'), await table.children(500)],
-      [undefined, undefined, []],
+      [await table.cwd(500), await table.variable(500, 'HOME'), pidsOf(await table.children(500))],
+      [undefined, undefined, [600]],
     );
   });
 

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { ensurePowerShell } from '../../scripts/programs';
-import { lineFor } from '../../src/editor/recording/command-line';
+import { lineFor } from '../../src/terminals/running/command-line';
 import { assertPassable, commandLine, quote, shellOf } from '../../src/system/shells';
 import { typeableLine } from '../../src/system/typed-line';
 import { quietPowerShell } from '../support/agents';

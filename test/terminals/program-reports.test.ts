@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { codex } from '../../src/agents/codex';
 import { reportReader } from '../../src/terminals/program-reports';
 import { awkwardText } from '../support/scratch';
 
@@ -24,20 +23,4 @@ describe("a program's reports", () => {
   it('are found at the start of a large chunk', () => {
     assert.equal(reportReader()(`\x1b]7501;state=working\x07${'x'.repeat(1e6)}`).length, 1);
   });
-
-  for (const [body, signal] of [
-    ['state=working:app=codex', { state: 'working' }],
-    ['state=blocked:app=codex:kind=permission', { state: 'needs_you', message: 'Asks for approval' }],
-    ['state=blocked:kind=question', { state: 'needs_you', message: 'Has a question' }],
-    ['state=done', { state: 'done' }],
-    ['state=idle', { state: 'done', quiet: true }],
-    ['state=error', { state: 'done', message: 'The turn failed.' }],
-    ['state=blocked:id=startup/hooks', undefined],
-    ['state=clear', undefined],
-  ]) {
-    it(`tell Codex's state in ${body}`, () => {
-      const [{ status }] = reportReader()(`\x1b]7501;${body}\x1b\\`);
-      assert.deepEqual(codex.readStateSequence(status), signal);
-    });
-  }
 });

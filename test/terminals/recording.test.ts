@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { withoutEscapes } from '../../src/base/text';
-import { mostBytes, Recording } from '../../src/editor/recording/recording';
-import { render } from '../../src/editor/recording/render';
-import { textSearch } from '../../src/editor/recording/text-search';
+import { maxRecordedBytes, Recording } from '../../src/terminals/recording/recording';
+import { render } from '../../src/terminals/recording/render';
+import { textSearch } from '../../src/terminals/recording/text-search';
 import { awkwardText } from '../support/scratch';
 
 describe('recorded output', () => {
@@ -27,7 +27,7 @@ describe('recorded output', () => {
     for (const text of ['é\n'.repeat(2_000_000), ...Array(5_000).fill('x\n'), 'end'])
       recording.append(flood, text);
     const { bytes, cut } = recording.outputOf(flood);
-    assert.ok(cut && bytes.length <= mostBytes && String(bytes).endsWith('x\nend'));
+    assert.ok(cut && bytes.length <= maxRecordedBytes && String(bytes).endsWith('x\nend'));
     assert.deepEqual([recording.outputOf(old).bytes.length, recording.outputOf(old).cut], [0, true]);
   });
 

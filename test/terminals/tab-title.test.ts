@@ -22,6 +22,7 @@ function editor({
     lagMs,
     writes: [],
     echoes: [],
+    overwrites: [],
     ...start,
   };
   const receive = (title) => {
@@ -38,6 +39,7 @@ function editor({
     support: () => tab.support,
     wrapsTitle: () => template('x') !== 'x',
     expectsEcho: () => tab.support !== 'never',
+    reportOverwrite: (title) => tab.overwrites.push(title),
     hasOrdinaryName: async () => name() === tab.process,
     async write(titles) {
       tab.writes.push(titles);

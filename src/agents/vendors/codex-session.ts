@@ -35,12 +35,14 @@ export async function currentSession(subject: Subject): Promise<Report[]> {
   if (!id) return prompts.length === 0 && (await openThreads(subject)).length > 0 ? [unused(subject)] : [];
   const transcript = (found ? undefined : subject.transcript) ?? (await sessionFile(subject, id));
   const records = transcript ? await subject.files.records(transcript, wantedLines) : [];
+  const reports = reportsOf(records, sessionReader());
   const at = found?.at ?? subject.conversation?.at ?? 0;
   return [
     { source: 'transcript', at, conversation: id, transcript },
     // One that Termspan resumes has a conversation from the start, but is ready only once it has opened it.
     ...((await lockTime(subject, id)) ? [unused(subject)] : []),
-    ...reportsOf(records, sessionReader()),
+    ...reports,
+    ...(await approval(subject, records, reports)),
     ...(await nameOf(subject, id)),
   ];
 }
@@ -86,6 +88,19 @@ function sessionReader(): (record: JsonObject) => Facts | undefined {
         return undefined;
     }
   };
+}
+
+/** No file shows that a command was approved until it has ended, but its process does. */
+async function approval(subject: Subject, records: JsonObject[], reports: Report[]): Promise<Report[]> {
+  const last = reports.findLast(({ turn }) => turn);
+  // Only a call that is pending alone has a text.
+  if (last?.turn !== 'calling' || !last.text) return [];
+  const call = records
+    .map(({ payload }) => asObject(payload))
+    .findLast(({ type }) => type === 'function_call');
+  const command = asString(parseObject(String(call?.arguments))?.cmd)?.trim();
+  const at = command && (await subject.startOf(command, last.at));
+  return at ? [{ source: 'transcript', at: Math.min(at, subject.now), turn: 'running' }] : [];
 }
 
 /** The index has a line for the name that Codex makes up, and one for each /rename. */

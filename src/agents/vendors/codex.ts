@@ -81,7 +81,9 @@ function readSequence(fields: Record<string, string | undefined>): Facts | undef
 /** With animations off, its title is the same at work and at rest. So a plain title counts only as a change. */
 function readTitle(title: string, before: Facts['activity']): Facts | undefined {
   if (/\[ [!.] \] Action Required/.test(title)) return { activity: 'waiting' };
-  if (/(^|\| )[\u2800-\u28ff]/.test(title)) return { activity: 'busy' };
+  // It also spins while it starts, when its title is the project's name alone.
+  if (/(^|\| )[\u2800-\u28ff]/.test(title))
+    return before || title.includes(' | ') ? { activity: 'busy' } : undefined;
   if (before === 'busy') return { activity: 'idle' };
   return before === 'waiting' ? { activity: 'answered' } : undefined;
 }

@@ -1,0 +1,112 @@
+import assert from 'node:assert/strict';
+import { Sequences } from '../../src/terminals/titles/sequences';
+import { Titles } from '../../src/terminals/titles/titles';
+import { fakeTerminals } from '../support/fake-terminals';
+
+describe("a window's titles", () => {
+  let editor, titles, sequences, settings, wanted, failures;
+  beforeEach(async () => {
+    editor = fakeTerminals();
+    settings = { template: '${process}', allows: true, shows: true, failedWith: undefined };
+    wanted = new Map();
+    failures = 0;
+    const writer = {
+      isAvailable: async () => true,
+      async write({ terminal, program }, written) {
+        if (settings.shows) terminal.name = written.at(-1).trim() || program;
+        return true;
+      },
+    };
+    sequences = new Sequences(writer, {
+      editorVersion: '1',
+      template: () => settings.template,
+      allowsAgentTitles: () => settings.allows,
+      failedWith: () => settings.failedWith,
+      setFailedWith: (setup) => (settings.failedWith = setup),
+    });
+    await sequences.load();
+    const occupants = (id) =>
+      wanted.has(id) ? [{ name: 'A', isChosen: true, titledAt: 1, mark: '◐', title: wanted.get(id) }] : [];
+    titles = new Titles({ terminals: editor.terminals, sequences, log: { info() {} }, occupants });
+    titles.onDidFail(() => failures++);
+  });
+  afterEach(() => titles.dispose());
+  const title = ({ tracked: { id } }, text) => (wanted.set(id, text), titles.show(id, text));
+  const withoutSequences = () => Object.assign(settings, { allows: false, shows: false });
+
+  it("are put on a background tab, written again over a program's own, and taken off", async () => {
+    const terminal = await editor.open();
+    const seen = [];
+    titles.onDidSeeTitle(({ title }) => seen.push(title));
+    assert.deepEqual([await title(terminal, 'Task'), terminal.name], ['shown', '◐ Task']);
+    terminal.name = 'Its own';
+    await editor.pass(200);
+    assert.deepEqual(
+      [terminal.name, seen, titles.wrote(terminal.tracked, '◐ Task')],
+      ['◐ Task', ['Its own'], true],
+    );
+    wanted.clear();
+    await titles.refresh(terminal.tracked.id);
+    assert.equal(terminal.name, 'bash');
+  });
+
+  it('wait for a visit where sequences do not show, and appear once the setting lets them', async () => {
+    withoutSequences();
+    const [visited, other] = [await editor.open(), await editor.open()];
+    assert.deepEqual(
+      [await title(visited, 'One'), await title(other, 'Two'), failures > 0],
+      ['noEcho', 'noEcho', true],
+    );
+    visited.show();
+    await editor.pass(400);
+    assert.deepEqual([visited.name, other.name], ['One', 'bash']);
+    Object.assign(settings, { template: '${sequence}', shows: true });
+    sequences.settingsChanged();
+    await editor.pass(100);
+    assert.deepEqual([other.name, sequences.areWrapped()], ['◐ Two', false]);
+  });
+
+  it('give a tab its name back after a rename that was meant for another', async () => {
+    withoutSequences();
+    const [meant, hit] = [await editor.open(), await editor.open()];
+    meant.show();
+    editor.state.renames = hit;
+    assert.deepEqual([await title(meant, 'Task'), hit.name], ['noEcho', 'Task']);
+    editor.state.renames = undefined;
+    hit.show();
+    await editor.pass(400);
+    assert.equal(hit.name, 'bash');
+  });
+
+  for (const [what, end] of [
+    ['switches terminals', (terminal) => terminal.show()],
+    ['runs a command in the new one', (terminal) => terminal.run('agent')],
+  ]) {
+    it(`pin nothing after a terminal has opened in the editor area, until the user ${what}`, async () => {
+      withoutSequences();
+      await editor.open();
+      const terminal = await editor.open();
+      editor.state.inEditorArea.push(terminal);
+      editor.events.ChangeEditorArea.fire({ hasClosed: false });
+      terminal.show();
+      await editor.pass(1_000);
+      assert.deepEqual([await title(terminal, 'Task'), terminal.name], ['noEcho', 'bash']);
+      end(terminal);
+      assert.deepEqual([await title(terminal, 'Task'), terminal.name], ['shown', 'Task']);
+    });
+  }
+
+  for (const shows of [true, false]) {
+    it(`are tried on a hidden terminal, where they ${shows ? 'appear' : 'do not appear'}`, async () => {
+      settings.shows = shows;
+      await titles.verify();
+      assert.deepEqual([sequences.reachTabs(), sequences.hasEchoed, editor.state.all], [shows, shows, []]);
+    });
+  }
+
+  it('are not given up for a tab that has a fixed name', async () => {
+    settings.shows = false;
+    assert.equal(await titles.probe((await editor.open({ name: 'Mine' })).tracked), 'named');
+    assert.equal(sequences.reachTabs(), true);
+  });
+});
