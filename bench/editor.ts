@@ -92,7 +92,7 @@ export async function benchEditor({ editor, window }) {
     { timeout: 700_000 },
   );
   if (flood.running) throw new Error('The flood did not end.');
-  report('100 MB of output: our longest pause', await longestPause(), 'ms', { most: 50 });
+  report('100 MB of output: our longest pause', await longestPause(), 'ms', { most: 25 });
   report('100 MB of output: retained', Math.max(0, (await heldMB(window)) - before), 'MB', { most: 5 });
   await window.reset();
 }

@@ -12,7 +12,7 @@ const themes = {
   contrast: 'Default High Contrast',
 };
 
-/** Three real Claude Code processes on the scripted model: one done, one working, one at its permission prompt. */
+/** Three real Claude Code processes on the scripted model: one finished, one working, one at its permission prompt. */
 runCommand(async () => {
   const settings = {
     'termspan.alerts': ['needs_you'],

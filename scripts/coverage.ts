@@ -13,12 +13,12 @@ import { type CoverageMapData, createCoverageMap } from 'istanbul-lib-coverage';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import { root } from './places';
 
-/** Of system/, only what runs the same on every platform. */
+/** Left out are the entry points of the agents' plugins, and the calls into macOS and Windows themselves. */
 const gated = [
-  /^(base|wire|shim|bridge|git|terminals|install\/set-up|cli\/daemon)\/.*\.ts$/,
+  /^(base|wire|shim|bridge|git|roster|terminals|install\/set-up|cli\/daemon)\/.*\.ts$/,
   /^cli\/client\/daemon-.*\.ts$/,
-  /^system\/(files|json-file|lock|peer|programs)\.ts$/,
-  /^system\/processes\/(?!system|native|fallback|macos-kernel|windows-api).*\.ts$/,
+  /^agents\/(?!.*-entry).*\.ts$/,
+  /^system\/(?!processes\/(macos-kernel|windows-api)).*\.ts$/,
 ];
 const leastPercent = 90;
 

@@ -23,8 +23,9 @@ export interface Delivery {
 }
 
 const inlineBytes = 8_000;
-const fullScreen =
-  '#{||:#{alternate_on},#{m/r:^(claude|codex|gemini|node|bun|[0-9.]+$),#{pane_current_command}}}';
+/** Agents that draw on the normal screen are known by their program: their own, a runtime, or Claude Code's version. */
+const agentPrograms = 'claude|codex|gemini|copilot|opencode|qwen|pi$|node|bun|[0-9.]+$';
+const fullScreen = `#{||:#{alternate_on},#{m/r:^(${agentPrograms}),#{pane_current_command}}}`;
 const deaf = '#{||:#{pane_in_mode},#{||:#{pane_dead},#{pane_input_off}}}';
 const stateFields = [
   'pane_in_mode',

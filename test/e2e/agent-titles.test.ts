@@ -5,12 +5,14 @@ import { artifacts } from '../../scripts/places';
 import { ensureAgents } from '../../scripts/programs';
 import { quote } from '../../src/system/shells';
 import {
+  acceptSetUp,
   connected,
   gate,
   script,
   shared,
   showSequences,
   tell,
+  trustCodexHooks,
   usesEditor,
   usesOwnEditor,
 } from '../support/editor';
@@ -58,7 +60,7 @@ async function followsItsAgent(terminal, { name, leastSamples = 100, exit }) {
   await terminal.named('✓ Long task');
   await terminal.show();
   await tell('/clear');
-  await terminal.named(`✓ ${name}`);
+  await terminal.named(`○ ${name}`);
   const { prompt } = script();
   await tell(prompt);
   await terminal.named(`✓ ${prompt}`);
@@ -121,11 +123,13 @@ describe("real agents' titles, after Set Up", () => {
   });
   before(async function () {
     this.timeout(180_000);
-    const { window } = shared;
-    await (await window.offer('Set up Termspan')).getByRole('button', { name: 'Set Up…' }).click();
-    await window.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
-    await window.offer('Termspan is set up', 90_000);
-    await window.reset();
+    await acceptSetUp();
+    const terminal = await shared.window.terminal();
+    await terminal.show();
+    await terminal.send('codex --no-daemon');
+    await trustCodexHooks();
+    await connected(ready.codex);
+    await shared.window.reset();
   });
 
   it('follow Codex', async () =>

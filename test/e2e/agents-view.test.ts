@@ -66,8 +66,8 @@ describe('the Agents view', () => {
       await window.page.keyboard.press('ControlOrMeta+Shift+Alt+J');
       await waitFor('the way back', mine.isActive);
       ending.open();
-      await window.row(/done · unread/).waitFor();
-      await window.toast('Done.').waitFor();
+      await window.row(/finished · unread/).waitFor();
+      await window.toast('Finished.').waitFor();
     });
   }
 
@@ -88,10 +88,10 @@ describe('the Agents view', () => {
       window.run((api) => api.window.activeTextEditor.selection.start.character),
     );
     ending.open();
-    await window.toast('Trunk: Done').waitFor();
+    await window.toast('Trunk: Finished').waitFor();
     await window.command('termspan.forkAgent');
     await window.pick('Trunk');
-    await window.row(/Fork of Trunk.*done/).waitFor();
+    await window.row(/Fork of Trunk.*ready/).waitFor();
     await window.shows(/Finished/);
   });
 
@@ -101,7 +101,7 @@ describe('the Agents view', () => {
     const first = await launch('claude', /for shortcuts/);
     await tell(script(['set_session_title', { title: 'Worth keeping' }]).prompt);
     await first.named('✓ Worth keeping');
-    assert.equal(await window.toast('Done').count(), 0);
+    assert.equal(await window.toast('Finished').count(), 0);
     await tell('/exit');
     await window.row(/Worth keeping.*exited/).waitFor();
     await first.named('bash');
@@ -110,11 +110,11 @@ describe('the Agents view', () => {
     await window.command('termspan.resumeAgent');
     await window.pick('Worth keeping');
     const resumed = await connected(/Finished[^]*for shortcuts/);
-    await resumed.named('✓ Worth keeping');
+    await resumed.named('○ Worth keeping');
     await tell(script(['set_session_title', { title: 'Resumed' }]).prompt);
     await resumed.named('✓ Resumed');
     await tell('/clear');
-    await resumed.named('✓ Claude Code');
+    await resumed.named('○ Claude Code');
   });
 
   it('lets Claude Code title its tab unasked only when the user has opted in', async () => {
@@ -129,7 +129,7 @@ describe('the Agents view', () => {
       await window.shows(/Do you want to proceed/);
       await window.page.keyboard.press('End', { delay: 700 });
       await window.page.keyboard.press('Escape');
-      await window.row(/do task.*done/).waitFor();
+      await window.row(/do task.*interrupted/).waitFor();
       await window.set('termspan.allowTitleAndNotify', true);
       const terminal = await launch('claude', /^(?![^]*task)[^]*for shortcuts/);
       await tell(script(['set_session_title', { title: 'Unasked' }]).prompt);
@@ -165,7 +165,7 @@ describe('the Agents view', () => {
     assert.equal(state, 'done');
     assert.ok((await request(0)).conversation.includes(JSON.stringify(prompt).slice(1, -1)));
     assert.ok(existsSync(join(cwd, '.git')) && (await parent.terminal.isActive()));
-    await window.row(/Sibling.*done.*side\/one.*started by Parent/).waitFor();
+    await window.row(/Sibling.*finished.*side\/one.*started by Parent/).waitFor();
 
     const asking = script(['Bash', { command: 'touch other' }]);
     await parent.call('send_to_terminal', { terminal: 'Sibling', text: `one\n${asking.word}\nthree` });
@@ -232,7 +232,7 @@ describe('the Agents view', () => {
   it('starts an agent from its terminal profile', async () => {
     await shared.window.command('workbench.action.terminal.newWithProfile');
     await shared.window.answer('bash', 'Claude Code');
-    await (await connected(/for shortcuts/)).named('✓ Claude Code');
+    await (await connected(/for shortcuts/)).named('○ Claude Code');
   });
 
   it("keeps the user's name, the mute and what waits on a row through a reload", async () => {

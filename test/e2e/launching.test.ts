@@ -28,7 +28,7 @@ describe('launching', () => {
         command === 'newAgent' ? /OpenAI Codex[^]*scripted/ : /Finished[^]*scripted/,
       );
       await tell(script(['set_session_title', { title }]).prompt);
-      await window.row(new RegExp(`${title}.*done`)).waitFor();
+      await window.row(new RegExp(`${title}.*finished`)).waitFor();
       await close(terminal);
     }
   });

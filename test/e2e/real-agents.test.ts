@@ -54,7 +54,7 @@ describe('the real agents', () => {
     await shared.window.row(/do task.*needs you · Gemini CLI/).waitFor({ timeout: 60_000 });
     await shared.window.shows(/Allow once/);
     await shared.window.page.keyboard.press('Enter');
-    await shared.window.row(/Gemini at work.*done/).waitFor();
+    await shared.window.row(/Gemini at work.*finished/).waitFor();
     assert.equal(titleTools(await answered()).length, 1);
     await terminal.named('✓ Gemini at work');
   });

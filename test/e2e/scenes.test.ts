@@ -7,12 +7,14 @@ import { isRunning } from '../../src/system/processes/running';
 import { manners } from '../support/agents';
 import {
   acceptSetUp,
+  answerPrompt,
   connected,
   gate,
   script,
   shared,
   showSequences,
   tell,
+  trustCodexHooks,
   usesOwnEditor,
 } from '../support/editor';
 import { refusal } from '../support/model';
@@ -47,22 +49,14 @@ describe('each agent, typed by its name after Set Up', () => {
       const { keyboard } = window.page;
       const table = documented(name);
       const title = `Scenes of ${id}`;
-      const row = (state, label = title) =>
-        window.page
-          .locator('.part.sidebar')
-          .getByRole('treeitem', { name: new RegExp(`^${label}, ${state}\\b`) });
+      const row = (state, label = title) => window.rowIn(state, label);
       const played = new Set();
       const expect = async (scene, label = title) => {
         played.add(scene);
         await row(table[scene], label).waitFor();
         if (marks[table[scene]]) await terminal.named(`${marks[table[scene]]} ${label}`);
       };
-      // An agent ignores a key that comes just as its prompt appears.
-      const answer = async (key) => {
-        await window.shows(asks);
-        await keyboard.press('Shift', { delay: 700 });
-        await keyboard.press(key);
-      };
+      const answer = (key) => answerPrompt(asks, key);
       const listed = async () =>
         (await observer.call('list_terminals')).terminals.find((one) => one.id === terminal.id);
 
@@ -73,10 +67,8 @@ describe('each agent, typed by its name after Set Up', () => {
       await window.maximisePanel();
       await terminal.send(id);
       if (id === 'codex') {
-        await window.shows(/Trust all and continue/);
         await row('needs you', name).waitFor();
-        await keyboard.press('ArrowDown', { delay: 300 });
-        await keyboard.press('Enter');
+        await trustCodexHooks();
       }
       await connected(ready);
       await expect('Start', name);

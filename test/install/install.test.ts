@@ -39,6 +39,11 @@ describe('the launcher', () => {
     assert.equal(readdirSync(join(home.root, 'versions')).length, 3);
   });
 
+  it('goes from a pre-release to its release, and not back', async () => {
+    for (const release of ['1.0.0-rc.1', '1.0.0', '1.0.0-rc.2']) await installRelease(release);
+    assert.equal(launch(), '1.0.0');
+  });
+
   itOnPosix("falls back to another editor's runtime when one is removed", async () => {
     const moved = join(scratchFolder(), 'editor');
     symlinkSync(process.execPath, moved);

@@ -57,6 +57,22 @@ export async function acceptSetUp() {
   await window.reset();
 }
 
+/** Answers the question that Codex asks at its first start after Set Up. */
+export async function trustCodexHooks() {
+  const { window } = shared;
+  await window.shows(/Trust all and continue/);
+  await window.page.keyboard.press('ArrowDown', { delay: 300 });
+  await window.page.keyboard.press('Enter');
+}
+
+/** Answers a permission prompt. An agent ignores a key that comes just as its prompt appears. */
+export async function answerPrompt(asks, key) {
+  const { window } = shared;
+  await window.shows(asks);
+  await window.page.keyboard.press('Shift', { delay: 700 });
+  await window.page.keyboard.press(key);
+}
+
 /** A prompt on which the model makes these calls, and the requests that it then gets. */
 export function script(...steps) {
   const { model } = shared;

@@ -24,7 +24,7 @@ export async function startModel() {
     const steps = (tools.length > 0 && scripts.get(word)) || [];
     const done = conversation.slice(conversation.indexOf(word)).split(dialect.result).length - 1;
     const id = `call_${requests.push({ word, tools, body, conversation, at: performance.now() })}`;
-    const step = typeof steps[done] === 'function' ? await steps[done]() : steps[done];
+    const step = typeof steps[done] === 'function' ? await steps[done](conversation) : steps[done];
     if (typeof step === 'number') {
       const error = { type: 'invalid_request_error', code: step, message: refusal };
       response.writeHead(step, { 'content-type': 'application/json' });

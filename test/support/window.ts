@@ -197,6 +197,10 @@ export class Window {
   /** The row of the Agents view that has this text. */
   row = (text) => this.page.locator('.part.sidebar .monaco-list-row', { hasText: text }).first();
 
+  /** The row that has this label and this state. */
+  rowIn = (state, label) =>
+    this.page.locator('.part.sidebar').getByRole('treeitem', { name: new RegExp(`^${label}, ${state}\\b`) });
+
   /** Types into the input box or picker that shows this text, and presses Enter. */
   async answer(shown, text) {
     const widget = this.page.locator('.quick-input-widget', { hasText: shown });
@@ -213,10 +217,13 @@ export class Window {
     await this.page.keyboard.press('Enter');
   }
 
+  activeTerminal = async () =>
+    new Terminal(this, await this.run((api) => api.window.activeTerminal.processId));
+
   /** The active terminal, once an agent in it has connected and shows this on its screen. */
   async connected(ready) {
     await this.shows(ready);
-    const terminal = new Terminal(this, await this.run((api) => api.window.activeTerminal.processId));
+    const terminal = await this.activeTerminal();
     await waitFor('its server', () => this.log().includes(`from terminal ${terminal.id}`));
     return terminal;
   }

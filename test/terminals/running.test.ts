@@ -47,6 +47,7 @@ describe('terminals, with no editor', () => {
   });
 
   it('take the next start for the command when the editor sends Ctrl-C first', async () => {
+    begin({ clock: systemClock });
     const running = runs.run(owner, { command: 'make' }, deadline());
     await finish(await sent(), '^C', undefined);
     const again = editor.state.all[0].run('misread');
@@ -165,6 +166,7 @@ describe('terminals, with no editor', () => {
   });
 
   it("wait for text, for a command's end, and for an agent to stop", async () => {
+    begin({ clock: systemClock });
     const terminal = await editor.open();
     let agent;
     const wait = (wanted = {}, ms = 30_000) =>

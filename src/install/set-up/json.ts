@@ -1,5 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, type JSONPath, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
+import {
+  applyEdits,
+  createScanner,
+  findNodeAtLocation,
+  type JSONPath,
+  modify,
+  parse,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import type { JsonEdit } from '../../agents/adapter';
 import { asObject, isObject } from '../../base/json';
 
@@ -35,6 +45,28 @@ function edited(text: string, path: JSONPath, value: unknown): string {
   return mark + applyEdits(body, modify(body, path, value, { formattingOptions }));
 }
 
+/** Takes out a value and its comma. jsonc-parser 3.3's own removal takes the comments around them too. */
+function removed(text: string, path: JSONPath): string {
+  const body = text.replace(byteOrderMark, ' ');
+  const tree = parseTree(body, [], { allowTrailingComma: true });
+  const value = tree && findNodeAtLocation(tree, path);
+  const node = value?.parent?.type === 'property' ? value.parent : value;
+  if (!node) return text;
+  const siblings = node.parent?.children ?? [];
+  const beforeComma = siblings[siblings.indexOf(node) - 1] ?? node;
+  const scanner = createScanner(body, true);
+  scanner.setPosition(beforeComma.offset + beforeComma.length);
+  scanner.scan();
+  const comma = { offset: scanner.getTokenOffset(), length: 1, content: '' };
+  const end = node.offset + node.length;
+  const before = body.slice(0, node.offset).trimEnd();
+  // The line break before it may be what ends a comment.
+  const keepsBreak = before.includes('//', before.lastIndexOf('\n')) && !/^,?\r?\n/.test(body.slice(end));
+  const offset = keepsBreak ? node.offset : before.length;
+  const edit = { offset, length: end - offset, content: '' };
+  return applyEdits(text, body[comma.offset] === ',' ? [edit, comma] : [edit]);
+}
+
 function indexIn(text: string, { path, value }: Addition): number {
   const list = valueAt(text, path);
   return Array.isArray(list) ? list.findIndex((item) => isDeepStrictEqual(item, value)) : -1;
@@ -62,10 +94,10 @@ export function withoutAddition(text: string, addition: Addition, existing: numb
   const { path, value, inList } = addition;
   if (!hasAddition(text, addition)) return text;
   if (!inList && !isDeepStrictEqual(valueAt(text, path), value)) return undefined;
-  let rest = edited(text, inList ? [...path, indexIn(text, addition)] : path, undefined);
+  let rest = removed(text, inList ? [...path, indexIn(text, addition)] : path);
   for (let length = path.length; length > existing; length--) {
     const holder = valueAt(rest, path.slice(0, length));
-    if (holder && Object.keys(holder).length === 0) rest = edited(rest, path.slice(0, length), undefined);
+    if (holder && Object.keys(holder).length === 0) rest = removed(rest, path.slice(0, length));
   }
   // A file of the user's is never left broken.
   valueAt(rest, []);
