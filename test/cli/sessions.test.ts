@@ -188,6 +188,13 @@ describe('the MCP client', () => {
     await shell.fails(3, /no session "three". The open ones are one, two/, 'sessions/use three');
   });
 
+  it('takes arguments from a program that writes them late', async () => {
+    await shell.ok('connect --name fx --', fixtureServer);
+    const child = shell.start('tools/call echo');
+    setTimeout(() => child.stdin.end('{"id":"late"}'), 1_000);
+    assert.deepEqual(JSON.parse((await child.ended).stdout).args, { id: 'late' });
+  });
+
   it('takes arguments on stdin in UTF-16, and refuses bytes that are not text', async () => {
     await shell.ok('connect --name fx --', fixtureServer);
     const echo = (input) => runCli(['tools/call', 'echo', '-'], shell.env, { input });

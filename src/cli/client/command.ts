@@ -12,7 +12,7 @@ import { argumentsOf } from './values';
 
 const defaultSeconds = 300;
 /** A program that spawns us may hold our stdin open and never write to it. */
-const quietInputMs = { socket: 100, pipe: 2_000 };
+const quietInputMs = 2_000;
 
 /** Every command of the MCP client. A call in an open session loads neither the SDK nor the catalog. */
 export async function run(args: string[], method: string): Promise<number> {
@@ -93,10 +93,7 @@ async function readInput(words: string[], console: Console): Promise<JsonObject 
           'Nothing came on stdin, so no arguments are sent. Add "-" to wait for them, or </dev/null not to.',
         ),
       );
-    const timer =
-      kind && !kind.isFile()
-        ? setTimeout(giveUp, quietInputMs[kind.isSocket() ? 'socket' : 'pipe'])
-        : undefined;
+    const timer = kind && !kind.isFile() ? setTimeout(giveUp, quietInputMs) : undefined;
     process.stdin
       .on('end', () => done(clearTimeout(timer)))
       .on('error', fail)
