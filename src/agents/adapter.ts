@@ -18,6 +18,8 @@ export interface Adapter {
 export interface Recognising {
   /** Matches the path of its program, or of its script where Node or Bun runs it. */
   path?: RegExp;
+  /** First arguments that only another program of the same name takes. */
+  foreignCommands?: string[];
   /** For an agent of the user's own: the words that its command line begins with. */
   words?: string[];
   /** A process that serves many terminals, and whose parent is whichever happened to start it. */

@@ -122,13 +122,16 @@ export async function startOfCommand(
   kind: Adapter,
   processes: ProcessTable,
 ): Promise<number | undefined> {
+  // A shell replaces itself with a simple command, whose arguments then lack the quotes and the leading variables.
+  const withoutQuotes = (line: string): string => line.replace(/["'\\]/g, '');
+  const words = withoutQuotes(command).replace(/^(\w+=\S* +)+/, '');
   for (const info of await processesOf(kind, processes)) {
     if (!kind.recognise.isDaemon?.(info.argv) && !(await isPartOf(agent, kind, info.pid, processes)))
       continue;
     for (const child of await processes.children(info.pid)) {
       // macOS gives a start in whole seconds.
       const latestStart = startTimeOf(child) + 1000;
-      if (latestStart > since && child.argv.join(' ').endsWith(command)) return latestStart;
+      if (latestStart > since && withoutQuotes(child.argv.join(' ')).endsWith(words)) return latestStart;
     }
   }
   return undefined;

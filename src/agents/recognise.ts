@@ -24,10 +24,9 @@ export function recognise(argv: string[], agents = builtInAgents): Adapter | und
     : program;
   // A process that retitles itself has one argument with spaces in it.
   const [title = ''] = path.split(' ');
-  return (
-    agents.find(({ id, recognise: { path: pattern } }) => pattern && (pattern.test(path) || title === id)) ??
-    agents.find(({ recognise: { words } }) => words && runs(argv, words))
-  );
+  const isIt = ({ id, recognise: { path: pattern, foreignCommands = [] } }: Adapter): boolean =>
+    pattern !== undefined && (pattern.test(path) || title === id) && !foreignCommands.includes(rest[0] ?? '');
+  return agents.find(isIt) ?? agents.find(({ recognise: { words } }) => words && runs(argv, words));
 }
 
 /** Whether a process is that command, or an interpreter that runs it as a script or a module. */

@@ -16,8 +16,11 @@ export type Source =
 /** Where the latest turn stands. `calling` means that a tool has been called, and may be waiting for approval. */
 export type TurnState = 'none' | 'running' | 'calling' | 'asking' | 'finished' | 'failed' | 'interrupted';
 
-/** What the agent does at the moment, from a source that knows nothing of turns. `answered` is "no longer waiting". */
-export type Activity = 'busy' | 'waiting' | 'answered' | 'idle';
+/**
+ * What the agent does at the moment, from a source that knows nothing of turns. `answered` is "no longer waiting",
+ * and `inMenu` means that the user has opened one of its menus, which hides whether it works.
+ */
+export type Activity = 'busy' | 'waiting' | 'answered' | 'inMenu' | 'idle';
 
 /** What one hook, title or line of a file says. */
 export interface Facts {

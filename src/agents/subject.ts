@@ -33,6 +33,8 @@ export interface Subject extends Account {
   busyAt?: number;
   /** It has just asked for the list of tools, between turns. */
   hasJustListed: boolean;
+  /** When it last called one of Termspan's tools. */
+  calledAt?: number;
   /** The folder that holds the adapter's installed files. */
   folder: string;
   files: AgentFiles;

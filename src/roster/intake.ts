@@ -37,6 +37,7 @@ export async function takeConnection(
   const record = event === 'listed' ? roster.find(caller) : caller.agent && (await roster.enter(caller));
   if (!isOwn(record, caller)) return;
   if (event === 'listed') return roster.listed(record.key);
+  if (event === 'called') roster.called(record.key);
   roster.dispatch(record.key, { type: 'connected', name: event === 'called' ? caller.name : undefined });
   // Its subagents call with ids of their own, so only a first id counts.
   if (caller.conversation && !record.conversation) {
@@ -57,8 +58,10 @@ export async function takeHook(
   const record = await roster.enter(caller);
   // Copilot and others can run hooks that were written for Claude Code.
   const isFromIt = isOwn(record, caller) ? record.kind === kind : !caller.agent;
-  if (record && isFromIt)
-    roster.dispatch(record.key, { type: 'reported', reports: [{ ...facts, source: 'hook', at }] });
+  if (!record || !isFromIt) return;
+  // Its transcript may say that this turn has in fact failed.
+  if (facts.turn === 'finished') await roster.refresh(record.key);
+  roster.dispatch(record.key, { type: 'reported', reports: [{ ...facts, source: 'hook', at }] });
 }
 
 /** Takes the titles and state sequences that an agent has written, which may come many at once. */

@@ -88,6 +88,10 @@ function judgeActivity(record: AgentRecord, turn: Turn | undefined, now: number)
       return isNewer && isOpen(turn)
         ? verdict('working', 'it no longer waits, and the turn goes on')
         : undefined;
+    case 'inMenu':
+      return isNewer && turn?.state !== 'asking' && isOpen(turn)
+        ? { ...verdict(record.phase, 'a menu is open, and the turn has not ended'), isProvisional: true }
+        : undefined;
     case 'busy': {
       if (!counts) return undefined;
       const lagEnd = turn && source === 'title' ? turn.at + titleLagMs : 0;

@@ -44,6 +44,7 @@ export class Observer implements Disposable {
   private account?: Account;
   private followed?: string;
   private hasJustListed = false;
+  private calledAt?: number;
   private readAt = 0;
   private timer?: Disposable & { at: number };
   private queue: Promise<unknown> = Promise.resolve();
@@ -82,6 +83,10 @@ export class Observer implements Disposable {
   listed(): void {
     this.hasJustListed = !isOpen(leadingTurn(this.observed.record().evidence));
     this.readIn(0);
+  }
+
+  called(): void {
+    this.calledAt = this.around.clock.now();
   }
 
   /** Is told of each change of the record. */
@@ -175,6 +180,7 @@ export class Observer implements Disposable {
       transcript,
       busyAt: activity?.is === 'busy' ? activity.since : turnBeganAt,
       hasJustListed,
+      calledAt: this.calledAt,
       folder: this.around.folderOf(adapter.id),
       files,
       owns: (pid) => this.owns(pid),

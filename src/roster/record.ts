@@ -89,8 +89,8 @@ export interface AgentRecord extends Place {
   readonly since: number;
   readonly evidence: Evidence;
   readonly changes: readonly Change[];
-  /** The last stop that the user was told of, by the time of its cause. */
-  readonly alerted?: { readonly kind: AlertKind; readonly at: number };
+  /** The last stop that the user was told of, by the time of its cause, and whether work has gone on since. */
+  readonly alerted?: { readonly kind: AlertKind; readonly at: number; readonly isOver?: boolean };
   /** It has been sent a prompt, and until then being idle means only that the prompt has not reached it. */
   readonly expected?: { readonly at: number; readonly until: number };
 

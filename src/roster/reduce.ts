@@ -9,6 +9,7 @@ import {
   type Place,
   type TitledBy,
 } from './record';
+import { namedCall } from './summary';
 import { takeReport } from './take-report';
 
 export type Event =
@@ -53,7 +54,9 @@ export interface Step {
 }
 
 /** An alert waits this long, for the request or the reason that another source brings a moment later. */
-export const alertDelayMs = 250;
+const alertDelayMs = 250;
+/** On a busy machine, the hook that names a request can take this long to start. */
+const unnamedDelayMs = 1_500;
 /** Reports of one kind that lie this close together, with no new turn between them, are of one stop. */
 const sameStopMs = 2_000;
 const maxChanges = 8;
@@ -80,9 +83,13 @@ export function reduce(record: AgentRecord, event: Event, now: number): Step {
     };
     effects.push({ type: 'log', from: record.phase, change });
   }
+  if (next.alerted?.kind === 'needs_you' && verdict.phase === 'working' && verdict.at > next.alerted.at)
+    next = { ...next, alerted: { ...next.alerted, isOver: true } };
   const stop = unalertedStop(next, verdict);
-  const alertAt = stop && next.since + alertDelayMs;
-  if (stop && Math.abs(now - next.since) >= alertDelayMs) {
+  const isUnnamed = stop?.kind === 'needs_you' && next.evidence.hasHooks && !namedCall(next.evidence);
+  const delayMs = isUnnamed ? unnamedDelayMs : alertDelayMs;
+  const alertAt = stop && next.since + delayMs;
+  if (stop && Math.abs(now - next.since) >= delayMs) {
     next = { ...next, alerted: stop };
     effects.push({ type: 'alert', kind: stop.kind });
   }
@@ -200,7 +207,9 @@ function unalertedStop(record: AgentRecord, verdict: Verdict): AgentRecord['aler
   // A title that is read again, as after a reload, has the time of that reading and not of the request.
   const at = isAsked ? turn.at : Math.min(verdict.at, verdict.source === 'title' ? record.since : Infinity);
   if (!alerted) return { kind, at };
+  // A sequence has the time of its arrival, which can be long after a file has told of the same ending.
+  const isMuchLater = at > alerted.at + sameStopMs && (kind === 'needs_you' || verdict.source !== 'sequence');
   const isFurther =
-    kind !== alerted.kind || at > alerted.at + sameStopMs || (evidence.turnBeganAt ?? 0) > alerted.at;
+    kind !== alerted.kind || alerted.isOver || isMuchLater || (evidence.turnBeganAt ?? 0) > alerted.at;
   return at > alerted.at && isFurther ? { kind, at } : undefined;
 }

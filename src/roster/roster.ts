@@ -46,6 +46,7 @@ const connectMs = 10_000;
 const sweepMs = 2_000;
 /** A restored row waits this long for its agent's current state. A home on a dead network drive must not hold it up. */
 const restoreMs = 2_000;
+const justExitedMs = 30_000;
 
 /** The agents of this window. Tabs, alerts, views and tools all read from here, and change it only by events. */
 export class Roster implements Disposable {
@@ -95,6 +96,10 @@ export class Roster implements Disposable {
 
   listed(key: string): void {
     this.entries.get(key)?.observer?.listed();
+  }
+
+  called(key: string): void {
+    this.entries.get(key)?.observer?.called();
   }
 
   /** The sighted program's record, begun afresh if another agent had its place. One with no terminal has none. */
@@ -327,13 +332,19 @@ export class Roster implements Disposable {
       {
         record: () => entry.record,
         isAnothers: (id) =>
-          this.all().some(
-            (other) => other.key !== key && other.phase !== 'exited' && other.conversation?.id === id,
-          ),
+          this.neighboursOf(entry.record).some(({ conversation }) => conversation?.id === id),
         report: (reports) =>
           this.entries.get(key) === entry && this.step(entry, { type: 'reported', reports }),
       },
       this.parts,
+    );
+  }
+
+  /** The other agents, with those that have only just exited beside it, whose files still look current. */
+  private neighboursOf({ key, startedAt = 0 }: AgentRecord): AgentRecord[] {
+    const earliest = Math.max(startedAt, this.parts.clock.now() - justExitedMs);
+    return this.all().filter(
+      (other) => other.key !== key && (other.phase !== 'exited' || other.since > earliest),
     );
   }
 

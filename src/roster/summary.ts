@@ -1,6 +1,6 @@
 // What a record means to the user and to tools.
 import { leadingTurn } from './judge';
-import type { AgentRecord, Phase } from './record';
+import type { AgentRecord, Evidence, Phase } from './record';
 
 /** The values of `state` in a tool's result. */
 export type AgentState = 'working' | 'needs_you' | 'done' | 'exited' | 'unknown';
@@ -16,8 +16,8 @@ export interface Look {
 
 export const looks: Record<Phase, Look> = {
   needs_you: { state: 'needs_you', words: 'needs you', mark: '🔔' },
-  failed: { state: 'done', outcome: 'failed', words: 'failed', mark: '✗' },
   working: { state: 'working', words: 'working', mark: '◐' },
+  failed: { state: 'done', outcome: 'failed', words: 'failed', mark: '✗' },
   finished: { state: 'done', outcome: 'finished', words: 'finished', mark: '✓' },
   interrupted: { state: 'done', outcome: 'interrupted', words: 'interrupted', mark: '■' },
   stopped: { state: 'done', words: 'stopped', mark: '□' },
@@ -35,9 +35,16 @@ export function rankOf(phase: Phase): number {
 /** One line on what it waits for. A hook or a transcript names the call, where a sequence or a title cannot. */
 export function requestOf({ phase, evidence }: AgentRecord): string | undefined {
   if (phase !== 'needs_you') return undefined;
-  const { turn, sequence } = evidence;
-  const named = turn?.state === 'asking' || turn?.state === 'calling' ? turn.text : undefined;
-  return named ?? (sequence?.state === 'asking' ? sequence.text : undefined) ?? 'Waits for your answer';
+  const { sequence } = evidence;
+  return (
+    namedCall(evidence) ??
+    (sequence?.state === 'asking' ? sequence.text : undefined) ??
+    'Waits for your answer'
+  );
+}
+
+export function namedCall({ turn }: Evidence): string | undefined {
+  return turn?.state === 'asking' || turn?.state === 'calling' ? turn.text : undefined;
 }
 
 /** Why its turn failed, if a source has said. */

@@ -9,6 +9,7 @@ export const maxTitleChars = 200;
 /** A time this far ahead is from before the clock was set back, and would otherwise block every report. */
 const futureMs = 5_000;
 const lateSequenceMs = 2_000;
+const sameEndingMs = 3_000;
 
 export function firstWords(prompt: string): string | undefined {
   const line = plainLine(prompt.replace(/<hook_context>[^]*?<\/hook_context>/g, ''));
@@ -111,8 +112,17 @@ function withEvidence(record: AgentRecord, report: Report, isNews: (than?: numbe
   // What a resumed conversation did before this process started is no turn of its own.
   if (report.turn === 'none' || at < (record.startedAt ?? 0))
     return turn ? evidence : { ...evidence, turn: { state: 'none', source, at: 0 } };
-  if (!isNews(turn?.at) || staysAsking(evidence, report)) return evidence;
+  const told = { state: report.turn, source, at };
+  if (isSameEnding(evidence, turn, told) || staysAsking(evidence, report)) return evidence;
+  if (!isNews(turn?.at) && !isSameEnding(evidence, told, turn)) return evidence;
   return { ...evidence, ...advance(evidence, turn, report, report.turn, 'turn') };
+}
+
+/** Gemini CLI runs the hook for a finished turn just after a failure too. The failure counts, in either order. */
+function isSameEnding({ turnBeganAt = 0 }: Evidence, failure?: Turn, finish?: Turn): boolean {
+  if (failure?.state !== 'failed' || finish?.state !== 'finished') return false;
+  const isClose = failure.at >= turnBeganAt && Math.abs(finish.at - failure.at) < sameEndingMs;
+  return isClose && failure.source === 'transcript' && finish.source === 'hook';
 }
 
 /** One tool of a batch can be called, or can end, while another waits for approval. */

@@ -53,6 +53,11 @@ describe('the plugin for OpenCode', () => {
       ['running', 'asking: Asks to use edit: a', 'running', 'interrupted'],
     ],
     ['Esc', [busy, error('MessageAbortedError'), idle, idle], ['running', 'interrupted']],
+    [
+      'its ending again after a request of a session that the user has left',
+      [busy, ...said('a'), idle, asked('a', 'left'), replied('a', 'once')],
+      ['running', 'finished: a', 'asking: Asks to use edit: a', 'finished: a'],
+    ],
     ['an error once', [busy, error('APIError'), idle, idle], ['running', 'failed: No']],
     ['an error before the turn is busy', [error('UnknownError')], ['failed: No']],
     [
@@ -90,7 +95,7 @@ function fakePi() {
 describe('the extension for Pi', () => {
   it("reports each ending once Pi has settled, and no dialog that is the user's own", () => {
     const { turns, publish } = turnsOf();
-    const pi = fakePi();
+    const pi = { ...fakePi(), registerMcpServer() {} };
     followPi(pi, publish);
     const dialog = () =>
       ['ui_prompt_start', 'ui_prompt_end'].forEach((name) => pi.emit(name, { title: 'Run?' }));
@@ -115,6 +120,14 @@ describe('the extension for Pi', () => {
       'running',
       'interrupted',
     ]);
+  });
+
+  it('reports an ending at once in a release that never settles', () => {
+    const { turns, publish } = turnsOf();
+    const pi = fakePi();
+    followPi(pi, publish);
+    pi.emit('agent_end', { messages: [{ role: 'assistant', stopReason: 'aborted' }] });
+    assert.deepEqual(turns, ['interrupted']);
   });
 });
 

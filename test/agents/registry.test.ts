@@ -30,6 +30,7 @@ describe('recognising an agent', () => {
     ['bash /opt/work-claude.sh', 'work'],
     ['python3 -m other', undefined],
     ['node /usr/bin/npx prettier', undefined],
+    ['copilot svc deploy', undefined],
     ['vim aider', undefined],
     ['sh', undefined],
     ['python3 pi', undefined],
@@ -94,10 +95,11 @@ describe('recognising an agent', () => {
     const found = await Promise.all([
       isFound('make 10'),
       isFound('make 11'),
+      isFound('CI=1 make "10"'),
       isFound('make 12'),
       isFound('make 10', Infinity),
     ]);
-    assert.deepEqual(found, [true, true, false, false]);
+    assert.deepEqual(found, [true, true, true, false, false]);
   });
 
   it("reads the agent's own variables, and the window's only where those cannot be read", async () => {

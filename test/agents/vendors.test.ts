@@ -55,6 +55,7 @@ describe("an agent's hook, title or sequence", () => {
       hook('Notification', { notification_type: 'ToolPermission', details: { type: 'ask_user' } }),
       { turn: 'asking', text: 'Has a question' },
     ],
+    ['gemini', hook('AfterAgent', { prompt_response: '[no response text]' }), { turn: 'finished' }],
     ['gemini', hook('Notification'), undefined],
     ['gemini', hook('AfterTool'), undefined],
     ['qwen', hook('PostToolUse'), undefined],
@@ -180,7 +181,7 @@ describe("an agent's own files", () => {
   for (const [status, activity] of [
     [{ status: 'shell' }, ['idle']],
     [{ status: 'waiting', waitingFor: 'input needed' }, ['waiting']],
-    [{ status: 'waiting', waitingFor: 'dialog open' }, []],
+    [{ status: 'waiting', waitingFor: 'dialog open' }, ['inMenu']],
     [{}, []],
   ]) {
     it(`say that Claude Code is ${activity[0] ?? 'as it was'} at ${JSON.stringify(status)}, in its own folder`, async () => {
@@ -225,6 +226,31 @@ describe("an agent's own files", () => {
       await all('conversation', 'gemini', { transcript: add('t.jsonl', { sessionId: 'own' }) }),
       ['own'],
     );
+  });
+
+  it("take no error of Gemini's slash commands for a failed turn", async () => {
+    const errors = ['Unknown command: /x', '[API Error: No]'].map((content) => ({
+      type: 'error',
+      timestamp,
+      content,
+    }));
+    assert.deepEqual(await all('text', 'gemini', { transcript: add('t.jsonl', ...errors) }), [
+      'API Error: No',
+    ]);
+  });
+
+  it("give a session that Copilot has resumed and not locked, only where it can be no other's", async () => {
+    add('.copilot/open-sessions-state.json', { resumed: { openedAt: timestamp } });
+    add('.copilot/session-state/resumed/workspace.yaml', `cwd: ${home}\n`);
+    const notAlone = { isAlone: async () => false };
+    for (const [subject, expected] of [
+      [{}, ['resumed']],
+      [{ ...notAlone, conversation: { id: 'resumed' } }, ['resumed']],
+      [notAlone, []],
+      [{ cwd: dirname(home) }, []],
+      [{ startedAt: now + 1 }, []],
+    ])
+      assert.deepEqual(await all('conversation', 'copilot', subject), expected);
   });
 
   it("give Copilot's question, its chosen name, and no answer of a subagent's", async () => {
@@ -325,12 +351,33 @@ describe("an agent's own files", () => {
         one,
       ],
       ['its own, and not that of a Codex that has left', [[two, 40]], known, one],
+      [
+        'its own, when its turn logs no prompt and one is logged elsewhere',
+        [[two, 1, '/elsewhere']],
+        { ...known, busyAt: now },
+        one,
+      ],
     ]) {
       it(what, async () => {
         for (const prompt of prompts) prompted(...prompt);
         assert.equal((await all('conversation', 'codex', subject))[0], expected);
       });
     }
+
+    it('not that of a Codex that has come and gone while its own is unused', async () => {
+      add(`.codex/thread-writer-locks/${one}.lock`, '');
+      prompted(two, 10);
+      assert.deepEqual(await all('conversation', 'codex'), []);
+    });
+
+    it("and that a call of Termspan's own tool has been approved, once it arrives", async () => {
+      const transcript = add('t.jsonl', {
+        timestamp,
+        payload: { type: 'function_call', name: 'wait_for_terminal' },
+      });
+      const turns = (calledAt) => all('turn', 'codex', { ...known, transcript, calledAt });
+      assert.deepEqual([await turns(now - 1), await turns(now)], [['calling'], ['calling', 'running']]);
+    });
 
     it('the one that opened as it listed its tools, unless two did', async () => {
       const found = async () =>

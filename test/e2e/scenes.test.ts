@@ -154,6 +154,12 @@ describe('each agent, typed by its name after Set Up', () => {
       await window.command('termspan.resumeAgent');
       await window.answer('Resume a Conversation', title);
       await window.maximisePanel();
+      if (id === 'codex') {
+        // Its daemon would let the conversation go after a minute.
+        await window.shows(/open in another app/);
+        await observer.call('run_in_terminal', { command: 'codex app-server daemon stop' });
+        await keyboard.press('r');
+      }
       terminal = await connected(ready);
       await expect('Resume');
       const resumed = script();

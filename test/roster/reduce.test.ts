@@ -94,6 +94,43 @@ describe("an agent's record", () => {
       { alerts: ['needs_you', 'needs_you'] },
     ],
     [
+      'alerts for a second request soon after the first was answered',
+      [hook('asking', { text: 'a' }), 500, transcript('running'), 500, hook('asking', { text: 'b' })],
+      { alerts: ['needs_you', 'needs_you'] },
+    ],
+    ['waits for the hook that names a request', [hook('running'), status('waiting'), 900], { alerts: [] }],
+    ['but not for long', [hook('running'), status('waiting'), 1_300], { alerts: ['needs_you'] }],
+    [
+      'alerts once for an ending that a sequence tells seconds late',
+      [sequence('running'), transcript('finished'), 2_500, sequence('finished')],
+      { alerts: ['done'] },
+    ],
+    [
+      'has failed although a hook then says finished',
+      [hook('running'), transcript('failed'), hook('finished', { text: 'I will look' })],
+      { phase: 'failed', answer: undefined, alerts: ['failed'] },
+    ],
+    [
+      'also if the failure is read after that hook',
+      [hook('running'), hook('finished'), transcript('failed', { at: 1_015 })],
+      { phase: 'failed', alerts: ['failed'] },
+    ],
+    [
+      'but has finished if that was a further turn',
+      [transcript('failed'), hook('running'), hook('finished'), transcript('failed', { at: 1_010 })],
+      { phase: 'finished' },
+    ],
+    [
+      'finishes behind an open menu',
+      [hook('running'), status('busy'), status('inMenu'), hook('finished')],
+      { phase: 'finished', alerts: ['done'] },
+    ],
+    [
+      'stays interrupted behind one',
+      [hook('running'), status('idle'), 1_000, status('inMenu')],
+      { phase: 'interrupted' },
+    ],
+    [
       'keeps a request while another tool of its batch ends',
       [hook('asking', { text: 'a\nb' }), status('waiting'), transcript('running')],
       { request: 'a b' },
@@ -289,6 +326,9 @@ describe('who needs the user', () => {
       ['asking', undefined],
     );
   });
+
+  it('is not one that has failed, for the state of a tab where another works', () =>
+    assert.equal(foremost([play(hook('failed')), play(hook('running'))]).phase, 'working'));
 
   it('is told in minutes, hours or days', () =>
     assert.deepEqual([59e3, 6e4, 36e5, 1728e5].map(durationOf), [undefined, '1m', '1h', '2d']));

@@ -82,8 +82,13 @@ for (const adapter of builtInAgents) {
       let onTheWay = [];
       let title;
       let hasReloaded = false;
-      const deliver = (isDue) => {
-        for (const { reports } of onTheWay.filter(isDue)) follower.report(reports);
+      const deliver = async (isDue) => {
+        for (const { reports } of onTheWay.filter(isDue)) {
+          // As in takeHook, the files are read before a hook may end a turn.
+          if (reports[0]?.source === 'hook' && reports[0].turn === 'finished')
+            follower.report(await follower.current());
+          follower.report(reports);
+        }
         onTheWay = onTheWay.filter((one) => !isDue(one));
       };
       const ask = async () => [...missed.slice(-4).flat(), ...(await follower.current())];
@@ -101,14 +106,14 @@ for (const adapter of builtInAgents) {
         // Output keeps its order. After a reload its sequences are gone, and a title is read from the tab or the pane.
         if (step.output && ('title' in step.output || !hasReloaded)) follower.output(step.output);
         if (step.output?.title) title = step.output;
-        deliver(({ due }) => due <= index);
+        await deliver(({ due }) => due <= index);
         if (reloads) {
           hasReloaded = true;
           follower.reload(await ask());
           if (title) follower.output(title);
         }
         if (!step.scene) continue;
-        deliver(({ isFirst }) => isFirst);
+        await deliver(({ isFirst }) => isFirst);
         // A first answer can name the transcript, which the second then reads.
         for (const _ of [1, 2]) follower.report(await ask());
         follower.advanceTo(follower.now + 300);

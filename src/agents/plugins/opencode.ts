@@ -1,5 +1,6 @@
 // Termspan's plugin for OpenCode. It runs in OpenCode's process, adds the MCP server and publishes the state.
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json';
+import type { Facts } from '../report';
 import { requestFor, textOf } from '../wording';
 import { type Publish, serverCommand, statusPublisher } from './publisher';
 
@@ -14,6 +15,9 @@ export class SessionFollower {
   /** How the turn ends, if OpenCode goes idle now. */
   private ending: { turn: 'finished' | 'failed' | 'interrupted'; text?: string } = { turn: 'finished' };
 
+  /** What holds while no request is open. One may come from a session that the user has left. */
+  private turn: Facts = { turn: 'none' };
+
   constructor(private readonly publish: Publish) {}
 
   prompted(session: unknown, parts: unknown): void {
@@ -24,6 +28,7 @@ export class SessionFollower {
       this.publish('conversation', { conversation: this.session });
     }
     const typed = asObjects(parts).filter(({ synthetic }) => !synthetic);
+    this.turn = { turn: 'running' };
     this.publish('prompt', { prompt: textOf(typed), turn: 'running' });
   }
 
@@ -40,7 +45,7 @@ export class SessionFollower {
       this.requests.set(event.id, requestFor(event.permission, input));
     } else if (!this.requests.delete(event.requestID)) return;
     if (event.reply === 'reject' || type.endsWith('.rejected')) this.ending = { turn: 'interrupted' };
-    this.publishOpenTurn();
+    this.publishTurn(this.turn);
   }
 
   private takeOwn(type: unknown, event: JsonObject, info: JsonObject): void {
@@ -63,10 +68,10 @@ export class SessionFollower {
     if (isIdle) {
       this.requests.clear();
       // After an error, idle comes twice.
-      if (this.isBusy) this.publish('turn', { text: this.answer, ...this.ending });
+      if (this.isBusy) this.publishTurn({ text: this.answer, ...this.ending });
     } else {
       this.ending = { turn: 'finished' };
-      if (!this.isBusy) this.publishOpenTurn();
+      if (!this.isBusy) this.publishTurn({ turn: 'running' });
     }
     this.isBusy = !isIdle;
   }
@@ -75,7 +80,7 @@ export class SessionFollower {
     const text = asString(asObject(data).message ?? name);
     this.ending = name === 'MessageAbortedError' ? { turn: 'interrupted' } : { turn: 'failed', text };
     // An unknown model, for one, fails before the session is ever busy.
-    if (!this.isBusy) this.publish('turn', this.ending);
+    if (!this.isBusy) this.publishTurn(this.ending);
   }
 
   private takeMessage({ id, tokens }: JsonObject): void {
@@ -85,9 +90,10 @@ export class SessionFollower {
     if (contextTokens) this.publish('context', { contextTokens });
   }
 
-  private publishOpenTurn(): void {
+  private publishTurn(turn: Facts): void {
+    this.turn = turn;
     const [text] = this.requests.values();
-    this.publish('turn', text ? { turn: 'asking', text } : { turn: 'running' });
+    this.publish('turn', text ? { turn: 'asking', text } : turn);
   }
 }
 

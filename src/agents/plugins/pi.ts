@@ -16,6 +16,11 @@ export interface Pi {
   registerMcpServer?(name: string, server: JsonObject): void;
 }
 
+function endingOf({ stopReason, errorMessage, content }: JsonObject): Facts {
+  if (stopReason === 'error') return { turn: 'failed', text: reasonIn(errorMessage) };
+  return stopReason === 'aborted' ? { turn: 'interrupted' } : { turn: 'finished', text: textOf(content) };
+}
+
 export function followPi(pi: Pi, publish: Publish): void {
   /** What holds once a dialog has closed. */
   let turn: Facts = { turn: 'none' };
@@ -39,11 +44,10 @@ export function followPi(pi: Pi, publish: Publish): void {
   });
   pi.on('agent_end', ({ messages }, context) => {
     const last = asObjects(messages).findLast(({ role }) => role === 'assistant') ?? {};
-    ending =
-      last.stopReason === 'error'
-        ? { turn: 'failed', text: reasonIn(last.errorMessage) }
-        : { turn: 'finished', text: textOf(last.content) };
+    ending = endingOf(last);
     publish('context', { contextTokens: context.getContextUsage()?.tokens ?? undefined });
+    // A release that is too old for MCP may have no agent_settled either.
+    if (!pi.registerMcpServer) publish('turn', (turn = ending));
   });
   // Pi may retry after agent_end, and is settled only here.
   pi.on('agent_settled', ({ aborted }) =>

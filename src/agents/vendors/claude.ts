@@ -90,8 +90,7 @@ function readRecord(record: JsonObject): Facts | undefined {
 
 function readStatus(status: JsonObject, changedAt: number): Report[] {
   const { name, nameSource, waitingFor } = status;
-  // The user has opened a dialog such as /model, which says nothing about the turn.
-  const activity = waitingFor === 'dialog open' ? undefined : activities[String(status.status)];
+  const activity = waitingFor === 'dialog open' ? 'inMenu' : activities[String(status.status)];
   const at = asNumber(status.statusUpdatedAt) ?? changedAt;
   const reports: Report[] = [{ source: 'status', at, activity }];
   // A derived name is only the folder's, with two random letters.

@@ -90,7 +90,7 @@ function sessionReader(): (record: JsonObject) => Facts | undefined {
   };
 }
 
-/** No file shows that a command was approved until it has ended, but its process does. */
+/** No file shows that a call was approved until it has ended. But a command has a process, and our own tools are called. */
 async function approval(subject: Subject, records: JsonObject[], reports: Report[]): Promise<Report[]> {
   const last = reports.findLast(({ turn }) => turn);
   // Only a call that is pending alone has a text.
@@ -99,8 +99,10 @@ async function approval(subject: Subject, records: JsonObject[], reports: Report
     .map(({ payload }) => asObject(payload))
     .findLast(({ type }) => type === 'function_call');
   const command = asString(parseObject(String(call?.arguments))?.cmd)?.trim();
-  const at = command && (await subject.startOf(command, last.at));
-  return at ? [{ source: 'transcript', at: Math.min(at, subject.now), turn: 'running' }] : [];
+  const at = command ? await subject.startOf(command, last.at) : subject.calledAt;
+  return at && at >= last.at
+    ? [{ source: 'transcript', at: Math.min(at, subject.now), turn: 'running' }]
+    : [];
 }
 
 /** The index has a line for the name that Codex makes up, and one for each /rename. */
@@ -134,18 +136,27 @@ async function byPrompt(subject: Subject, prompts: Found[]): Promise<Found | und
   const here: Found[] = [];
   for (const prompt of newer) if (await isInFolder(subject, prompt.id)) here.push(prompt);
   const last = here.at(-1);
-  if (last && (!conversation || now - last.at < recentPromptMs) && (await subject.isAlone()))
-    return since(last);
+  const isLikely =
+    last && (conversation ? now - last.at < recentPromptMs : await isFirstOpened(subject, last.id));
+  if (isLikely && (await subject.isAlone())) return since(last);
 
   if (atTurnStart.some(({ id }) => id === conversation?.id)) return undefined;
-  // With -C or resume, its conversation may be in another folder than its process.
-  const fitting = (here.length > 0 ? here : newer).filter((prompt) => atTurnStart.includes(prompt));
+  // With -C or resume, its first conversation may be in another folder than its process.
+  const fitting = (here.length > 0 || conversation ? here : newer).filter((prompt) =>
+    atTurnStart.includes(prompt),
+  );
   const [only] = fitting;
   return only && fitting.every(({ id }) => id === only.id) ? since(only) : undefined;
 
   function since({ id, at }: Found): Found {
     return { id, at: Math.max(at - 1000, conversation?.at ?? 0) };
   }
+}
+
+/** A Codex opens a conversation as it starts, so a later one may be that of another that has come and gone. */
+async function isFirstOpened(subject: Subject, id: string): Promise<boolean> {
+  const [first] = (await openThreads(subject)).toSorted((a, b) => a.at - b.at);
+  return first?.id === id;
 }
 
 /** Until the next prompt, Codex 0.177 shows /clear, /new and /resume only by a new lock, and by listing its tools. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
+import { isSameFolder } from '../../system/paths';
 import { type Adapter, quietTools, withArgs } from '../adapter';
 import { type Activity, type Facts, isConversationId, type Report } from '../report';
 import type { Account, Subject } from '../subject';
@@ -13,6 +14,8 @@ const wantedLines =
 const maxSessions = 50;
 
 const copilotHome = ({ home, env }: Account): string => env.COPILOT_HOME ?? join(home, '.copilot');
+const sessionFolder = (account: Account, id: string): string =>
+  join(copilotHome(account), 'session-state', id);
 
 function eventReader(): (event: JsonObject) => Facts | undefined {
   const requests = new Map<unknown, string>();
@@ -71,14 +74,30 @@ function eventReader(): (event: JsonObject) => Facts | undefined {
 async function ownSession(subject: Subject, sessions: JsonObject): Promise<string | undefined> {
   const openedAt = (id: string): string => String(asObject(sessions[id]).openedAt);
   const ids = Object.keys(sessions).filter(isConversationId);
+  const unlocked: string[] = [];
   for (const id of ids.sort((a, b) => openedAt(b).localeCompare(openedAt(a))).slice(0, maxSessions)) {
     if (subject.isAnothers(id)) continue;
-    for (const name of await subject.files.names(join(copilotHome(subject), 'session-state', id))) {
-      const pid = /^inuse\.(\d+)\.lock$/.exec(name)?.[1];
-      if (pid && (await subject.owns(Number(pid)))) return id;
-    }
+    const names = await subject.files.names(sessionFolder(subject, id));
+    const pids = names.flatMap((name) => /^inuse\.(\d+)\.lock$/.exec(name)?.[1] ?? []);
+    for (const pid of pids) if (await subject.owns(Number(pid))) return id;
+    if (pids.length === 0 && Date.parse(openedAt(id)) >= subject.startedAt) unlocked.push(id);
+  }
+  return resumedSession(subject, unlocked);
+}
+
+/** Copilot 1.0 locks a resumed session only at the next prompt. Until then, only its folder can tell whose it is. */
+async function resumedSession(subject: Subject, unlocked: string[]): Promise<string | undefined> {
+  const { conversation, cwd, files } = subject;
+  if (conversation && unlocked.includes(conversation.id)) return conversation.id;
+  for (const id of unlocked) {
+    const folder = folderIn(await files.text(join(sessionFolder(subject, id), 'workspace.yaml')));
+    if (folder && cwd && (await isSameFolder(folder, cwd)) && (await subject.isAlone())) return id;
   }
   return undefined;
+}
+
+function folderIn(workspace: { text: string } | undefined): string | undefined {
+  return /^cwd: ([^"'].*)$/m.exec(workspace?.text ?? '')?.[1];
 }
 
 /** The name is the first prompt, or one that the model made, until the user gives one. */
@@ -95,10 +114,10 @@ async function current(subject: Subject): Promise<Report[]> {
   const sessions = parseObject(list?.text ?? '') ?? {};
   const conversation = await ownSession(subject, sessions);
   if (!list || !conversation) return [];
-  const folder = join(copilotHome(subject), 'session-state', conversation);
+  const folder = sessionFolder(subject, conversation);
   const events = reportsOf(await files.records(join(folder, 'events.jsonl'), wantedLines), eventReader());
   const workspace = await files.text(join(folder, 'workspace.yaml'));
-  const cwd = /^cwd: ([^"'].*)$/m.exec(workspace?.text ?? '')?.[1];
+  const cwd = folderIn(workspace);
   // Esc before the first word of an answer leaves no event. Then only this flag tells that the turn is over.
   const last = events.findLast(({ turn }) => turn);
   const working: Activity = last?.turn === 'asking' ? 'waiting' : 'busy';
@@ -114,7 +133,11 @@ export const copilot: Adapter = {
   id: 'copilot',
   title: 'Copilot CLI',
   program: 'copilot',
-  recognise: { path: /(^|\/)copilot(\.exe)?$|\/@github\/copilot\/(npm-loader|index)\.js$/ },
+  recognise: {
+    path: /(^|\/)copilot(\.exe)?$|\/@github\/copilot\/(npm-loader|index)\.js$/,
+    // AWS has a deployment tool of the same name.
+    foreignCommands: ['app', 'deploy', 'env', 'job', 'pipeline', 'run', 'secret', 'storage', 'svc', 'task'],
+  },
   launch: {
     args: {
       prompt: ['--interactive={prompt}'],

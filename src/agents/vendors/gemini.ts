@@ -37,9 +37,9 @@ function readHook(input: JsonObject): Facts | undefined {
       return { turn: 'asking', text: requestFor(details.toolName ?? details.type, details) };
     }
     case 'AfterAgent': {
-      // This also follows an error, which only the transcript tells of.
+      // This also follows an error, which only the transcript tells of, and which then counts instead.
       const text = asString(input.prompt_response);
-      return text === '[no response text]' ? { activity: 'idle' } : { turn: 'finished', text };
+      return { turn: 'finished', text: text === '[no response text]' ? undefined : text };
     }
     default:
       return undefined;
@@ -48,7 +48,8 @@ function readHook(input: JsonObject): Facts | undefined {
 
 /** An answer cannot be told from a message whose tool calls are still to be added, so no record means "finished". */
 function readRecord({ type, content, tokens }: JsonObject): Facts | undefined {
-  if (type === 'error')
+  // The errors of its slash commands are recorded too.
+  if (type === 'error' && textOf(content).includes('[API Error'))
     return { turn: 'failed', text: reasonIn(textOf(content).replace(/^\[([^]*)\]$/, '$1')) };
   if (type === 'info') return textOf(content) === 'Request cancelled.' ? { turn: 'interrupted' } : undefined;
   if (type === 'gemini') return { contextTokens: asNumber(asObject(tokens).total) };

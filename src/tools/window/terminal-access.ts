@@ -93,9 +93,13 @@ export function terminalAccess(parts: Parts): TerminalAccess {
     list: () => Promise.all(terminals.list().map(describe)),
     async describe(id) {
       await refresh(id);
+      // Text for a suspended agent would go to the shell, so the user is asked then too.
       const mayBeAsking = roster
         .in(id)
-        .some(({ phase, kind }) => phase === 'needs_you' || (phase === 'unknown' && builtInAgent(kind)));
+        .some(
+          ({ phase, kind }) =>
+            phase === 'needs_you' || (looks[phase].state === 'unknown' && builtInAgent(kind)),
+        );
       const since = agentIn(id)?.since ?? 0;
       return { ...(await describe(get(id))), tab: tabOf(get(id), terminals, roster), mayBeAsking, since };
     },
