@@ -162,6 +162,13 @@ describe('each agent, typed by its name after Set Up', () => {
       }
       terminal = await connected(ready);
       await expect('Resume');
+      // Gemini CLI drops keys for a moment while it loads the history, with or without Termspan.
+      await waitFor('a second in which it takes every key', async () => {
+        await keyboard.type('z'.repeat(20), { delay: 50 });
+        const isWhole = await window.shows(/z{20}/, 2_000).catch(() => false);
+        await keyboard.press('Control+U');
+        return isWhole;
+      });
       const resumed = script();
       await tell(resumed.prompt);
       assert.match((await resumed.request(0)).conversation, /Second line/);
