@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { artifacts } from '../../scripts/places';
+import { ensureAgents } from '../../scripts/programs';
 import { builtInAgent } from '../../src/agents/registry';
 import { manners } from '../support/agents';
 import {
@@ -51,7 +52,8 @@ describe("real agents' states, as people run them with no Set Up", () => {
 
   function privateTmux() {
     const socket = join(scratchFolder(), 'tmux');
-    const tmux = (...args) => String(execFileSync('tmux', ['-S', socket, ...args], { stdio: 'pipe' }));
+    const env = { PATH: [...ensureAgents(), process.env.PATH].join(delimiter) };
+    const tmux = (...args) => String(execFileSync('tmux', ['-S', socket, ...args], { env, stdio: 'pipe' }));
     afterTest(() => tmux('kill-server'));
     return { tmux, command: `tmux -S ${socket} -f /dev/null` };
   }
@@ -80,7 +82,7 @@ describe("real agents' states, as people run them with no Set Up", () => {
       await row('ready', 'Codex');
       (await beginTurn(codex.shell('touch asked')))();
       await row('needs you');
-      await shared.window.row(/^\s*\S+: touch asked/).waitFor();
+      await shared.window.row(/Asks .*touch asked/).waitFor();
       await terminal.named(/^🔔 do task/);
       await answerPrompt(codex.asks, 'Enter');
       await row('finished');
@@ -160,7 +162,7 @@ describe("real agents' states, as people run them with no Set Up", () => {
     await window.page.getByRole('menuitem', { name: 'Show State Changes' }).click({ delay: 200 });
     const changes = window.page.locator('.quick-input-widget', { hasText: 'State Changes of By command' });
     assert.match(await changes.innerText(), /finished[^]*By \w+: [^]*working[^]*ready/);
-    await window.page.screenshot({ path: join(artifacts, 'state-changes.png') });
+    await window.page.screenshot({ path: join(artifacts, 'state-changes.png'), animations: 'disabled' });
     assert.match(window.log(), new RegExp(`claude in ${terminal.id}: working → finished, by \\w+: `));
   });
 
@@ -189,7 +191,7 @@ describe("real agents' states, as people run them with no Set Up", () => {
     await row('finished', 'By Claude');
     await terminal.named('✓ By Claude');
 
-    tmux('new-window', 'codex --no-daemon');
+    tmux('new-window', '-c', window.folder, 'codex --no-daemon');
     await window.shows(codex.ready);
     await row('ready', 'Codex');
     (await beginTurn(codex.shell('touch asked')))();
