@@ -14,14 +14,19 @@ import {
   shared,
   showSequences,
   tell,
-  usesEditor,
+  usesOwnEditor,
 } from '../support/editor';
 import { afterTest, scratchFolder } from '../support/scratch';
 
 const { claude, codex } = manners;
 
 describe("real agents' states, as people run them with no Set Up", () => {
-  usesEditor();
+  // These tests leave the panel maximised and Codex's daemon running.
+  usesOwnEditor();
+  before(async () => {
+    await shared.window.offer('Set up Termspan');
+    await shared.window.reset();
+  });
   beforeEach(async () => {
     await showSequences();
     await shared.window.showAgents();
