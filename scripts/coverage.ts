@@ -13,12 +13,16 @@ import { type CoverageMapData, createCoverageMap } from 'istanbul-lib-coverage';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import { root } from './places';
 
-/** Left out are the entry points of the agents' plugins, and the calls into macOS and Windows themselves. */
 const gated = [
-  /^(base|wire|shim|bridge|git|roster|terminals|install\/set-up|cli\/daemon)\/.*\.ts$/,
+  /^(base|wire|shim|bridge|git|roster|agents|terminals|system|install\/set-up|cli\/daemon)\/.*\.ts$/,
   /^cli\/client\/daemon-.*\.ts$/,
-  /^agents\/(?!.*-entry).*\.ts$/,
-  /^system\/(?!processes\/(macos-kernel|windows-api)).*\.ts$/,
+];
+const exempt = [
+  // These run inside an agent.
+  /^agents\/plugins\/.*-entry\.ts$/,
+  // All or much of these runs only on macOS or Windows.
+  /^system\/(console-helper|windows-console|process-tree)\.ts$/,
+  /^system\/processes\/(system|native|fallback|macos-kernel|windows-api)\.ts$/,
 ];
 const leastPercent = 90;
 
@@ -45,7 +49,8 @@ export function instrumentedCopy(): { folder: string; holds: () => boolean } {
     parserPlugins: ['typescript'],
   });
   for (const name of readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' })) {
-    if (!gated.some((pattern) => pattern.test(name.replaceAll('\\', '/')))) continue;
+    const matches = (pattern: RegExp): boolean => pattern.test(name.replaceAll('\\', '/'));
+    if (!gated.some(matches) || exempt.some(matches)) continue;
     const file = join(folder, 'src', name);
     writeFileSync(file, `${instrumenter.instrumentSync(readFileSync(file, 'utf8'), name)}\n${saver}`);
     map.addFileCoverage(instrumenter.lastFileCoverage());

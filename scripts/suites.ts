@@ -14,6 +14,7 @@ const integration = [
   'tmux',
   'bridge/elicitation',
   'bridge/tmux-callers',
+  'system/real-tty',
   'system/shells',
   'system/windows-live',
 ];

@@ -77,7 +77,7 @@ export interface Connecting {
   /** The file that shows whether it has been added for good, and the sign in it. */
   registration?(account: Account): { file: string; sign: RegExp };
   /** Arguments that give it Termspan for one launch. */
-  carry?(installation: Installation): string[];
+  carry?: (installation: Installation) => string[];
   /** Arguments that let it title and notify without asking. */
   preAllow?: string[];
   /** What Set Up changes in its configuration. With no `connect` here, its own command is run. */

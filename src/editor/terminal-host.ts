@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
-import type { HostTerminal, TerminalHost } from '../terminals/host';
+import type { TerminalHost } from '../terminals/host';
 
 const { window, commands } = vscode;
 
-/** Every terminal that the rest of Termspan holds came from this host. */
-const own = (terminal: HostTerminal): vscode.Terminal => terminal as vscode.Terminal;
+const shutdown: number = vscode.TerminalExitReason.Shutdown;
 
 const isTerminalTab = (tab: vscode.Tab): boolean => tab.input instanceof vscode.TabInputTerminal;
 
@@ -18,7 +17,7 @@ export const terminalHost: TerminalHost = {
   active: () => window.activeTerminal,
   create: (options) => window.createTerminal(options),
   defaultShell: () => vscode.env.shell,
-  isClosedByShutdown: (terminal) => own(terminal).exitStatus?.reason === vscode.TerminalExitReason.Shutdown,
+  isClosedByShutdown: (terminal) => terminal.exitStatus?.reason === shutdown,
   onDidOpen: (listener) => window.onDidOpenTerminal(listener),
   onDidClose: (listener) => window.onDidCloseTerminal(listener),
   onDidChange: (listener) =>
@@ -37,7 +36,10 @@ export const terminalHost: TerminalHost = {
   isInFrontOfEditorArea(terminal) {
     const tab = window.tabGroups.activeTabGroup.activeTab;
     return (
-      tab !== undefined && isTerminalTab(tab) && tab.label === terminal.name && !openedBehind(own(terminal))
+      tab !== undefined &&
+      isTerminalTab(tab) &&
+      tab.label === terminal.name &&
+      !window.terminals.some((open) => open === terminal && openedBehind(open))
     );
   },
   renameActive: (name) => commands.executeCommand('workbench.action.terminal.renameWithArg', { name }),

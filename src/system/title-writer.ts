@@ -1,7 +1,7 @@
 import { isWindows, windowsProgram } from './platform';
 import type { Command } from './run';
 import { writeToTty } from './tty';
-import { visitConsole } from './windows-console';
+import { consoleTitleWriter } from './windows-console';
 
 /** Sets a terminal's title from outside, with the same effect as a program in it would have. */
 export interface TitleWriter {
@@ -19,16 +19,7 @@ const bySequence: TitleWriter = {
 
 /** `dist` is the folder of the bundles, which holds the helper for Windows. */
 export function systemTitleWriter(dist: string): TitleWriter {
-  if (!isWindows) return bySequence;
-  const succeeds = (work: Promise<unknown>): Promise<boolean> =>
-    work.then(
-      () => true,
-      () => false,
-    );
-  return {
-    isAvailable: () => succeeds(import('koffi')),
-    write: ({ pid }, titles) => succeeds(visitConsole(dist, pid, titles)),
-  };
+  return isWindows ? consoleTitleWriter(dist) : bySequence;
 }
 
 /** A program that keeps a terminal open and does nothing, with none of the user's start-up files. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { cleanEnvironment } from './environment';
 import { failureOf, runProgram } from './run';
+import type { TitleWriter } from './title-writer';
 
 /**
  * Gives these titles in turn to the console that process `pid` runs in, and lists the processes there.
@@ -17,4 +18,16 @@ export async function visitConsole(dist: string, pid: number, titles: string[]):
   const failure = failureOf(ran);
   if (failure) throw new Error(`The console of process ${pid} cannot be reached: ${failure}`);
   return ran.stdout.split(' ').filter(Boolean).map(Number);
+}
+
+export function consoleTitleWriter(dist: string): TitleWriter {
+  const succeeds = (work: Promise<unknown>): Promise<boolean> =>
+    work.then(
+      () => true,
+      () => false,
+    );
+  return {
+    isAvailable: () => succeeds(import('koffi')),
+    write: ({ pid }, titles) => succeeds(visitConsole(dist, pid, titles)),
+  };
 }

@@ -12,7 +12,7 @@ export interface HostTerminal {
   /** What its tab says. */
   readonly name: string;
   readonly processId: PromiseLike<number | undefined>;
-  readonly exitStatus: { readonly code: number | undefined } | undefined;
+  readonly exitStatus: { readonly code: number | undefined; readonly reason?: number } | undefined;
   readonly state: { readonly isInteractedWith: boolean };
   readonly creationOptions: { readonly name?: string };
   readonly shellIntegration:

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { publishedReports } from '../../src/agents/plugins/installed';
 import { pluginIn, SessionFollower } from '../../src/agents/plugins/opencode';
 import { extensionIn, followPi } from '../../src/agents/plugins/pi';
+import { newPublisher } from '../../src/agents/plugins/publisher';
 import { WatchedFiles } from '../../src/roster/watched-files';
 import { afterTest, cleansUp, scratchFolder, waitFor } from '../support/scratch';
 
@@ -133,6 +134,17 @@ describe('the extension for Pi', () => {
 
 describe("a plugin in its agent's process", () => {
   cleansUp();
+
+  it('removes its file when the agent exits, and throws nothing if it has none', async () => {
+    const folder = scratchFolder();
+    const publish = newPublisher(folder);
+    const atExit = process.listeners('exit').at(-1);
+    atExit();
+    publish('turn', { turn: 'running' });
+    await waitFor('its file', () => readdirSync(join(folder, 'status')).includes(`${process.pid}.json`));
+    atExit();
+    assert.deepEqual(readdirSync(join(folder, 'status')), []);
+  });
 
   it("adds the server beside the user's, and publishes one file that a window can read", async () => {
     const folder = scratchFolder();

@@ -123,8 +123,9 @@ describe('an adapter', () => {
   it('starts no process for an ordinary tool call', () => {
     const home = new Home('/h', 'linux');
     for (const { id, connect } of builtInAgents) {
-      const { 'allow/hooks/hooks.json': _forTwoOfOurs, ...files } =
-        connect.files?.(home.installation(id)) ?? {};
+      const files = connect.files?.(home.installation(id)) ?? {};
+      // This hook runs for two of Termspan's own tools only.
+      delete files['allow/hooks/hooks.json'];
       assert.doesNotMatch(JSON.stringify(files), /P(re|ost)ToolUse|(Before|After)Tool/);
     }
   });

@@ -8,7 +8,7 @@ import { directRunner } from '../../src/tmux/runner';
 import { Tmux } from '../../src/tmux/tmux';
 import { connectCli, connectClient } from '../support/clients';
 import { fakeWindow } from '../support/fake-window';
-import { afterTest, cleansUp, cli, scratchFolder, waitFor } from '../support/scratch';
+import { afterTest, cleansUp, cli, scratchFolder, useEnvironment, waitFor } from '../support/scratch';
 import { startTmux } from '../support/tmux';
 
 describe('a caller in tmux', () => {
@@ -21,9 +21,7 @@ describe('a caller in tmux', () => {
       seen: (caller) => seen.push(caller.terminal),
     };
     // The window's tmux must not see the user's own sockets.
-    const { TMUX_TMPDIR } = process.env;
-    process.env.TMUX_TMPDIR = server.folder;
-    afterTest(() => (TMUX_TMPDIR ? (process.env.TMUX_TMPDIR = TMUX_TMPDIR) : delete process.env.TMUX_TMPDIR));
+    useEnvironment({ TMUX_TMPDIR: server.folder });
     const window = await fakeWindow(folder, { host });
     const path = join(folder, 'agent');
     const listener = createServer().listen(path);

@@ -94,7 +94,7 @@ const proofs = {
   },
   'A stored file loses nothing': {
     'system/json-file': ['loses no update', 'is not overwritten when it', 'is not taken for absent'],
-    'editor/stores': ['lose nothing when two windows write at once'],
+    'roster/stores': ['lose nothing when two windows write at once'],
   },
   'Input reaches a pane': {
     'tmux/versions': ['arrives unchanged from every tool', 'gets no input from any tool if the check fails'],

@@ -13,7 +13,7 @@ for (const adapter of builtInAgents) {
     const [start, ...steps] = recordingOf(adapter.id);
 
     /** Plays the recording as it happened, from the sources that `keeps` lets through. */
-    async function replay(keeps = (_step) => true) {
+    async function replay(keeps = Boolean) {
       const files = recordedFiles();
       const follower = new Follower(adapter, start, files.reader);
       const scenes = {};
@@ -115,7 +115,8 @@ for (const adapter of builtInAgents) {
         if (!step.scene) continue;
         await deliver(({ isFirst }) => isFirst);
         // A first answer can name the transcript, which the second then reads.
-        for (const _ of [1, 2]) follower.report(await ask());
+        follower.report(await ask());
+        follower.report(await ask());
         follower.advanceTo(follower.now + 300);
         // Only a sequence tells of Codex's dialog at its start.
         const expected = step.scene === 'trust hooks' && hasReloaded ? 'unknown' : step.phase;

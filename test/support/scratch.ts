@@ -21,6 +21,15 @@ export async function cleanUp() {
 
 export const cleansUp = () => afterEach(cleanUp);
 
+/** Sets variables of this process for the rest of the test. */
+export function useEnvironment(variables) {
+  for (const [name, value] of Object.entries(variables)) {
+    const before = process.env[name];
+    afterTest(() => (before === undefined ? delete process.env[name] : (process.env[name] = before)));
+    process.env[name] = value;
+  }
+}
+
 export function scratchFolder() {
   const folder = realpathSync.native(
     mkdtempSync(join(process.platform === 'win32' ? tmpdir() : '/tmp', 'termspan-test-')),

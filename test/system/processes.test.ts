@@ -8,6 +8,7 @@ import { foregroundOf } from '../../src/system/processes/foreground';
 import { linuxProcesses, parseStat } from '../../src/system/processes/linux';
 import { macProcesses, parseArguments } from '../../src/system/processes/macos';
 import { query } from '../../src/system/processes/query';
+import { startTimeOf } from '../../src/system/processes/start-time';
 import { systemProcesses } from '../../src/system/processes/system';
 import { askingAgain, livenessOf } from '../../src/system/processes/table';
 import { windowsProcesses } from '../../src/system/processes/windows';
@@ -37,6 +38,14 @@ describe("this system's process table", () => {
   it('asks other programs in one language and zone, and takes a failure for no answer', async () => {
     assert.equal(await query(process.execPath, ['-p', 'process.env.TZ']), 'UTC\n');
     await assert.rejects(query(process.execPath, ['-e', 'process.exit(1)']), /status 1/);
+  });
+});
+
+describe("a process's start", () => {
+  it('is a time of day, from the count that each system gives', () => {
+    assert.equal(startTimeOf({ start: '1700000000' }, 'darwin'), 1_700_000_000_000);
+    assert.equal(startTimeOf({ start: '133444736005000000' }, 'win32'), 1_700_000_000_500);
+    assert.equal(startTimeOf({ start: '9'.repeat(14) }, 'linux'), 0);
   });
 });
 

@@ -69,6 +69,18 @@ describe('shell quoting', () => {
 describe("an agent's command line", () => {
   cleansUp();
 
+  it('runs several lines as one command in a folder, in PowerShell', () => {
+    const env = { PATH: process.env.PATH, HOME: scratchFolder(), LANG: 'C.UTF-8', ...quietPowerShell };
+    const cwd = join(env.HOME, "it's [a] folder");
+    mkdirSync(cwd);
+    const line = lineFor('powershell', '$word = "é"\n"$word $PWD"', cwd);
+    assert.doesNotMatch(line, /\n/);
+    assert.equal(String(execFileSync(ensurePowerShell(), ['-c', line], { env })), `é ${cwd}\n`);
+  });
+
+  it('changes the drive with the folder, in cmd', () =>
+    assert.equal(lineFor('cmd', 'dir', 'D:\\A B'), 'cd /d "D:\\A B" && dir'));
+
   for (const shell of ['bash', 'zsh', 'fish', 'sh']) {
     it(`runs any text as one command in any folder, in ${shell}`, () => {
       const env = { PATH: process.env.PATH, HOME: scratchFolder(), LANG: 'C.UTF-8' };

@@ -44,6 +44,18 @@ describe('recorded output', () => {
     );
   });
 
+  it('seeks no text in an ignored command, in one that is older, or twice in the same output', () => {
+    const recording = new Recording(true);
+    recording.append(recording.begin('old', false), 'ready');
+    const from = recording.position;
+    const ignored = recording.begin('ignored', true);
+    recording.append(ignored, 'ready');
+    const found = textSearch(recording, 'ready', from, [ignored]);
+    assert.equal(found(), false);
+    recording.append(recording.begin('new', true), 'ready');
+    assert.deepEqual([found(), found()], [true, false]);
+  });
+
   it('renders as a person would see it', async () => {
     const output = 'a\r\nb\r\n\x1b[2A\x1b[2K\x1b[1mA\x1b[m\r\n\r\n1%\r100%\r\nwrapped  日本語 line\r\n';
     assert.deepEqual((await render(Buffer.from(output), { cols: 10, rows: 5 })).lines, [

@@ -43,6 +43,10 @@ describe('the runtime folder', () => {
     assert.throws(() => listWindows(join(folder, 'link')), /symbolic link/);
     chmodSync(folder, 0o755);
     assert.throws(() => listWindows(folder), /chmod go-rwx/);
+    const { getuid } = process;
+    afterTest(() => (process.getuid = getuid));
+    process.getuid = () => getuid() + 1;
+    assert.throws(() => listWindows(folder), /another user/);
   });
 
   it('loses an endpoint only when its process is gone and nothing listens', async () => {

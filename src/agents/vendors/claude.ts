@@ -112,7 +112,7 @@ async function current(subject: Subject): Promise<Report[]> {
   if (file?.status.status) {
     const { sessionId: conversation, cwd } = file.status;
     if (isConversationId(conversation) && basename(transcript ?? '') !== `${conversation}.jsonl`) {
-      const project = String(cwd ?? subject.cwd).replace(/[^a-zA-Z\d]/g, '-');
+      const project = (asString(cwd) ?? subject.cwd ?? '').replace(/[^a-zA-Z\d]/g, '-');
       transcript = join(root, 'projects', project, `${conversation}.jsonl`);
       reports.push({ source: 'status', at: file.at, conversation, transcript, cwd: asString(cwd) });
     }

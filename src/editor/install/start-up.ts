@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors';
-import { terminalVariables, type Variable } from '../../install/environment';
+import { terminalVariables, type Variable, type Variable } from '../../install/environment';
 import { setUpRecord } from '../../install/set-up/record';
 import { Upkeep } from '../../install/upkeep';
 import { serverInfo } from '../../wire/protocol';
@@ -23,8 +23,8 @@ export async function startUp(context: vscode.ExtensionContext, workbench: Workb
       const isWhole = !status.has('launcher');
       const variables = isWhole
         ? await terminalVariables(circumstancesOf(home), sequences.reachTabs())
-        : undefined;
-      setVariables(context.environmentVariableCollection, variables ?? new Map());
+        : new Map<string, Variable>();
+      setVariables(context.environmentVariableCollection, variables);
     });
   };
   const upkeep = new Upkeep(home, source, (problem) => {
