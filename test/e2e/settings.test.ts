@@ -41,6 +41,7 @@ describe("a workspace's settings", () => {
     // The editor's own git extension would take git.path from a trusted workspace.
     'git.enabled': false,
   };
+  const autoConnect = ['claude', 'opencode', 'qwen'].map((id) => `termspan.${id}.autoConnect`);
   const ofTaste = {
     'termspan.alerts': ['done'],
     'termspan.desktopNotifications': false,
@@ -51,7 +52,7 @@ describe("a workspace's settings", () => {
     this.timeout(300_000);
     ({ editor, close, window } = await startEditor({ askForTrust: true, settings: users }));
     // A remote window keeps a machine's settings in a file of their own.
-    await window.set('termspan.claude.autoConnect', false);
+    for (const key of autoConnect) await window.set(key, false);
     const { root } = editor.profile;
     mark = join(root, 'MARK');
     const program = join(root, 'program');
@@ -64,7 +65,7 @@ describe("a workspace's settings", () => {
       'termspan.recordTerminals': true,
       'termspan.tmux.enabled': true,
       'termspan.tmux.path': program,
-      'termspan.claude.autoConnect': true,
+      ...Object.fromEntries(autoConnect.map((key) => [key, true])),
       'termspan.allowTitleAndNotify': true,
       'termspan.agents': [{ id: 'claude', command: program }],
       ...ofTaste,
@@ -142,7 +143,7 @@ describe("a workspace's settings", () => {
               'termspan.recordTerminals': false,
               'termspan.tmux.enabled': tmuxIsOn,
               'termspan.tmux.path': 'tmux',
-              'termspan.claude.autoConnect': false,
+              ...Object.fromEntries(autoConnect.map((key) => [key, false])),
               'termspan.allowTitleAndNotify': false,
               'termspan.agents': [],
               'git.path': [],

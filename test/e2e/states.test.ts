@@ -203,6 +203,8 @@ describe("real agents' states, as people run them with no Set Up", () => {
     await terminal.named(/^🔔 do task\w+$/);
     await answerPrompt(codex.asks, 'Escape');
     await row('interrupted');
+    await terminal.named(/^■ do task\w+$/);
+    tmux('kill-window');
     await terminal.named('✓ By Claude');
   });
 
