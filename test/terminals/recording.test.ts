@@ -66,6 +66,13 @@ describe('recorded output', () => {
     ]);
   });
 
+  it('renders long output whole, up to its scrollback', async () => {
+    const lines = Array.from({ length: 3_000 }, (_, n) => `日本語 ${n} wraps`);
+    const rendered = await render(Buffer.from(lines.slice(1_500).join('\n')), { cols: 12, rows: 5 });
+    assert.deepEqual(rendered, { lines: lines.slice(1_500), cut: false });
+    assert.ok((await render(Buffer.from(lines.join('\n')), { cols: 12, rows: 5 })).cut);
+  });
+
   it('finds text among escapes', () => {
     fc.assert(
       fc.property(awkwardText(), awkwardText(), (text, title) => {

@@ -1,8 +1,10 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { Terminal } from '@xterm/headless';
 
 const scrollback = 4_000;
-/** The emulator gives the event loop a turn between pieces, but not within one. */
-const pieceBytes = 4_096;
+// Other extensions share this thread, so rendering stops for a moment after this many bytes or rows.
+const bytesInTurn = 4_096;
+const rowsInTurn = 200;
 
 /** Output as a person would see it: no escapes, a progress bar as its last state, and wrapped lines whole. */
 export async function render(
@@ -18,12 +20,12 @@ export async function render(
     logLevel: 'off',
   });
   try {
-    for (let at = 0; at < output.length; at += pieceBytes)
-      terminal.write(output.subarray(at, at + pieceBytes));
-    await new Promise<void>((resolve) => terminal.write('', resolve));
+    for (let at = 0; at < output.length; at += bytesInTurn)
+      await new Promise<void>((resolve) => terminal.write(output.subarray(at, at + bytesInTurn), resolve));
     const { active } = terminal.buffer;
     const lines: string[] = [];
     for (let y = 0; y < active.length; y++) {
+      if ((y + 1) % rowsInTurn === 0) await delay(1);
       const row = active.getLine(y);
       lines.push((row?.isWrapped ? (lines.pop() ?? '') : '') + (row?.translateToString(true) ?? ''));
     }
