@@ -101,14 +101,18 @@ export class WatchedFiles implements AgentFiles {
   }
 
   private open(folder: string): FSWatcher | undefined {
+    // A watcher stays on a folder that has been removed, and hears nothing of the new one.
+    const removed = (): void => {
+      this.unwatch(folder);
+      this.changed(true);
+    };
     const watcher = watchFolder(folder, (name) => {
-      // A watcher stays on a folder that has been removed, and hears nothing of the new one.
-      const isRemoved = name === basename(folder);
       const names = this.wanted.get(folder);
       const wanted = names?.get(name) ?? names?.get(anyName);
-      if (isRemoved) this.unwatch(folder);
-      if (wanted || isRemoved) this.changed(wanted?.isLog ?? true);
-    });
+      // Windows tells of the removal by the folder's full path, or by an error.
+      if (basename(name) === basename(folder)) removed();
+      else if (wanted) this.changed(wanted.isLog);
+    })?.on('error', removed);
     if (watcher) this.watchers.set(folder, watcher);
     return watcher;
   }

@@ -8,7 +8,7 @@ import { requestOf } from '../../src/roster/summary';
 import { fakeClock } from '../support/clock';
 import { fakeProcesses } from '../support/fake-terminals';
 import { rosterIn } from '../support/roster';
-import { afterTest, cleansUp, scratchFolder, waitFor } from '../support/scratch';
+import { afterTest, cleansUp, onWindows, scratchFolder, waitFor } from '../support/scratch';
 
 describe('the roster', () => {
   cleansUp();
@@ -61,7 +61,8 @@ describe('the roster', () => {
     await roster.refresh('t1');
     status({ status: 'idle' });
     await reaches('ready');
-    rmSync(join(home, '.claude'), { recursive: true });
+    // Wine cannot remove a folder that is being watched.
+    if (!onWindows) rmSync(join(home, '.claude'), { recursive: true });
     status({ status: 'waiting' });
     await reaches('needs_you');
   });

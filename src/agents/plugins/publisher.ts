@@ -4,6 +4,7 @@ import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promise
 import { join } from 'node:path';
 import { asString, isStringList, parseObject } from '../../base/json';
 import { headAndTail } from '../../base/text';
+import { whileBusy } from '../../system/files';
 import { isRunning } from '../../system/processes/running';
 import type { Command } from '../../system/run';
 import { type Facts, maxAnswerBytes } from '../report';
@@ -35,7 +36,7 @@ export function newPublisher(pluginFolder: string): Publish {
     await writeFile(`${path}.tmp`, JSON.stringify({ version: 1, reports: [...slots.values()] }), {
       mode: 0o600,
     });
-    await rename(`${path}.tmp`, path);
+    await whileBusy(() => rename(`${path}.tmp`, path));
   };
   process.once('exit', () => removeQuietly(path));
   return (slot, facts) => {
