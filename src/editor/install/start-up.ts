@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors';
-import { terminalVariables, type Variable, type Variable } from '../../install/environment';
+import { terminalVariables, type Variable } from '../../install/environment';
 import { setUpRecord } from '../../install/set-up/record';
 import { Upkeep } from '../../install/upkeep';
 import { serverInfo } from '../../wire/protocol';
