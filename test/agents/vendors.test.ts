@@ -179,6 +179,21 @@ describe("an agent's own files", () => {
   };
   const all = async (key, ...args) => (await current(...args)).flatMap((report) => report[key] ?? []);
 
+  for (const [types, working, activity] of [
+    [['session.start'], true, 'idle'],
+    [['user.message', 'assistant.message'], true, 'idle'],
+    [['user.message'], false, 'busy'],
+    [['assistant.message', 'assistant.turn_start'], false, 'busy'],
+    [['session.usage_record'], true, 'busy'],
+  ]) {
+    it(`say that Copilot CLI is ${activity} after ${types.join(' and ')}, with its flag ${working}`, async () => {
+      add('.copilot/open-sessions-state.json', { s: { working } });
+      add('.copilot/session-state/s/inuse.7.lock', '');
+      add('.copilot/session-state/s/events.jsonl', ...types.map((type) => ({ type, timestamp })));
+      assert.deepEqual(await all('activity', 'copilot'), [activity]);
+    });
+  }
+
   for (const [status, activity] of [
     [{ status: 'shell' }, ['idle']],
     [{ status: 'waiting', waitingFor: 'input needed' }, ['waiting']],

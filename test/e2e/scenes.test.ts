@@ -57,6 +57,8 @@ describe('each agent, typed by its name after Set Up', () => {
         if (marks[table[scene]]) await terminal.named(`${marks[table[scene]]} ${label}`);
       };
       const answer = (key) => answerPrompt(asks, key);
+      // Copilot drops a prompt that comes while it says "Cancelling".
+      const cancelled = async () => id === 'copilot' && window.shows(ready);
       const listed = async () =>
         (await observer.call('list_terminals')).terminals.find((one) => one.id === terminal.id);
 
@@ -111,6 +113,7 @@ describe('each agent, typed by its name after Set Up', () => {
       await row('needs you').waitFor();
       await answer('Escape');
       await expect('Refuse');
+      await cancelled();
 
       const endless = script(gate().step);
       await tell(endless.prompt);
@@ -120,6 +123,7 @@ describe('each agent, typed by its name after Set Up', () => {
       await expect('Esc');
       // Some put the prompt back for editing.
       await keyboard.press('Control+U');
+      await cancelled();
 
       const failing = gate(400);
       await tell(script(failing.step).prompt);

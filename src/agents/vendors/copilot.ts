@@ -10,7 +10,7 @@ import { reasonIn, requestFor } from '../wording';
 // Its own files tell every state, so it needs no hooks.
 
 const wantedLines =
-  /^\{"type":"(user\.|assistant\.message|permission\.|tool\.execution_|abort|session\.(error|usage_r))/;
+  /^\{"type":"(user\.|assistant\.(message|turn_start)|permission\.|tool\.execution_|abort|session\.(start|error|usage_r))/;
 const maxSessions = 50;
 
 const copilotHome = ({ home, env }: Account): string => env.COPILOT_HOME ?? join(home, '.copilot');
@@ -53,6 +53,8 @@ function eventReader(): (event: JsonObject) => Facts | undefined {
       }
       case 'tool.execution_complete':
         return requests.delete(data.toolCallId) ? open() : undefined;
+      case 'assistant.turn_start':
+        return open();
       case 'assistant.message':
         if (asObjects(data.toolRequests).length > 0) return open();
         return { turn: 'finished', text: asString(data.content) };
@@ -108,6 +110,18 @@ function nameIn({ text, at }: { text: string; at: number }): Report[] {
     : [];
 }
 
+/**
+ * Esc before the first word of an answer takes the prompt out of the event file again, and leaves no event. So
+ * Copilot is idle whenever the file ends with no open turn. Nothing if the part that was read holds no turn.
+ */
+function activityIn(records: JsonObject[], events: Report[], startedAt: number): Activity | undefined {
+  const last = events.findLast(({ turn }) => turn);
+  if (!last) return records.some(({ type }) => type === 'session.start') ? 'idle' : undefined;
+  if (last.at < startedAt) return 'idle';
+  if (last.turn === 'asking') return 'waiting';
+  return last.turn === 'running' ? 'busy' : 'idle';
+}
+
 async function current(subject: Subject): Promise<Report[]> {
   const { files } = subject;
   const list = await files.text(join(copilotHome(subject), 'open-sessions-state.json'));
@@ -115,15 +129,17 @@ async function current(subject: Subject): Promise<Report[]> {
   const conversation = await ownSession(subject, sessions);
   if (!list || !conversation) return [];
   const folder = sessionFolder(subject, conversation);
-  const events = reportsOf(await files.records(join(folder, 'events.jsonl'), wantedLines), eventReader());
+  const eventFile = join(folder, 'events.jsonl');
+  const at = Math.max(list.at, (await files.changedAt(eventFile)) ?? 0);
+  const records = await files.records(eventFile, wantedLines);
+  const events = reportsOf(records, eventReader());
   const workspace = await files.text(join(folder, 'workspace.yaml'));
   const cwd = folderIn(workspace);
-  // Esc before the first word of an answer leaves no event. Then only this flag tells that the turn is over.
-  const last = events.findLast(({ turn }) => turn);
-  const working: Activity = last?.turn === 'asking' ? 'waiting' : 'busy';
-  const activity = asObject(sessions[conversation]).working ? working : 'idle';
+  // Copilot 1.0 misses some changes of this flag, so it counts only where the events tell nothing.
+  const flag = asObject(sessions[conversation]).working ? 'busy' : 'idle';
+  const activity = activityIn(records, events, subject.startedAt) ?? flag;
   return [
-    { source: 'status', at: list.at, conversation, cwd, activity, turn: 'none' },
+    { source: 'status', at, conversation, cwd, activity, turn: 'none' },
     ...events,
     ...(workspace ? nameIn(workspace) : []),
   ];
