@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRegistered, runAgentCommand } from '../../src/agents/own-commands';
 import { builtInAgent } from '../../src/agents/registry';
@@ -20,7 +20,7 @@ describe("an agent's own configuration", () => {
   });
 
   it('is changed from the home folder, outside any project', async () => {
-    const home = realpathSync(scratchFolder());
+    const home = scratchFolder();
     useEnvironment({ HOME: home, USERPROFILE: home });
     const { stdout } = await runAgentCommand({ program: process.execPath }, ['-p', 'process.cwd()']);
     assert.equal(stdout.trim(), home);

@@ -9,6 +9,7 @@ import { manners } from '../support/agents';
 import {
   answerPrompt,
   connected,
+  dismissSetUp,
   gate,
   script,
   shared,
@@ -23,10 +24,7 @@ const { claude, codex } = manners;
 describe("real agents' states, as people run them with no Set Up", () => {
   // These tests leave the panel maximised and Codex's daemon running.
   usesOwnEditor();
-  before(async () => {
-    await shared.window.offer('Set up Termspan');
-    await shared.window.reset();
-  });
+  before(() => dismissSetUp(shared.window));
   beforeEach(async () => {
     await showSequences();
     await shared.window.showAgents();

@@ -33,9 +33,14 @@ export function usesOwnEditor(options?) {
 
 async function pastFirstRun(running) {
   closeShared = running.close;
-  await running.window.offer('Set up Termspan');
-  await running.window.reset();
+  await dismissSetUp(running.window);
   return running;
+}
+
+/** Waits for the first run's offer, and clears it away unanswered. */
+export async function dismissSetUp(window) {
+  await window.offer('Set up Termspan');
+  await window.reset();
 }
 
 function resetsWindow() {

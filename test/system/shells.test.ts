@@ -10,13 +10,20 @@ import { typeableLine } from '../../src/system/typed-line';
 import { quietPowerShell } from '../support/agents';
 import { awkwardText, cleansUp, scratchFolder } from '../support/scratch';
 
+const bareEnvironment = (more = {}) => ({
+  PATH: process.env.PATH,
+  HOME: scratchFolder(),
+  LANG: 'C.UTF-8',
+  ...more,
+});
+
 describe('shell quoting', () => {
   cleansUp();
 
   for (const shell of ['bash', 'zsh', 'fish', 'sh']) {
     it(`passes any words through ${shell} unchanged`, () => {
       const words = fc.sample(awkwardText(['\n', '\t', '\x1b', '\x7f']), 300);
-      const env = { PATH: process.env.PATH, HOME: scratchFolder(), LANG: 'C.UTF-8' };
+      const env = bareEnvironment();
       const output = execFileSync(shell, ['-c', commandLine(shell, ['printf', '%s\\0', ...words])], { env });
       assert.deepEqual(String(output).split('\0').slice(0, -1), words);
     });
@@ -26,7 +33,7 @@ describe('shell quoting', () => {
     it(`gets a line longer than macOS's tty takes to ${shell} whole, and leaves no file`, () => {
       const text = `it's "${'é'.repeat(600)}"`;
       const typed = typeableLine(shell, commandLine(shell, ['printf', '%s', text]), 1_023);
-      const env = { PATH: process.env.PATH, HOME: scratchFolder(), LANG: 'C.UTF-8', ...quietPowerShell };
+      const env = bareEnvironment(quietPowerShell);
       const output = execFileSync(shell === 'powershell' ? ensurePowerShell() : shell, ['-c', typed], {
         env,
       });
@@ -70,7 +77,7 @@ describe("an agent's command line", () => {
   cleansUp();
 
   it('runs several lines as one command in a folder, in PowerShell', () => {
-    const env = { PATH: process.env.PATH, HOME: scratchFolder(), LANG: 'C.UTF-8', ...quietPowerShell };
+    const env = bareEnvironment(quietPowerShell);
     const cwd = join(env.HOME, "it's [a] folder");
     mkdirSync(cwd);
     const line = lineFor('powershell', '$word = "é"\n"$word $PWD"', cwd);
@@ -83,7 +90,7 @@ describe("an agent's command line", () => {
 
   for (const shell of ['bash', 'zsh', 'fish', 'sh']) {
     it(`runs any text as one command in any folder, in ${shell}`, () => {
-      const env = { PATH: process.env.PATH, HOME: scratchFolder(), LANG: 'C.UTF-8' };
+      const env = bareEnvironment();
       const cwd = join(env.HOME, "it's $(a) folder");
       mkdirSync(cwd);
       const texts = fc.sample(awkwardText(['\n']), 100);
