@@ -30,6 +30,7 @@ export function findChromium(): string | undefined {
 
 const debianPackages: Record<string, string[]> = {
   chromium: ['chromium', 'fonts-dejavu-core', 'fonts-noto-color-emoji'],
+  'ssh-keygen': ['openssh-client'],
   wine: ['wine', 'wine64'],
 };
 
@@ -86,11 +87,24 @@ export function fromCondaForge(name: string, version: string, program = name): s
   return folder && join(folder, 'bin', program);
 }
 
-export function ensurePowerShell(): string {
-  const path = findProgram('pwsh') ?? fromCondaForge('powershell', '7.6', 'pwsh');
-  if (!path) throw new Error('PowerShell was not found. Install it, or put micromamba on PATH.');
+/** What people add to their terminals, and the shells that Debian lacks or has in an older release. */
+const fromConda = {
+  pwsh: ['powershell', '7.6'],
+  nu: ['nushell', '0.111'],
+  fish: ['fish', '4.6'],
+  starship: ['starship', '1.24'],
+  direnv: ['direnv', '2.37'],
+} as const;
+
+/** The path of conda-forge's build, or where micromamba is missing of the one on PATH. */
+export function ensureFromConda(program: keyof typeof fromConda): string {
+  const [name, version] = fromConda[program];
+  const path = fromCondaForge(name, version, program) ?? findProgram(program);
+  if (!path) throw new Error(`${program} was not found. Install it, or put micromamba on PATH.`);
   return path;
 }
+
+export const ensurePowerShell = (): string => findProgram('pwsh') ?? ensureFromConda('pwsh');
 
 /** Agents change fast, so the tests pin them. */
 const agents = {

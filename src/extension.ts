@@ -79,7 +79,6 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   log.info(`Activated in ${(performance.now() - began).toFixed(1)} ms by process ${process.pid}.`);
   setImmediate(
-    () =>
-      void Promise.all([service.start(), startUp(context, workbench), checkPolicy(), roster.sweepStored()]),
+    () => void Promise.all([service.start(), startUp(context, workbench), checkPolicy(), workbench.sweep()]),
   );
 }

@@ -2,14 +2,25 @@ import type { Adapter } from './adapter';
 import { builtInAgents } from './registry';
 
 const uncheckedFlag =
-  /^(--dangerously-|--yolo$|-y$|--yes(-always)?$|--(full-)?auto$|--allow-all|--assisted-approval)|(^|=)(yolo|bypassPermissions|never|danger-full-access)$/;
+  /^(--(allow-)?dangerously-|--allow-all|--assisted-approval|--(yolo|yes|yes-always|auto|full-auto|autopilot|auto-approve)(=|$)|-[a-z]{0,2}y[a-z]{0,2}(=|$)|-a=?never$)/i;
+/** It may follow a flag, or stand in a setting that is given as TOML or JSON. */
+const uncheckedValue = /(^|[=:])["']?(yolo|bypassPermissions|never|danger-full-access)($|["',}])/i;
 
 /** An argument or a variable of its launch that turns an agent's permission checks off. */
 export function uncheckedOption({ launch: { args, env = {} } }: Adapter): string | undefined {
   // An agent of the user's own may be any of the built-in ones under another name.
   const variables = builtInAgents.flatMap(({ launch }) => launch.uncheckedVariables ?? []);
+  // An argument may be a whole command line, as after "sh -c".
+  const words = [...(args.always ?? []), ...(args.model ?? []), ...args.prompt].flatMap((arg) =>
+    arg.split(/\s+/),
+  );
   return (
-    [...(args.always ?? []), ...args.prompt].find((word) => uncheckedFlag.test(word)) ??
+    words.find((word) => uncheckedFlag.test(word.replace(/^["']|["']$/g, '')) || uncheckedValue.test(word)) ??
     variables.find((name) => name in env)
   );
+}
+
+/** Whether an agent would take this text for a command of its own, such as /permissions, or for one of the shell's. */
+export function isOwnCommand(text: string): boolean {
+  return /^\s*[!/]/.test(text);
 }

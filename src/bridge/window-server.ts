@@ -3,9 +3,10 @@ import { isRunning } from '../system/processes/running';
 import { catalog, type WindowServices } from '../tools/catalog';
 import { Dispatcher } from '../tools/dispatcher';
 import { type Policy, type Selection, toolsets, type ToolSummary } from '../tools/ports/policy';
-import { tmuxServices, whyNoTmux } from '../tools/tmux/define';
+import { tmuxServices, type TmuxSetup, whyNoTmux } from '../tools/tmux/define';
 import type { Narrowing } from '../wire/handshake';
 import { identityError, instructions } from '../wire/protocol';
+import { runsFolder } from '../wire/runtime-folder';
 import type { Connection } from './connection';
 import type { Host } from './host';
 import { NotMine, serveMcp } from './mcp-server';
@@ -25,13 +26,16 @@ export class WindowServer {
     private readonly host: Host,
     { runner, program, client }: WindowTmux,
   ) {
-    const setup = {
+    const setup: TmuxSetup = {
       runner,
       program,
       client,
       processes: host.processes,
       suppressHistory: true,
       waitMaxSeconds: 30,
+      runsFolder: runsFolder(),
+      questionForPane: (...args) => host.terminalAccess.questionForPane(...args),
+      callUser: (caller, message) => host.editor.notify(caller, message, 'warning'),
     };
     this.services = { editor: host.editor, terminals: host.terminalAccess, ...tmuxServices(setup) };
     this.dispatcher = new Dispatcher(catalog, this.services);

@@ -12,6 +12,8 @@ import { findProgram } from '../system/programs';
 import { ResidentShell } from '../tmux/resident-shell';
 import { directRunner } from '../tmux/runner';
 import { Tmux } from '../tmux/tmux';
+import { sweepRuns } from '../terminals/running/handover';
+import { runsFolder } from '../wire/runtime-folder';
 import { Dispatcher } from '../tools/dispatcher';
 import type { PaneRef } from '../tools/ports/caller';
 import { policyProblem } from '../tools/ports/policy';
@@ -46,6 +48,8 @@ export async function run(args: string[]): Promise<number> {
     declared;
   let pane: Promise<PaneRef | undefined> | undefined;
 
+  sweepRuns(runsFolder()).catch(() => undefined);
+
   const elicitations = new Elicitations(config.requireConfirmation);
   const { ppid } = process;
   const transport = new LineTransport(process.stdin, process.stdout, {
@@ -55,7 +59,7 @@ export async function run(args: string[]): Promise<number> {
   serveMcp(transport, {
     dispatcher: new Dispatcher(
       tools,
-      tmuxServices({ ...config, runner, processes, program: () => ({ path }) }),
+      tmuxServices({ ...config, runner, processes, runsFolder: runsFolder(), program: () => ({ path }) }),
     ),
     instructions,
     policy: () => config.policy,

@@ -3,8 +3,10 @@ import { builtInAgents } from '../agents/registry';
 import { messageOf } from '../base/errors';
 import type { Home } from '../install/home';
 import { exists } from '../system/files';
-import { typeCommand } from '../terminals/running/typing';
-import type { Terminals, Tracked } from '../terminals/terminals';
+import type { Recorder } from '../terminals/recording/recorder';
+import { launch } from '../terminals/running/launches';
+import type { Opener } from '../terminals/running/opener';
+import type { Tracked } from '../terminals/terminals';
 import type { Caller } from '../tools/ports/caller';
 import type { Finding } from '../wire/findings';
 import { circumstancesOf } from './install/circumstances';
@@ -69,12 +71,18 @@ async function examineSetUp(workbench: Workbench): Promise<Finding> {
 }
 
 /** The checks go from a terminal to the window, so they run in one. */
-export async function runDoctor(home: Home, status: Status, terminals: Terminals): Promise<void> {
+export async function runDoctor(
+  home: Home,
+  status: Status,
+  opener: Opener,
+  recorder: Recorder,
+): Promise<void> {
   if (!(await exists(home.script))) {
     const text = status.problems.join(' ') || `${home.script} is missing. Reload the window to put it back.`;
     return void vscode.window.showErrorMessage(text);
   }
-  const terminal = vscode.window.createTerminal();
-  terminal.show();
-  await typeCommand(terminals, terminal, [home.script, 'doctor']);
+  const work = { words: [home.script, 'doctor'], honoursAliases: false };
+  const order = { work, display: { preview: 'termspan doctor' }, signal: new AbortController().signal };
+  const started = await opener.inNewTerminal({}, order, (terminal) => terminal.show());
+  await (await launch(started, order.display.preview, recorder)).letGo();
 }

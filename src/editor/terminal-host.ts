@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { TerminalHost } from '../terminals/host';
+import { setting } from './settings/reader';
 
 const { window, commands } = vscode;
 
@@ -12,11 +13,22 @@ function openedBehind({ creationOptions: { location } }: vscode.Terminal): boole
   return typeof location === 'object' && 'preserveFocus' in location && location.preserveFocus === true;
 }
 
+function pythonTypesActivation(): boolean {
+  return (
+    ['ms-python.python', 'ms-python.vscode-python-envs'].some(
+      (id) => vscode.extensions.getExtension(id)?.isActive,
+    ) &&
+    setting('python.terminal.activateEnvironment') !== false &&
+    (setting('python-envs.terminal.autoActivationType') ?? 'command') === 'command'
+  );
+}
+
 export const terminalHost: TerminalHost = {
   all: () => window.terminals,
   active: () => window.activeTerminal,
   create: (options) => window.createTerminal(options),
   defaultShell: () => vscode.env.shell,
+  typesIntoNewTerminals: pythonTypesActivation,
   isClosedByShutdown: (terminal) => terminal.exitStatus?.reason === shutdown,
   onDidOpen: (listener) => window.onDidOpenTerminal(listener),
   onDidClose: (listener) => window.onDidCloseTerminal(listener),

@@ -15,14 +15,21 @@ import type { ProcessTable } from '../system/processes/table';
 import { systemTitleWriter } from '../system/title-writer';
 import { Recorder } from '../terminals/recording/recorder';
 import { TerminalActivity } from '../terminals/running/activity';
+import { Commands } from '../terminals/running/commands';
+import { passwordCall } from '../terminals/running/input-watch';
+import { Opener } from '../terminals/running/opener';
+import { Owners } from '../terminals/running/owners';
+import { Runs } from '../terminals/running/runs';
 import { Terminals } from '../terminals/terminals';
 import { Sequences } from '../terminals/titles/sequences';
 import { Titles } from '../terminals/titles/titles';
 import type { Editor } from '../tools/ports/editor';
 import type { TerminalAccess } from '../tools/ports/terminals';
 import { AgentStarter } from '../tools/window/agent-starter';
+import { Messages } from '../tools/window/messages';
 import { occupantsOf } from '../tools/window/tabs';
 import { terminalAccess } from '../tools/window/terminal-access';
+import { runsFolder } from '../wire/runtime-folder';
 import { audienceOf } from './agents/audience';
 import { launchCommands, registerProfiles } from './agents/launch-commands';
 import { rowCommands } from './agents/row-commands';
@@ -62,6 +69,8 @@ export interface Workbench {
   dialogs: Dialogs;
   editor: Editor;
   terminalAccess: TerminalAccess;
+  /** Removes what ended agents and commands have left on disk. */
+  sweep: () => Promise<void>;
   finishWriting: () => Promise<void>;
   /** By id, without the prefix "termspan.". */
   commands: Record<string, (...args: never[]) => unknown>;
@@ -125,8 +134,32 @@ export function buildWorkbench(
   );
   const visits = own(new Visits(terminals, roster, panes));
   const alerts = own(new Alerts(roster, audienceOf(roster, visits, own(new Toasts())), clock));
+  const dialogs = new Dialogs(roster, terminals);
+  const editor = windowEditor({ terminals, roster, titles, alerts, visits, stage, disclosure });
+  const running = { terminals, recorder, activity, runsFolder: runsFolder(runtime) };
+  const opener = own(new Opener(running));
+  const owners = own(new Owners(terminals, activity));
+  const commands = own(new Commands(running, owners));
+  const runs = new Runs({
+    ...running,
+    opener,
+    owners,
+    commands,
+    titlesReachTabs: () => sequences.reachTabs(),
+  });
+  const messages = own(
+    new Messages({
+      ...running,
+      roster,
+      registry,
+      isShown: (pane) => panes().isShown(pane),
+      confirm: (question, signal) => dialogs.confirm(question, signal),
+    }),
+  );
   const starter = new AgentStarter({
     terminals,
+    recorder,
+    opener,
     roster,
     git,
     registry,
@@ -147,6 +180,11 @@ export function buildWorkbench(
     registerProfiles(starter),
     offerToChat(home),
     roster.onDidChange((terminal) => titles.refresh(terminal)),
+    commands.onDidAskPassword(({ tracked: { id }, command }) =>
+      editor
+        .notify({ id, terminal: id, name: 'A command' }, passwordCall(command), 'warning')
+        .catch(() => undefined),
+    ),
     titles.onDidFail(() => templateOffer.makeOnce()),
     onDidChangeSettings('terminal', () => sequences.settingsChanged()),
     onDidChangeSettings('termspan', () => {
@@ -164,11 +202,14 @@ export function buildWorkbench(
     recorder,
     roster,
     registry,
-    dialogs: new Dialogs(roster, terminals),
-    editor: windowEditor({ terminals, roster, titles, alerts, visits, stage, disclosure }),
-    terminalAccess: terminalAccess({ terminals, roster, recorder, activity, starter, git }),
+    dialogs,
+    editor,
+    terminalAccess: terminalAccess({ terminals, roster, recorder, activity, starter, runs, messages, git }),
+    async sweep() {
+      await Promise.all([roster.sweepStored(), commands.sweep()]);
+    },
     async finishWriting() {
-      await Promise.all([roster.sweepStored(), conversations.flush()]);
+      await Promise.all([commands.handOver(), roster.sweepStored(), conversations.flush()]);
     },
     commands: {
       ...rowCommands(roster, visits, stage),
@@ -181,7 +222,7 @@ export function buildWorkbench(
       testNotification: testDesktopNotification,
       enableBackgroundTitles: () => templateOffer.accept(),
       allowTitleAndNotify: () => saveSetting(allowSetting, true),
-      doctor: () => runDoctor(home, status, terminals),
+      doctor: () => runDoctor(home, status, opener, recorder),
       showLog: () => log.show(),
     },
   };

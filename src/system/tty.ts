@@ -1,9 +1,9 @@
 import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import { type Clock, systemClock } from '../base/clock';
-import { codeOf } from '../base/errors';
+import { codeOf, messageOf } from '../base/errors';
 import { until } from '../base/until';
 import { isMacOS, isWindows } from './platform';
-import { failureOf, runProgram } from './run';
+import { modesOf } from './tty-state';
 
 /** A tty that is read by lines drops what follows this many bytes of one. */
 export const maxLineBytes = isMacOS ? 1_023 : 4_095;
@@ -17,15 +17,12 @@ export function hasLongLine(text: string, maxBytes = maxLineBytes): boolean {
 
 /** Throws if the program on this tty reads by lines, and so would lose the end of a long one. */
 export async function assertTakesLongLines(tty: string, place: string): Promise<void> {
-  // On macOS, PATH may lead to GNU's stty, which takes another flag.
-  const [program, flag] = isMacOS ? ['/bin/stty', '-f'] : ['stty', '-F'];
-  const ran = await runProgram({ program, args: [flag, tty, '-a'], timeoutMs: 2_000 });
-  const failure = failureOf(ran);
-  if (failure)
+  const { byLines } = await modesOf(tty).catch((error: unknown) => {
     throw new Error(
-      `Nothing was sent: stty could not tell whether ${place} takes so long a line (${failure}).`,
+      `Nothing was sent: stty could not tell whether ${place} takes so long a line (${messageOf(error)}).`,
     );
-  if (/\s-icanon\b/.test(ran.stdout)) return;
+  });
+  if (!byLines) return;
   throw new Error(
     `Nothing was sent: the program in ${place} reads by lines, and would lose all past ${maxLineBytes} bytes of one. Use a file.`,
   );

@@ -15,9 +15,7 @@ export interface HostTerminal {
   readonly exitStatus: { readonly code: number | undefined; readonly reason?: number } | undefined;
   readonly state: { readonly isInteractedWith: boolean };
   readonly creationOptions: { readonly name?: string };
-  readonly shellIntegration:
-    | { readonly cwd: { readonly fsPath: string } | undefined; executeCommand(line: string): HostCommand }
-    | undefined;
+  readonly shellIntegration: { readonly cwd: { readonly fsPath: string } | undefined } | undefined;
   sendText(text: string, pressEnter?: boolean): void;
   show(): void;
   dispose(): void;
@@ -39,6 +37,8 @@ export interface TerminalHost {
   create(options: NewTerminal): HostTerminal;
   /** The path of the default profile's shell. */
   defaultShell(): string;
+  /** Another extension may type into a new terminal, as Python's does to activate an environment. */
+  typesIntoNewTerminals(): boolean;
   /** It has closed only because the window is reloading or closing. */
   isClosedByShutdown(terminal: HostTerminal): boolean;
   onDidOpen: Event<HostTerminal>;

@@ -16,6 +16,8 @@ export interface Reading {
 
 export type CommandOutcome = Omit<CommandRecord, 'command'> & { cursor: string; note?: string };
 
+export type WaitOutcome = CommandOutcome & { waiting_for_input: boolean };
+
 export interface Deadline {
   ms: number;
   signal: AbortSignal;

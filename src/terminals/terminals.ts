@@ -2,6 +2,7 @@ import type { Clock } from '../base/clock';
 import { type Disposable, disposeAll, Emitter } from '../base/events';
 import type { ProcessRef, ProcessTable } from '../system/processes/table';
 import { type Shell, shellOf } from '../system/shells';
+import { systemTty, type TtyProbe } from '../system/tty-state';
 import type { HostTerminal, TerminalHost } from './host';
 import { terminalProcess, wslRefusal } from './terminal-process';
 
@@ -44,6 +45,7 @@ export class Terminals implements Disposable {
     readonly host: TerminalHost,
     readonly processes: ProcessTable,
     readonly clock: Clock,
+    readonly probe: TtyProbe = systemTty,
   ) {
     this.subscriptions = [
       host.onDidOpen((terminal) => this.track(terminal)),

@@ -12,6 +12,8 @@ export interface Paste {
   text: string;
   enter?: boolean;
   bracket?: boolean;
+  /** Commands that go first in the same chain. */
+  before?: Command[];
 }
 
 export interface Delivery {
@@ -62,7 +64,7 @@ function branch(pane: string, condition: string, then: string, otherwise = ''): 
 export async function paste(
   tmux: Tmux,
   pane: string,
-  { text, enter = false, bracket = false }: Paste,
+  { text, enter = false, bracket = false, before: first = [] }: Paste,
   trust: Trust,
   buffer = `termspan-${randomWord()}`,
 ): Promise<Delivery> {
@@ -73,7 +75,7 @@ export async function paste(
     const rest = `-d ${flag} -b ${buffer} -t ${pane}`;
     return `if-shell -F '${trust.withS}' 'paste-buffer -S ${rest}' 'paste-buffer ${rest}'`;
   };
-  const before: Command[] = [];
+  const before = [...first];
   const after = [branch(pane, untrusted(trust), 'display-message -p unchecked')];
   if (text) {
     // Loading waits for the text, and the pane may change meanwhile. So its state is read afterwards.

@@ -1,7 +1,7 @@
 // The only way by which text and keys reach a pane.
 import { setTimeout as delay } from 'node:timers/promises';
 import { assertTakesLongLines, enterGapMs, hasLongLine } from '../system/tty';
-import { type Delivery, paste, press, type Trust, trustIn } from './delivery';
+import { type Delivery, type Paste, paste, press, type Trust, trustIn } from './delivery';
 import { checkInput } from './input-check';
 import type { Tmux } from './tmux';
 
@@ -20,12 +20,15 @@ export async function sendText(
   tmux: Tmux,
   pane: string,
   text: string,
-  { enter = false, bracket = false } = {},
+  { enter = false, bracket = false, before = [] }: Omit<Paste, 'text'> = {},
 ): Promise<void> {
   if (bracket && text.includes('\x1b[201~'))
     throw new Error('The text holds the sequence that ends a paste. Remove it.');
   await assertLinesFit(tmux, pane, text);
-  const { outcome } = await onceChecked(tmux, (trust) => paste(tmux, pane, { text, enter, bracket }, trust));
+  const pending = [...before];
+  const { outcome } = await onceChecked(tmux, (trust) =>
+    paste(tmux, pane, { text, enter, bracket, before: pending.splice(0) }, trust),
+  );
   if (outcome !== 'enterDue') return;
   await delay(enterGapMs);
   await sendText(tmux, pane, '', { enter: true });

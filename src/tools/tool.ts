@@ -90,7 +90,8 @@ export type Behaviour<Args, Context> =
       toolset: 'execute';
       destination?: (args: Args, context: Context) => Promise<Destination | undefined>;
       question?: (args: Args, context: Context) => Promise<ToolQuestion | undefined>;
-      run: (args: Args, context: Context) => Promise<Outcome>;
+      /** `target` is empty unless the user was asked, and agreed. */
+      run: (args: Args, context: Context, target: string) => Promise<Outcome>;
     }
   | {
       toolset: 'inspect' | 'manage';

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { posix, win32 } from 'node:path';
+import { join, posix, win32 } from 'node:path';
 import { platform as thisPlatform } from '../system/platform';
 import { assertPrivate } from '../system/private-path';
 
@@ -15,6 +15,11 @@ export function runtimeFolder(env = process.env, platform = thisPlatform): strin
     'termspan',
     'run',
   );
+}
+
+/** Where the commands that agents run keep their files while they run. */
+export function runsFolder(runtime = runtimeFolder()): string {
+  return join(runtime, 'runs');
 }
 
 export function createRuntimeFolder(folder: string): void {

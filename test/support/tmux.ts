@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { fromCondaForge } from '../../scripts/programs';
 import { findProgram } from '../../src/system/programs';
+import { quietPowerShell } from './agents';
 import { connectCli } from './clients';
 import { afterTest, scratchFolder, waitFor } from './scratch';
 
@@ -32,7 +33,7 @@ export function tmuxReleases() {
 /** A tmux server on a private socket, configured as few users' are, with one session "main" that runs `shell`. */
 export function startTmux(
   path = findProgram('tmux'),
-  { shell = 'bash --norc', locale = 'C.UTF-8', sockets } = {},
+  { shell = 'bash --norc', locale = 'C.UTF-8', sockets, prepare } = {},
 ) {
   const folder = scratchFolder();
   const env = {
@@ -41,6 +42,8 @@ export function startTmux(
     TMUX_TMPDIR: sockets ?? folder,
     LC_ALL: locale,
     SHELL: '/bin/sh',
+    TERMSPAN_RUNTIME_DIR: join(folder, 'run'),
+    ...quietPowerShell,
     PS1: 'prompt> ',
   };
   const settings = [
@@ -52,6 +55,7 @@ export function startTmux(
   ];
   writeFileSync(join(folder, '.tmux.conf'), settings.map((setting) => `set -g ${setting}\n`).join(''));
   writeFileSync(join(folder, '.zshrc'), '');
+  prepare?.(folder);
   const tmux = (...args) =>
     String(execFileSync(path, ['-u', ...args], { env, cwd: folder, stdio: 'pipe' })).replace(/\n$/, '');
   const start = () => tmux('new-session', '-d', '-s', 'main', '-x', '100', '-y', '30');

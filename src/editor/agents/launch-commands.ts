@@ -44,7 +44,7 @@ export function launchCommands(
         if (!picked) return;
         starter.installed(picked.launch.agent.id);
         const cwd = picked.launch.cwd ?? (await pickFolder());
-        if (cwd !== false) await starter.open({ ...picked.launch, cwd }, true);
+        if (cwd !== false) await starter.open({ ...picked.launch, cwd });
       } catch (error) {
         complain(error);
       }
@@ -143,7 +143,7 @@ export function registerProfiles(starter: AgentStarter): vscode.Disposable {
       const agent = expected.get(nonce);
       if (!expected.delete(nonce) || !agent) return;
       terminal.show();
-      starter.startIn(terminal, { agent }).catch(complain);
+      starter.open({ agent }, terminal).catch(complain);
     }),
   );
 }

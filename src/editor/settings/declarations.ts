@@ -76,7 +76,7 @@ export const declarations = {
   'termspan.desktopNotifications': anyone(Boolean),
   'termspan.backgroundOpens': anyone((value) => (value === 'wait' ? 'wait' : 'open')),
 
-  // The editor's own.
+  // Those of the editor and of other extensions.
   'git.path': userOnly(texts),
   'terminal.integrated.commandsToSkipShell': anyone(texts),
   'terminal.integrated.env.linux': userOnly(variables),
@@ -84,6 +84,8 @@ export const declarations = {
   'terminal.integrated.env.windows': userOnly(variables),
   'terminal.integrated.tabs.allowAgentCliTitle': anyone(isTrue),
   'terminal.integrated.tabs.title': anyone(String),
+  'python.terminal.activateEnvironment': anyone(asIs),
+  'python-envs.terminal.autoActivationType': anyone(asIs),
   'editor.fontFamily': { setBy: 'user', resolve: ({ preset }) => String(preset) },
 } satisfies Record<string, Declaration<unknown>>;
 

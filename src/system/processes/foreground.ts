@@ -7,6 +7,7 @@ export interface Foreground {
   program?: string;
   /** The program's process, where it is known. */
   process?: ProcessInfo;
+  shellProcess?: ProcessInfo;
 }
 
 /** How the editor hands PowerShell its shell integration. */
@@ -47,7 +48,7 @@ async function byChildren(processes: ProcessTable, root: ProcessInfo): Promise<F
       .filter(({ name, pid }) => !consoleHost.test(name) && pid !== current.pid)
       .sort((a, b) => Number(b.start) - Number(a.start));
     // A profile's own arguments, as in "cmd /k setup.bat", do not make its shell a program.
-    if (!newest) return current === root ? { shell } : classify(current);
+    if (!newest) return current === root ? { shell, shellProcess: root } : classify(current);
     current = newest;
   }
   return classify(current);
@@ -60,6 +61,6 @@ function classify(info: ProcessInfo): Foreground {
     .filter(
       (arg, at, all) => !/^[-+]/.test(arg) && !takesValue.test(all[at - 1] ?? '') && !integration.test(arg),
     );
-  if (shell && !info.forked && operands.length === 0) return { shell };
+  if (shell && !info.forked && operands.length === 0) return { shell, shellProcess: info };
   return { program: [info.name, ...operands].join(' ').slice(0, 200), process: info };
 }

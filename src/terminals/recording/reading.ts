@@ -1,8 +1,7 @@
-import { closeSync, constants, openSync } from 'node:fs';
-import { WriteStream } from 'node:tty';
-import { withoutEscapes } from '../../base/text';
+import { sizeOfTty } from '../../system/tty-state';
 import type { CommandOutcome, CommandRecord, Reading } from '../results';
 import type { Tracked } from '../terminals';
+import { asPrinted } from './as-printed';
 import type { Recorder } from './recorder';
 import type { Execution, Recording } from './recording';
 
@@ -13,31 +12,12 @@ const renderedBytes = 256 * 1024;
 const notes = {
   cut: 'Earlier output is left out.',
   off: 'Recording is off (termspan.recordTerminals), so only commands that agents ran have output.',
-  restored:
-    'Recording stopped when the window reloaded: earlier commands, and one that still runs, are missing.',
+  restored: 'Recording stopped when the window reloaded: what the user ran before that is missing.',
   stale: 'The cursor is from another terminal or from before a reload, so it was ignored.',
   blind: 'This terminal has no shell integration, so what the user runs there is not recorded.',
   empty: 'Empty output may mean that the command ended too fast to be captured.',
-  noCode: 'The shell did not report an exit code.',
+  noCode: 'Its exit code is not known.',
 };
-
-/** The editor does not tell a terminal's size, but its tty does. Where cursor moves land depends on it. */
-function sizeOf({ tty }: Tracked): { cols: number; rows: number } {
-  const unknown = { cols: 400, rows: 50 };
-  if (!tty) return unknown;
-  try {
-    const fd = openSync(tty, constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
-    const stream = new WriteStream(fd);
-    const { columns: cols, rows } = stream;
-    // The stream opens the tty again for itself where it can, and then does not close ours.
-    const reopened = '_handle' in stream && Reflect.get(Object(stream._handle), 'fd') !== fd;
-    stream.destroy();
-    if (reopened) closeSync(fd);
-    return cols > 1 && rows > 0 ? { cols, rows } : unknown;
-  } catch {
-    return unknown;
-  }
-}
 
 async function linesOf(
   tracked: Tracked,
@@ -46,8 +26,7 @@ async function linesOf(
   position?: number,
 ): Promise<{ lines: string[]; cut: boolean }> {
   const { bytes, cut } = recording.outputOf(execution, position, renderedBytes);
-  if (bytes.length < 1_000 && withoutEscapes(String(bytes)).trim() === '') return { lines: [], cut };
-  const rendered = await (await import('./render')).render(bytes, sizeOf(tracked));
+  const rendered = await asPrinted(bytes, () => sizeOfTty(tracked.tty));
   return { lines: rendered.lines, cut: cut || rendered.cut };
 }
 
@@ -91,7 +70,7 @@ export async function read(
     doubtful ||= joinedLate && !running && found.lines.length === 0 && position === undefined;
     left -= Math.max(1, found.lines.length);
   }
-  const blind = !tracked.terminal.shellIntegration || tracked.shell === 'sh';
+  const blind = !tracked.terminal.shellIntegration?.cwd || tracked.shell === 'sh';
   const stale = since !== undefined && position === undefined;
   const restored = !recording.whole && position === undefined;
   return {
@@ -120,6 +99,7 @@ export async function outcomeOf(
   const { cursor } = recording;
   const { lines, cut } = await linesOf(tracked, recording, execution, position);
   const note = noteOf(
+    ...execution.notes,
     (cut || lines.length > maxLines) && notes.cut,
     !running && exitCode === undefined && notes.noCode,
     !own && !recorder.on && notes.off,

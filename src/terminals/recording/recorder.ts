@@ -1,6 +1,5 @@
 import { type Disposable, disposeAll, Emitter } from '../../base/events';
-import { withoutEscapes } from '../../base/text';
-import type { HostCommand } from '../host';
+import type { HostCommand, HostTerminal } from '../host';
 import { type ProgramReport, reportReader } from '../program-reports';
 import type { Terminals, Tracked } from '../terminals';
 import { type Execution, Recording } from './recording';
@@ -9,9 +8,16 @@ import { type Execution, Recording } from './recording';
 const glanceChars = 16_384;
 /** The last output may come just after the word that a command has ended. */
 const drainMs = 500;
-/** The editor holds a command back for up to five seconds if it misses the prompt. */
-const startMs = 15_000;
-const restartMs = 2_000;
+
+/** Takes the output of one command that shell integration reports. */
+export interface Sink {
+  data(text: string): void;
+  /** All of its output has been given. */
+  ended(exitCode: number | undefined): void;
+}
+
+/** Is told the line of each command that starts, and says where its output goes. */
+export type Diversion = (line: string) => Sink;
 
 /** Whether the program last turned bracketed paste on or off, if it did either. */
 function pasteModeIn(output: string): boolean | undefined {
@@ -22,11 +28,8 @@ function pasteModeIn(output: string): boolean | undefined {
 /** Follows every command that shell integration reports. */
 export class Recorder implements Disposable {
   private readonly recordings = new WeakMap<Tracked, Recording>();
-  /** The agent's command that the next start in a terminal belongs to. */
-  private readonly expected = new WeakMap<Tracked, { execution: Execution; until: number }>();
-  /** When each agent's command was sent, until its first end. */
-  private readonly requested = new WeakMap<Execution, number>();
-  private readonly followed = new WeakMap<HostCommand, { execution: Execution; drained: Promise<void> }>();
+  private readonly diversions = new WeakMap<HostTerminal, Diversion>();
+  private readonly followed = new WeakMap<HostCommand, { sink: Sink; drained: Promise<void> }>();
   private readonly heard = new Emitter<{ tracked: Tracked; reports: ProgramReport[] }>();
   /** Fires with the titles and states that a program writes, whether or not its output is kept. */
   readonly onDidSeeReports = this.heard.event;
@@ -39,17 +42,12 @@ export class Recorder implements Disposable {
   ) {
     const { host } = terminals;
     this.subscriptions = [
-      host.onDidStartCommand(({ terminal, execution }) => {
-        const tracked = terminals.of(terminal);
-        if (tracked) this.started(tracked, execution);
-      }),
-      host.onDidEndCommand(async ({ terminal, execution, exitCode }) => {
-        const tracked = terminals.of(terminal);
-        if (tracked) await this.ended(tracked, execution, exitCode);
-      }),
+      host.onDidStartCommand(({ terminal, execution }) => this.started(terminal, execution)),
+      host.onDidEndCommand(({ execution, exitCode }) => this.ended(execution, exitCode)),
       terminals.onDidRemove((tracked) => {
         const recording = this.of(tracked);
-        if (recording.current) recording.end(recording.current, tracked.terminal.exitStatus?.code);
+        // The shell's own exit code is not the command's, and is 0 after a signal.
+        if (recording.current) recording.end(recording.current, undefined);
         recording.changed();
       }),
     ];
@@ -66,76 +64,55 @@ export class Recorder implements Disposable {
     return recording;
   }
 
-  /** Takes up an agent's own command, which must be read from before its start to catch a fast one's output. */
-  expect(tracked: Tracked, reported: HostCommand, command: string): Execution {
-    const execution = this.of(tracked).begin(command, true);
-    this.expected.set(tracked, { execution, until: this.terminals.clock.now() + startMs });
-    this.requested.set(execution, this.terminals.clock.now());
-    this.follow(tracked, reported, execution);
-    return execution;
+  /** Until this is disposed, what starts in the terminal is part of one of our runs, and no command of the user's. */
+  divert(terminal: HostTerminal, diversion: Diversion): Disposable {
+    this.diversions.set(terminal, diversion);
+    return { dispose: () => this.diversions.get(terminal) === diversion && this.diversions.delete(terminal) };
   }
 
   dispose(): void {
     disposeAll(this.subscriptions);
   }
 
-  /**
-   * Shell integration pairs `executeCommand` with a start by the text on the screen, which it sometimes misreads.
-   * So whatever starts next is taken for the expected command, under whichever name it comes.
-   */
-  private started(tracked: Tracked, reported: HostCommand): void {
-    const recording = this.of(tracked);
-    const expected = this.expected.get(tracked);
-    const followed = this.followed.get(reported);
-    this.expected.delete(tracked);
-    recording.bracketed = false;
-    const own =
-      expected && this.terminals.clock.now() < expected.until ? expected.execution : followed?.execution;
-    const execution = own?.running ? own : recording.begin(this.on ? reported.commandLine.value : '', false);
-    execution.joinedLate = !followed;
-    if (followed) followed.execution = execution;
-    else this.follow(tracked, reported, execution);
-  }
-
-  private async ended(tracked: Tracked, reported: HostCommand, exitCode: number | undefined): Promise<void> {
-    const followed = this.followed.get(reported);
-    if (!followed) return;
-    const { execution, drained } = followed;
-    if (!execution.own && this.on) execution.command = reported.commandLine.value.slice(0, 2_000);
-    if (exitCode === undefined && this.mayRestart(tracked, execution)) {
-      // Where the editor thinks that the line holds text, it sends Ctrl-C first, and reports that as a command.
-      const again = { execution, until: Infinity };
-      this.expected.set(tracked, again);
-      await this.terminals.clock.sleep(restartMs);
-      if (this.expected.get(tracked) !== again) return;
-      this.expected.delete(tracked);
-    }
-    await Promise.race([drained, this.terminals.clock.sleep(drainMs)]);
-    this.of(tracked).end(execution, exitCode);
-  }
-
-  /** Once only, and never after output, or the user's next command would be taken for the agent's. */
-  private mayRestart(tracked: Tracked, execution: Execution): boolean {
-    const recent = this.terminals.clock.now() - (this.requested.get(execution) ?? 0) < startMs;
-    this.requested.delete(execution);
-    return (
-      recent && /^\s*(\^C)?\s*$/.test(withoutEscapes(String(this.of(tracked).outputOf(execution).bytes)))
-    );
-  }
-
-  private follow(tracked: Tracked, reported: HostCommand, execution: Execution): void {
-    const recording = this.of(tracked);
-    const followed = { execution, drained: Promise.resolve() };
+  private started(terminal: HostTerminal, reported: HostCommand): void {
+    const sink =
+      this.diversions.get(terminal)?.(reported.commandLine.value) ?? this.record(terminal, reported);
+    if (!sink) return;
     const reportsIn = reportReader();
     const drain = async (stream: AsyncIterable<string>): Promise<void> => {
       for await (const chunk of stream) {
-        if (this.on || followed.execution.own) recording.append(followed.execution, chunk);
+        sink.data(chunk);
+        const tracked = this.terminals.of(terminal);
+        if (!tracked) continue;
+        const recording = this.of(tracked);
         recording.bracketed = pasteModeIn(chunk.slice(-glanceChars)) ?? recording.bracketed;
         const reports = reportsIn(chunk);
         if (reports.length > 0) this.heard.fire({ tracked, reports });
       }
     };
-    followed.drained = drain(reported.read()).catch(() => undefined);
-    this.followed.set(reported, followed);
+    this.followed.set(reported, { sink, drained: drain(reported.read()).catch(() => undefined) });
+  }
+
+  private record(terminal: HostTerminal, reported: HostCommand): Sink | undefined {
+    const tracked = this.terminals.of(terminal);
+    if (!tracked) return undefined;
+    const recording = this.of(tracked);
+    const execution = recording.begin(this.on ? reported.commandLine.value : '', false);
+    execution.joinedLate = true;
+    recording.bracketed = false;
+    return {
+      data: (text) => this.on && recording.append(execution, text),
+      ended: (exitCode) => {
+        if (this.on) execution.command = reported.commandLine.value.slice(0, 2_000);
+        recording.end(execution, exitCode);
+      },
+    };
+  }
+
+  private async ended(reported: HostCommand, exitCode: number | undefined): Promise<void> {
+    const followed = this.followed.get(reported);
+    if (!followed) return;
+    await Promise.race([followed.drained, this.terminals.clock.sleep(drainMs)]);
+    followed.sink.ended(exitCode);
   }
 }

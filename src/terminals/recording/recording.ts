@@ -10,6 +10,10 @@ export interface Execution {
   joinedLate?: boolean;
   running: boolean;
   exitCode?: number;
+  /** What its result has to say besides. */
+  notes: string[];
+  /** The position at which a result last said that it waits for input. */
+  toldWaitingAt?: number;
   /** The bytes of its output that are no longer kept. */
   lost: number;
   chunks: { at: number; bytes: Buffer }[];
@@ -26,7 +30,6 @@ export class Recording {
   readonly executions: Execution[] = [];
   /** Whether the program in the terminal takes bracketed pastes, if it has said. */
   bracketed?: boolean;
-  endedAt = 0;
   /** Grows with everything that happens in the terminal. */
   position = 0;
   private readonly epoch = randomBytes(3).toString('hex');
@@ -60,6 +63,7 @@ export class Recording {
       command: command.slice(0, 2_000),
       own,
       running: true,
+      notes: [],
       lost: 0,
       chunks: [],
       last: this.position++,
@@ -87,7 +91,6 @@ export class Recording {
 
   end(execution: Execution, exitCode: number | undefined): void {
     if (!execution.running) return;
-    this.endedAt = this.clock.now();
     Object.assign(execution, { running: false, exitCode, last: this.position++ });
     this.changed();
   }

@@ -2,15 +2,20 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Terminal } from '@xterm/headless';
 
 const scrollback = 4_000;
-// Other extensions share this thread, so rendering stops for a moment after this many bytes or rows.
-const bytesInTurn = 4_096;
+// Other extensions share this thread, so rendering stops for a moment after this many characters or rows.
+const charsInTurn = 4_096;
 const rowsInTurn = 200;
+/** A terminal turns a tab into a move, so a character for private use takes its place. */
+const tabStandIn = '\uf8f0';
+const placesCursor = /\x1b\[[\d;]*[Hf]/;
 
 /** Output as a person would see it: no escapes, a progress bar as its last state, and wrapped lines whole. */
 export async function render(
-  output: Uint8Array,
+  text: string,
   { cols, rows }: { cols: number; rows: number },
 ): Promise<{ lines: string[]; cut: boolean }> {
+  // A full-screen program uses tabs to get to a column.
+  const output = placesCursor.test(text) ? text : text.replaceAll('\t', tabStandIn);
   const terminal = new Terminal({
     cols,
     rows,
@@ -20,8 +25,8 @@ export async function render(
     logLevel: 'off',
   });
   try {
-    for (let at = 0; at < output.length; at += bytesInTurn)
-      await new Promise<void>((resolve) => terminal.write(output.subarray(at, at + bytesInTurn), resolve));
+    for (let at = 0; at < output.length; at += charsInTurn)
+      await new Promise<void>((resolve) => terminal.write(output.slice(at, at + charsInTurn), resolve));
     const { active } = terminal.buffer;
     const lines: string[] = [];
     for (let y = 0; y < active.length; y++) {
@@ -29,7 +34,7 @@ export async function render(
       const row = active.getLine(y);
       lines.push((row?.isWrapped ? (lines.pop() ?? '') : '') + (row?.translateToString(true) ?? ''));
     }
-    const trimmed = lines.map((line) => line.trimEnd());
+    const trimmed = lines.map((line) => line.trimEnd().replaceAll(tabStandIn, '\t'));
     while (trimmed.at(-1) === '') trimmed.pop();
     return { lines: trimmed, cut: active.length >= scrollback + rows };
   } finally {

@@ -1,6 +1,7 @@
 import type { Clock } from '../../base/clock';
-import type { CommandOutcome, Deadline } from '../results';
+import type { Deadline, WaitOutcome } from '../results';
 import type { TerminalActivity } from '../running/activity';
+import { type InputWatch, tailBytes } from '../running/input-watch';
 import type { Tracked } from '../terminals';
 import { outcomeOf, unrecordedNote } from './reading';
 import type { Recorder } from './recorder';
@@ -11,6 +12,8 @@ interface Waited {
   recorder: Recorder;
   activity: TerminalActivity;
   clock: Clock;
+  /** Left out for an agent, whose state tells better. */
+  input?: InputWatch;
   /** `prompted` is an agent that has been sent a prompt and has not taken it up yet. */
   agent: () => 'prompted' | 'stopped' | undefined;
 }
@@ -19,12 +22,12 @@ const lookMs = 100;
 /** A flood of output is looked at no more often than this. */
 const restMs = 20;
 
-/** Waits until text appears in a terminal, its command ends, or the agent there stops working. */
+/** Waits until text appears in a terminal, its command ends or waits for input, or the agent there stops working. */
 export async function waitOn(
-  { tracked, recorder, activity, clock, agent }: Waited,
+  { tracked, recorder, activity, clock, agent, input }: Waited,
   { text, since }: { text?: string; since?: string },
   { ms, signal }: Deadline,
-): Promise<CommandOutcome & { matched: boolean }> {
+): Promise<WaitOutcome & { matched: boolean }> {
   const recording = recorder.of(tracked);
   const position = since === undefined ? undefined : recording.positionOf(since);
   const earlier = recording.executions.slice(0, activity.isExpecting(tracked) ? undefined : -1);
@@ -41,11 +44,26 @@ export async function waitOn(
         (await activity.busyWith(tracked)) !== undefined ||
         activity.isExpecting(tracked));
     const matched = found?.() ?? false;
-    if (matched || !busy || state === 'stopped' || clock.now() >= end) {
-      const { current, cursor } = recording;
-      return current && (current.running || !busy)
-        ? { matched, ...(await outcomeOf(tracked, recorder, current, position)) }
-        : { matched, exit_code: null, running: busy, output: '', cursor, note: unrecordedNote(recording) };
+    const { current } = recording;
+    const tail = (): string =>
+      current?.running ? String(recording.outputOf(current, 0, tailBytes).bytes) : '';
+    const waits = busy && !matched && (await input?.check(recording.position, tail)) !== undefined;
+    // A caller that has been told of this question, and asks for what comes next, is waiting for the user's answer.
+    const isNews = waits && (current?.toldWaitingAt !== recording.position || (!text && since === undefined));
+    if (matched || !busy || state === 'stopped' || isNews || clock.now() >= end) {
+      if (waits && current) current.toldWaitingAt = recording.position;
+      const flags = { matched, waiting_for_input: waits };
+      if (current && (current.running || !busy))
+        return { ...flags, ...(await outcomeOf(tracked, recorder, current, position)) };
+      const { cursor } = recording;
+      return {
+        ...flags,
+        exit_code: null,
+        running: busy,
+        output: '',
+        cursor,
+        note: unrecordedNote(recording),
+      };
     }
     await clock.sleep(restMs);
     await recording.nextChange(Math.min(lookMs, end - clock.now()), signal);

@@ -1,17 +1,32 @@
 import { type Disposable, disposeAll } from '../../base/events';
 import { foregroundOf } from '../../system/processes/foreground';
 import type { HostTerminal } from '../host';
+import type { Execution } from '../recording/recording';
+import { isScriptShell, type ScriptShell } from '../script/job';
+import { isAtPrompt } from './shell-prompt';
 import type { Recorder } from '../recording/recorder';
 import type { Terminals, Tracked } from '../terminals';
 
 /** How long a typed command may take to be reported as started. */
 const startMs = 1_000;
+/** A command whose shell has been back at its prompt for this long is over, although no end was reported. */
+const unreportedEndMs = 1_000;
+
+/** A shell that waits at its own prompt. It may be another than the one that the terminal began with. */
+export interface Prompt {
+  shell: ScriptShell;
+  pid: number;
+}
 
 /** Whether a terminal is busy, and whether a line may be half typed in it. The editor tells neither. */
 export class TerminalActivity implements Disposable {
   /** True if it has been active since its last command ended; absent until either happens. */
   private readonly touched = new WeakMap<HostTerminal, boolean>();
   private readonly submitted = new WeakMap<Tracked, { at: number; cursor: string }>();
+  private readonly idleSince = new WeakMap<Execution, number>();
+  /** When each terminal was last the active one. */
+  private readonly leftAt = new WeakMap<HostTerminal, number>();
+  private readonly startedAt: number;
   private readonly subscriptions: Disposable[];
 
   constructor(
@@ -19,10 +34,15 @@ export class TerminalActivity implements Disposable {
     private readonly recorder: Recorder,
   ) {
     const { host } = terminals;
-    const active = host.active();
+    this.startedAt = terminals.clock.now();
+    let active = host.active();
     if (active) this.touch(active);
     this.subscriptions = [
-      host.onDidActivate((terminal) => terminal && this.touch(terminal)),
+      host.onDidActivate((terminal) => {
+        if (active) this.leftAt.set(active, terminals.clock.now());
+        active = terminal;
+        if (terminal) this.touch(terminal);
+      }),
       host.onDidEndCommand(({ terminal }) => this.ended(terminal)),
     ];
   }
@@ -35,11 +55,35 @@ export class TerminalActivity implements Disposable {
     this.touched.set(terminal, terminal === this.terminals.host.active());
   }
 
+  /** The last time at which the user could have typed there. Of the time before a reload nothing is known. */
+  lastActive({ terminal, restored }: Tracked): number | undefined {
+    if (terminal === this.terminals.host.active()) return Infinity;
+    return this.leftAt.get(terminal) ?? (restored ? this.startedAt : undefined);
+  }
+
   /** The command that runs there. The system knows of those that shell integration missed. */
   async busyWith(tracked: Tracked): Promise<string | undefined> {
     const { current } = this.recorder.of(tracked);
+    if (current?.running && !current.own) await this.endIfOver(tracked, current);
     if (current?.running && current.command) return current.command;
     return (await this.programIn(tracked)) ?? (current?.running ? 'a command' : undefined);
+  }
+
+  /** The shell at whose prompt a line can be typed, or why there is none. */
+  async promptOf(tracked: Tracked): Promise<Prompt | { why: string }> {
+    const { terminal, restored } = tracked;
+    const busy = await this.busyWith(tracked);
+    if (busy) return { why: `it is running ${busy}` };
+    const { shell, shellProcess } = await foregroundOf(this.terminals.processes, tracked.pid);
+    if (!isScriptShell(shell) || !shellProcess) return { why: 'Termspan cannot type into its shell' };
+    const prompt = { shell, pid: shellProcess.pid };
+    const isAfterRun = this.recorder.of(tracked).current?.own && this.touched.get(terminal) === false;
+    const hasReported =
+      terminal.shellIntegration?.cwd && prompt.pid === tracked.pid && shell === tracked.shell;
+    // fish 4 reports a question in a start-up file as it does its prompt.
+    if (isAfterRun || (hasReported && !restored && shell !== 'fish')) return prompt;
+    const isThere = (await isAtPrompt(shell, shellProcess, this.terminals.probe)) ?? hasReported;
+    return isThere ? prompt : { why: 'its shell is not known to be at its prompt' };
   }
 
   async programIn({ pid }: Tracked): Promise<string | undefined> {
@@ -65,11 +109,28 @@ export class TerminalActivity implements Disposable {
 
   mayHoldTyping({ terminal, restored }: Tracked): boolean {
     if (!restored && !terminal.state.isInteractedWith) return false;
-    // Having been typed in with no command since, it holds something, whoever typed it.
-    return this.touched.get(terminal) ?? true;
+    // A terminal's automatic answer to a query counts as an interaction too, but the user types only in the active one.
+    return this.touched.get(terminal) ?? restored;
   }
 
   dispose(): void {
     disposeAll(this.subscriptions);
+  }
+
+  /** Shell integration reports no end once a command has replaced its hooks, as `source ~/.bashrc` can. */
+  private async endIfOver(tracked: Tracked, execution: Execution): Promise<void> {
+    const { processes, probe, clock } = this.terminals;
+    const { shell, shellProcess } = await foregroundOf(processes, tracked.pid);
+    // A question of fish or of PowerShell looks like its prompt.
+    const isTelling = shell === 'bash' || shell === 'zsh' || shell === 'sh';
+    if (!isTelling || !shellProcess || !(await isAtPrompt(shell, shellProcess, probe))) {
+      this.idleSince.delete(execution);
+      return;
+    }
+    const since = this.idleSince.get(execution) ?? clock.now();
+    this.idleSince.set(execution, since);
+    if (clock.now() - since < unreportedEndMs) return;
+    this.recorder.of(tracked).end(execution, undefined);
+    this.ended(tracked.terminal);
   }
 }

@@ -1,160 +1,176 @@
-import { relative } from 'node:path';
 import { tabText } from '../../base/editor-text';
+import { plainLine, shorten, spelledOut } from '../../base/text';
 import { until } from '../../base/until';
-import { isRunning } from '../../system/processes/running';
-import type { Shell } from '../../system/shells';
+import { exists } from '../../system/files';
 import type { HostTerminal } from '../host';
 import { outcomeOf } from '../recording/reading';
-import type { Recorder } from '../recording/recorder';
-import type { Execution } from '../recording/recording';
-import type { CommandOutcome, Deadline } from '../results';
-import type { Terminals, Tracked } from '../terminals';
-import type { TerminalActivity } from './activity';
-import { lineFor } from './command-line';
-import { followFiles } from './file-route';
-import { shellReady } from './typing';
+import type { Deadline, WaitOutcome } from '../results';
+import type { Display } from '../script/job';
+import type { Tracked } from '../terminals';
+import type { Prompt } from './activity';
+import type { Commands } from './commands';
+import type { Opener, OpenerParts, Order, Started } from './opener';
+import type { Owner, Owners } from './owners';
 
-/** The agent that a command is run for. `label` names the terminals that are made for it. */
-export interface Owner {
-  id: string;
-  label: string;
+export interface RunsParts extends OpenerParts {
+  opener: Opener;
+  owners: Owners;
+  commands: Commands;
+  titlesReachTabs(): boolean;
+}
+
+export interface RunJob {
+  command: string;
+  /** The terminal that the agent has named. */
+  tracked?: Tracked;
   cwd?: string;
 }
 
+/** `label` names its terminals where a title cannot, and `cwd` is the folder that it works in. */
+export type RunOwner = Owner & { label: string; cwd?: string };
+
 const maxOwned = 16;
-/** A shell reports a command's end before its prompt is up, and the editor then misreads the line or waits for seconds. */
-const promptMs = (shell?: Shell): number => (shell === 'bash' ? 20 : 150);
+/** How long a named terminal gets to reach its prompt: one that has just opened, and any other. */
+const newPromptMs = 15_000;
+const promptMs = 1_500;
+const preview = { lines: 10, chars: 1_000 };
+const titleChars = 40;
+
+const passwordNote =
+  'It asks for a password, and the user has been told. Wait for them with wait_for_terminal and this cursor.';
 
 /** Runs agents' commands, each in a terminal that is free and is its alone until it has started. */
 export class Runs {
-  private readonly owners = new WeakMap<HostTerminal, string>();
-  private readonly reserved = new Set<HostTerminal>();
+  private readonly reserved = new WeakSet<HostTerminal>();
 
-  constructor(
-    private readonly parts: {
-      terminals: Terminals;
-      recorder: Recorder;
-      activity: TerminalActivity;
-    },
-  ) {}
+  constructor(private readonly parts: RunsParts) {}
 
   async run(
-    owner: Owner,
-    job: { command: string; tracked?: Tracked; cwd?: string },
+    owner: RunOwner,
+    job: RunJob,
     { ms, signal }: Deadline,
-  ): Promise<CommandOutcome & { terminal: string }> {
-    const { clock } = this.parts.terminals;
-    if (job.tracked?.refusal) throw new Error(job.tracked.refusal);
-    const refusal = job.tracked && (await this.reserve(job.tracked));
-    if (refusal)
-      throw new Error(
-        `${job.tracked?.id} is not free: ${refusal}. Leave out terminal to get one of your own.`,
-      );
-    const existing = job.tracked ?? (await this.reuse(owner));
-    const tracked = existing ?? (await this.create(owner, job.cwd));
-    const recording = this.parts.recorder.of(tracked);
-    let execution: Execution;
+  ): Promise<WaitOutcome & { terminal: string }> {
+    const { terminals, recorder, commands } = this.parts;
+    const taken: HostTerminal[] = [];
+    let started: Started;
     try {
-      const pause = recording.endedAt + promptMs(tracked.shell) - clock.now();
-      if (pause > 0) await clock.sleep(pause);
-      signal.throwIfAborted();
-      // An agent's own terminal starts each command where a new one would.
-      const cwd = existing && (job.cwd ?? (job.tracked ? undefined : owner.cwd));
-      const now = tracked.terminal.shellIntegration?.cwd?.fsPath;
-      execution = this.start(tracked, job.command, cwd && now && !relative(cwd, now) ? undefined : cwd);
+      started = await this.begin(owner, job, signal, taken);
     } finally {
-      this.reserved.delete(tracked.terminal);
+      for (const terminal of taken) this.reserved.delete(terminal);
     }
-    for (const end = clock.now() + ms; execution.running && clock.now() < end && !signal.aborted;) {
-      await recording.nextChange(Math.min(end - clock.now(), 1_000), signal);
-      // A shell that ends just after its start is replaced by the editor, with no event.
-      const gone = (): boolean => execution.running && !isRunning(tracked.pid);
-      if (gone() && !(await until(() => !gone(), 5_000, 10, clock))) recording.end(execution, undefined);
+    const { tracked } = started;
+    const recording = recorder.of(tracked);
+    const command = commands.start(started, job.command, { id: owner.id, process: owner.process });
+    const { execution } = command;
+    const end = terminals.clock.now() + ms;
+    while (execution.running && !command.awaits && terminals.clock.now() < end && !signal.aborted)
+      await recording.nextChange(end - terminals.clock.now(), signal);
+    const awaits = execution.running ? command.awaits : undefined;
+    if (awaits) execution.toldWaitingAt = recording.position;
+    const outcome = await outcomeOf(tracked, recorder, execution);
+    const note = [outcome.note, awaits === 'password' && passwordNote].filter(Boolean).join(' ');
+    return {
+      terminal: tracked.id,
+      ...outcome,
+      waiting_for_input: awaits !== undefined,
+      ...(note && { note }),
+    };
+  }
+
+  /** Settles once a command from before a reload is in the terminal's recording again. */
+  restored(tracked: Tracked): Promise<void> {
+    return this.parts.commands.restored(tracked);
+  }
+
+  /** Adds each terminal that it reserves to `taken`. */
+  private async begin(
+    owner: RunOwner,
+    job: RunJob,
+    signal: AbortSignal,
+    taken: HostTerminal[],
+  ): Promise<Started> {
+    const { terminals, opener, owners, commands } = this.parts;
+    await Promise.all(terminals.list().map((tracked) => commands.restored(tracked)));
+    const order = (cwd: string | undefined, isOwn: boolean): Order => ({
+      work: { command: job.command, cwd, exports: owners.enter(owner).exports },
+      display: this.displayOf(job.command, isOwn),
+      signal,
+    });
+    if (job.tracked) {
+      const { tracked } = job;
+      if (tracked.refusal) throw new Error(tracked.refusal);
+      const prompt = await this.reserve(tracked, taken, signal, true);
+      if ('why' in prompt)
+        throw new Error(
+          `${tracked.id} is not free: ${prompt.why}. Leave out terminal to get one of your own.`,
+        );
+      const owned = owners.of(tracked.terminal);
+      const cwd = job.cwd ?? (await ifThere(await commands.folderIn(tracked, owner, prompt.pid)));
+      return opener.atPrompt(tracked, prompt, order(cwd, owned !== undefined), owned?.direct);
     }
-    return { terminal: tracked.id, ...(await outcomeOf(tracked, this.parts.recorder, execution)) };
+    const cwd = job.cwd ?? owner.cwd;
+    for (const terminal of owners.terminalsOf(owner.id)) {
+      const tracked = terminals.of(terminal);
+      const prompt = tracked && (await this.reserve(tracked, taken, signal, false));
+      if (prompt && 'shell' in prompt)
+        return opener.atPrompt(tracked, prompt, order(cwd, true), owners.of(terminal)?.direct);
+    }
+    if (owners.terminalsOf(owner.id).length >= maxOwned)
+      throw new Error(`You have ${maxOwned} terminals, and none is free. Stop or close some first.`);
+    // A name would pin the tab, so it is given only where no title could name the tab after each command.
+    const name = this.parts.titlesReachTabs() ? undefined : tabText(`Run: ${owner.label}`);
+    const started = await opener.inNewTerminal({ name, cwd }, order(cwd, true), (terminal) => {
+      owners.own(terminal, { owner: owner.id, background: [] });
+      this.reserved.add(terminal);
+      taken.push(terminal);
+    });
+    Object.assign(owners.of(started.tracked.terminal) ?? {}, { direct: started.direct });
+    return started;
   }
 
   /** Takes a terminal, or says why not. */
-  private async reserve(tracked: Tracked): Promise<string | undefined> {
-    const { activity } = this.parts;
+  private async reserve(
+    tracked: Tracked,
+    taken: HostTerminal[],
+    signal: AbortSignal,
+    isNamed: boolean,
+  ): Promise<Prompt | { why: string }> {
+    const { terminals, recorder, activity } = this.parts;
     const { terminal } = tracked;
-    if (this.reserved.has(terminal)) return 'another call is using it';
+    if (this.reserved.has(terminal)) return { why: 'another call is using it' };
     this.reserved.add(terminal);
-    const fresh = !tracked.restored && !terminal.state.isInteractedWith;
-    // The terminals that we make have been waited for. One that closes meanwhile fails below.
-    if (fresh && !this.owners.has(terminal))
-      await shellReady(this.parts.terminals, terminal).catch(() => undefined);
-    let busy = await activity.busyWith(tracked);
-    // A prompt may run programs of its own for a moment.
-    if (busy && !this.parts.recorder.of(tracked).current?.running)
-      await until(
-        async () => !(busy = await activity.busyWith(tracked)),
-        fresh ? 2_000 : 300,
-        10,
-        this.parts.terminals.clock,
-      );
-    const refusal = this.whyNotFree(tracked, busy);
-    if (refusal) this.reserved.delete(terminal);
-    return refusal;
-  }
-
-  private whyNotFree(tracked: Tracked, busy: string | undefined): string | undefined {
-    if (busy) return `it is running ${busy}`;
-    if (!tracked.shell) return 'it has no shell that Termspan knows';
-    if (!this.parts.activity.mayHoldTyping(tracked)) return undefined;
-    return 'it has been active since its last command, so the user may be typing there';
-  }
-
-  private async reuse(owner: Owner): Promise<Tracked | undefined> {
-    const own = this.parts.terminals.list().filter(({ terminal }) => this.owners.get(terminal) === owner.id);
-    for (const tracked of own) if (!(await this.reserve(tracked))) return tracked;
-    return undefined;
-  }
-
-  private async create(owner: Owner, cwd = owner.cwd): Promise<Tracked> {
-    const { terminals } = this.parts;
-    if (
-      terminals.host.all().filter((terminal) => this.owners.get(terminal) === owner.id).length >= maxOwned
-    ) {
-      throw new Error(`You have ${maxOwned} terminals, and none is free. Stop or close some first.`);
+    const { current } = recorder.of(tracked);
+    let prompt = await activity.promptOf(tracked);
+    const isSettled = async (): Promise<boolean> => {
+      prompt = await activity.promptOf(tracked);
+      return 'shell' in prompt || signal.aborted || terminal.exitStatus !== undefined;
+    };
+    // A shell may still be starting, and a prompt may run programs of its own for a moment.
+    const isNew = !current && !tracked.restored && !terminal.shellIntegration?.cwd;
+    const isWorthWaiting = isNamed ? !(current?.running && current.own) : !current?.running;
+    if ('why' in prompt && isWorthWaiting) {
+      const age = terminals.clock.now() - tracked.since;
+      await until(isSettled, Math.max(promptMs, isNew ? newPromptMs - age : 0), 50, terminals.clock);
     }
-    const terminal = terminals.host.create({
-      name: tabText(`Run: ${owner.label}`),
-      cwd,
-    });
-    this.owners.set(terminal, owner.id);
-    this.reserved.add(terminal);
-    const tracked = await shellReady(terminals, terminal)
-      .catch((error: unknown) => {
-        terminal.dispose();
-        throw error;
-      })
-      .finally(() => this.reserved.delete(terminal));
-    const refusal = await this.reserve(tracked);
-    if (!refusal) return tracked;
-    if (terminal !== terminals.host.active()) terminal.dispose();
-    throw new Error(
-      `A new terminal is not free: ${refusal}. Check what the default terminal profile starts.`,
-    );
+    if ('shell' in prompt && activity.mayHoldTyping(tracked))
+      prompt = { why: 'it has been active since its last command, so the user may be typing there' };
+    if ('shell' in prompt) taken.push(terminal);
+    else this.reserved.delete(terminal);
+    return prompt;
   }
 
-  private start(tracked: Tracked, command: string, cwd?: string): Execution {
-    const { recorder } = this.parts;
-    const { terminal, shell = 'sh' } = tracked;
-    const line = lineFor(shell, command, cwd);
-    // After a reload the editor claims integration for sh too.
-    if (terminal.shellIntegration && shell !== 'sh' && shell !== 'cmd') {
-      return recorder.expect(tracked, terminal.shellIntegration.executeCommand(line), command);
-    }
-    if (shell === 'cmd' || shell === 'powershell') {
-      throw new Error(
-        `This ${shell} terminal has no shell integration, so a command's end could not be known. Use send_to_terminal.`,
-      );
-    }
-    const execution = recorder.of(tracked).begin(command, true);
-    followFiles(tracked, execution, line, this.parts).catch(() =>
-      recorder.of(tracked).end(execution, undefined),
-    );
-    return execution;
+  private displayOf(command: string, keepsTitle: boolean): Display {
+    const lines = shorten(command.trim(), preview.chars).replaceAll('\t', ' ').split('\n');
+    const shown = lines.length > preview.lines ? [...lines.slice(0, preview.lines), '…'] : lines;
+    const title = tabText(`Run: ${shorten(plainLine(lines.join(' ')), titleChars)}`);
+    return {
+      preview: spelledOut(shown.join('\n')).toWellFormed().replaceAll('\n', '\r\n'),
+      title: this.parts.titlesReachTabs() ? title : undefined,
+      keepsTitle,
+    };
   }
+}
+
+async function ifThere(path: string | undefined): Promise<string | undefined> {
+  return path !== undefined && (await exists(path)) ? path : undefined;
 }

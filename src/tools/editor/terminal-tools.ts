@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { builtInAgents } from '../../agents/registry';
 import { quoted, tabLabel } from '../confirm/legible';
+import { commandText, promptText } from '../passable';
 import type { Caller } from '../ports/caller';
-import type { TerminalAccess } from '../ports/terminals';
+import type { Keystrokes, TerminalAccess } from '../ports/terminals';
 import type { Destination } from '../tool';
 import { defineEditorTool, pathArgument, visibleText } from './define';
 import { bytesOf } from './keys';
@@ -65,9 +66,9 @@ export const runInTerminal = defineEditorTool({
   name: 'run_in_terminal',
   toolset: 'execute',
   description:
-    'Run a command in a background terminal that the user can see, and get its output and exit code. On timeout it runs on: good for servers.',
+    'Run a command in a background terminal that the user can see, and get its output and exit code. Exports carry over. On timeout, or if it waits for input, it runs on: good for servers.',
   input: {
-    command: typeable(16_000).describe("In the terminal's shell language"),
+    command: commandText.describe("In the terminal's shell language"),
     terminal: terminal.optional().describe('A free terminal; default: one of your own, reused'),
     cwd,
     timeout,
@@ -75,7 +76,7 @@ export const runInTerminal = defineEditorTool({
   destination: terminalDestination,
   async run(args, { terminals, editor, caller, signal }) {
     const job = {
-      command: args.command.replace(/\r\n?/g, '\n'),
+      command: args.command.replaceAll('\r\n', '\n'),
       terminal: args.terminal && other(terminals, args.terminal, caller),
       cwd: args.cwd && (await locate(args.cwd, bases(caller, editor), 'folder')).path,
     };
@@ -86,7 +87,8 @@ export const runInTerminal = defineEditorTool({
 export const waitForTerminal = defineEditorTool({
   name: 'wait_for_terminal',
   toolset: 'inspect',
-  description: 'Wait until text appears in a terminal, its command ends, or the agent there stops working.',
+  description:
+    'Wait until text appears in a terminal, its command ends or waits for input, or the agent there stops working.',
   input: {
     terminal,
     text: z
@@ -107,7 +109,8 @@ export const waitForTerminal = defineEditorTool({
 export const sendToTerminal = defineEditorTool({
   name: 'send_to_terminal',
   toolset: 'execute',
-  description: 'Type text or press a key in another terminal, such as a message to the agent there.',
+  description:
+    'Type text or press a key in another terminal, such as a message to the agent there, which is queued while it works.',
   input: {
     terminal,
     text: typeable(100_000).optional().describe('Several lines go as one paste'),
@@ -115,36 +118,20 @@ export const sendToTerminal = defineEditorTool({
     submit: z.boolean().default(true).describe('Press Enter after text, unless a key is given'),
   },
   destination: terminalDestination,
-  async question(args, { terminals, caller }) {
-    const { text, pressed } = keystrokes(args);
-    const id = other(terminals, args.terminal, caller);
-    const { tab, agent, mayBeAsking, since: at } = await terminals.describe(id);
-    // One agent never approves for another.
-    if (!mayBeAsking) return undefined;
-    return {
-      wish: `answer for you in ${tabLabel(tab)}, where ${agent} may be asking for permission`,
-      detail: [pressed && `Key: ${pressed}`, text && `Text: ${text}`].filter(Boolean).join('\n'),
-      no: 'Deny',
-      yes: 'Send',
-      subject: JSON.stringify([id, tab.steadyName, agent, at]),
-    };
-  },
-  async run(args, { terminals, caller }) {
-    const id = other(terminals, args.terminal, caller);
-    const { text, bytes } = keystrokes(args);
-    await terminals.send(id, { text, key: bytes });
-    return { terminal: id };
+  question: (args, { terminals, caller }) =>
+    terminals.questionFor(other(terminals, args.terminal, caller), keystrokes(args)),
+  async run(args, { terminals, caller }, agreed) {
+    const id = agreed || other(terminals, args.terminal, caller);
+    return { terminal: id, ...(await terminals.send(caller, id, keystrokes(args), agreed !== '')) };
   },
 });
 
-function keystrokes({ text, key, submit }: { text?: string; key?: string; submit: boolean }): {
-  text?: string;
-  pressed?: string;
-  bytes?: string;
-} {
+function keystrokes({ text, key, submit }: Keystrokes & { submit: boolean }): Keystrokes {
   if (text === undefined && key === undefined) throw new Error('Give text or key.');
   const pressed = key ?? (submit ? 'Enter' : undefined);
-  return { text, pressed, bytes: pressed && bytesOf(pressed) };
+  // A key that does not exist is refused before anyone is asked.
+  if (pressed !== undefined) bytesOf(pressed);
+  return { text, key: pressed };
 }
 
 export const closeTerminal = defineEditorTool({
@@ -180,7 +167,7 @@ export const startAgent = defineEditorTool({
   description:
     'Start another coding agent in a background tab. wait_for_terminal tells when it is done or needs the user.',
   input: {
-    prompt: typeable(16_000).describe('Its whole task'),
+    prompt: promptText.describe('Its whole task'),
     agent: z
       .string()
       .optional()
@@ -199,10 +186,10 @@ export const startAgent = defineEditorTool({
       .optional()
       .describe("As the agent's --model takes it"),
   },
-  async run(args, { terminals, editor, caller }) {
+  async run(args, { terminals, editor, caller, signal }) {
     const folder = args.cwd
       ? (await locate(args.cwd, bases(caller, editor), 'folder')).path
       : bases(caller, editor)[0];
-    return terminals.startAgent(caller, { ...args, cwd: folder });
+    return terminals.startAgent(caller, { ...args, cwd: folder }, signal);
   },
 });

@@ -1,6 +1,7 @@
 import type { AgentState, Outcome } from '../../roster/summary';
-import type { CommandOutcome, Deadline, Reading } from '../../terminals/results';
-import type { Caller } from './caller';
+import type { Deadline, Reading, WaitOutcome } from '../../terminals/results';
+import type { ToolQuestion } from '../tool';
+import type { Caller, PaneRef } from './caller';
 
 /** How the agent in a terminal stands. Each is null where there is none, or it does not apply. */
 export interface AgentStanding {
@@ -43,26 +44,45 @@ export interface Sibling {
   model?: string;
 }
 
+export type StartedSibling = { terminal: string; cwd?: string; branch: string | null; note?: string };
+
+/** `key` is a key's name. It is pressed after the text. */
+export interface Keystrokes {
+  text?: string;
+  key?: string;
+}
+
 /** What tools ask of a window's terminals. Each is named by its id. */
 export interface TerminalAccess {
   /** The id of the terminal with this id or name. Throws unless there is exactly one. */
   resolve(idOrName: string): string;
   list(): Promise<TerminalInfo[]>;
-  /** `mayBeAsking` means that an agent there may be at a permission prompt, as it has been from `since`. */
-  describe(id: string): Promise<TerminalInfo & { tab: Tab; mayBeAsking: boolean; since: number }>;
+  describe(id: string): Promise<TerminalInfo & { tab: Tab }>;
   read(id: string, lines: number, since?: string): Promise<Reading & { answer?: string }>;
   run(
     caller: Caller,
     job: { command: string; terminal?: string; cwd?: string },
     deadline: Deadline,
-  ): Promise<CommandOutcome & { terminal: string }>;
+  ): Promise<WaitOutcome & { terminal: string }>;
   wait(
     id: string,
     wanted: { text?: string; since?: string },
     deadline: Deadline,
-  ): Promise<CommandOutcome & AgentStanding & { matched: boolean; answer?: string; reason?: string }>;
-  /** `key` is the bytes of a key, which follow the text after a pause. */
-  send(id: string, input: { text?: string; key?: string }): Promise<void>;
+  ): Promise<WaitOutcome & AgentStanding & { matched: boolean; answer?: string; reason?: string }>;
+  /** What the user has to agree to before this is typed, if anything. */
+  questionFor(id: string, input: Keystrokes): Promise<ToolQuestion | undefined>;
+  /** The same for a tmux pane whose process is `pid`. With `isSeries`, more is typed there straight afterwards. */
+  questionForPane(
+    pane: PaneRef & { pid: number },
+    input: Keystrokes,
+    isSeries: boolean,
+  ): Promise<ToolQuestion | undefined>;
+  send(
+    caller: Caller,
+    id: string,
+    input: Keystrokes,
+    isAgreed: boolean,
+  ): Promise<{ queued: boolean; note?: string }>;
   close(id: string): Promise<void>;
-  startAgent(caller: Caller, sibling: Sibling): Promise<{ terminal: string; cwd?: string }>;
+  startAgent(caller: Caller, sibling: Sibling, signal: AbortSignal): Promise<StartedSibling>;
 }

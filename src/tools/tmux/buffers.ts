@@ -3,6 +3,7 @@ import { sendText } from '../../tmux/input';
 import { randomWord } from '../../tmux/records';
 import { findPane } from '../../tmux/targets';
 import { outputOf } from '../../tmux/tmux';
+import { agentQuestion } from './agent-keys';
 import { maxLines, paneTarget, tailOf } from './arguments';
 import { defineTmuxTool } from './define';
 import { paneDestination } from './destination';
@@ -42,6 +43,11 @@ export const pasteBuffer = defineTmuxTool({
   description: 'tmux: paste a buffer into a pane. The buffer stays.',
   input: { buffer_name: bufferName, bracket, ...paneTarget },
   destination: paneDestination,
+  async question(args, context) {
+    if (!context.setup.questionForPane) return undefined;
+    const text = await context.tmux.run(['show-buffer', '-b', args.buffer_name]);
+    return agentQuestion([{ target: args, text }], context);
+  },
   async run(args, { tmux }) {
     const pane = await findPane(tmux, args, 'change');
     await sendText(tmux, pane, await tmux.run(['show-buffer', '-b', args.buffer_name]), {

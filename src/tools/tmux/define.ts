@@ -4,6 +4,8 @@ import { Matcher } from '../../tmux/matcher';
 import type { Runner } from '../../tmux/runner';
 import { type Socket, Tmux } from '../../tmux/tmux';
 import type { PasteStyle } from '../../tmux/versions';
+import type { Caller } from '../ports/caller';
+import type { TerminalAccess } from '../ports/terminals';
 import type { Toolset } from '../ports/policy';
 import { type Basics, type Behaviour, type Call, defineAdaptedTool, type Input, type Tool } from '../tool';
 
@@ -19,16 +21,26 @@ export interface TmuxSetup {
   /** Whether run_command keeps its line out of the shell's history unless told otherwise. */
   suppressHistory: boolean;
   waitMaxSeconds: number;
+  /** The folder that holds the folders of runs. */
+  runsFolder: string;
+  /** In the editor: what the user has to agree to before this is typed for an agent. */
+  questionForPane?: TerminalAccess['questionForPane'];
+  /** In the editor: calls the user, on behalf of a caller. */
+  callUser?: (caller: Caller, message: string) => Promise<unknown>;
 }
 
 /** What tmux tools share between calls. */
 export interface TmuxState {
   matcher: Matcher;
   checkedServers: Map<string, PasteStyle>;
-  /** The keys of these two are a socket and a pane's id. */
+  /** The keys of these three are a socket and a pane's id. */
   running: Set<string>;
   lastTyped: Map<string, string>;
+  /** The shell and the prompt at which a command was last typed. */
+  prompts: Map<string, string>;
 }
+
+export const rememberedPanes = 100;
 
 export interface TmuxServices {
   tmux: TmuxSetup & TmuxState;
@@ -42,6 +54,7 @@ export function tmuxServices(setup: TmuxSetup): TmuxServices {
       checkedServers: new Map(),
       running: new Set(),
       lastTyped: new Map(),
+      prompts: new Map(),
     },
   };
 }

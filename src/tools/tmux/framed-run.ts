@@ -1,109 +1,150 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { systemClock as clock } from '../../base/clock';
+import { until } from '../../base/until';
 import { watchFolder } from '../../system/files';
-import { quote, type Shell } from '../../system/shells';
+import { isRunning } from '../../system/processes/running';
+import { quote } from '../../system/shells';
+import { sizeOfTty, systemTty as probe } from '../../system/tty-state';
+import { asPrinted } from '../../terminals/recording/as-printed';
+import { type AwaitedInput, InputWatch, tailBytes } from '../../terminals/running/input-watch';
+import { Frame } from '../../terminals/script/marks';
+import { OutputFile } from '../../terminals/script/output-file';
+import { RunFolder } from '../../terminals/script/run-folder';
+import { unexpandedWithTime } from '../../tmux/escapes';
 import { sendText } from '../../tmux/input';
-import { randomWord } from '../../tmux/records';
 import type { Tmux } from '../../tmux/tmux';
+import type { TmuxContext } from './define';
+import type { PanePrompt } from './shell-prompt';
 
-const lookMs = 250;
+const lookMs = 200;
+/** How long the last output may take to come through tmux. */
+const lastOutputMs = 2_000;
+const keptChars = 1024 * 1024;
 
-interface Run {
-  shell: Shell;
-  command: string;
-  indent: string;
-}
-
-interface Outcome {
+export interface Outcome {
   lines: string[];
-  status?: number;
-  /** Whether the mark before the output is to be seen. */
-  started: boolean;
-  fullScreen?: boolean;
+  /** Nothing while the command runs on. */
+  ending?: { exitCode?: number };
+  awaits?: AwaitedInput;
+  hasBegun: boolean;
+  /** The start of the output is missing. */
+  isCut: boolean;
+  isFullScreen: boolean;
 }
 
 /**
- * The command goes in a file, and only a short line is typed, so no quote, length or syntax error can
- * disturb the prompt. Marks on the screen frame the output, and a file says when to look.
+ * Runs a command by the same script as in the editor. Its output is read as it was printed, through pipe-pane.
+ * A pane has one pipe, so where that is the user's, the output is read from the screen.
  */
 export async function runFramed(
-  tmux: Tmux,
-  pane: string,
-  { shell, command, indent }: Run,
+  { tmux, setup }: TmuxContext,
+  prompt: PanePrompt,
+  { command, indent }: { command: string; indent: string },
   leftMs: () => number,
 ): Promise<Outcome> {
-  // Not TMPDIR: the path is typed, so it must be short and plain.
-  const folder = await mkdtemp('/tmp/termspan-run-');
-  const [script, mark] = [join(folder, 'run'), randomWord()];
-  const fish = shell === 'fish';
-  // The trap makes Ctrl-C end the command but not the script, which still reports. fish has no subshells,
-  // and without eval it exits with 0 on a syntax error.
-  const body = fish ? `"$1" -c 'eval $argv' -- ${quote('sh', command)}` : `eval ${quote('sh', command)}`;
-  const lines = [
-    `{ true >${folder}/began; } 2>/dev/null`,
-    `printf '\\033[2m%s\\033[m\\n' 'begin ${mark}'`,
-    ...(fish ? ['trap : INT'] : []),
-    `(trap 'exit 130' INT; ${body})`,
-    `printf '\\n\\033[2m%s %s\\033[m\\n' 'end ${mark}' "$?"`,
-    `{ true >${folder}/ended; } 2>/dev/null`,
-  ];
-  let [began, ended, wake] = [false, false, (): void => undefined];
+  const { pane, shell, isPiped } = prompt;
+  const folder = RunFolder.create(setup.runsFolder, { shell, work: { command } });
+  const file = new OutputFile(folder.pathOf('output'));
+  const frame = new Frame(folder.id);
+  const input = new InputWatch(prompt.terminal, { processes: setup.processes, probe, clock });
+  let output = '';
+  let position = 0;
+  const readOn = async (): Promise<boolean> => {
+    for (let piece = await file.read(); piece; piece = leftMs() > 0 ? await file.read() : '') {
+      const text = frame.take(piece);
+      position += text.length;
+      output = (output + text).slice(-keptChars);
+    }
+    return frame.phase === 'after';
+  };
+  let wake = (): void => undefined;
+  let isDone = false;
+  const watcher = watchFolder(folder.path, (name) => name === 'done' && ((isDone = true), wake()));
   tmux.signal?.addEventListener('abort', () => wake());
-  let watcher: { close(): void } | undefined;
   try {
-    await writeFile(script, `${lines.join('\n')}\n`);
-    watcher = watchFolder(folder, (name) => {
-      began ||= name === 'began';
-      if (name !== 'ended' || ended) return;
-      ended = true;
-      wake();
-    });
-    // Ctrl-E and Ctrl-U clear a half-typed line that happens to end like a prompt.
-    await sendText(
-      tmux,
-      pane,
-      `\x05\x15${indent}${fish ? `sh ${script} (status fish-path)` : `. ${script}`}\r`,
-    );
-    for (let looks = 0; ; looks++) {
+    await sendText(tmux, pane, folder.keys(indent), { before: isPiped ? [] : [pipeTo(pane, folder)] });
+    for (;;) {
       await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, ended ? Math.min(looks * 5, lookMs) : Math.min(lookMs, leftMs()));
+        const timer = setTimeout(resolve, isDone ? 0 : Math.min(lookMs, leftMs()));
         wake = () => (clearTimeout(timer), resolve());
-        if (ended && looks === 0) wake();
       });
+      isDone = false;
       tmux.signal?.throwIfAborted();
-      const whole = ended || leftMs() <= 0;
-      const outcome = await look(tmux, pane, mark, whole);
-      if (outcome.status !== undefined && (outcome.started || whole)) return outcome;
-      if (outcome.status !== undefined) ended = true;
-      else if (whole && leftMs() <= 0)
-        return outcome.started || began ? outcome : { lines: [], started: false };
+      const ending = await folder.ending();
+      const isPipeOurs = async (): Promise<boolean> => !isPiped && !(await folder.has('unpiped'));
+      await until(async () => (await readOn()) || !ending || !(await isPipeOurs()), lastOutputMs, 1);
+      if (!ending && !isRunning(prompt.pid)) throw new Error(`Pane ${pane} died before the command ended.`);
+      const screen =
+        frame.phase === 'after' || (await isPipeOurs())
+          ? undefined
+          : await fromScreen(tmux, pane, folder.id, ending !== undefined);
+      const tail = (screen?.lines.join('\n') ?? output).slice(-tailBytes);
+      const awaits = ending
+        ? undefined
+        : await input.check(screen ? screen.lines.join().length : position, () => tail);
+      if (!ending) await file.limit();
+      if (!ending && !awaits && leftMs() > 0) continue;
+      const hasBegun = ending !== undefined || (await folder.has('began'));
+      if (screen) return { ...screen, ending, awaits, hasBegun };
+      const isCut = position > output.length || file.hasSkipped;
+      const printed = await asPrinted(Buffer.from(output), () => sizeOfTty(prompt.terminal.tty));
+      const isFullScreen = !ending && output.lastIndexOf('\x1b[?1049h') > output.lastIndexOf('\x1b[?1049l');
+      return {
+        lines: printed.lines.slice(isCut ? 1 : 0),
+        ending,
+        awaits,
+        hasBegun,
+        isCut: isCut || printed.cut,
+        isFullScreen,
+      };
     }
   } finally {
     watcher?.close();
-    await rm(folder, { recursive: true, force: true });
+    const isPipeOurs = !isPiped && !(await folder.has('unpiped'));
+    await Promise.all([
+      isPipeOurs && tmux.uncancellable().attempt([['pipe-pane', '-t', pane]]),
+      folder.remove(),
+    ]);
   }
 }
 
-async function look(tmux: Tmux, pane: string, mark: string, whole: boolean): Promise<Outcome> {
-  const read = async (...range: string[]): Promise<Outcome> => {
-    const state = await tmux.show(pane, ['pane_dead', 'alternate_on'], {
+/** The file `unpiped` tells that another pipe has replaced ours. */
+function pipeTo(pane: string, folder: RunFolder): string[] {
+  writeFileSync(folder.pathOf('output'), '');
+  const path = (file: 'output' | 'unpiped'): string => quote('sh', folder.pathOf(file));
+  return [
+    'pipe-pane',
+    '-O',
+    '-t',
+    pane,
+    unexpandedWithTime(`cat >>${path('output')}; true >${path('unpiped')}`),
+  ];
+}
+
+/** What stands between the two visible marks. tmux has turned tabs into spaces there. */
+async function fromScreen(
+  tmux: Tmux,
+  pane: string,
+  id: string,
+  hasEnded: boolean,
+): Promise<Pick<Outcome, 'lines' | 'isCut' | 'isFullScreen'>> {
+  let all: string[] = [];
+  let isFullScreen = false;
+  const indexOf = (mark: string): number => all.findIndex((line) => line.includes(mark));
+  const capture = async (...range: string[]): Promise<boolean> => {
+    const state = await tmux.show(pane, ['alternate_on'], {
       after: [['capture-pane', '-p', '-J', '-t', pane, ...range]],
     });
-    const all = state.rest.split('\n');
-    const begin = all.findIndex((line) => line.includes(`begin ${mark}`));
-    const end = all.findIndex((line) => line.includes(`end ${mark} `));
-    if (end === -1 && state.pane_dead === '1') throw new Error(`Pane ${pane} died before the command ended.`);
-    const lines = all.slice(begin + 1, end === -1 ? undefined : end).map((line) => line.trimEnd());
-    // The end mark brings a line break of its own; an unfinished command has blank rows below it.
-    while (lines.at(-1) === '') if (lines.pop() === '' && end !== -1) break;
-    const status = new RegExp(`${mark} (\\d+)`).exec(all[end] ?? '')?.[1];
-    return {
-      lines,
-      status: status === undefined ? undefined : Number(status),
-      started: begin !== -1,
-      fullScreen: end === -1 && state.alternate_on === '1',
-    };
+    all = state.rest.split('\n');
+    isFullScreen = !hasEnded && state.alternate_on === '1';
+    return !hasEnded || indexOf(`end ${id}`) !== -1;
   };
-  const visible = await read();
-  return whole && !visible.started && !visible.fullScreen ? read('-S', '-') : visible;
+  await until(capture, lastOutputMs, 5);
+  if (indexOf(`begin ${id}`) === -1 && !isFullScreen) await capture('-S', '-');
+  const begin = indexOf(`begin ${id}`);
+  const end = indexOf(`end ${id}`);
+  const lines = all.slice(begin + 1, end === -1 ? undefined : end).map((line) => line.trimEnd());
+  // The end mark brings a line break of its own; an unfinished command has blank rows below it.
+  while (lines.at(-1) === '') if (lines.pop() === '' && end !== -1) break;
+  return { lines, isCut: begin === -1 && !isFullScreen, isFullScreen };
 }

@@ -1,20 +1,21 @@
 import * as z from 'zod';
-
+import { passwordCall } from '../../terminals/running/input-watch';
 import { findPane } from '../../tmux/targets';
 
+import { commandText } from '../passable';
 import { paneTarget, startWait, tailOf, timeout } from './arguments';
 import { defineTmuxTool, paneKey } from './define';
 import { paneDestination } from './destination';
-import { runFramed } from './framed-run';
+import { type Outcome, runFramed } from './framed-run';
 import { shellAtPrompt } from './shell-prompt';
 
 export const runCommand = defineTmuxTool({
   name: 'run_command',
   toolset: 'execute',
   description:
-    'tmux: run a command at the shell of a pane, and get its output and exit status. It runs in a subshell, so cd and export do not last. On timeout it runs on.',
+    'tmux: run a command at the shell of a pane, and get its output and exit status. It runs in a subshell, so cd and export do not last. On timeout, or if it waits for input, it runs on.',
   input: {
-    command: z.string().min(1).describe("In the pane's shell language; several lines are fine"),
+    command: commandText.describe("In the pane's shell language; several lines are fine"),
     ...paneTarget,
     timeout: timeout(30),
     max_lines: z.int().min(1).optional().describe('Keep the last so many lines'),
@@ -30,22 +31,21 @@ export const runCommand = defineTmuxTool({
     setup.running.add(key);
     const wait = startWait(args.timeout, setup);
     try {
-      const shell = await shellAtPrompt(context, pane);
+      const prompt = await shellAtPrompt(context, pane, wait.leftMs());
       const indent = (args.suppress_history ?? setup.suppressHistory) ? ' ' : '';
-      const { lines, status, started, fullScreen } = await runFramed(
-        tmux,
-        pane,
-        { shell, command: args.command, indent },
-        wait.leftMs,
-      );
-      const { kept, dropped } = tailOf(lines, args.max_lines);
-      const note = fullScreen
-        ? onFullScreen
-        : !started && (status === undefined && lines.length === 0 ? neverBegan : startLost);
+      const outcome = await runFramed(context, prompt, { command: args.command, indent }, wait.leftMs);
+      const { ending, awaits } = outcome;
+      if (awaits === 'password')
+        await setup
+          .callUser?.(context.caller, `In the tmux pane ${pane}, ${passwordCall(args.command)}`)
+          .catch(() => undefined);
+      const { kept, dropped } = tailOf(outcome.hasBegun ? outcome.lines : [], args.max_lines);
+      const note = noteOn(outcome);
       return {
         pane_id: pane,
-        exit_status: status ?? null,
-        timed_out: status === undefined,
+        exit_status: ending?.exitCode ?? null,
+        timed_out: !ending && !awaits,
+        waiting_for_input: awaits !== undefined,
         elapsed_seconds: wait.elapsed(),
         output: kept,
         output_truncated: dropped > 0 || note === startLost,
@@ -59,9 +59,16 @@ export const runCommand = defineTmuxTool({
   },
 });
 
-const neverBegan =
-  'The shell did not begin the command: it may be reading input of its own. Look with capture_pane.';
-const onFullScreen =
-  'The command shows a full-screen program, and this is its screen. Use send_keys to go on.';
-const startLost =
-  "The start of the output is no longer in the pane's history, and how much is missing is unknown.";
+const startLost = 'The start of the output is no longer kept, and how much is missing is unknown.';
+
+function noteOn({ hasBegun, isFullScreen, isCut, awaits, ending }: Outcome): string | undefined {
+  if (!hasBegun) return 'The shell did not begin the command, and will not run it. Look with capture_pane.';
+  if (isFullScreen)
+    return 'The command shows a full-screen program, and this is its screen. Use send_keys to go on.';
+  if (isCut) return startLost;
+  if (awaits === 'password') return 'The command asks for a password, which is for the user to type.';
+  if (awaits) return 'The command waits for input. Use send_keys to go on.';
+  return ending && ending.exitCode === undefined
+    ? 'It was suspended or interrupted, so its exit status is not known.'
+    : undefined;
+}

@@ -1,21 +1,41 @@
 import { until } from '../../base/until';
 import { type Foreground, foregroundOf } from '../../system/processes/foreground';
-import type { Shell } from '../../system/shells';
+import { systemTty } from '../../system/tty-state';
+import type { Prompt } from '../../terminals/running/activity';
+import { isAtPrompt } from '../../terminals/running/shell-prompt';
+import { isScriptShell } from '../../terminals/script/job';
 import { sendText } from '../../tmux/input';
 import type { Tmux } from '../../tmux/tmux';
-import type { TmuxContext } from './define';
+import { paneKey, rememberedPanes, type TmuxContext } from './define';
 
-/** A shell that has only just started is busy with its start-up files. */
-const startingMs = 1_000;
+/** How long a program, such as one of a start-up file, may hold the pane, and how long the shell itself. */
+const programMs = 1_000;
+const startingMs = 10_000;
 /** fish stays where it is after Ctrl-C on an empty line. */
 const unmovedMs = 200;
+
+export interface PanePrompt extends Prompt {
+  pane: string;
+  /** The pane's own process. */
+  terminal: { pid: number; tty: string };
+  isPiped: boolean;
+}
+
+const fields = [
+  'pane_pid',
+  'pane_tty',
+  'pane_pipe',
+  'pane_dead',
+  'cursor_x',
+  'cursor_y',
+  'history_size',
+] as const;
 
 /** The text before the cursor, on its row. */
 async function cursorLine(
   tmux: Tmux,
   pane: string,
-): Promise<{ pane_pid: string; pane_dead: string; line: string; place: string }> {
-  const fields = ['pane_pid', 'pane_dead', 'cursor_x', 'cursor_y', 'history_size'] as const;
+): Promise<Record<(typeof fields)[number] | 'line' | 'place', string>> {
   const state = await tmux.show(pane, fields, { after: [['capture-pane', '-p', '-t', pane]] });
   const line = (state.rest.split('\n')[Number(state.cursor_y)] ?? '')
     .slice(0, Number(state.cursor_x))
@@ -27,33 +47,61 @@ const looksEmpty = (line: string): boolean => /[$#%>❯➜→»λ]$/.test(line) 
 
 /** Half-typed lines or an unfinished command would run with ours. Only Ctrl-C drops those in every shell. */
 async function dropPendingInput(tmux: Tmux, pane: string): Promise<void> {
-  // With no prompt yet, Ctrl-C would break off the shell's start-up.
+  // The shell readies the tty just before it prints its prompt.
   let before = { line: '', place: '' };
-  await until(async () => (before = await cursorLine(tmux, pane)).line, startingMs, 20);
+  await until(async () => (before = await cursorLine(tmux, pane)).line, programMs, 20);
   if (looksEmpty(before.line)) return;
   await sendText(tmux, pane, '\x03');
   const sent = Date.now();
   await until(async () => {
     const { line, place } = await cursorLine(tmux, pane);
     return place === before.place ? Date.now() - sent > unmovedMs : line && !line.endsWith('^C');
-  }, startingMs);
+  }, programMs);
 }
 
 /** Readies a pane's shell for a command line, and tells which shell it is. Throws if something else runs there. */
-export async function shellAtPrompt({ tmux, setup }: TmuxContext, pane: string): Promise<Shell> {
-  const { pane_pid, pane_dead, line } = await cursorLine(tmux, pane);
+export async function shellAtPrompt(
+  { tmux, setup }: TmuxContext,
+  pane: string,
+  leftMs: number,
+): Promise<PanePrompt> {
+  const { pane_pid, pane_tty, pane_pipe, pane_dead, line } = await cursorLine(tmux, pane);
   if (pane_dead === '1') throw new Error(`Pane ${pane} is dead. respawn_pane starts it again.`);
+  const terminal = { pid: Number(pane_pid), tty: pane_tty };
+  const key = paneKey(tmux, pane);
   let found: Foreground = {};
-  const look = async (): Promise<Shell | undefined> => {
-    found = await foregroundOf(setup.processes, Number(pane_pid));
-    return found.shell;
-  };
-  await until(look, startingMs, 20);
-  if (!found.shell || found.shell === 'powershell') {
+  const look = async (): Promise<unknown> =>
+    (found = await foregroundOf(setup.processes, terminal.pid)).shell;
+  await until(look, programMs, 20);
+  const refuse = (why: string): never => {
     throw new Error(
-      `Pane ${pane} is not at a prompt of bash, zsh, fish or sh: it runs ${found.program ?? found.shell ?? 'an unknown program'}. Use send_keys, or another pane.`,
+      `Pane ${pane} is not at a prompt of bash, zsh, fish, sh or PowerShell: ${why}. Use send_keys, or another pane.`,
     );
+  };
+  const { shell, shellProcess } = found;
+  if (!isScriptShell(shell) || !shellProcess)
+    return refuse(`it runs ${found.program ?? 'an unknown program'}`);
+  // Asking the system starts a process, which a prompt that has taken a command before does not need.
+  const prompt = `${shellProcess.pid} ${line}`;
+  if (!looksEmpty(line) || setup.prompts.get(key) !== prompt) {
+    const began = Date.now();
+    let isThere: boolean | undefined;
+    const isDecided = async (): Promise<boolean> => {
+      isThere = await isAtPrompt(shell, shellProcess, systemTty);
+      return isThere !== false || (Date.now() - began > programMs && systemTty.hasReader(pane_tty) === true);
+    };
+    await until(isDecided, Math.min(startingMs, Math.max(leftMs, programMs)), 20);
+    const now = (await cursorLine(tmux, pane)).line;
+    // A shell with no line editor gives no sign but its prompt.
+    const isPlain =
+      looksEmpty(now) && (await systemTty.modes(pane_tty))?.byLines === true && /[$#%]$/.test(now);
+    if (!(isThere ?? looksEmpty(now)) && !isPlain)
+      refuse('its shell is still starting, or is asking something');
+    if (!looksEmpty(now)) await dropPendingInput(tmux, pane);
+    if (setup.prompts.size >= rememberedPanes) setup.prompts.clear();
+    setup.prompts.set(key, `${shellProcess.pid} ${now}`);
   }
-  if (!looksEmpty(line)) await dropPendingInput(tmux, pane);
-  return found.shell;
+  // PowerShell prints its prompt before it is ready for an Enter.
+  if (shell === 'powershell') await until(() => systemTty.hasReader(pane_tty) !== false, programMs, 2);
+  return { pane, shell, pid: shellProcess.pid, terminal, isPiped: pane_pipe === '1' };
 }

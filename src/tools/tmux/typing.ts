@@ -2,9 +2,11 @@ import * as z from 'zod';
 import { reasonOf } from '../../base/errors';
 import { isKey, sendKey, sendText } from '../../tmux/input';
 import { findPane } from '../../tmux/targets';
+import type { Keystrokes } from '../ports/terminals';
 import type { Fields, Input } from '../tool';
+import { agentQuestion } from './agent-keys';
 import { onError, paneTarget, stopwatch } from './arguments';
-import { defineTmuxTool, paneKey, type TmuxContext } from './define';
+import { defineTmuxTool, paneKey, rememberedPanes, type TmuxContext } from './define';
 import { paneDestination, panesDestination } from './destination';
 
 const keystrokes = {
@@ -16,8 +18,6 @@ const keystrokes = {
 };
 
 export const bracket = z.boolean().default(true).describe('As a bracketed paste, if the program wants those');
-
-const rememberedPanes = 100;
 
 async function type(
   { tmux, setup }: TmuxContext,
@@ -31,6 +31,13 @@ async function type(
   await sendText(tmux, pane, args.suppress_history ? ` ${keys}` : keys, { enter });
 }
 
+function keystrokesOf(args: Input<typeof keystrokes>): Keystrokes & { target: typeof args } {
+  const { keys, enter, literal } = args;
+  if (literal || !isKey(keys))
+    return { target: args, text: keys || undefined, key: enter ? 'Enter' : undefined };
+  return { target: args, key: enter ? `${keys} Enter` : keys };
+}
+
 export const sendKeys = defineTmuxTool({
   name: 'send_keys',
   toolset: 'execute',
@@ -38,6 +45,7 @@ export const sendKeys = defineTmuxTool({
     "tmux: type text or press a key in a pane. For a command's output and status, use run_command.",
   input: keystrokes,
   destination: paneDestination,
+  question: (args, context) => agentQuestion([keystrokesOf(args)], context),
   async run(args, context) {
     const pane = await findPane(context.tmux, args, 'change');
     await type(context, pane, args);
@@ -55,6 +63,7 @@ export const sendKeysBatch = defineTmuxTool({
     timeout: z.number().positive().optional().describe('Seconds after which no more are begun'),
   },
   destination: ({ operations }, context) => panesDestination(operations, context),
+  question: ({ operations }, context) => agentQuestion(operations.map(keystrokesOf), context),
   async run({ operations, on_error, timeout = Infinity }, context) {
     const [results, total]: [Fields[], () => number] = [[], stopwatch()];
     for (const [index, operation] of operations.entries()) {
@@ -92,6 +101,7 @@ export const pasteText = defineTmuxTool({
   description: 'tmux: paste text of several lines into a pane. Enter is not pressed.',
   input: { text: z.string().min(1).describe('What to paste'), bracket, ...paneTarget },
   destination: paneDestination,
+  question: (args, context) => agentQuestion([{ target: args, text: args.text }], context),
   async run(args, { tmux }) {
     const pane = await findPane(tmux, args, 'change');
     await sendText(tmux, pane, args.text, { bracket: args.bracket });

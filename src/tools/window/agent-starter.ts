@@ -1,19 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { type Adapter, fill, type Launching } from '../../agents/adapter';
-import type { Registry } from '../../agents/registry';
-import { uncheckedOption } from '../../agents/unchecked';
+import { builtInAgent, type Registry } from '../../agents/registry';
+import { isOwnCommand, uncheckedOption } from '../../agents/unchecked';
+import { plainLine } from '../../base/text';
+import { until } from '../../base/until';
+import { branchAt } from '../../git/branch';
 import type { Git } from '../../git/git';
 import { addWorktree, takeBackWorktree } from '../../git/worktrees';
 import type { AgentRecord } from '../../roster/record';
 import type { Roster } from '../../roster/roster';
 import { firstWords } from '../../roster/take-report';
 import { exists } from '../../system/files';
+import { isWindows } from '../../system/platform';
+import { foregroundOf } from '../../system/processes/foreground';
 import { findProgram } from '../../system/programs';
 import type { HostTerminal } from '../../terminals/host';
-import { typeCommand } from '../../terminals/running/typing';
+import type { Recorder } from '../../terminals/recording/recorder';
+import { launch as goAhead, type Launched } from '../../terminals/running/launches';
+import type { Opener } from '../../terminals/running/opener';
 import type { Terminals } from '../../terminals/terminals';
 import type { Caller } from '../ports/caller';
-import type { Sibling } from '../ports/terminals';
+import type { Sibling, StartedSibling } from '../ports/terminals';
 
 export interface Launch {
   agent: Adapter;
@@ -23,12 +30,12 @@ export interface Launch {
   bare?: boolean;
   cwd?: string;
   known?: Partial<Pick<AgentRecord, 'title' | 'titledBy' | 'startedBy' | 'conversation'>>;
-  /** Its arguments hold a prompt. */
-  isPrompted?: boolean;
 }
 
 export interface StarterParts {
   terminals: Terminals;
+  recorder: Recorder;
+  opener: Opener;
   roster: Roster;
   git: Git;
   registry(): Registry;
@@ -41,6 +48,10 @@ export interface StarterParts {
 const maxSiblings = 8;
 /** How long an agent may take to start and take up its prompt. */
 const startMs = 60_000;
+/** An agent that gives no sign of life counts as started once its process has lasted this long. */
+const survivalMs = { builtIn: 8_000, custom: 1_000 };
+/** Windows takes this many characters in a command line, and cmd.exe, which runs a .cmd file, fewer. */
+const windowsChars = { program: 32_000, batch: 8_000 };
 
 /** Starts agents in new terminals. A terminal gets no name, since that would pin it. */
 export class AgentStarter {
@@ -76,40 +87,23 @@ export class AgentStarter {
     return { ...this.titlesOff(agent).env, ...agent.launch.env };
   }
 
-  async open(launch: Launch, show: boolean): Promise<string> {
-    const { cwd } = launch;
-    if (cwd && !(await exists(cwd))) throw new Error(`The folder ${cwd} no longer exists.`);
-    const terminal = this.parts.terminals.host.create({ cwd, env: this.environmentOf(launch.agent) });
-    if (show) terminal.show();
-    return this.startIn(terminal, launch);
+  /** Starts an agent for the user, whose alias or function it honours. `terminal` is one that a profile has opened. */
+  async open(launch: Launch, terminal?: HostTerminal): Promise<void> {
+    const launched = await this.start(launch, {
+      signal: new AbortController().signal,
+      isUsers: true,
+      terminal,
+    });
+    await launched.letGo();
   }
 
-  async startIn(terminal: HostTerminal, launch: Launch): Promise<string> {
-    const { terminals, roster } = this.parts;
-    const { agent, args = [], bare, cwd = this.parts.defaultFolder(), known } = launch;
-    try {
-      const own = bare ? [] : await this.ownArguments(agent);
-      const { id, pid, start } = await typeCommand(terminals, terminal, [agent.program, ...own, ...args]);
-      const place = { key: id, terminal: id, shell: { pid, start }, cwd };
-      roster.add({ ...place, name: agent.title, kind: agent.id, titledAt: terminals.clock.now(), ...known });
-      if (launch.isPrompted) roster.dispatch(id, { type: 'prompted', waitMs: startMs });
-      return id;
-    } catch (error) {
-      terminal.dispose();
-      throw error;
-    }
-  }
-
-  async startSibling(caller: Caller, sibling: Sibling): Promise<{ terminal: string; cwd?: string }> {
+  async startSibling(caller: Caller, sibling: Sibling, signal: AbortSignal): Promise<StartedSibling> {
     const { roster, git } = this.parts;
     const { prompt, title, model, worktree } = sibling;
     const agent = this.siblingAgent(caller, sibling);
-    // Even after "--", an agent can take a lone word such as "update" for its subcommand.
-    const values = { model, prompt: /^[\w-]+$/.test(prompt) ? `${prompt} ` : prompt.replace(/\r\n?/g, '\n') };
-    const args = fill(
-      [...(model ? (agent.launch.args.model ?? []) : []), ...agent.launch.args.prompt],
-      values,
-    );
+    const template = [...(model ? (agent.launch.args.model ?? []) : []), ...agent.launch.args.prompt];
+    const args = fill(template, { model, prompt: asPlainPrompt(prompt) });
+    assertFits(agent, args);
     const known: Launch['known'] = {
       title: title ?? firstWords(prompt),
       titledBy: title ? 'agent' : 'prompt',
@@ -118,18 +112,92 @@ export class AgentStarter {
     const branch = worktree === true ? `agent-${randomUUID().slice(0, 8)}` : worktree;
     if (branch && !sibling.cwd) throw new Error('A worktree needs a cwd in a git repository.');
     this.starting++;
+    let tree: Awaited<ReturnType<typeof addWorktree>> | undefined;
+    let launched: Launched | undefined;
     try {
-      const tree = branch && sibling.cwd ? await addWorktree(git, sibling.cwd, branch) : undefined;
-      const cwd = tree?.cwd ?? sibling.cwd;
       try {
-        return { terminal: await this.open({ agent, args, cwd, known, isPrompted: true }, false), cwd };
-      } catch (error) {
-        if (tree) await takeBackWorktree(git, tree).catch(() => undefined);
-        throw error;
+        tree = branch && sibling.cwd ? await addWorktree(git, sibling.cwd, branch) : undefined;
+        launched = await this.start(
+          { agent, args, cwd: tree?.cwd ?? sibling.cwd, known },
+          { signal, isUsers: false },
+        );
+      } finally {
+        // From here on its row counts.
+        this.starting--;
       }
+      const note = await this.confirmStart(agent, launched, signal);
+      const cwd = tree?.cwd ?? sibling.cwd;
+      return {
+        terminal: launched.tracked.id,
+        cwd,
+        branch: (cwd && (await branchAt(git, cwd))) ?? null,
+        ...(note && { note }),
+      };
+    } catch (error) {
+      launched?.tracked.terminal.dispose();
+      if (tree) await takeBackWorktree(git, tree).catch(() => undefined);
+      throw error;
     } finally {
-      this.starting--;
+      await launched?.letGo();
     }
+  }
+
+  private async start(
+    launch: Launch,
+    { signal, isUsers, terminal }: { signal: AbortSignal; isUsers: boolean; terminal?: HostTerminal },
+  ): Promise<Launched> {
+    const { terminals, roster, recorder, opener } = this.parts;
+    const { agent, args = [], bare, cwd = this.parts.defaultFolder(), known } = launch;
+    if (launch.cwd && !(await exists(launch.cwd)))
+      throw new Error(`The folder ${launch.cwd} no longer exists.`);
+    const words = [agent.program, ...(bare ? [] : await this.ownArguments(agent)), ...args];
+    const started = await opener.inNewTerminal(
+      { cwd: launch.cwd, env: this.environmentOf(agent) },
+      { work: { words, honoursAliases: isUsers }, display: { preview: plainLine(agent.program) }, signal },
+      (made) => isUsers && made.show(),
+      terminal,
+    );
+    const { id, pid, start } = started.tracked;
+    return goAhead(started, words.join(' '), recorder, () => {
+      signal.throwIfAborted();
+      const place = { key: id, terminal: id, shell: { pid, start }, cwd };
+      roster.add({ ...place, name: agent.title, kind: agent.id, titledAt: terminals.clock.now(), ...known });
+      if (!isUsers) roster.dispatch(id, { type: 'prompted', waitMs: startMs });
+    }).catch(async (error: unknown) => {
+      await started.run.discard();
+      started.tracked.terminal.dispose();
+      throw error;
+    });
+  }
+
+  /** Throws unless the agent is running, or has ended well. It gives what the result has to say besides. */
+  private async confirmStart(
+    agent: Adapter,
+    launched: Launched,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    const { terminals, roster } = this.parts;
+    const { processes, clock } = terminals;
+    const { id, pid } = launched.tracked;
+    const mustLastMs = builtInAgent(agent.id) ? survivalMs.builtIn : survivalMs.custom;
+    let seenAt = Infinity;
+    const isDecided = async (): Promise<boolean> => {
+      if (launched.exit || signal.aborted) return true;
+      const { program } = await foregroundOf(processes, pid);
+      seenAt = program === undefined ? Infinity : Math.min(seenAt, clock.now());
+      const record = roster.get(id);
+      const isAtWork = record?.agent && !['unknown', 'ready', 'exited'].includes(record.phase);
+      return program !== undefined && (Boolean(isAtWork) || clock.now() - seenAt >= mustLastMs);
+    };
+    if (!(await until(isDecided, startMs, 50, clock)))
+      throw new Error(`${agent.title} did not start within a minute.`);
+    signal.throwIfAborted();
+    if (!launched.exit) return launched.note;
+    const { code, message } = launched.exit;
+    const ended = `${agent.title} exited at once${code === undefined ? '' : `, with code ${code}`}.`;
+    const told = message ? `${ended} It printed:\n${message}` : `${ended} It printed nothing.`;
+    if (code !== 0) throw new Error(told);
+    return [launched.note, told].filter(Boolean).join(' ');
   }
 
   /** Throws if the caller may not start it. */
@@ -162,4 +230,26 @@ export class AgentStarter {
   private titlesOff({ launch }: Adapter): NonNullable<Launching['titlesOff']> {
     return (this.parts.titlesReachTabs() && launch.titlesOff) || {};
   }
+}
+
+/** An agent takes some prompts for its own commands, and a lone word such as "update" for a subcommand even after "--". */
+function asPlainPrompt(prompt: string): string {
+  if (isOwnCommand(prompt)) return `Task: ${prompt}`;
+  return /^[\w-]+$/.test(prompt) ? `${prompt} ` : prompt;
+}
+
+function assertFits({ program, title }: Adapter, args: string[]): void {
+  if (!isWindows) return;
+  const path = findProgram(program) ?? '';
+  // npm installs a .ps1 file beside each .cmd file, and PowerShell prefers that.
+  const isBatch = /\.(cmd|bat)$/i.test(path) && !findProgram(path.replace(/\w+$/, 'ps1'));
+  if (isBatch && args.some((arg) => /[\r\n"%&|<>^!]/.test(arg)))
+    throw new Error(
+      `${title} is a batch file, which cannot be given a line break or any of "%&|<>^!. Put the prompt in a file, and name that.`,
+    );
+  const most = isBatch ? windowsChars.batch : windowsChars.program;
+  if (args.join(' ').length > most)
+    throw new Error(
+      `On Windows, ${title} takes a prompt of at most ${most} characters. Put it in a file, and name that.`,
+    );
 }

@@ -1,19 +1,19 @@
-import { builtInAgent } from '../../agents/registry';
 import { until } from '../../base/until';
 import { branchAt } from '../../git/branch';
 import type { Git } from '../../git/git';
 import type { AgentRecord } from '../../roster/record';
 import type { Roster } from '../../roster/roster';
 import { answerOf, foremost, looks, reasonOf, requestOf } from '../../roster/summary';
-import { assertTakesLongLines, enterGapMs, hasLongLine } from '../../system/tty';
 import { read } from '../../terminals/recording/reading';
 import type { Recorder } from '../../terminals/recording/recorder';
 import { waitOn } from '../../terminals/recording/waiting';
 import type { TerminalActivity } from '../../terminals/running/activity';
-import { Runs } from '../../terminals/running/runs';
+import { InputWatch } from '../../terminals/running/input-watch';
+import type { Runs } from '../../terminals/running/runs';
 import type { Terminals, Tracked } from '../../terminals/terminals';
 import type { AgentStanding, TerminalAccess, TerminalInfo } from '../ports/terminals';
 import type { AgentStarter } from './agent-starter';
+import type { Messages } from './messages';
 import { tabOf } from './tabs';
 
 interface Parts {
@@ -22,24 +22,23 @@ interface Parts {
   recorder: Recorder;
   activity: TerminalActivity;
   starter: AgentStarter;
+  runs: Runs;
+  messages: Messages;
   git: Git;
 }
 
-/** How long an agent may take to act on a message. */
-const reactMs = 5_000;
 const closeMs = 5_000;
 
-function waitStateOf(record: AgentRecord | undefined): 'prompted' | 'stopped' | undefined {
+function waitStateOf(record: AgentRecord | undefined, hasMail: boolean): 'prompted' | 'stopped' | undefined {
   if (record?.phase === 'needs_you') return 'stopped';
-  if (record?.expected) return 'prompted';
+  if (record?.expected || hasMail) return 'prompted';
   return record && looks[record.phase].state === 'done' ? 'stopped' : undefined;
 }
 
 /** The window's terminals, as tools see them. */
 export function terminalAccess(parts: Parts): TerminalAccess {
-  const { terminals, roster, recorder, activity, starter, git } = parts;
+  const { terminals, roster, recorder, activity, starter, runs, messages, git } = parts;
   const { processes, clock } = terminals;
-  const runs = new Runs(parts);
   const get = (id: string): Tracked => {
     const tracked = terminals.get(id);
     if (!tracked) throw new Error(`The terminal ${id} has closed.`);
@@ -58,6 +57,7 @@ export function terminalAccess(parts: Parts): TerminalAccess {
   });
   const describe = async (tracked: Tracked): Promise<TerminalInfo> => {
     const { id, terminal, pid } = tracked;
+    await runs.restored(tracked);
     const command = await activity.busyWith(tracked);
     const record = agentIn(id);
     const cwd = terminal.shellIntegration?.cwd?.fsPath ?? (await processes.cwd(pid)) ?? null;
@@ -93,61 +93,48 @@ export function terminalAccess(parts: Parts): TerminalAccess {
     list: () => Promise.all(terminals.list().map(describe)),
     async describe(id) {
       await refresh(id);
-      // Text for a suspended agent would go to the shell, so the user is asked then too.
-      const mayBeAsking = roster
-        .in(id)
-        .some(
-          ({ phase, kind }) =>
-            phase === 'needs_you' || (looks[phase].state === 'unknown' && builtInAgent(kind)),
-        );
-      const since = agentIn(id)?.since ?? 0;
-      return { ...(await describe(get(id))), tab: tabOf(get(id), terminals, roster), mayBeAsking, since };
+      return { ...(await describe(get(id))), tab: tabOf(get(id), terminals, roster) };
     },
     async read(id, lines, since) {
+      await runs.restored(get(id));
       const answer = ifRecorded((agentIn(id) ?? roster.in(id)[0])?.answer);
       return { ...(await read(get(id), recorder, lines, since)), ...(answer && { answer }) };
     },
     run(caller, { terminal, ...job }, deadline) {
-      const owner = { id: caller.id, label: roster.find(caller)?.title ?? caller.name, cwd: caller.cwd };
+      const home = terminals.get(caller.terminal);
+      const owner = {
+        id: caller.id,
+        process: caller.agent?.process ?? (home && { pid: home.pid, start: home.start }),
+        label: roster.find(caller)?.title ?? caller.name,
+        cwd: caller.cwd,
+      };
       return runs.run(owner, { ...job, tracked: terminal ? get(terminal) : undefined }, deadline);
     },
-    startAgent: (caller, sibling) => starter.startSibling(caller, sibling),
+    startAgent: (caller, sibling, signal) => starter.startSibling(caller, sibling, signal),
 
     async wait(id, wanted, deadline) {
-      const waited = { tracked: get(id), recorder, activity, clock, agent: () => waitStateOf(agentIn(id)) };
-      const outcome = await waitOn(waited, wanted, deadline);
+      const tracked = get(id);
+      await runs.restored(tracked);
+      const agent = (): ReturnType<typeof waitStateOf> => waitStateOf(agentIn(id), messages.isWaitingIn(id));
+      const input = agentIn(id)?.kind ? undefined : new InputWatch(tracked, terminals);
+      const outcome = await waitOn({ tracked, recorder, activity, clock, agent, input }, wanted, deadline);
+      const note = [outcome.note, messages.noteFor(id)].filter(Boolean).join(' ');
       await refresh(id);
       const record = agentIn(id) ?? roster.in(id)[0];
       const answer = record && ifRecorded(answerOf(record));
       const reason = record && ifRecorded(reasonOf(record));
-      return { ...outcome, ...standingOf(record), ...(answer && { answer }), ...(reason && { reason }) };
+      return {
+        ...outcome,
+        ...standingOf(record),
+        ...(answer && { answer }),
+        ...(reason && { reason }),
+        ...(note && { note }),
+      };
     },
 
-    async send(id, { text, key }) {
-      const tracked = get(id);
-      const { terminal, shell } = tracked;
-      if (text && tracked.tty && hasLongLine(text)) await assertTakesLongLines(tracked.tty, id);
-      const record = agentIn(id);
-      const recording = recorder.of(tracked);
-      const atPrompt = !(await activity.busyWith(tracked));
-      if (atPrompt) activity.typed(tracked, key === '\r');
-      if (text) {
-        const takesPastes = atPrompt
-          ? shell === 'bash' || shell === 'zsh' || shell === 'fish'
-          : (recording.bracketed ?? false) || builtInAgent(record?.kind) !== undefined;
-        terminal.sendText(takesPastes && /[\r\n\t]/.test(text) ? `\x1b[200~${text}\x1b[201~` : text, false);
-        if (key) await clock.sleep(enterGapMs);
-      }
-      if (!key) return;
-      await refresh(id);
-      if (record?.phase !== 'needs_you' && agentIn(id)?.phase === 'needs_you') {
-        throw new Error(
-          'The agent there began to ask for permission just now, so the text was typed but no key was pressed.',
-        );
-      }
-      if (record && key === '\r') roster.dispatch(record.key, { type: 'prompted', waitMs: reactMs });
-      get(id).terminal.sendText(key, false);
-    },
+    questionFor: (id, input) => messages.questionFor(get(id), input),
+    questionForPane: (pane, input, isSeries) => messages.questionForPane(pane, input, isSeries),
+    send: (caller, id, input, isAgreed) => messages.send(caller, get(id), input, isAgreed),
 
     async close(id) {
       get(id).terminal.dispose();

@@ -1,0 +1,114 @@
+// What the system can tell of a terminal from outside, with nothing typed into it.
+import { closeSync, constants, openSync, readvSync } from 'node:fs';
+import { readdir, readFile, readlink } from 'node:fs/promises';
+import { WriteStream } from 'node:tty';
+import { codeOf } from '../base/errors';
+import { isMacOS, isWindows } from './platform';
+import { failureOf, runProgram } from './run';
+
+export interface TtyModes {
+  /** The tty gives its program whole lines, and not each key. */
+  byLines: boolean;
+  echoes: boolean;
+  /** The Enter key is translated as a shell's line editor wants it, and not as `read` leaves it. */
+  editsLine: boolean;
+}
+
+/** Each gives nothing where the system does not tell. */
+export interface TtyProbe {
+  modes(tty: string): Promise<TtyModes | undefined>;
+  /** Whether some thread is blocked in a read of it. One that polls it is not. */
+  hasReader(tty: string): boolean | undefined;
+  /** What a process's main thread is waiting for. */
+  waitOf(pid: number): Promise<'read' | 'poll' | 'other' | undefined>;
+  /** The regular files that a process has open. */
+  openFiles(pid: number): Promise<string[] | undefined>;
+  threadNames(pid: number): Promise<string[] | undefined>;
+}
+
+const isLinux = !isMacOS && !isWindows;
+const queryMs = 2_000;
+
+/** Throws with the reason if stty does not answer. */
+export async function modesOf(tty: string): Promise<TtyModes> {
+  // On macOS, PATH may lead to GNU's stty, which takes another flag.
+  const [program, flag] = isMacOS ? ['/bin/stty', '-f'] : ['stty', '-F'];
+  const ran = await runProgram({ program, args: [flag, tty, '-a'], timeoutMs: queryMs });
+  const failure = failureOf(ran);
+  if (failure) throw new Error(failure);
+  const flags = new Set(ran.stdout.split(/\s+/));
+  const byLines = flags.has('icanon');
+  // Readline, fish and PowerShell turn icrnl off, and zsh turns inlcr on.
+  return {
+    byLines,
+    echoes: flags.has('echo'),
+    editsLine: !byLines && (flags.has('-icrnl') || flags.has('inlcr')),
+  };
+}
+
+/** Linux lets one reader at a time into a tty, and turns away a second that will not wait, even for no bytes. */
+function hasReader(tty: string): boolean | undefined {
+  if (!isLinux) return undefined;
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(tty, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
+    // readSync returns early for no bytes, with no system call.
+    readvSync(descriptor, [Buffer.alloc(0)]);
+    return false;
+  } catch (error) {
+    return codeOf(error) === 'EAGAIN' ? true : undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+async function waitOf(pid: number): ReturnType<TtyProbe['waitOf']> {
+  const channel = await readFile(`/proc/${pid}/wchan`, 'utf8').catch(() => '0');
+  if (channel === '0') return undefined;
+  if (/^(wait_woken|n_tty_read)/.test(channel)) return 'read';
+  return /^(do_select|do_sys_poll|poll_schedule_timeout|core_sys_select)/.test(channel) ? 'poll' : 'other';
+}
+
+async function openFiles(pid: number): Promise<string[] | undefined> {
+  if (isLinux) {
+    const paths = await eachIn(`/proc/${pid}/fd`, (path) => readlink(path));
+    return paths?.filter((path) => path.startsWith('/') && !path.startsWith('/dev/'));
+  }
+  const args = ['-a', '-p', String(pid), '-d', '0-255', '-Fn'];
+  const { status, stdout } = await runProgram({ program: '/usr/sbin/lsof', args, timeoutMs: queryMs });
+  return status === 0 ? (stdout.match(/(?<=^n)\/(?!dev\/).*/gm) ?? []) : undefined;
+}
+
+async function eachIn(
+  folder: string,
+  read: (path: string) => Promise<string>,
+): Promise<string[] | undefined> {
+  const names = await readdir(folder).catch(() => undefined);
+  return names && Promise.all(names.map((name) => read(`${folder}/${name}`).catch(() => '')));
+}
+
+/** Neither the editor nor a recording tells a terminal's size, and where cursor moves land depends on it. */
+export function sizeOfTty(tty: string | undefined): { cols: number; rows: number } {
+  const unknown = { cols: 400, rows: 50 };
+  if (!tty) return unknown;
+  try {
+    const fd = openSync(tty, constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
+    const stream = new WriteStream(fd);
+    const { columns: cols, rows } = stream;
+    // The stream opens the tty again for itself where it can, and then does not close ours.
+    const reopened = '_handle' in stream && Reflect.get(Object(stream._handle), 'fd') !== fd;
+    stream.destroy();
+    if (reopened) closeSync(fd);
+    return cols > 1 && rows > 0 ? { cols, rows } : unknown;
+  } catch {
+    return unknown;
+  }
+}
+
+export const systemTty: TtyProbe = {
+  modes: (tty) => modesOf(tty).catch(() => undefined),
+  hasReader,
+  waitOf,
+  openFiles,
+  threadNames: (pid) => eachIn(`/proc/${pid}/task`, (path) => readFile(`${path}/comm`, 'utf8')),
+};

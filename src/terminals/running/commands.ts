@@ -1,0 +1,208 @@
+import { type Disposable, disposeAll, Emitter } from '../../base/events';
+import type { Execution } from '../recording/recording';
+import type { Tracked } from '../terminals';
+import { type HeldFolder, storeRun, storeTerminal, sweepRuns, takeOver } from './handover';
+import { type AwaitedInput, InputWatch, tailBytes } from './input-watch';
+import type { OpenerParts, Started } from './opener';
+import type { Owner, Owners } from './owners';
+import { Run } from './run';
+
+const handedOverBytes = 256 * 1024;
+
+const notes = {
+  piped: 'The editor did not pass on this terminal, so the output was piped and the command had no tty.',
+  gap: 'Some output is missing: the editor stopped passing it on for a moment, as it does at a reload.',
+};
+
+/** An agent's command, while it is followed. */
+export interface Command {
+  execution: Execution;
+  awaits?: AwaitedInput;
+}
+
+/** Follows agents' commands to their end, across a reload too, and keeps what each leaves for the next. */
+export class Commands implements Disposable {
+  private readonly running = new Set<Run>();
+  private readonly held = new WeakMap<Tracked, HeldFolder>();
+  private readonly lastOwner = new WeakMap<Tracked, string>();
+  private readonly restoring = new WeakMap<Tracked, Promise<void>>();
+  /** Terminals close before the window does at a reload, and are still needed for the handover. */
+  private readonly shutDown: Tracked[] = [];
+  private readonly asked = new Emitter<{ tracked: Tracked; command: string }>();
+  /** Fires once for each password prompt. */
+  readonly onDidAskPassword = this.asked.event;
+  private readonly subscriptions: Disposable[];
+
+  constructor(
+    private readonly parts: OpenerParts,
+    private readonly owners: Owners,
+  ) {
+    const { terminals } = parts;
+    this.subscriptions = [
+      terminals.onDidAdd((tracked) => this.restored(tracked)),
+      terminals.onDidRemove(
+        (tracked) => terminals.host.isClosedByShutdown(tracked.terminal) && this.shutDown.push(tracked),
+      ),
+    ];
+  }
+
+  /** Lets a begun script run its command. */
+  start(started: Started, command: string, owner: Owner): Command {
+    const { run, tracked, shellPid, direct } = started;
+    const recording = this.parts.recorder.of(tracked);
+    const followed = { execution: recording.begin(command, true) };
+    const { execution } = followed;
+    recording.bracketed = false;
+    if (direct?.note) execution.notes.push(direct.note);
+    const terminal = { pid: tracked.pid, start: tracked.start };
+    const release = (): Promise<void> =>
+      run.release((route) => {
+        if (route === 'pipe') execution.notes.push(notes.piped);
+        storeRun(run.folder, {
+          terminal,
+          shell: run.folder.shell,
+          shellPid,
+          route,
+          command: execution.command,
+          owner,
+        });
+      });
+    void this.follow(started, followed, owner, release);
+    return followed;
+  }
+
+  /** Where this agent's last command in a terminal ended, unless the user has taken the shell elsewhere since. */
+  async folderIn(tracked: Tracked, owner: Owner, shellPid: number): Promise<string | undefined> {
+    const held = this.held.get(tracked);
+    if (held?.owner !== owner.id) return undefined;
+    return held.shellCwd === (await this.parts.terminals.processes.cwd(shellPid)) ? held.cwd : undefined;
+  }
+
+  /** Settles once what the last extension host left for this terminal has been taken up. */
+  restored(tracked: Tracked): Promise<void> {
+    if (!tracked.restored || !tracked.start) return Promise.resolve();
+    const restoring = this.restoring.get(tracked) ?? this.restore(tracked).catch(() => undefined);
+    this.restoring.set(tracked, restoring);
+    return restoring;
+  }
+
+  sweep(): Promise<void> {
+    return sweepRuns(this.parts.runsFolder).catch(() => undefined);
+  }
+
+  /** Stops following, and leaves to the next extension host what it needs. */
+  async handOver(): Promise<void> {
+    const { terminals, recorder, runsFolder } = this.parts;
+    for (const run of this.running) run.leave();
+    for (const tracked of [...terminals.list(), ...this.shutDown]) {
+      const owned = this.owners.of(tracked.terminal);
+      const owner = this.owners.get(owned?.owner ?? this.lastOwner.get(tracked));
+      if (!owner && !this.lastOwner.has(tracked)) continue;
+      const recording = recorder.of(tracked);
+      const execution = recording.current?.own ? recording.current : undefined;
+      const output = execution && recording.outputOf(execution, 0, handedOverBytes);
+      const last = execution &&
+        output && {
+          command: execution.command,
+          running: execution.running,
+          exitCode: execution.exitCode,
+          notes: execution.notes,
+          output: String(output.bytes),
+          isCut: output.cut,
+        };
+      const terminal = { pid: tracked.pid, start: tracked.start };
+      storeTerminal(runsFolder, { terminal, owner, owned, held: this.held.get(tracked), last });
+    }
+    await Promise.all([...this.running].filter((run) => !run.route).map((run) => run.discard()));
+    await this.sweep();
+  }
+
+  dispose(): void {
+    for (const run of this.running) run.leave();
+    disposeAll(this.subscriptions);
+  }
+
+  private async restore(tracked: Tracked): Promise<void> {
+    const { recorder, activity, runsFolder } = this.parts;
+    const { kept, run: stored } = await takeOver(runsFolder, tracked);
+    if (kept?.owner) this.owners.enter(kept.owner, kept.owner.exports);
+    if (kept?.held) this.held.set(tracked, kept.held);
+    if (kept?.owned) this.owners.own(tracked.terminal, kept.owned);
+    if (kept?.owned?.isUsed === false) activity.ended(tracked.terminal);
+    // A command that has ended while its folder was still being removed is in both.
+    const last = stored && kept?.last?.command !== stored.command ? undefined : kept?.last;
+    const command = stored?.command ?? last?.command;
+    if (command === undefined) return;
+    const recording = recorder.of(tracked);
+    const execution = recording.begin(command, true);
+    execution.notes.push(...(last?.notes ?? []));
+    // A piped command's file still holds all of its output.
+    if (last && stored?.route !== 'pipe') recording.append(execution, last.output);
+    if (last?.isCut) execution.lost++;
+    if (!stored || last?.running === false) {
+      recording.end(execution, last?.exitCode);
+      return stored?.folder.remove();
+    }
+    const run = new Run(tracked.terminal, stored.folder, this.parts, stored.route);
+    run.hasGap = stored.route === 'stream';
+    void this.follow({ run, tracked, shellPid: stored.shellPid }, { execution }, stored.owner);
+  }
+
+  private async follow(
+    started: Started,
+    command: Command,
+    owner: Owner,
+    release?: () => Promise<void>,
+  ): Promise<void> {
+    const { run, tracked, shellPid } = started;
+    const { terminals, recorder, activity } = this.parts;
+    const { execution } = command;
+    const recording = recorder.of(tracked);
+    const input = new InputWatch(tracked, terminals);
+    const noteGap = (): unknown =>
+      run.hasGap && !execution.notes.includes(notes.gap) && execution.notes.push(notes.gap);
+    const watch = async (): Promise<void> => {
+      noteGap();
+      const before = command.awaits;
+      command.awaits = await input.check(recording.position, () =>
+        String(recording.outputOf(execution, 0, tailBytes).bytes),
+      );
+      if (command.awaits === before) return;
+      if (command.awaits === 'password') this.asked.fire({ tracked, command: execution.command });
+      recording.changed();
+    };
+    run.onOutput = (text) => {
+      command.awaits = undefined;
+      if (execution.running) recording.append(execution, text);
+    };
+    this.running.add(run);
+    this.lastOwner.set(tracked, owner.id);
+    noteGap();
+    let exitCode: number | undefined;
+    try {
+      await release?.();
+      const ending = await run.follow(tracked, shellPid, watch);
+      if (ending === 'left') return;
+      exitCode = ending.exitCode;
+      await this.inherit(started, owner);
+    } catch (error) {
+      execution.notes.push(`Termspan lost track of it: ${String(error)}`);
+    }
+    noteGap();
+    this.running.delete(run);
+    void run.discard();
+    activity.ended(tracked.terminal);
+    recording.end(execution, exitCode);
+  }
+
+  private async inherit({ run, tracked, shellPid }: Started, owner: Owner): Promise<void> {
+    const record = this.owners.enter(owner);
+    const [{ exportsAfter, cwd, background }, shellCwd] = await Promise.all([
+      run.folder.legacy(),
+      this.parts.terminals.processes.cwd(shellPid),
+    ]);
+    record.exports = exportsAfter(record.exports);
+    if (cwd) this.held.set(tracked, { owner: owner.id, cwd, shellCwd });
+    if (background) this.owners.of(tracked.terminal)?.background.push(background);
+  }
+}

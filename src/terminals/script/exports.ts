@@ -1,0 +1,59 @@
+// What a command has exported, kept as changes so that they can be made again in another shell.
+import { asObject } from '../../base/json';
+
+/**
+ * A new value, or text around the value that the variable has by then, or with neither a removal. Text
+ * around it lets a virtual environment's PATH hold in a folder for which direnv has another PATH.
+ */
+export interface Change {
+  value?: string;
+  around?: [prefix: string, suffix: string];
+}
+
+export type Exports = Record<string, Change>;
+
+const validName = /^[A-Za-z_]\w*$/;
+/** The shell and direnv keep these themselves. */
+const notCarried = /^(_|PWD|OLDPWD|SHLVL|LINES|COLUMNS|DIRENV_(DIFF|DIR|FILE|WATCHES))$/;
+
+/** Reads the output of `env -0`. */
+export function parseEnvironment(text: string): Map<string, string> {
+  const variables = new Map<string, string>();
+  for (const entry of text.split('\0')) {
+    const name = entry.slice(0, Math.max(0, entry.indexOf('=')));
+    if (validName.test(name) && !notCarried.test(name)) variables.set(name, entry.slice(name.length + 1));
+  }
+  return variables;
+}
+
+/** Adds what one command changed to the earlier changes. `before` has those applied already. */
+export function withChanges(
+  earlier: Exports,
+  before: Map<string, string>,
+  after: Map<string, string>,
+): Exports {
+  const changes = new Map(Object.entries(earlier));
+  for (const name of new Set([...before.keys(), ...after.keys()])) {
+    const old = before.get(name);
+    const value = after.get(name);
+    if (old === value) continue;
+    const at = old && /PATH$/i.test(name) ? (value?.indexOf(old) ?? -1) : -1;
+    const inner = changes.has(name) ? changes.get(name)?.around : ['', ''];
+    if (old && value && at !== -1 && inner)
+      changes.set(name, { around: [value.slice(0, at) + inner[0], inner[1] + value.slice(at + old.length)] });
+    else changes.set(name, value === undefined ? {} : { value });
+  }
+  return Object.fromEntries(changes);
+}
+
+/** Reads stored exports. A name goes into a script unquoted, so only a valid one is taken. */
+export function parseExports(data: unknown): Exports {
+  const entries = Object.entries(asObject(data)).filter(([name]) => validName.test(name));
+  return Object.fromEntries(
+    entries.map(([name, stored]): [string, Change] => {
+      const { value, around } = asObject(stored);
+      if (Array.isArray(around)) return [name, { around: [String(around[0]), String(around[1])] }];
+      return [name, typeof value === 'string' ? { value } : {}];
+    }),
+  );
+}

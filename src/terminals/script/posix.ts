@@ -1,0 +1,139 @@
+// The script for bash, zsh and sh. A backslash before a command keeps the user's aliases out of it.
+import { isWindows } from '../../system/platform';
+import { singleQuoted as quoted } from '../../system/shells';
+import type { Exports } from './exports';
+import { type CommandWork, type LaunchWork, noPagerOrEditor, type RunFile, type Script } from './job';
+import { beginMark, closing, codeHere, farewell, heading, opening } from './marks';
+
+export function posixScript(script: Script): string {
+  const { work } = script;
+  const file = (name: RunFile): string => quoted(script.pathOf(name));
+  const body = 'words' in work ? launch(script, work, file) : command(script, work, file);
+  // A line that the shell reads late, after its call has given up, finds no folder and does nothing.
+  return `if { \\true >|${file('began')}; } 2>/dev/null; then\n${print(heading(script))}\n${body}\nfi\n`;
+}
+
+type File = (name: RunFile) => string;
+
+/** The folder is removed early when a call ends, so nothing may complain of a missing file. */
+const quietly = (line: string): string => `{ ${line}; } 2>/dev/null`;
+
+function print(text: string): string {
+  return `\\printf %s ${text.split(codeHere).map(quoted).join('"${termspan_code-}"')}`;
+}
+
+/** Prints the opening, and waits until Termspan is reading the output. It leaves the answer in termspan_route. */
+function handshake(script: Script, file: File, meanwhile = '\\true'): string {
+  if (!script.display) return `${print(opening(script))}; termspan_route=stream`;
+  const go = file('go');
+  // Git Bash only imitates a named pipe, and Node cannot open that.
+  const prepare = isWindows ? '\\true' : `\\command -p mkfifo ${go}`;
+  const wait = isWindows ? `while [ -e ${file('began')} ] && [ ! -s ${go} ]; do \\sleep 0.02; done; ` : '';
+  return [
+    'termspan_route=',
+    `${quietly(`${prepare} && \\true >|${file('ready')}`)} && ${print(opening(script))}`,
+    quietly(`${meanwhile}; ${wait}\\read -r termspan_route <${go}`),
+  ].join('\n');
+}
+
+function launch(script: Script, { words, honoursAliases }: LaunchWork, file: File): string {
+  const [program = '', ...args] = words;
+  // An alias applies only to a word without quotes.
+  const name = honoursAliases && /^[\w.+-]+$/.test(program) ? program : quoted(program);
+  const line = [...(honoursAliases ? [] : ['\\command']), name, ...args.map(quoted)].join(' ');
+  return `${handshake(script, file)}
+case $termspan_route in stream | pipe)
+  ${print(beginMark(script.id))}
+  \\eval ${quoted(line)} && termspan_code=0 || termspan_code=$?
+  ${quietly(`\\echo $termspan_code >|${file('status')}`)} || \\true
+  ${print(closing(script))}
+esac
+${quietly(`\\true >|${file('done')}`)} || \\true
+${print(farewell(script))}
+\\unset termspan_route termspan_code`;
+}
+
+/** The outer subshell prepares and reports. The inner one is the command's, and ends with whatever ends that. */
+function command(script: Script, work: CommandWork, file: File): string {
+  const { cwd, exports } = work;
+  const pipe = quoted(`${script.pathOf('output')}.pipe`);
+  const direnv = script.shell === 'sh' ? '' : '\\typeset -f _direnv_hook >/dev/null && _direnv_hook';
+  return `(
+\\set +eux
+\\trap : INT
+termspan_lost=
+${cwd ? `cd ${quoted(cwd)} 2>/dev/null || termspan_lost=1\n${direnv}` : ''}
+${exporting(noPagerOrEditor)}
+${exporting(exports ?? {})}
+${handshake(script, file, exports && `\\command -p env -0 >|${file('before')}`)}
+case $termspan_route in
+  stream) ;;
+  pipe) \\command -p mkfifo ${pipe}; \\command -p tee -a ${file('output')} <${pipe} & \\exec >${pipe} 2>&1 ;;
+  *) \\exit 0 ;;
+esac
+${print(beginMark(script.id))}
+(
+${cwd ? `[ -z "$termspan_lost" ] || { cd ${quoted(cwd)}; \\exit; }` : ''}
+${interruption(script, file)}
+${exports ? leaving(file) : ''}
+${invocation(script, work, file)}
+${exports ? quietly('termspan_leave $?') : ''}
+)
+termspan_code=$?
+[ $termspan_code = 0 ] && [ -e ${file('status')} ] && termspan_code=
+${quietly(`\\echo $termspan_code >|${file('status')}`)}
+${print(closing(script))}
+\\exit 0
+)
+${quietly(`\\true >|${file('done')}; \\read -r termspan_code <${file('status')}`)} || \\true
+${print(farewell(script))}
+\\unset termspan_code`;
+}
+
+function exporting(exports: Exports): string {
+  return Object.entries(exports)
+    .map(([name, { value, around }]) => {
+      if (around) return `\\export ${name}=${quoted(around[0])}"$${name}"${quoted(around[1])}`;
+      return value === undefined ? `\\unset ${name}` : `\\export ${name}=${quoted(value)}`;
+    })
+    .join('\n');
+}
+
+/**
+ * After Ctrl-C, bash waits to see what the running program does. zsh and sh would end at once and abandon it,
+ * unless they have a trap. There a code of 0 may be that of an earlier program, so it is reported as unknown.
+ */
+function interruption({ shell }: Script, file: File): string {
+  if (shell === 'bash') return '';
+  const trap = `termspan_code=$?; ${quietly(`\\true >|${file('status')}`)}; \\exit $termspan_code`;
+  return `\\trap ${quoted(trap)} INT`;
+}
+
+/**
+ * Saves what the command leaves behind, also if it ends by `exit`. Going back to the first folder undoes what
+ * direnv has done since. The terminal's shell does not know of a background job, so a watcher hangs that up.
+ */
+function leaving(file: File): string {
+  return `termspan_job=$! termspan_start=$PWD
+termspan_leave() {
+  \\set +eux
+  if [ -n "$termspan_start" ]; then
+    \\pwd >|${file('cwd')}
+    [ "$PWD" = "$termspan_start" ] || \\cd "$termspan_start" >/dev/null
+    termspan_start=
+    \\command -p env -0 >|${file('after')}
+    if [ "$!" != "$termspan_job" ] && \\kill -0 $!; then
+      termspan_job=$!
+      \\echo $! >|${file('background')}
+      (while \\kill -0 $termspan_job; do \\kill -0 $$ || \\kill -HUP 0; \\command -p sleep 1; done) >/dev/null &
+    fi
+  fi
+  \\return $1
+}
+\\trap ${quoted(quietly('termspan_leave 0'))} EXIT`;
+}
+
+function invocation({ shell }: Script, { interpreter }: CommandWork, file: File): string {
+  if (interpreter) return [...interpreter.words.map(quoted), file('command')].join(' ');
+  return `\\eval "$(${shell === 'sh' ? '\\command -p cat ' : '<'}${file('command')})"`;
+}

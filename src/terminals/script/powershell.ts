@@ -1,0 +1,120 @@
+// The script for PowerShell. The command runs in a child scope, and the environment and location are put back afterwards.
+import { quote } from '../../system/shells';
+import type { Exports } from './exports';
+import { type CommandWork, type LaunchWork, noPagerOrEditor, type RunFile, type Script } from './job';
+import { beginMark, closing, codeHere, farewell, heading, opening } from './marks';
+
+type File = (name: RunFile) => string;
+
+/** `quote` leaves a plain word bare, which in an expression would be a command. */
+const quoted = (text: string): string => quote('powershell', text).replace(/^[^'"].*/, "'$&'");
+
+/** `exit` ends only a script file. Anywhere else it would end PowerShell, so the command runs inside this one. */
+export const commandRunner = `$env:PSExecutionPolicyPreference = $termspan.policy
+. $termspan.block
+`;
+export const runnerPath = (script: Pick<Script, 'pathOf'>): string => `${script.pathOf('script')}.ps1`;
+
+export function powerShellScript(script: Script): string {
+  const { work } = script;
+  const file = (name: RunFile): string => quoted(script.pathOf(name));
+  const write = (name: RunFile, text: string): string =>
+    `try { [IO.File]::WriteAllText(${file(name)}, ${text}) } catch { $Error.RemoveAt(0) }`;
+  const steps = 'words' in work ? launch(work) : command(script, work, file, write);
+  const handshake = `while ([IO.File]::Exists(${file('began')}) -and -not [IO.File]::Exists(${file('go')})) { [Threading.Thread]::Sleep(2) }
+    $termspan.route = [IO.File]::ReadAllText(${file('go')}).Trim()`;
+  // The "finally" block runs after Ctrl-C too, and the code then stays unknown.
+  return `if ([IO.File]::Exists(${file('script')})) { & {
+  $termspan = @{ route = 'stream'; code = ''; ok = $null }
+  ${write('began', "''")}
+  [Console]::Write(${text(heading(script))})
+  try {
+    ${steps.before}
+    ${script.display ? write('ready', "''") : ''}
+    [Console]::Write(${text(opening(script))})
+    ${script.display ? handshake : ''}
+    [Console]::Write(${text(beginMark(script.id))})
+    $global:LASTEXITCODE = 0
+    ${steps.run}
+    $termspan.code = if ($termspan.ok) { 0 } elseif ($LASTEXITCODE -or $null -eq $termspan.ok) { $LASTEXITCODE } else { 1 }
+  } catch {
+    $termspan.code = 1
+    $termspan.error = "$($_.Exception.GetBaseException().Message)\`r\`n"
+    [Console]::Write($termspan.error)
+  } finally {
+    ${steps.after}
+    ${write('status', '"$($termspan.code)`n"')}
+    if ($termspan.route -eq 'pipe') { [IO.File]::AppendAllText(${file('output')}, "$($termspan.error)" + ${text(closing(script))}) }
+    [Console]::Write(${text(closing(script))})
+    ${write('done', "''")}
+    [Console]::Write(${text(farewell(script))})
+  }
+} }
+`;
+}
+
+interface Steps {
+  before: string;
+  run: string;
+  after: string;
+}
+
+function text(printed: string): string {
+  return printed.split(codeHere).map(quoted).join(' + $termspan.code + ');
+}
+
+function launch({ words: [program = '', ...args], honoursAliases }: LaunchWork): Steps {
+  const itself = `@(Get-Command -CommandType ExternalScript, Application -ErrorAction Stop ${quoted(program)})[0]`;
+  const line = [honoursAliases ? quoted(program) : itself, ...args.map(quoted)].join(' ');
+  return { before: '', run: `& ${line}; $termspan.ok = $?`, after: '' };
+}
+
+function command(
+  script: Script,
+  { cwd, exports, interpreter }: CommandWork,
+  file: File,
+  write: (name: RunFile, text: string) => string,
+): Steps {
+  const environment = `([Environment]::GetEnvironmentVariables().GetEnumerator().ForEach({ $_.Key + '=' + $_.Value }) -join [char]0)`;
+  const source = interpreter
+    ? quoted(`& ${[...interpreter.words.map(quoted), file('command')].join(' ')}`)
+    : `[IO.File]::ReadAllText(${file('command')})`;
+  const runner = `& ${quoted(runnerPath(script))}`;
+  // direnv's own hook runs at a change of location.
+  const before = `$termspan.saved = [Environment]::GetEnvironmentVariables()
+    $termspan.start = $PWD
+    ${cwd ? `try { Set-Location -LiteralPath ${quoted(cwd)} -ErrorAction Stop } catch { $termspan.lost = $_ }` : ''}
+    $termspan.first = $PWD
+    ${exporting(noPagerOrEditor)}
+    ${exporting(exports ?? {})}
+    ${exports ? write('before', environment) : ''}`;
+  const run = `if ($termspan.ContainsKey('lost')) { throw $termspan.lost }
+    $termspan.text = ${source}
+    $null = [scriptblock]::Create($termspan.text)
+    $termspan.block = [scriptblock]::Create($termspan.text + "\`n\`n" + '$termspan.ok = $?')
+    # Windows allows no script file by default. The runner puts the policy back before the command starts.
+    $termspan.policy = $env:PSExecutionPolicyPreference
+    $env:PSExecutionPolicyPreference = 'Bypass'
+    if ($termspan.route -eq 'stream') { ${runner} | Out-Default }
+    else { ${runner} *>&1 | Out-String -Stream | ForEach-Object { [IO.File]::AppendAllText(${file('output')}, "$_\`n"); $_ } | Out-Default }`;
+  const after = `${exports ? write('cwd', '$PWD.ProviderPath + "`n"') : ''}
+    if ($PWD.Path -ne $termspan.first.Path) { Set-Location -LiteralPath $termspan.first.Path -ErrorAction Ignore *>$null }
+    ${exports ? write('after', environment) : ''}
+    if ($PWD.Path -ne $termspan.start.Path) { Set-Location -LiteralPath $termspan.start.Path -ErrorAction Ignore *>$null }
+    foreach ($name in @([Environment]::GetEnvironmentVariables().Keys)) {
+      if (-not $termspan.saved.Contains($name)) { [Environment]::SetEnvironmentVariable($name, [NullString]::Value) }
+    }
+    foreach ($entry in $termspan.saved.GetEnumerator()) {
+      if ([Environment]::GetEnvironmentVariable($entry.Key) -cne $entry.Value) { [Environment]::SetEnvironmentVariable($entry.Key, $entry.Value) }
+    }`;
+  return { before, run, after };
+}
+
+function exporting(exports: Exports): string {
+  return Object.entries(exports)
+    .map(([name, { value, around }]) => {
+      if (around) return `$env:${name} = ${quoted(around[0])} + $env:${name} + ${quoted(around[1])}`;
+      return `$env:${name} = ${value === undefined ? '$null' : quoted(value)}`;
+    })
+    .join('\n    ');
+}

@@ -1,0 +1,144 @@
+import { randomBytes } from 'node:crypto';
+import { closeSync, constants, mkdirSync, openSync, renameSync, writeFileSync, writeSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { until } from '../../base/until';
+import { exists, readBytes, whileBusy } from '../../system/files';
+import { isWindows } from '../../system/platform';
+import { assertPrivate } from '../../system/private-path';
+import { quote } from '../../system/shells';
+import { type Exports, parseEnvironment, withChanges } from './exports';
+import { fishScript } from './fish';
+import type { Job, Route, RunFile, ScriptShell } from './job';
+import { posixScript } from './posix';
+import { commandRunner, powerShellScript, runnerPath } from './powershell';
+
+const maxEnvironmentBytes = 2 * 1024 * 1024;
+const readerMs = 5_000;
+
+/** What a command has left for the next one. */
+export interface Legacy {
+  /** Adds its changes to those of earlier commands. */
+  exportsAfter: (earlier: Exports) => Exports;
+  cwd?: string;
+  /** The pid of a job that it has left running. */
+  background?: number;
+}
+
+/**
+ * The private folder of one run, through which Termspan and a shell talk. Its name starts with the pid of
+ * the process that made it.
+ */
+export class RunFolder {
+  readonly id: string;
+
+  constructor(
+    readonly path: string,
+    readonly shell: ScriptShell,
+    private readonly commandEnding = '',
+  ) {
+    this.id = basename(path).replace(/^\d+-/, '');
+  }
+
+  /** The files are small and local, and a turn of the event loop for each would cost more than the writes. */
+  static create(runs: string, job: Job): RunFolder {
+    const { shell, work } = job;
+    const path = join(runs, `${process.pid}-${randomBytes(4).toString('hex')}`);
+    mkdirSync(runs, { recursive: true, mode: 0o700 });
+    assertPrivate(dirname(runs));
+    mkdirSync(path, { mode: 0o700 });
+    const folder = new RunFolder(path, shell, 'command' in work ? work.interpreter?.ending : '');
+    const script = { ...job, id: folder.id, pathOf: folder.pathOf };
+    const writers = { fish: fishScript, powershell: powerShellScript };
+    const write = shell === 'fish' || shell === 'powershell' ? writers[shell] : posixScript;
+    writeFileSync(folder.pathOf('script'), write(script));
+    if ('command' in work) writeFileSync(folder.pathOf('command'), work.command);
+    if (shell === 'powershell') writeFileSync(runnerPath(script), commandRunner);
+    return folder;
+  }
+
+  /** Git Bash takes a Windows path only with forward slashes, and everything else there takes both kinds. */
+  readonly pathOf = (file: RunFile): string => {
+    const path = join(this.path, file === 'command' ? file + this.commandEnding : file);
+    return isWindows && this.shell !== 'powershell' ? path.replaceAll('\\', '/') : path;
+  };
+
+  /** Makes the shell run the script. It holds nothing but the path. */
+  get line(): string {
+    const path = quote(this.shell, this.pathOf('script'));
+    if (this.shell === 'powershell') return `iex ([IO.File]::ReadAllText(${path}))`;
+    return `${this.shell === 'fish' ? 'source' : '.'} ${path}`;
+  }
+
+  /**
+   * The keys that enter that line. Ctrl-E and Ctrl-U first clear the shell's line, and the space between them
+   * keeps bash from ringing its bell. PowerShell has no such keys on Windows.
+   */
+  keys(indent = ' '): string {
+    return `${isWindows && this.shell === 'powershell' ? '' : '\x05 \x15'}${indent}${this.line}\r`;
+  }
+
+  has(file: RunFile): Promise<boolean> {
+    return exists(this.pathOf(file));
+  }
+
+  /** Lets a script that waits go on. False if it was not there to be told. */
+  async release(route: Route): Promise<boolean> {
+    const go = this.pathOf('go');
+    if (!isWindows && this.shell !== 'powershell') return until(() => tell(go, route), readerMs, 1);
+    writeFileSync(`${go}.draft`, `${route}\n`);
+    await whileBusy(async () => renameSync(`${go}.draft`, go));
+    return true;
+  }
+
+  /** Nothing until the script has ended. A command that was suspended or killed has no exit code. */
+  async ending(): Promise<{ exitCode?: number } | undefined> {
+    if (!(await this.has('done'))) return undefined;
+    const exitCode = parseInt(await this.read('status'));
+    return Number.isNaN(exitCode) ? {} : { exitCode };
+  }
+
+  async legacy(): Promise<Legacy> {
+    const files = ['before', 'after', 'cwd', 'background'] as const;
+    const [before, after, cwd, background] = await Promise.all(files.map((file) => this.read(file)));
+    return {
+      exportsAfter: (earlier) =>
+        before && after ? withChanges(earlier, parseEnvironment(before), parseEnvironment(after)) : earlier,
+      cwd: cwd?.replace(/\n$/, '') || undefined,
+      background: Number(background) || undefined,
+    };
+  }
+
+  /** A script that has not been released yet then runs nothing. */
+  async remove(): Promise<void> {
+    const moved = `${this.path}.removed`;
+    // Once the folder has moved, no script can begin to wait. One that waits already is woken.
+    const hasMoved = await whileBusy(async () => renameSync(this.path, moved)).then(
+      () => true,
+      () => false,
+    );
+    if (!isWindows) tell(join(moved, 'go'), 'stop');
+    await removeAll(hasMoved ? moved : this.path);
+  }
+
+  private async read(file: RunFile): Promise<string> {
+    return String((await readBytes(this.pathOf(file), maxEnvironmentBytes).catch(() => '')) ?? '');
+  }
+}
+
+/** Writes a line to a named pipe. False while nobody reads it. */
+function tell(pipe: string, word: string): boolean {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(pipe, constants.O_WRONLY | constants.O_NONBLOCK);
+    return writeSync(descriptor, `${word}\n`) > 0;
+  } catch {
+    return false;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+async function removeAll(path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+}
