@@ -17,6 +17,7 @@ const integration = [
   'system/real-tty',
   'system/shells',
   'system/windows-live',
+  'terminals/real-shells',
 ];
 /** These run on Windows, and under Wine. The others need a POSIX shell or tmux. */
 const onWindows = [
@@ -63,7 +64,8 @@ const isIn = (suite: string, names: string[]): boolean =>
 
 export const needsEditor = (suite: string): boolean => isIn(suite, ['e2e']);
 export const isUnit = (suite: string): boolean => !needsEditor(suite) && !isIn(suite, integration);
-export const runsOnWindows = (suite: string): boolean => isIn(suite, onWindows);
+export const runsOnWindows = (suite: string): boolean =>
+  isIn(suite, onWindows) && suite !== 'terminals/real-shells';
 export const isCovered = (suite: string): boolean => isIn(suite, covered);
 
 export function allSuites(): string[] {

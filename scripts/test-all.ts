@@ -15,7 +15,7 @@ export async function prepareFor(suites: string[]): Promise<void> {
   const needsBrowser = suites.some(needsEditor) && (await findEditor()).kind === 'server';
   ensurePrograms([
     ...(needsBrowser ? ['chromium'] : []),
-    ...(isWindows ? [] : ['tmux', 'screen', 'zsh', 'fish', 'git', 'less', 'vim', 'ssh-keygen']),
+    ...(isWindows ? [] : ['tmux', 'screen', 'zsh', 'fish', 'git', 'less', 'vim', 'ssh-keygen', 'python3']),
   ]);
   ensureAgents();
 }

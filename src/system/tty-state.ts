@@ -10,6 +10,8 @@ export interface TtyModes {
   /** The tty gives its program whole lines, and not each key. */
   byLines: boolean;
   echoes: boolean;
+  /** Ctrl-C sends a signal, as it does not in a full-screen program. */
+  signals: boolean;
   /** The Enter key is translated as a shell's line editor wants it, and not as `read` leaves it. */
   editsLine: boolean;
 }
@@ -20,7 +22,7 @@ export interface TtyProbe {
   /** Whether some thread is blocked in a read of it. One that polls it is not. */
   hasReader(tty: string): boolean | undefined;
   /** What a process's main thread is waiting for. */
-  waitOf(pid: number): Promise<'read' | 'poll' | 'other' | undefined>;
+  waitOf(pid: number): Promise<'read' | 'poll' | 'child' | 'other' | undefined>;
   /** The regular files that a process has open. */
   openFiles(pid: number): Promise<string[] | undefined>;
   threadNames(pid: number): Promise<string[] | undefined>;
@@ -42,6 +44,7 @@ export async function modesOf(tty: string): Promise<TtyModes> {
   return {
     byLines,
     echoes: flags.has('echo'),
+    signals: flags.has('isig'),
     editsLine: !byLines && (flags.has('-icrnl') || flags.has('inlcr')),
   };
 }
@@ -66,6 +69,7 @@ async function waitOf(pid: number): ReturnType<TtyProbe['waitOf']> {
   const channel = await readFile(`/proc/${pid}/wchan`, 'utf8').catch(() => '0');
   if (channel === '0') return undefined;
   if (/^(wait_woken|n_tty_read)/.test(channel)) return 'read';
+  if (channel.startsWith('do_wait')) return 'child';
   return /^(do_select|do_sys_poll|poll_schedule_timeout|core_sys_select)/.test(channel) ? 'poll' : 'other';
 }
 

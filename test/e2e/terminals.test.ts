@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { artifacts } from '../../scripts/places';
 import { commandLine } from '../../src/system/shells';
 import { isCurrentEditor, shared, showSequences, usesEditor, useShell } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { fixtureServer } from '../support/shell';
-import { Terminal } from '../support/window';
+import { shells } from '../support/shells';
 
 describe('terminal tools', () => {
   usesEditor();
@@ -93,9 +94,9 @@ describe('terminal tools', () => {
     assert.ok(await agent.terminal.isActive());
   });
 
-  for (const shellPath of ['bash', 'zsh', 'fish', 'sh']) {
-    it(`gives output and a true exit code in ${shellPath}, never shown`, async () => {
-      const { id: terminal } = await shared.window.terminal({ shellPath, ready: false });
+  for (const [name, { path }] of Object.entries(shells)) {
+    it(`gives output and a true exit code in a named terminal of ${name}, never shown`, async () => {
+      const { id: terminal } = await shared.window.terminal({ shellPath: path(), ready: false });
       await waitFor('the terminal', async () => (await agent.call('list_terminals')).terminals.length === 2);
       const long = 'x'.repeat(300);
       for (const [command, code, output] of [
@@ -109,42 +110,111 @@ describe('terminal tools', () => {
       }
       const unclosed = await run('echo "unclosed', { terminal });
       assert.ok(unclosed.exit_code > 0, JSON.stringify(unclosed));
-      assert.equal((await run('pwd', { terminal, cwd: '/usr' })).output, '/usr');
+      assert.equal((await run('sh -c pwd', { terminal, cwd: '/usr' })).output, '/usr');
     });
   }
 
-  for (const [mishap, setUp, leftOver, sign] of [
-    ['reports it under another name', `bind '"\\r": "\\C-a: other; \\C-j"'`, '', /other/],
-    ['first interrupts what it takes for a half-typed line', 'true', 'true; ', /\^C|^$/],
-  ]) {
-    it(`follows a command although the editor ${mishap}`, async () => {
-      const { window } = shared;
-      const { terminal: id } = await run(setUp);
-      const elsewhere = await window.terminal();
-      const terminal = new Terminal(window, Number(id.slice(1)));
-      await window.run(function (api) {
-        this.starts = [];
-        this.listener?.dispose();
-        this.listener = api.window.onDidStartTerminalShellExecution(({ execution }) =>
-          this.starts.push(execution.commandLine.value),
-        );
-      });
-      const mishaps = async () =>
-        (
-          await window.run(function () {
-            return this.starts;
-          })
-        ).filter((line) => sign.test(line)).length;
-      for (let round = 0; (await mishaps()) < 2; round++) {
-        assert.ok(round < 20, 'the editor made no such mistake');
-        await terminal.send(leftOver, false);
-        // A command elsewhere gives the echo time to reach the editor. Where it does not, another round follows.
-        await run('sleep .2', { terminal: elsewhere.id });
-        const { output, exit_code } = await run('sleep .5; echo found; (exit 5)', { terminal: id });
-        assert.deepEqual([output, exit_code], ['found', 5]);
-      }
+  it('shows the command in its tab, and names the tab after it', async () => {
+    const { window } = shared;
+    await showSequences();
+    const tab = window.terminalOf((await run('echo one\nsleep 60', { timeout: 0.1 })).terminal);
+    await tab.named('Run: echo one sleep 60');
+    await agent.call('send_to_terminal', { terminal: tab.id, key: 'C-c' });
+    await agent.call('wait_for_terminal', { terminal: tab.id });
+    await run('ls -d /usr /etc');
+    await tab.named('Run: ls -d /usr /etc');
+    await tab.show();
+    await window.shows(/^ls -d \/usr \/etc\n[^]*\/etc +\/usr/m);
+    await window.page.screenshot({ path: join(artifacts, 'run-in-terminal.png') });
+  });
+
+  it('says that ssh-keygen waits for a passphrase, calls the user, and goes on once they have typed it', async () => {
+    const { window } = shared;
+    const asked = await run(`ssh-keygen -q -t ed25519 -f ${window.editor.profile.root}/key`);
+    assert.deepEqual([asked.waiting_for_input, asked.running], [true, true]);
+    await window.toast(/ssh-keygen.*asks for a password/).waitFor();
+    await window.page.screenshot({ path: join(artifacts, 'password.png') });
+    await window.terminalOf(asked.terminal).show();
+    await window.page.keyboard.press('Enter');
+    await window.shows(/again/);
+    await window.page.keyboard.press('Enter');
+    await waitFor(
+      'its end',
+      async () => (await agent.call('wait_for_terminal', { terminal: asked.terminal })).exit_code === 0,
+    );
+  });
+
+  for (const signal of ['SIGHUP', 'SIGKILL']) {
+    it(`gives no exit code when the shell gets ${signal}`, async () => {
+      const { terminal } = await run('true');
+      const running = run('echo up; sleep 60');
+      await agent.call('wait_for_terminal', { terminal, text: 'up' });
+      await waitFor(
+        'the command',
+        async () => (await agent.call('read_terminal', { terminal })).commands[1]?.output,
+      );
+      process.kill(Number(terminal.slice(1)), signal);
+      assert.deepEqual([(await running).running, (await running).exit_code], [false, null]);
     });
   }
+
+  it('has the code and the output of commands that outlast a reload, in every shell, and leaves no file', async () => {
+    const { window } = shared;
+    const gate = join(window.editor.profile.root, 'after-reload');
+    const ids = [];
+    for (const { path } of Object.values(shells))
+      ids.push((await window.terminal({ shellPath: path(), ready: false })).id);
+    await waitFor(
+      'the terminals',
+      async () => (await agent.call('list_terminals')).terminals.length > ids.length,
+    );
+    for (const terminal of ids) {
+      await run(
+        `sh -c 'echo before; until [ -e ${gate} ]; do echo tick; sleep .2; done; echo after; exit 6'`,
+        { terminal, timeout: 0.1 },
+      );
+      await agent.call('wait_for_terminal', { terminal, text: 'tick' });
+    }
+    await window.reload();
+    await waitFor(
+      'the terminals',
+      async () => (await agent.call('list_terminals')).terminals.length > ids.length,
+    );
+    for (const terminal of ids) {
+      const { cursor: since } = await agent.call('read_terminal', { terminal });
+      assert.equal((await agent.call('wait_for_terminal', { terminal, text: 'tick', since })).matched, true);
+    }
+    writeFileSync(gate, '');
+    for (const terminal of ids) {
+      const { exit_code, output } = await agent.call('wait_for_terminal', { terminal });
+      assert.deepEqual([exit_code, output.replace(/(tick\n)+/, '')], [6, 'before\nafter']);
+    }
+    await waitFor('no file', () => readdirSync(join(window.editor.profile.runtime, 'runs')).length === 0);
+  });
+
+  it('closes the terminals of 12 agents that have gone, except one that the user has used', async () => {
+    const { window } = shared;
+    const count = () => window.run((api) => api.window.terminals.length);
+    const others = [];
+    for (let n = 0; n < 12; n++) {
+      const other = await window.agent();
+      others.push({ ...other, ran: await other.call('run_in_terminal', { command: 'true' }) });
+    }
+    const used = window.terminalOf(others[0].ran.terminal);
+    await used.show();
+    await agent.terminal.show();
+    assert.equal(await count(), 25);
+    for (const { terminal } of others) await terminal.with((it) => it.dispose());
+    await waitFor('their terminals to close', async () => (await count()) === 2);
+    assert.ok(await used.name());
+  });
+
+  it("keeps a server's output when recording is turned off while it runs", async () => {
+    const { terminal } = await run('while read line; do echo "got $line"; done', { timeout: 0.1 });
+    await shared.window.set('termspan.recordTerminals', false);
+    await agent.call('send_to_terminal', { terminal, text: 'ping' });
+    assert.equal((await agent.call('wait_for_terminal', { terminal, text: 'got ping' })).matched, true);
+  });
 
   it("starts each command in the caller's folder, and types into nothing but a shell", async () => {
     const { window } = shared;
@@ -154,7 +224,8 @@ describe('terminal tools', () => {
     );
     await run('sleep 60', { timeout: 0.1 });
     await useShell('cat');
-    await agent.fails('run_in_terminal', { command: 'true' }, /not free: it is running cat/);
+    const { output, note } = await run('echo direct');
+    assert.deepEqual([output, /no start-up file/.test(note)], ['direct', true]);
   });
 
   it('keeps the tail of a flood, and invents no end', async () => {

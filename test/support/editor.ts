@@ -96,7 +96,7 @@ export const tell = (prompt) => shared.window.tell(prompt);
 export const connected = (ready) => shared.window.connected(ready);
 
 /** Makes this program the default terminal profile for the rest of the test. */
-export async function useShell(path) {
+export async function useShell(path, more = {}) {
   const system = process.platform === 'darwin' ? 'osx' : 'linux';
   const choose = (name) =>
     shared.window.run(
@@ -104,11 +104,11 @@ export async function useShell(path) {
       `terminal.integrated.defaultProfile.${system}`,
       name,
     );
-  await shared.window.set(`terminal.integrated.profiles.${system}`, { [path]: { path } });
+  await shared.window.set(`terminal.integrated.profiles.${system}`, { [path]: { path, ...more } });
   await choose(path);
   afterTest(() => choose('bash'));
   await waitFor('the profile', () =>
-    shared.window.run((api, name) => api.env.shell.split('/').pop() === name, path),
+    shared.window.run((api, name) => `/${api.env.shell}`.endsWith(`/${name}`), path),
   );
 }
 

@@ -34,7 +34,16 @@ export function fakeProcesses() {
   return table;
 }
 
-/** An editor's terminals, with no editor. Each command that is sent through shell integration waits in `commands`. */
+/** A system that tells these facts of every tty and process. */
+export const fakeProbe = ({ modes, reader, wait, files, threads } = {}) => ({
+  modes: async () => modes,
+  hasReader: () => reader,
+  waitOf: async () => wait,
+  openFiles: async () => files,
+  threadNames: async () => threads,
+});
+
+/** An editor's terminals, with no editor. */
 export function fakeTerminals({ clock = fakeClock(), processes = fakeProcesses() } = {}) {
   const events = Object.fromEntries(
     ['Open', 'Close', 'Change', 'Activate', 'StartCommand', 'EndCommand', 'ChangeEditorArea'].map((name) => [
@@ -76,14 +85,7 @@ export function fakeTerminals({ clock = fakeClock(), processes = fakeProcesses()
       state: { isInteractedWith: false },
       creationOptions: options,
       typed: [],
-      commands: [],
-      shellIntegration: integration
-        ? {
-            cwd: { fsPath: options.cwd ?? '/project' },
-            executeCommand: (line) =>
-              terminal.commands[terminal.commands.push(command(terminal, line)) - 1].execution,
-          }
-        : undefined,
+      shellIntegration: integration ? { cwd: { fsPath: options.cwd ?? '/project' } } : undefined,
       sendText: (text) => terminal.typed.push(text),
       show: () => events.Activate.fire((state.active = terminal)),
       dispose(code?) {
@@ -108,13 +110,14 @@ export function fakeTerminals({ clock = fakeClock(), processes = fakeProcesses()
     active: () => state.active,
     create: (options) => create({ ...options, ...state.onCreate }),
     defaultShell: () => '/bin/bash',
+    typesIntoNewTerminals: () => false,
     isClosedByShutdown: () => false,
     hasEditorAreaTerminals: () => state.inEditorArea.length > 0,
     isInFrontOfEditorArea: (terminal) => state.inEditorArea.at(-1) === terminal,
     renameActive: async (name) => ((state.renames ?? state.active).name = name),
     roundTrip: async () => undefined,
   };
-  const terminals = new Terminals(host, processes, clock);
+  const terminals = new Terminals(host, processes, clock, fakeProbe());
   return {
     ...{ clock, processes, terminals, state, events },
     async open(options = {}) {

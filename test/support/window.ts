@@ -217,6 +217,8 @@ export class Window {
     await this.page.keyboard.press('Enter');
   }
 
+  terminalOf = (id) => new Terminal(this, Number(id.slice(1)));
+
   activeTerminal = async () =>
     new Terminal(this, await this.run((api) => api.window.activeTerminal.processId));
 

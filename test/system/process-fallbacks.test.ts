@@ -55,7 +55,7 @@ describe('the process table of macOS, through ps', () => {
       (await table.ancestry(69300)).map(({ name, tty }) => `${name} ${tty}`),
       ['ps /dev/ttys000', '-bash /dev/ttys000', 'login /dev/ttys000'],
     );
-    assert.deepEqual(await foregroundOf(table, 609), { shell: 'bash' });
+    assert.equal((await foregroundOf(table, 609)).shell, 'bash');
     assert.equal((await table.get(1)).tty, undefined);
     assert.equal((await table.named(/^launchd$/))[0].pid, 1);
   });

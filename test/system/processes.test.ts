@@ -288,7 +288,7 @@ describe('the native process table of Windows', () => {
     ];
     const table = tableOf(rows, async () => [13, 10]);
     assert.equal((await foregroundOf(table, 10)).program, 'vim.exe notes');
-    assert.deepEqual(await foregroundOf(table, 20), { shell: 'bash' });
+    assert.equal((await foregroundOf(table, 20)).shell, 'bash');
   });
 
   it('finds the terminal of a script that Git Bash has orphaned, by its console, and asks once', async () => {

@@ -103,7 +103,7 @@ function onRealWindows() {
 
   it('calls a shell busy while it has a child, and a process gone once it has ended', async () => {
     const { shell, type, folder } = await terminal();
-    assert.deepEqual(await foregroundOf(table, shell.pid), { shell: 'cmd' });
+    assert.equal((await foregroundOf(table, shell.pid)).shell, 'cmd');
     writeFileSync(join(folder, 'wait.js'), 'setInterval(() => 0, 1000)');
     type(`${node} wait.js "a b"`);
     const running = await waitFor('the program', async () => {

@@ -58,7 +58,7 @@ describe('recorded output', () => {
 
   it('renders as a person would see it', async () => {
     const output = 'a\r\nb\r\n\x1b[2A\x1b[2K\x1b[1mA\x1b[m\r\n\r\n1%\r100%\r\nwrapped  日本語 line\r\n';
-    assert.deepEqual((await render(Buffer.from(output), { cols: 10, rows: 5 })).lines, [
+    assert.deepEqual((await render(output, { cols: 10, rows: 5 })).lines, [
       'A',
       'b',
       '100%',
@@ -68,9 +68,9 @@ describe('recorded output', () => {
 
   it('renders long output whole, up to its scrollback', async () => {
     const lines = Array.from({ length: 3_000 }, (_, n) => `日本語 ${n} wraps`);
-    const rendered = await render(Buffer.from(lines.slice(1_500).join('\n')), { cols: 12, rows: 5 });
+    const rendered = await render(lines.slice(1_500).join('\n'), { cols: 12, rows: 5 });
     assert.deepEqual(rendered, { lines: lines.slice(1_500), cut: false });
-    assert.ok((await render(Buffer.from(lines.join('\n')), { cols: 12, rows: 5 })).cut);
+    assert.ok((await render(lines.join('\n'), { cols: 12, rows: 5 })).cut);
   });
 
   it('finds text among escapes', () => {

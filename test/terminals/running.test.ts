@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { setImmediate as turn } from 'node:timers/promises';
 import { systemClock } from '../../src/base/clock';
 import { read } from '../../src/terminals/recording/reading';
@@ -7,10 +7,12 @@ import { Recorder } from '../../src/terminals/recording/recorder';
 import { maxRecordedBytes } from '../../src/terminals/recording/recording';
 import { waitOn } from '../../src/terminals/recording/waiting';
 import { TerminalActivity } from '../../src/terminals/running/activity';
+import { Commands } from '../../src/terminals/running/commands';
+import { Opener } from '../../src/terminals/running/opener';
+import { Owners } from '../../src/terminals/running/owners';
 import { Runs } from '../../src/terminals/running/runs';
-import { typeCommand } from '../../src/terminals/running/typing';
 import { fakeTerminals } from '../support/fake-terminals';
-import { cleansUp, itOnPosix, waitFor } from '../support/scratch';
+import { cleansUp, scratchFolder } from '../support/scratch';
 
 describe('terminals, with no editor', () => {
   cleansUp();
@@ -19,55 +21,22 @@ describe('terminals, with no editor', () => {
     editor = fakeTerminals(options);
     recorder = new Recorder(editor.terminals, true);
     activity = new TerminalActivity(editor.terminals, recorder);
-    runs = new Runs({ terminals: editor.terminals, recorder, activity });
+    const parts = {
+      terminals: editor.terminals,
+      recorder,
+      activity,
+      runsFolder: join(scratchFolder(), 'runs'),
+    };
+    const [opener, owners] = [new Opener(parts), new Owners(editor.terminals, activity)];
+    const commands = new Commands(parts, owners);
+    runs = new Runs({ ...parts, opener, owners, commands, titlesReachTabs: () => true });
   };
   beforeEach(() => begin());
   afterEach(() => [recorder, activity, editor.terminals].forEach((part) => part.dispose()));
   const owner = { id: 'a', label: 'Agent', cwd: '/project' };
   const deadline = (ms = 30_000) => ({ ms, signal: new AbortController().signal });
-  const sent = (count = 1) =>
-    waitFor('the command', () => editor.state.all.flatMap(({ commands }) => commands)[count - 1]);
-  const finish = async (command, output, code) => (
-    command.start(),
-    await command.print(output),
-    command.end(code)
-  );
   const outputs = async ({ tracked }, ...args) =>
     (await read(tracked, recorder, ...args)).commands.map(({ command, output }) => [command, output]);
-
-  it("run an agent's commands in one terminal of its own, each from the agent's folder", async () => {
-    const first = runs.run(owner, { command: 'make' }, deadline());
-    await finish(await sent(), 'built\r\n', 2);
-    const { terminal, exit_code, output } = await first;
-    assert.deepEqual([exit_code, output, editor.state.all[0].name], [2, 'built', 'Run: Agent']);
-    const second = runs.run({ ...owner, cwd: '/other' }, { command: 'ls' }, deadline());
-    assert.equal((await sent(2)).line, 'cd /other && ls');
-    await finish(await sent(2), '', 0);
-    assert.equal((await second).terminal, terminal);
-  });
-
-  it('take the next start for the command when the editor sends Ctrl-C first', async () => {
-    begin({ clock: systemClock });
-    const running = runs.run(owner, { command: 'make' }, deadline());
-    await finish(await sent(), '^C', undefined);
-    const again = editor.state.all[0].run('misread');
-    await again.print('real');
-    await again.end(0);
-    assert.deepEqual([(await running).exit_code, (await running).output], [0, '^Creal']);
-  });
-
-  it('end a command with no code when the editor reports none, or when its terminal closes', async () => {
-    const terminal = await editor.open({ pid: process.pid });
-    Object.assign(terminal.tracked, { shell: 'bash' });
-    Object.assign(editor.processes.all.get(process.pid), { name: 'bash', argv: ['bash'] });
-    const first = runs.run(owner, { command: 'a', tracked: terminal.tracked }, deadline());
-    await finish(await sent(), '', undefined);
-    assert.match((await first).note, /did not report an exit code/);
-    const second = runs.run(owner, { command: 'b', tracked: terminal.tracked }, deadline());
-    (await sent(2)).start();
-    terminal.dispose();
-    assert.match((await second).note, /terminal has closed/);
-  });
 
   for (const [why, prepare, options = {}] of [
     [/running sleep 9/, (terminal) => terminal.run('sleep 9')],
@@ -77,49 +46,20 @@ describe('terminals, with no editor', () => {
     ],
     [/user may be typing/, (terminal) => ((terminal.state.isInteractedWith = true), terminal.show())],
     [/runs WSL/, () => undefined, { shell: 'wsl.exe' }],
-    [/no shell integration/, () => undefined, { shell: 'pwsh', integration: false }],
+    [/not known to be at its prompt/, () => undefined, { shell: 'pwsh', integration: false }],
   ]) {
     it(`run nothing in a terminal where ${why.source}`, async () => {
       const terminal = await editor.open(options);
       prepare(terminal);
       await assert.rejects(runs.run(owner, { command: 'x', tracked: terminal.tracked }, deadline()), why);
-      assert.deepEqual([terminal.commands, terminal.typed], [[], []]);
+      assert.deepEqual(terminal.typed, []);
     });
   }
 
-  for (const [shell, why] of [
-    ['wsl.exe', /runs WSL/],
-    ['nu', /A new terminal is not free/],
-  ]) {
-    it(`close a new terminal that starts ${shell}`, async () => {
-      editor.state.onCreate = { shell };
-      await assert.rejects(runs.run(owner, { command: 'x' }, deadline()), why);
-      assert.deepEqual(editor.state.all, []);
-    });
-  }
-
-  it('give one agent at most 16 terminals', async () => {
-    for (let n = 0; n < 16; n++)
-      assert.equal((await runs.run(owner, { command: 'x' }, deadline(0))).running, true);
-    await assert.rejects(runs.run(owner, { command: 'x' }, deadline(0)), /16 terminals/);
-  });
-
-  itOnPosix('run a command through files in a shell with no integration', async () => {
-    begin({ clock: systemClock });
-    const terminal = await editor.open({
-      shell: 'sh',
-      integration: false,
-      pid: process.ppid,
-      facts: { start: '9' },
-    });
-    terminal.sendText = (line) => execFileSync('sh', ['-c', line], { stdio: 'ignore' });
-    const { output, exit_code } = await runs.run(
-      owner,
-      { command: 'echo é; exit 3', tracked: terminal.tracked },
-      deadline(),
-    );
-    assert.deepEqual([output, exit_code], ['é', 3]);
-    assert.match((await read(terminal.tracked, recorder, 5)).note, /no shell integration/);
+  it('close a new terminal that starts WSL', async () => {
+    editor.state.onCreate = { shell: 'wsl.exe' };
+    await assert.rejects(runs.run(owner, { command: 'x' }, deadline()), /runs WSL/);
+    assert.deepEqual(editor.state.all, []);
   });
 
   it('give the last lines by command, and after a cursor only what is new', async () => {
@@ -151,12 +91,10 @@ describe('terminals, with no editor', () => {
     await mine.print('secret');
     await mine.end(0);
     const recording = recorder.of(terminal.tracked);
-    recorder.expect(terminal.tracked, terminal.shellIntegration.executeCommand('serve'), 'serve');
-    const [server] = terminal.commands;
-    server.start();
+    const server = recording.begin('serve', true);
     recorder.turn(false);
-    for (let n = 0; n < 3; n++) await server.print('x\n'.repeat(maxRecordedBytes / 2));
-    await server.print('hi');
+    for (let n = 0; n < 3; n++) recording.append(server, 'x\n'.repeat(maxRecordedBytes / 2));
+    recording.append(server, 'hi');
     assert.deepEqual(
       recording.executions.map(({ command }) => command),
       ['serve'],
@@ -188,16 +126,6 @@ describe('terminals, with no editor', () => {
     const ending = wait();
     await command.end(4);
     assert.equal((await ending).exit_code, 4);
-  });
-
-  it('type a launch as one quoted line, unless an unknown shell would cut it', async () => {
-    const [known, unknown] = [await editor.open(), await editor.open({ shell: 'nu' })];
-    await typeCommand(editor.terminals, known, ['agent', 'a b']);
-    assert.deepEqual(known.typed, ["agent 'a b'"]);
-    if (process.platform !== 'win32')
-      await assert.rejects(typeCommand(editor.terminals, unknown, ['x'.repeat(5_000)]), /at most/);
-    known.dispose();
-    await assert.rejects(typeCommand(editor.terminals, known, ['agent']), /did not start/);
   });
 
   it('ask again for a process that the system did not tell of, and follow a relaunch', async () => {

@@ -210,10 +210,13 @@ export class Opener implements Disposable {
   private async whyHopeless({ pid }: Tracked): Promise<NoPrompt | undefined> {
     const { processes, probe } = this.parts.terminals;
     const { process: program, shell, shellProcess } = await foregroundOf(processes, pid);
+    const children = shellProcess ? await processes.children(shellProcess.pid).catch(() => []) : [];
+    const multiplexer = [program ?? [], children]
+      .flat()
+      .find(({ name }) => /^(tmux|screen|zellij)\b/.test(name));
     // A start-up file often asks tmux for its sessions first, which does not take the tty.
-    const isMultiplexer = program && /^(tmux|screen|zellij)\b/.test(program.name);
-    if (isMultiplexer && program.tty && (await probe.modes(program.tty))?.byLines === false)
-      return { why: `it started ${program.name.replace(/\W.*/, '')}` };
+    if (multiplexer?.tty && (await probe.modes(multiplexer.tty))?.byLines === false)
+      return { why: `it started ${multiplexer.name.replace(/\W.*/, '')}` };
     const hasIntegration = shellProcess?.argv.some((arg) => arg.includes('shellIntegration.ps1'));
     if (shell !== 'powershell' || !shellProcess || hasIntegration) return undefined;
     const isUntold = isWindows || !(await probe.threadNames(shellProcess.pid));

@@ -18,8 +18,10 @@ export async function isAtPrompt(
     const threads = await probe.threadNames(pid);
     return threads && modes.editsLine && threads.some((name) => name.startsWith('PSReadLine'));
   }
-  // bash reads a start-up file whole, but the others hold it open for as long as they run it.
-  if (shell === 'bash' || !(modes.editsLine || shell === 'sh')) return modes.editsLine;
+  // bash runs its start-up files with no job control, so it seems to hold the foreground while tmux or vim does.
+  if (shell === 'bash') return modes.editsLine && modes.signals && (await probe.waitOf(pid)) !== 'child';
+  if (!modes.editsLine && shell !== 'sh') return false;
+  // The others hold a start-up file open for as long as they run it.
   const files = await probe.openFiles(pid);
   if (shell === 'zsh') return !files?.some((path) => /\/\.?(zshrc|zprofile|zlogin|zshenv)$/.test(path));
   if (shell === 'fish') return files && !files.some((path) => path.endsWith('.fish'));

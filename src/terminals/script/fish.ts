@@ -72,6 +72,7 @@ function launch({ words, honoursAliases }: LaunchWork): Steps {
 function command({ cwd, exports }: CommandWork, file: File): Steps {
   const direnv = 'functions -q __direnv_export_eval; and direnv export fish | source';
   const before = `function __termspan_return; return $argv; end
+function __termspan_cd; builtin cd $argv; end
 function __termspan_exports
   for name in (set -gxn | string match -rv '^(PWD|SHLVL|_)$')
     echo set -gx $name (string escape -- $$name)
@@ -81,7 +82,7 @@ set -g __termspan_saved (__termspan_exports)
 set -g __termspan_names (set -gxn)
 set -g __termspan_start $PWD
 set -g __termspan_command source ${file('command')}
-${cwd ? `if builtin cd ${quoted(cwd)} 2>/dev/null; ${direnv}; else; set __termspan_command builtin cd ${quoted(cwd)}; end` : ''}
+${cwd ? `if builtin cd ${quoted(cwd)} 2>/dev/null; ${direnv}; else; set __termspan_command __termspan_cd ${quoted(cwd)}; end` : ''}
 ${exporting(noPagerOrEditor)}
 ${exporting(exports ?? {})}
 ${exports ? `command env -0 >${file('before')}` : ''}`;
@@ -94,7 +95,7 @@ ${exports ? `command env -0 >${file('before')}` : ''}`;
   for line in $__termspan_saved
     contains -- $line $now; or eval $line
   end
-  functions -e __termspan_exports __termspan_return`;
+  functions -e __termspan_exports __termspan_return __termspan_cd`;
   return { before, run: '$__termspan_command', after };
 }
 

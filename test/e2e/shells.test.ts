@@ -1,0 +1,73 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { ensureFromConda } from '../../scripts/programs';
+import { shared, usesEditor, useShell } from '../support/editor';
+import { scratchFolder } from '../support/scratch';
+import { setUps, useStartUp } from '../support/set-ups';
+import { anyText, checkCommands, checkRandomCommands, shells } from '../support/shells';
+
+/** sh has no hooks for these. */
+const notForSh = ['starship', 'direnv', 'shell integration off'];
+
+describe('shells, as people have set them up', () => {
+  usesEditor();
+  let agent;
+  beforeEach(async () => {
+    agent = await shared.window.agent();
+    await agent.terminal.show();
+  });
+  const run = async (command, more = {}) => {
+    const result = await agent.call('run_in_terminal', { command, ...more });
+    return { ...result, code: result.exit_code };
+  };
+  const checkLaunch = async (rounds = 10) => {
+    const file = join(scratchFolder(), 'prompt');
+    const prompt = ["Fix it'; print X; '", ...fc.sample(anyText, rounds)].join(' ');
+    await shared.window.set('termspan.agents', [
+      { id: 'mine', command: 'sh', args: ['-c', 'printf %s "$2" >> "$0"', file] },
+    ]);
+    await agent.call('start_agent', { agent: 'mine', prompt });
+    assert.equal(readFileSync(file, 'utf8'), prompt);
+  };
+
+  for (const [name, shell] of Object.entries(shells)) {
+    for (const [setUp, describeFor] of Object.entries(setUps)) {
+      if (name === 'sh' && notForSh.includes(setUp)) continue;
+      it(`${name} with ${setUp}`, async () => {
+        const { lines, settings = {}, noPrompt = false, check } = describeFor(shell);
+        for (const setting of Object.entries(settings)) await shared.window.set(...setting);
+        await useStartUp(shell, `${shell.defines}\n${lines}`);
+        const first = await run('sh -c "printf 200; exit 42"');
+        assert.deepEqual(
+          [first.output, first.code, first.note?.includes('no start-up file')],
+          ['200', 42, noPrompt || undefined],
+        );
+        if (!noPrompt) await checkCommands(run, [['greet', 0, 'hello']]);
+        await checkRandomCommands(run, shell, 5);
+        await checkLaunch(setUp === 'nothing added' ? 200 : 10);
+        assert.ok(await agent.terminal.isActive());
+        await check?.(run, shell);
+      });
+    }
+  }
+
+  for (const line of ['fish', 'exec fish']) {
+    it(`bash whose start-up file ends in "${line}"`, async () => {
+      await useStartUp(shells.bash, line);
+      await checkCommands(run, [['math 1 + 2', 0, '3']]);
+      await checkLaunch();
+    });
+  }
+
+  it('Nushell', async () => {
+    await useShell(ensureFromConda('nu'));
+    await checkCommands(run, [
+      ['[1 2 3] | math sum', 0, '6'],
+      ['^printf "a\\tb"', 0, 'a\tb'],
+      ['^sh -c "exit 42"', 42, ''],
+    ]);
+    await checkLaunch(200);
+  });
+});

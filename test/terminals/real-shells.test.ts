@@ -1,0 +1,258 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { ensureFromConda } from '../../scripts/programs';
+import { systemClock as clock } from '../../src/base/clock';
+import { systemProcesses } from '../../src/system/processes/system';
+import { waitOn } from '../../src/terminals/recording/waiting';
+import { InputWatch } from '../../src/terminals/running/input-watch';
+import { launch } from '../../src/terminals/running/launches';
+import { ptyTerminals } from '../support/pty-terminals';
+import { afterTest, cleansUp, waitFor } from '../support/scratch';
+import { anyText, checkCommands, checkRandomCommands, commandsFor, shells } from '../support/shells';
+
+describe('commands and launches in real shells, with no editor', () => {
+  cleansUp();
+  let editor;
+  const owner = { id: 'a', label: 'Agent' };
+  const signal = new AbortController().signal;
+  const run = async (command, { ms = 30_000, by = owner, ...job } = {}) => {
+    const result = await editor.runs.run(by, { command, ...job }, { ms, signal });
+    return { ...result, code: result.exit_code };
+  };
+  const tracked = (id) => waitFor('the terminal', () => editor.terminals.get(id));
+  const wait = async (id, wanted = {}) => {
+    const parts = { ...editor, tracked: await tracked(id), clock, agent: () => undefined };
+    await editor.runs.restored(parts.tracked);
+    const input = new InputWatch(parts.tracked, editor.terminals);
+    return waitOn({ ...parts, input }, wanted, { ms: 30_000, signal });
+  };
+  const open = async () => {
+    const terminal = editor.host.create();
+    return waitFor('the terminal', () => editor.terminals.of(terminal));
+  };
+  const start = async (words, honoursAliases = false) => {
+    const order = { work: { words, honoursAliases }, display: { preview: words[0] }, signal };
+    const launched = await launch(
+      await editor.opener.inNewTerminal({}, order, () => 0),
+      'x',
+      editor.recorder,
+    );
+    await waitFor('its end', () => launched.exit);
+    await launched.letGo();
+    launched.tracked.terminal.dispose();
+    return launched;
+  };
+  const gate = (name = 'gate') => {
+    const path = join(editor.server.folder, name);
+    return { line: `sh -c 'until [ -e ${path} ]; do sleep .05; done'`, open: () => writeFileSync(path, '') };
+  };
+  const leavesNothing = () => waitFor('no files', () => readdirSync(editor.runsFolder).length === 0);
+  const checkRandomPrompts = async (rounds) => {
+    const file = join(editor.server.folder, 'prompts');
+    const prompts = fc.sample(anyText, rounds);
+    await start(['sh', '-c', 'printf "%s\\0" "$@" > "$0"', file, ...prompts]);
+    assert.deepEqual(readFileSync(file, 'utf8').split('\0').slice(0, -1), prompts);
+  };
+
+  for (const [name, shell] of Object.entries(shells)) {
+    it(`gives what was printed in ${name}, carries exports, and holds a cd in a named terminal`, async () => {
+      editor = ptyTerminals(shell);
+      await checkCommands(run, commandsFor(shell));
+      await checkRandomCommands(run, shell, 25);
+      const named = await open();
+      await run(`${shell.exports('CARRIED', 'yes')}; cd /usr`, { tracked: named });
+      const look = `${shell.prints('CARRIED')}; sh -c pwd`;
+      const outputs = [{}, { tracked: named }, { tracked: named, by: { id: 'b', label: 'Other' } }];
+      for (const [at, job] of outputs.entries()) outputs[at] = (await run(look, job)).output;
+      const { folder } = editor.server;
+      assert.deepEqual(outputs, [`[yes]\n${folder}`, '[yes]\n/usr', `[]\n${folder}`]);
+      await checkCommands(
+        (command) => run(command, { cwd: '/no/such' }),
+        [['echo ran', (code) => code > 0, /no.such/]],
+      );
+      await leavesNothing();
+    });
+
+    it(`stops a command at Ctrl-C in ${name}, and goes on in that terminal`, async () => {
+      editor = ptyTerminals(shell);
+      const { terminal } = await run(`sh -c 'echo up; exec sleep 60'; echo after`, { ms: 0 });
+      await wait(terminal, { text: 'up' });
+      (await tracked(terminal)).terminal.sendText('\x03');
+      const stopped = await wait(terminal);
+      assert.deepEqual(
+        [stopped.running, [130, null].includes(stopped.exit_code), /after/.test(stopped.output)],
+        [false, true, false],
+      );
+      const next = await run('echo next');
+      assert.deepEqual([next.output, next.terminal], ['next', terminal]);
+    });
+
+    it(`launches a program in ${name} with its arguments whole, by an alias only for the user`, async () => {
+      editor = ptyTerminals(shell);
+      await checkRandomPrompts(50);
+      assert.deepEqual((await start(['wave', 'you'], true)).exit, { code: 0, message: 'wave you' });
+      assert.match((await start(['wave', 'you'])).exit.message, /not (found|recognized)|Unknown command/);
+      assert.deepEqual((await start(['sh', '-c', 'echo no key >&2; exit 7'])).exit, {
+        code: 7,
+        message: 'no key',
+      });
+      await leavesNothing();
+    });
+
+    it(`answers no question of a start-up file in ${name}, and asks only once`, async () => {
+      editor = ptyTerminals(shell, shell.question);
+      const first = await run('echo one');
+      assert.deepEqual([first.output, first.code], ['one', 0]);
+      assert.match(first.note, /no start-up file.*gave no prompt/);
+      assert.equal((await run('echo two')).terminal, first.terminal);
+      assert.equal((await start(['echo', 'three'])).exit.message, 'three');
+      assert.equal(editor.state.made, 3);
+      assert.ok(!existsSync(join(editor.server.folder, 'answered')) || name === 'PowerShell');
+    });
+  }
+
+  for (const name of ['bash', 'fish 4', 'PowerShell']) {
+    it(`pipes the output in ${name} where the editor passes none on, and says so`, async () => {
+      editor = ptyTerminals(shells[name]);
+      editor.state.streams = false;
+      const { output, code, note } = await run(`sh -c 'echo out; echo err >&2; exit 4'`);
+      assert.deepEqual([output.split('\n').sort(), code], [['err', 'out'], 4]);
+      assert.match(note, /no tty/);
+    });
+  }
+
+  it('runs a command and a launch for Nushell with nothing typed into it', async () => {
+    editor = ptyTerminals({ path: () => ensureFromConda('nu'), startUp: 'unused' });
+    await checkCommands(run, [
+      ['[1 2 3] | math sum', 0, '6'],
+      ['exit 3', 3, ''],
+    ]);
+    await checkRandomPrompts(50);
+  });
+
+  it('tells a question and a password from a slow command, and tells the user once', async () => {
+    editor = ptyTerminals(shells.bash);
+    const calls = [];
+    editor.commands.onDidAskPassword(({ command }) => calls.push(command));
+    assert.equal((await run('printf "Continue? "; sleep 2.5')).code, 0);
+    for (const [command, answer] of [
+      [shells.bash.asks, 'Kim\r'],
+      ['cat', '\x04'],
+      ['seq 500 | less', 'q'],
+      ['read -s -p "Password: "', 'x\r'],
+    ]) {
+      const { terminal, waiting_for_input, cursor } = await run(command);
+      assert.deepEqual(
+        [command, waiting_for_input, (await wait(terminal)).waiting_for_input],
+        [command, true, true],
+      );
+      const ending = wait(terminal, { since: cursor });
+      (await tracked(terminal)).terminal.sendText(answer);
+      assert.equal((await ending).exit_code, 0);
+    }
+    assert.deepEqual(calls, ['read -s -p "Password: "']);
+  });
+
+  for (const [name, target] of [
+    ['SIGHUP', '$$'],
+    ['SIGKILL', '$$'],
+    ['SIGTSTP', '0'],
+  ]) {
+    it(`invents no exit code after ${name}`, async () => {
+      editor = ptyTerminals(shells.bash);
+      const { running, code } = await run(`kill -${name} ${target}; sleep 5`);
+      assert.deepEqual([running, code], [false, null]);
+    });
+  }
+
+  for (const [what, handsOver, streams, expected] of [
+    ['a reload', true, true, 'before\nafter'],
+    ['a crash', false, true, 'after'],
+    ['a crash, through a pipe', false, false, 'before\nafter'],
+  ]) {
+    it(`has the exit code and the output of a command after ${what}`, async () => {
+      editor = ptyTerminals(shells.bash);
+      editor.state.streams = streams;
+      const { line, open: goOn } = gate();
+      if (handsOver) await run('export KEPT=yes');
+      const { terminal } = await run(`echo before; ${line}; echo after; exit 6`, { ms: 0 });
+      await wait(terminal, { text: 'before' });
+      await editor.reload({ handsOver });
+      if (streams) await waitFor('the stream', () => editor.state.all[0].execution);
+      goOn();
+      const { exit_code, output, note } = await wait(terminal);
+      assert.deepEqual([exit_code, output, /is missing/.test(note)], [6, expected, streams]);
+      if (handsOver) {
+        await editor.reload();
+        assert.equal((await wait(terminal)).exit_code, 6);
+        const next = await run('echo $KEPT');
+        assert.deepEqual([next.output, next.terminal], ['yes', terminal]);
+      }
+      await leavesNothing();
+    });
+  }
+
+  it('closes the idle terminals of an agent that has gone, but none that is used or has a job', async () => {
+    editor = ptyTerminals(shells.bash);
+    const agent = spawn('cat');
+    afterTest(() => agent.kill());
+    const process = await systemProcesses().get(agent.pid);
+    const runBy = (id, command, ms) => run(command, { ms, by: { id, label: id, process } });
+    const { line, open: goOn } = gate();
+    const used = await runBy('used', 'true');
+    (await tracked(used.terminal)).terminal.show();
+    (await open()).terminal.show();
+    const kept = [await runBy('busy', line, 0), await runBy('job', `${line} &`)];
+    const idle = await runBy('idle', 'true');
+    agent.kill();
+    await waitFor('the idle one to close', () => !editor.terminals.get(idle.terminal));
+    assert.ok([used, ...kept].every(({ terminal }) => editor.terminals.get(terminal)));
+    goOn();
+    await waitFor('the others to close', () => kept.every(({ terminal }) => !editor.terminals.get(terminal)));
+    assert.ok(editor.terminals.get(used.terminal));
+  });
+
+  it('spares a named terminal that is busy or may hold typing, and never closes it', async () => {
+    editor = ptyTerminals(shells.bash);
+    const [busy, typed] = [await open(), await open()];
+    busy.terminal.sendText('sleep 60\r');
+    await waitFor('sleep', () => editor.activity.programIn(busy));
+    typed.terminal.state.isInteractedWith = true;
+    typed.terminal.show();
+    await assert.rejects(run('true', { tracked: busy }), /not free: it is running sleep/);
+    await assert.rejects(run('true', { tracked: typed }), /user may be typing/);
+    assert.equal(editor.state.all.length, 2);
+  });
+
+  it('gives one agent at most 16 terminals', async () => {
+    editor = ptyTerminals(shells.sh);
+    await Promise.all(Array.from({ length: 16 }, () => run('sleep 60', { ms: 0 })));
+    await assert.rejects(run('true'), /16 terminals/);
+  });
+
+  it('types nothing into a tmux that a start-up file has started', async () => {
+    editor = ptyTerminals(
+      shells.bash,
+      'TMUX= tmux -L inner -f /dev/null new "cat > ~/typed" \\; set destroy-unattached',
+    );
+    assert.match((await run('echo fine')).note, /it started tmux/);
+    assert.equal(readFileSync(join(editor.server.folder, 'typed'), 'utf8'), '');
+  });
+
+  it('waits for what the Python extension types into a new terminal', async () => {
+    editor = ptyTerminals(shells.bash);
+    editor.state.python = true;
+    editor.host.onDidOpen((terminal) => setTimeout(() => terminal.sendText('export VENV=on\r'), 1_000));
+    assert.equal((await run('echo $VENV')).output, 'on');
+  });
+
+  it('runs nothing, and leaves no terminal, when a call is cancelled as the terminal starts', async () => {
+    editor = ptyTerminals(shells.bash, 'sleep 1');
+    const call = editor.runs.run(owner, { command: 'touch ran' }, { ms: 0, signal: AbortSignal.timeout(30) });
+    await assert.rejects(call, /abort/);
+    assert.deepEqual([editor.state.all, existsSync(join(editor.server.folder, 'ran'))], [[], false]);
+  });
+});
