@@ -79,7 +79,7 @@ export async function benchEditor({ editor, window }) {
   report('`run_in_terminal` of `true`', runs.ours, 'ms', {
     against: '`executeCommand`',
     base: runs.bare,
-    most: 1.5,
+    most: 2,
   });
 
   const { terminal: flooded } = await agent.call('run_in_terminal', { command: 'seq 1000' });

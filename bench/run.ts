@@ -5,6 +5,7 @@ import { ensurePrograms } from '../scripts/programs';
 import { startEditor } from '../test/support/start-editor';
 import { benchAgents } from './agents';
 import { benchClient } from './client';
+import { benchCommands } from './commands';
 import { benchEditor } from './editor';
 import { missed } from './measure';
 import { browserGivesWay } from './priority';
@@ -13,6 +14,7 @@ import { benchWine } from './wine';
 
 const groups = {
   editor: benchEditor,
+  commands: benchCommands,
   agents: benchAgents,
   client: benchClient,
   tmux: benchTmux,
@@ -26,7 +28,7 @@ runCommand(async () => {
   });
   if (!positionals.every((name) => name in groups))
     throw new Error(`The groups are ${Object.keys(groups).join(', ')}.`);
-  ensurePrograms(['chromium', 'tmux']);
+  ensurePrograms(['chromium', 'tmux', 'zsh', 'fish']);
   const running = await startEditor({ prepare: browserGivesWay });
   try {
     console.log(

@@ -7,7 +7,8 @@ import { race, report, residentMiB, startUp, talkTo } from './measure';
 
 export async function benchTmux({ editor }, peerCommand) {
   const { home, env: scratch } = editor.profile;
-  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', TMUX_TMPDIR: scratch.TMUX_TMPDIR };
+  const { TMUX_TMPDIR, TERMSPAN_RUNTIME_DIR } = scratch;
+  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', TMUX_TMPDIR, TERMSPAN_RUNTIME_DIR };
   const tmux = (...args) => String(execFileSync('tmux', args, { env }));
   const shell = 'seq -f "line %g of a build log, with some more words" 40; exec bash --norc';
   const grow = async (from, to) => {

@@ -30,10 +30,7 @@ export async function leftovers({ editor, window }) {
       (await editor.processes()).map(async (pid) => (await systemProcesses().get(pid))?.argv.join(' ')),
     );
     const ours = commands.filter((line) => /termspan\.js|tmux-helper|^\/bin\/sh -s$/.test(line));
-    const temporary = [
-      ...readdirSync('/tmp').filter((name) => name.startsWith('termspan-run-')),
-      ...files(join(home, '.termspan')).filter((name) => name.includes('.tmp')),
-    ];
+    const temporary = files(join(home, '.termspan')).filter((name) => name.includes('.tmp'));
     assert.deepEqual([...ours, ...files(runtime), ...temporary], []);
     return true;
   });

@@ -4,6 +4,7 @@ import { ensurePrograms } from '../../scripts/programs';
 import { cleanUp } from '../../test/support/scratch';
 import { startEditor } from '../../test/support/start-editor';
 import { browserGivesWay } from '../priority';
+import { commands } from './commands';
 import { faults } from './faults';
 import { garbage } from './garbage';
 import { leftovers } from './leftovers';
@@ -14,14 +15,14 @@ import { servers } from './servers';
 import { stores } from './stores';
 import { titles } from './titles';
 
-const trials = { load, restarts, titles, openings, faults, garbage, servers, stores, leftovers };
+const trials = { load, restarts, commands, titles, openings, faults, garbage, servers, stores, leftovers };
 const trialMs = 10 * 60_000;
 
 runCommand(async () => {
   const wanted = process.argv.slice(2);
   if (!wanted.every((name) => name in trials))
     throw new Error(`The trials are ${Object.keys(trials).join(', ')}.`);
-  ensurePrograms(['chromium', 'tmux']);
+  ensurePrograms(['chromium', 'tmux', 'zsh', 'fish']);
   const running = await startEditor({ prepare: browserGivesWay });
   let failed = 0;
   try {

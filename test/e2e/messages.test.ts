@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { gate, script, shared, showSequences, usesEditor } from '../support/editor';
 import { waitFor } from '../support/scratch';
-import { useStartUp } from '../support/set-ups';
 import { shells } from '../support/shells';
 
 describe('one agent starting and messaging another', () => {
@@ -142,7 +141,7 @@ describe('one agent starting and messaging another', () => {
 
   it("honours an alias for the user's New Agent, and never for an agent's", async () => {
     const { window } = shared;
-    await useStartUp(shells.bash, "alias claude='touch aliased; claude --dangerously-skip-permissions'");
+    await window.useStartUp(shells.bash, "alias claude='touch aliased; claude --dangerously-skip-permissions'");
     const terminal = await start(script(['Bash', { command: 'touch approved' }]).prompt);
     assert.deepEqual([(await settled(terminal)).state, made('aliased')], ['needs_you', false]);
     await window.command('termspan.newAgent', 'claude');

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { ensureFromConda } from '../../scripts/programs';
 import { shared, usesEditor, useShell } from '../support/editor';
 import { scratchFolder } from '../support/scratch';
-import { setUps, useStartUp } from '../support/set-ups';
+import { setUps } from '../support/set-ups';
 import { anyText, checkCommands, checkRandomCommands, shells } from '../support/shells';
 
 /** sh has no hooks for these. */
@@ -38,7 +38,7 @@ describe('shells, as people have set them up', () => {
       it(`${name} with ${setUp}`, async () => {
         const { lines, settings = {}, noPrompt = false, check } = describeFor(shell);
         for (const setting of Object.entries(settings)) await shared.window.set(...setting);
-        await useStartUp(shell, `${shell.defines}\n${lines}`);
+        await shared.window.useStartUp(shell, `${shell.defines}\n${lines}`);
         const first = await run('sh -c "printf 200; exit 42"');
         assert.deepEqual(
           [first.output, first.code, first.note?.includes('no start-up file')],
@@ -55,7 +55,7 @@ describe('shells, as people have set them up', () => {
 
   for (const line of ['fish', 'exec fish']) {
     it(`bash whose start-up file ends in "${line}"`, async () => {
-      await useStartUp(shells.bash, line);
+      await shared.window.useStartUp(shells.bash, line);
       await checkCommands(run, [['math 1 + 2', 0, '3']]);
       await checkLaunch();
     });

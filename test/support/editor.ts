@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
-import { afterTest, cleanUp, waitFor } from './scratch';
+import { cleanUp, waitFor } from './scratch';
 import { startEditor } from './start-editor';
 
 /** An editor takes many seconds to start, so suites share one. */
@@ -94,23 +94,7 @@ export function script(...steps) {
 
 export const tell = (prompt) => shared.window.tell(prompt);
 export const connected = (ready) => shared.window.connected(ready);
-
-/** Makes this program the default terminal profile for the rest of the test. */
-export async function useShell(path, more = {}) {
-  const system = process.platform === 'darwin' ? 'osx' : 'linux';
-  const choose = (name) =>
-    shared.window.run(
-      (api, key, value) => api.workspace.getConfiguration().update(key, value, 1),
-      `terminal.integrated.defaultProfile.${system}`,
-      name,
-    );
-  await shared.window.set(`terminal.integrated.profiles.${system}`, { [path]: { path, ...more } });
-  await choose(path);
-  afterTest(() => choose('bash'));
-  await waitFor('the profile', () =>
-    shared.window.run((api, name) => `/${api.env.shell}`.endsWith(`/${name}`), path),
-  );
-}
+export const useShell = (path) => shared.window.useShell(path);
 
 /** Whether the editor shows agents' titles at its default settings, as VS Code 1.139 does and 1.99 does not. */
 export const isCurrentEditor = () =>

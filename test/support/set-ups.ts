@@ -4,20 +4,10 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureFromConda } from '../../scripts/programs';
-import { shared, useShell } from './editor';
+import { shared } from './editor';
 import { afterTest, scratchFolder } from './scratch';
-import { checkCommands, commandsFor, repositoryOf, writeStartUp } from './shells';
+import { checkCommands, commandsFor, repositoryOf } from './shells';
 import { startTmux } from './tmux';
-
-/** Makes this shell the default profile, with this start-up file, for the rest of the test. */
-export async function useStartUp(shell, text) {
-  const { home } = shared.editor.profile;
-  const path = join(home, shell.startUp);
-  const before = existsSync(path) && readFileSync(path);
-  afterTest(() => (before ? writeFileSync(path, before) : rmSync(path)));
-  writeStartUp(home, shell, text);
-  await useShell(shell.path(), shell.syntax === 'sh' ? { env: { ENV: path } } : {});
-}
 
 /** The line that loads what `program` prints for a shell. */
 const loading =

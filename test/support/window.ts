@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -7,6 +7,7 @@ import { commandLine } from '../../src/system/shells';
 import { readingMs } from '../../src/tools/confirm/queue';
 import { connectClient } from './clients';
 import { afterTest, waitFor } from './scratch';
+import { writeStartUp } from './shells';
 
 let made = 0;
 
@@ -242,6 +243,31 @@ export class Window {
       value,
       target,
     );
+  }
+
+  /** Makes this program the default terminal profile for the rest of the test. */
+  async useShell(path, more = {}) {
+    const system = process.platform === 'darwin' ? 'osx' : 'linux';
+    const choose = (name) =>
+      this.run(
+        (api, key, value) => api.workspace.getConfiguration().update(key, value, 1),
+        `terminal.integrated.defaultProfile.${system}`,
+        name,
+      );
+    await this.set(`terminal.integrated.profiles.${system}`, { [path]: { path, ...more } });
+    await choose(path);
+    afterTest(() => choose('bash'));
+    await waitFor('the profile', () => this.run((api, name) => `/${api.env.shell}`.endsWith(`/${name}`), path));
+  }
+
+  /** The same for one of `shells`, with this start-up file. */
+  async useStartUp(shell, text) {
+    const { home } = this.editor.profile;
+    const path = join(home, shell.startUp);
+    const before = existsSync(path) && readFileSync(path);
+    afterTest(() => (before ? writeFileSync(path, before) : rmSync(path)));
+    writeStartUp(home, shell, text);
+    await this.useShell(shell.path(), shell.syntax === 'sh' ? { env: { ENV: path } } : {});
   }
 
   async terminal({ ready = true, splitFrom, ...options } = {}) {

@@ -59,8 +59,8 @@ for (const { name: release, path } of tmuxReleases()) {
         [cut.output, cut.output_truncated, cut.output_truncated_lines],
         [['99', '100'], true, 98],
       );
-      const lost = await run('seq 1 5000');
-      assert.deepEqual([lost.output.at(-1), lost.output_truncated, lost.exit_status], ['5000', true, 0]);
+      const lost = await run('seq 1 500000');
+      assert.deepEqual([lost.output.at(-1), lost.output_truncated, lost.exit_status], ['500000', true, 0]);
       const slow = await run('echo so far; sleep 100', { timeout: 3 });
       assert.deepEqual([slow.output, slow.timed_out, slow.exit_status], [['so far'], true, null]);
       const other = await server.running('seq 100; echo up; exec bash --norc');
