@@ -13,7 +13,11 @@ export async function benchCommands({ window }) {
       if (result.exit_code !== 0) throw new Error(JSON.stringify(result));
     };
     const times = await race(40, { short: run('true'), long: run(long) });
-    report(`A 100 KB command in ${name}`, times.long, 'ms', { against: '`true`', base: times.short, most: 2 });
+    report(`A 100 KB command in ${name}`, times.long, 'ms', {
+      against: '`true`',
+      base: times.short,
+      most: 2,
+    });
     await cleanUp();
     await window.reset();
   }

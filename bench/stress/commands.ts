@@ -24,9 +24,21 @@ export async function commands({ window }) {
     const work = async () => {
       while (state.going) {
         const [n, [text, code]] = [tally.sent++, stream.next().value];
-        const words = ['sh', '-c', 'echo $1 >> "$0"; printf %s "$1:$2."; exit $3', log, `${n}`, text, `${code}`];
+        const words = [
+          'sh',
+          '-c',
+          'echo $1 >> "$0"; printf %s "$1:$2."; exit $3',
+          log,
+          `${n}`,
+          text,
+          `${code}`,
+        ];
         const command = words.map((word, at) => (at ? quote(shell.syntax, word) : word)).join(' ');
-        const { isError, content, structuredContent: result } = await agent.raw('run_in_terminal', { command });
+        const {
+          isError,
+          content,
+          structuredContent: result,
+        } = await agent.raw('run_in_terminal', { command });
         if (isError) {
           assert.ok(state.isReloading, content[0].text);
           tally.interrupted++;
@@ -37,7 +49,8 @@ export async function commands({ window }) {
       }
     };
     const working = Promise.all([work(), work()]);
-    const after = (count) => Promise.race([working, waitFor('the commands', () => state.confirmed.length >= count, 120_000)]);
+    const after = (count) =>
+      Promise.race([working, waitFor('the commands', () => state.confirmed.length >= count, 120_000)]);
     try {
       await after(perRound - 40);
       await checkKeys();
@@ -52,7 +65,10 @@ export async function commands({ window }) {
     await working;
     const ran = readFileSync(log, 'utf8').trim().split('\n');
     assert.equal(new Set(ran).size, ran.length, 'a command ran twice');
-    assert.ok(state.confirmed.every((n) => ran.includes(n)), 'a command did not run');
+    assert.ok(
+      state.confirmed.every((n) => ran.includes(n)),
+      'a command did not run',
+    );
     tally.right += state.confirmed.length;
     await cleanUp();
     await window.reset();

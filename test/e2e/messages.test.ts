@@ -141,7 +141,10 @@ describe('one agent starting and messaging another', () => {
 
   it("honours an alias for the user's New Agent, and never for an agent's", async () => {
     const { window } = shared;
-    await window.useStartUp(shells.bash, "alias claude='touch aliased; claude --dangerously-skip-permissions'");
+    await window.useStartUp(
+      shells.bash,
+      "alias claude='touch aliased; claude --dangerously-skip-permissions'",
+    );
     const terminal = await start(script(['Bash', { command: 'touch approved' }]).prompt);
     assert.deepEqual([(await settled(terminal)).state, made('aliased')], ['needs_you', false]);
     await window.command('termspan.newAgent', 'claude');

@@ -257,7 +257,9 @@ export class Window {
     await this.set(`terminal.integrated.profiles.${system}`, { [path]: { path, ...more } });
     await choose(path);
     afterTest(() => choose('bash'));
-    await waitFor('the profile', () => this.run((api, name) => `/${api.env.shell}`.endsWith(`/${name}`), path));
+    await waitFor('the profile', () =>
+      this.run((api, name) => `/${api.env.shell}`.endsWith(`/${name}`), path),
+    );
   }
 
   /** The same for one of `shells`, with this start-up file. */

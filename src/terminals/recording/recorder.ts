@@ -2,7 +2,7 @@ import { type Disposable, disposeAll, Emitter } from '../../base/events';
 import type { HostCommand, HostTerminal } from '../host';
 import { type ProgramReport, reportReader } from '../program-reports';
 import type { Terminals, Tracked } from '../terminals';
-import { type Execution, Recording } from './recording';
+import { Recording } from './recording';
 
 /** Modes are looked for in this much of a chunk's end. */
 const glanceChars = 16_384;

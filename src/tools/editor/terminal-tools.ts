@@ -6,7 +6,7 @@ import type { Caller } from '../ports/caller';
 import type { Keystrokes, TerminalAccess } from '../ports/terminals';
 import type { Destination } from '../tool';
 import { defineEditorTool, pathArgument, visibleText } from './define';
-import { bytesOf } from './keys';
+import { bytesOf } from '../keys';
 import { bases, locate } from './paths';
 
 const terminal = z.string().min(1).describe('Id from list_terminals, or a unique name');

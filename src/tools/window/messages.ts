@@ -8,7 +8,7 @@ import { assertTakesLongLines, enterGapMs, hasLongLine } from '../../system/tty'
 import type { Recorder } from '../../terminals/recording/recorder';
 import type { Tracked } from '../../terminals/terminals';
 import { quoted, tabLabel } from '../confirm/legible';
-import { bytesOf } from '../editor/keys';
+import { bytesOf } from '../keys';
 import type { Caller, PaneRef } from '../ports/caller';
 import type { Confirm } from '../ports/confirm';
 import type { Keystrokes } from '../ports/terminals';

@@ -1,4 +1,4 @@
-import { shorten } from '../../base/text';
+import { shorten } from '../base/text';
 
 const keys = new Map([
   ['Enter', '\r'],
