@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
 import { systemProcesses } from '../../src/system/processes/system';
-import { shared, showSequences, usesEditor } from '../support/editor';
+import { script, shared, showSequences, usesEditor } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { startTmux } from '../support/tmux';
 import { Window } from '../support/window';
@@ -157,6 +158,31 @@ describe('tmux in the editor', () => {
     assert.deepEqual((await agent.call('run_command', { pane_id: '%0', command: 'echo free' })).output, [
       'free',
     ]);
+  });
+
+  it("asks before keys answer an agent's prompt", async () => {
+    const { window } = shared;
+    const terminal = await window.terminal();
+    const own = startTmux({ start: false });
+    await terminal.send(`tmux -f /dev/null -S ${own.socket} new-session`);
+    await own.shows(/\$|#/);
+    const { command, client } = await window.puppet({ title: 'Tester' });
+    own.tmux('new-window', '-d', command);
+    const agent = await client;
+    await agent.call('send_keys', {
+      pane_id: '%0',
+      keys: `claude '${script(['Bash', { command: 'touch approved' }]).prompt}'`,
+    });
+    await window.showAgents();
+    await window.row('needs you').waitFor();
+    const approved = () => existsSync(join(window.folder, 'approved'));
+    const keys = { pane_id: '%0', keys: 'Enter', enter: false };
+    const denied = agent.fails('send_keys', keys, /said no/);
+    assert.match(await window.dialog().innerText(), /answer for you in the tmux pane %0/);
+    await Promise.all([denied, window.press('Deny')]);
+    assert.ok(!approved());
+    await Promise.all([agent.call('send_keys', keys), window.press('Send')]);
+    await waitFor('the approved command', approved);
   });
 
   it('gives one clear error when its helper is killed mid-call, and goes on', async () => {

@@ -17,6 +17,7 @@ import { Home } from '../../src/install/home';
 import { install } from '../../src/install/install';
 import { setUpRecord } from '../../src/install/set-up/record';
 import { tryLock } from '../../src/system/lock';
+import { takeOver } from '../../src/terminals/running/handover';
 import { readEndpoint } from '../../src/wire/endpoints';
 import { fakeWindow, greet } from '../support/fake-window';
 import { cleansUp, scratchFolder } from '../support/scratch';
@@ -90,6 +91,13 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
       if (existsSync(path('set-up.json'))) {
         const record = await setUpRecord({ root: placed('set-up.json') }).read();
         assert.deepEqual({ ...record, version: 1 }, sample('set-up.json'));
+      }
+      if (existsSync(path('run.json'))) {
+        const runs = placed('run.json', '4242-0a1b2c3d');
+        copyFileSync(path('run-terminal.json'), join(runs, '4242-4300.json'));
+        const { kept, run } = await takeOver(runs, sample('run.json').terminal);
+        const stored = (data) => JSON.parse(JSON.stringify({ ...data, folder: undefined, version: 1 }));
+        assert.deepEqual([stored(run), stored(kept)], [sample('run.json'), sample('run-terminal.json')]);
       }
       const lock = join(placed('lock.json'), 'lock.json');
       assert.deepEqual([await tryLock(lock), await tryLock(lock)], [undefined, undefined]);

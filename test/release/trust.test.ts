@@ -67,7 +67,15 @@ const proofs = {
     'tools/confirm': ['tells terminals of one name apart'],
     'e2e/dialogs': ['tells terminals of one name apart'],
   },
-  '`send_to_terminal` asks you': { 'e2e/agents-view': ['starts a sibling'] },
+  '`send_to_terminal` asks you': {
+    'e2e/agents-view': ['starts a sibling'],
+    'e2e/messages': ['approves nothing by an Enter', "turns Gemini's checks off", "submit the user's draft"],
+  },
+  "In the editor, tmux's `send_keys`": { 'e2e/tmux': ["asks before keys answer an agent's prompt"] },
+  'A message for an agent never': { 'e2e/messages': ['keeps a message from the shell'] },
+  '`start_agent` turns no': {
+    'e2e/messages': ['as a task, and not as a shell command', "never for an agent's", 'none that is unchecked'],
+  },
 
   'A workspace cannot widen': {
     'e2e/settings': ['widen nothing and name no program in a folder', 'in a .code-workspace file'],
