@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
 import { systemProcesses } from '../../src/system/processes/system';
+import { commandLine } from '../../src/system/shells';
 import { script, shared, showSequences, usesEditor } from '../support/editor';
-import { waitFor } from '../support/scratch';
+import { afterTest, waitFor } from '../support/scratch';
 import { startTmux } from '../support/tmux';
 import { Window } from '../support/window';
 
@@ -162,17 +164,14 @@ describe('tmux in the editor', () => {
 
   it("asks before keys answer an agent's prompt", async () => {
     const { window } = shared;
-    const terminal = await window.terminal();
-    const own = startTmux({ start: false });
-    await terminal.send(`tmux -f /dev/null -S ${own.socket} new-session`);
-    await own.shows(/\$|#/);
+    // The server is started from the editor's terminal, for its variables.
+    const socket = join(shared.editor.profile.root, 'keys.sock');
+    afterTest(() => spawnSync('tmux', ['-S', socket, 'kill-server']));
     const { command, client } = await window.puppet({ title: 'Tester' });
-    own.tmux('new-window', '-d', command);
+    const claude = `claude '${script(['Bash', { command: 'touch approved' }]).prompt}'`;
+    const words = ['tmux', '-S', socket, '-f', '/dev/null', 'new', claude, ';', 'neww', '-d', command];
+    await (await window.terminal()).send(commandLine('bash', words));
     const agent = await client;
-    await agent.call('send_keys', {
-      pane_id: '%0',
-      keys: `claude '${script(['Bash', { command: 'touch approved' }]).prompt}'`,
-    });
     await window.showAgents();
     await window.row('needs you').waitFor();
     const approved = () => existsSync(join(window.folder, 'approved'));
