@@ -3,19 +3,20 @@ import { builtInAgents } from './registry';
 
 const uncheckedFlag =
   /^(--(allow-)?dangerously-|--allow-all|--assisted-approval|--(yolo|yes|yes-always|auto|full-auto|autopilot|auto-approve)(=|$)|-[a-z]{0,2}y[a-z]{0,2}(=|$)|-a=?never$)/i;
-/** It may follow a flag, or stand in a setting that is given as TOML or JSON. */
-const uncheckedValue = /(^|[=:])["']?(yolo|bypassPermissions|never|danger-full-access)($|["',}])/i;
+/** It may be an argument, follow a flag in a command line, or stand in a setting that is given as TOML or JSON. */
+const uncheckedValue =
+  /(?<=^|[=:]\s*|(?:^|\s)-[\w-]+\s+)["']?(yolo|bypassPermissions|danger-full-access|never(?![ ]+[a-z]))(?=$|["',}\s])/i;
 
 /** An argument or a variable of its launch that turns an agent's permission checks off. */
 export function uncheckedOption({ launch: { args, env = {} } }: Adapter): string | undefined {
   // An agent of the user's own may be any of the built-in ones under another name.
   const variables = builtInAgents.flatMap(({ launch }) => launch.uncheckedVariables ?? []);
+  const all = [...(args.always ?? []), ...(args.model ?? []), ...args.prompt];
   // An argument may be a whole command line, as after "sh -c".
-  const words = [...(args.always ?? []), ...(args.model ?? []), ...args.prompt].flatMap((arg) =>
-    arg.split(/\s+/),
-  );
+  const words = all.flatMap((arg) => arg.split(/\s+/));
   return (
-    words.find((word) => uncheckedFlag.test(word.replace(/^["']|["']$/g, '')) || uncheckedValue.test(word)) ??
+    words.find((word) => uncheckedFlag.test(word.replace(/^["']|["']$/g, ''))) ??
+    all.find((arg) => uncheckedValue.test(arg)) ??
     variables.find((name) => name in env)
   );
 }

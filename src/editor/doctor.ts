@@ -9,6 +9,7 @@ import type { Opener } from '../terminals/running/opener';
 import type { Tracked } from '../terminals/terminals';
 import type { Caller } from '../tools/ports/caller';
 import type { Finding } from '../wire/findings';
+import { attendant } from './agents/attendant';
 import { circumstancesOf } from './install/circumstances';
 import { setting } from './settings/reader';
 import type { Status } from './status';
@@ -82,7 +83,12 @@ export async function runDoctor(
     return void vscode.window.showErrorMessage(text);
   }
   const work = { words: [home.script, 'doctor'], honoursAliases: false };
-  const order = { work, display: { preview: 'termspan doctor' }, signal: new AbortController().signal };
+  const order = {
+    work,
+    display: { preview: 'termspan doctor' },
+    signal: new AbortController().signal,
+    attendant,
+  };
   const started = await opener.inNewTerminal({}, order, (terminal) => terminal.show());
   await (await launch(started, order.display.preview, recorder)).letGo();
 }

@@ -31,6 +31,7 @@ import { occupantsOf } from '../tools/window/tabs';
 import { terminalAccess } from '../tools/window/terminal-access';
 import { runsFolder } from '../wire/runtime-folder';
 import { audienceOf } from './agents/audience';
+import { attendant } from './agents/attendant';
 import { launchCommands, registerProfiles } from './agents/launch-commands';
 import { rowCommands } from './agents/row-commands';
 import { AgentsView } from './agents/view';
@@ -150,6 +151,7 @@ export function buildWorkbench(
   const messages = own(
     new Messages({
       ...running,
+      commands,
       roster,
       registry,
       isShown: (pane) => panes().isShown(pane),
@@ -160,6 +162,7 @@ export function buildWorkbench(
     terminals,
     recorder,
     opener,
+    attendant,
     roster,
     git,
     registry,
@@ -209,7 +212,8 @@ export function buildWorkbench(
       await Promise.all([roster.sweepStored(), commands.sweep()]);
     },
     async finishWriting() {
-      await Promise.all([commands.handOver(), roster.sweepStored(), conversations.flush()]);
+      const handOver = commands.handOver((tracked) => messages.hasUndelivered(tracked));
+      await Promise.all([handOver, roster.sweepStored(), conversations.flush()]);
     },
     commands: {
       ...rowCommands(roster, visits, stage),

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { artifacts } from '../../scripts/places';
 import { gate, script, shared, showSequences, usesEditor } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { shells } from '../support/shells';
@@ -49,6 +51,18 @@ describe('one agent starting and messaging another', () => {
     );
   });
 
+  it('says that a reload has dropped a queued message', async () => {
+    const ending = gate(undefined);
+    const first = script(ending.step);
+    const terminal = await start(first.prompt);
+    await first.request(0);
+    await parent.call('send_to_terminal', { terminal, text: 'a message' });
+    await shared.window.reload();
+    ending.open();
+    await waitFor('the terminals', async () => (await parent.call('list_terminals')).terminals.length === 2);
+    assert.match((await settled(terminal)).note, /not delivered: the window was reloaded/);
+  });
+
   it('approves nothing by an Enter every 20 ms', async () => {
     const { window } = shared;
     const asking = gate(['Bash', { command: 'touch approved' }]);
@@ -56,6 +70,7 @@ describe('one agent starting and messaging another', () => {
     const terminal = await start(prompt);
     await request(0);
     const abort = new AbortController();
+    setMaxListeners(0, abort.signal);
     const calls = [];
     const pressing = setInterval(
       () =>
@@ -149,6 +164,17 @@ describe('one agent starting and messaging another', () => {
     assert.deepEqual([(await settled(terminal)).state, made('aliased')], ['needs_you', false]);
     await window.command('termspan.newAgent', 'claude');
     await waitFor('the alias', () => made('aliased'));
+  });
+
+  it("waits with the user's New Agent until they have answered their start-up file's question", async () => {
+    const { window } = shared;
+    await window.useStartUp(shells.bash, `${shells.bash.question}; alias claude='touch after-answer'`);
+    const starting = window.command('termspan.newAgent', 'claude');
+    await window.toast(/waiting for the terminal's prompt/).waitFor();
+    await window.page.screenshot({ path: join(artifacts, 'start-up-question.png') });
+    await window.page.keyboard.type('n');
+    await starting;
+    await waitFor('the alias', () => made('after-answer'));
   });
 
   it('gives the message of an agent that exits at once, and starts none that is unchecked or cancelled', async () => {

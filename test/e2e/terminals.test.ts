@@ -100,7 +100,7 @@ describe('terminal tools', () => {
       await waitFor('the terminal', async () => (await agent.call('list_terminals')).terminals.length === 2);
       const long = 'x'.repeat(300);
       for (const [command, code, output] of [
-        ['echo one\necho "two!" é\nfalse', 1, 'one\ntwo! é'],
+        ['echo one\necho "two! é"\nfalse', 1, 'one\ntwo! é'],
         ['true', 0, ''],
         [`echo ${long}`, 0, long],
         ['sh -c "exit 42"', 42, ''],
@@ -182,7 +182,8 @@ describe('terminal tools', () => {
     );
     for (const terminal of ids) {
       const { cursor: since } = await agent.call('read_terminal', { terminal });
-      assert.equal((await agent.call('wait_for_terminal', { terminal, text: 'tick', since })).matched, true);
+      const ticked = await agent.call('wait_for_terminal', { terminal, text: 'tick', since });
+      assert.ok(ticked.matched, `${Object.keys(shells)[ids.indexOf(terminal)]}: ${JSON.stringify(ticked)}`);
     }
     writeFileSync(gate, '');
     for (const terminal of ids) {

@@ -74,7 +74,11 @@ const proofs = {
   "In the editor, tmux's `send_keys`": { 'e2e/tmux': ["asks before keys answer an agent's prompt"] },
   'A message for an agent never': { 'e2e/messages': ['keeps a message from the shell'] },
   '`start_agent` turns no': {
-    'e2e/messages': ['as a task, and not as a shell command', "never for an agent's", 'none that is unchecked'],
+    'e2e/messages': [
+      'as a task, and not as a shell command',
+      "never for an agent's",
+      'none that is unchecked',
+    ],
   },
 
   'A workspace cannot widen': {

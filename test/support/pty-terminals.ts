@@ -103,7 +103,7 @@ export function ptyTerminals(shell, startUp = shell.defines) {
   afterTest(() => stop());
   /** Ends this extension host, as by a crash unless it `handsOver`, and starts one that is younger than every shell. */
   editor.reload = async ({ handsOver = true } = {}) => {
-    if (handsOver) await editor.commands.handOver();
+    if (handsOver) await editor.commands.handOver(() => false);
     stop();
     for (const terminal of state.all) terminal.execution = undefined;
     const real = systemProcesses();

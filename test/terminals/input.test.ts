@@ -34,9 +34,12 @@ describe('a quiet command', () => {
     ['Secret ', { modes: { ...cooked, echoes: false }, reader: true }, 'password'],
     ['? Pick one\n❯ a\n  b\n', { modes: raw, reader: false }, 'answer'],
     ['press h + enter to show help\n', { modes: raw, reader: false }, undefined],
+    ['Ok to proceed? (y) ', { modes: raw, reader: false }, 'answer'],
     // macOS does not tell of a reader, and Windows tells nothing.
     ['Downloading: ', { modes: cooked }, undefined],
     ['Overwrite [y/N] ', { modes: cooked }, 'answer'],
+    ["Username for 'https://example.com': ", { modes: cooked }, 'answer'],
+    ['package name: (demo) ', {}, 'answer'],
     ['Enter passphrase for key: ', {}, 'password'],
   ]) {
     it(`awaits ${expected ?? 'nothing'} after ${JSON.stringify(tail)} with ${Object.keys(facts).join(', ') || 'no facts'}`, async () => {

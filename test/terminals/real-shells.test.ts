@@ -102,6 +102,20 @@ describe('commands and launches in real shells, with no editor', () => {
       await leavesNothing();
     });
 
+    it(`starts a program in ${name} that is let go of at once, as the user's own launch is`, async () => {
+      editor = ptyTerminals(shell);
+      const order = { work: { words: ['touch', 'started'] }, display: { preview: 'touch' }, signal };
+      const started = await editor.opener.inNewTerminal({}, order, () => 0);
+      await (await launch(started, 'x', editor.recorder)).letGo();
+      await waitFor('the program', () => existsSync(join(editor.server.folder, 'started')));
+    });
+
+    it(`runs a command in ${name} after one has broken PATH`, async () => {
+      editor = ptyTerminals(shell);
+      await run(shell.exports('PATH', '/no/such'));
+      await checkCommands(run, [[`/bin/sh -c 'echo $PATH; exit 4'`, 4, '/no/such']]);
+    });
+
     it(`answers no question of a start-up file in ${name}, and asks only once`, async () => {
       editor = ptyTerminals(shell, shell.question);
       const first = await run('echo one');
@@ -109,6 +123,7 @@ describe('commands and launches in real shells, with no editor', () => {
       assert.match(first.note, /no start-up file.*gave no prompt/);
       assert.equal((await run('echo two')).terminal, first.terminal);
       assert.equal((await start(['echo', 'three'])).exit.message, 'three');
+      assert.equal(await editor.activity.busyWith(await tracked(first.terminal)), undefined);
       assert.equal(editor.state.made, 3);
       assert.ok(!existsSync(join(editor.server.folder, 'answered')) || name === 'PowerShell');
     });
@@ -123,6 +138,69 @@ describe('commands and launches in real shells, with no editor', () => {
       assert.match(note, /no tty/);
     });
   }
+
+  for (const [name, startUp] of [
+    ['zsh', "bindkey -s '^e' 'vim\\n'"],
+    ['PowerShell', 'Set-PSReadLineOption -EditMode Windows'],
+    ['bash', 'set -o vi'],
+  ]) {
+    it(`types at the prompt of ${name} after ${startUp}`, async () => {
+      editor = ptyTerminals(shells[name], `${shells[name].defines}\n${startUp}`);
+      await checkCommands(run, Array(2).fill(['greet', 0, 'hello']));
+    });
+  }
+
+  it('goes on without the start-up file of a shell that does not run the line', async () => {
+    editor = ptyTerminals(shells.bash, `bind '"\\r": kill-whole-line'`);
+    assert.match((await run('true')).note, /did not run the line/);
+  });
+
+  it('keeps the terminal of a fish whose command is exec', async () => {
+    editor = ptyTerminals(shells['fish 4']);
+    await checkCommands(run, [
+      ['exec sh -c "exit 5"', 5, ''],
+      ['greet', 0, 'hello'],
+    ]);
+    assert.equal(editor.state.made, 1);
+  });
+
+  for (const name of ['bash', 'zsh', 'sh']) {
+    it(`leaves a virtual environment by deactivate in ${name}, and names a job that is left`, async () => {
+      editor = ptyTerminals(shells[name]);
+      const { output: path } = await run('echo $PATH');
+      await run('export VIRTUAL_ENV=/my/env PATH=/my/env/bin:$PATH');
+      await run('deactivate');
+      assert.equal((await run('echo $PATH$VIRTUAL_ENV')).output, path);
+      const { output: job, note } = await run('sleep 20 & echo $!');
+      assert.match(note, new RegExp(`process id ${job}\\.`));
+    });
+  }
+
+  describe("the user's own launch, behind a question of their start-up file", () => {
+    const begin = (isChosen) => {
+      editor = ptyTerminals(shells.bash, shells.bash.question);
+      const told = [];
+      const attendant = {
+        offerFallback: async (why) => (told.push(why), isChosen),
+        tell: (note) => told.push(note),
+      };
+      const order = { work: { words: ['true'] }, display: { preview: 'true' }, signal, attendant };
+      return { told, starting: editor.opener.inNewTerminal({}, order, () => 0) };
+    };
+
+    it('waits for their answer', async () => {
+      const { told, starting } = begin(false);
+      await waitFor('the offer', () => told.length);
+      editor.state.all[0].sendText('n');
+      assert.deepEqual([(await starting).direct, editor.state.made], [undefined, 1]);
+    });
+
+    it('skips the file if they choose so, and says that it did', async () => {
+      const { told, starting } = begin(true);
+      await starting;
+      assert.match(told[1], /no start-up file/);
+    });
+  });
 
   it('runs a command and a launch for Nushell with nothing typed into it', async () => {
     editor = ptyTerminals({ path: () => ensureFromConda('nu'), startUp: 'unused' });
@@ -247,6 +325,18 @@ describe('commands and launches in real shells, with no editor', () => {
     editor.state.python = true;
     editor.host.onDidOpen((terminal) => setTimeout(() => terminal.sendText('export VENV=on\r'), 1_000));
     assert.equal((await run('echo $VENV')).output, 'on');
+  });
+
+  it("keeps what the Python extension types from a command in Nushell's stead", async () => {
+    editor = ptyTerminals({ path: () => ensureFromConda('nu'), startUp: 'unused' });
+    editor.state.python = true;
+    editor.host.onDidOpen((terminal) => setTimeout(() => terminal.sendText('export VENV=on\r'), 1_000));
+    assert.equal((await run('$env.VENV')).output, 'on');
+  });
+
+  it('types nothing into a Nushell that a start-up file has started', async () => {
+    editor = ptyTerminals(shells.bash, `exec ${ensureFromConda('nu')} --no-config-file`);
+    assert.match((await run('true')).note, /it started nu/);
   });
 
   it('runs nothing, and leaves no terminal, when a call is cancelled as the terminal starts', async () => {

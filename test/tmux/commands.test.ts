@@ -66,7 +66,46 @@ for (const [name, shell] of Object.entries(shells)) {
       assert.match(server.screen().trim(), /Update\? \[Y\/n\]:?$/);
     });
 
+    it('drops a half-typed line, also with the cursor at its start', async () => {
+      await begin();
+      await run('echo ready');
+      for (const keys of [['echo half >'], ['touch half', name === 'sh' ? 'Space' : 'Home']]) {
+        await server.shows(/end \w+ 0\n+[^\n]*[$#%>]\n*$/);
+        server.tmux('send-keys', '-t', '%0', ...keys);
+        await server.shows(new RegExp(keys[0]));
+        await checkCommands(run, [['echo whole', 0, 'whole']]);
+      }
+      assert.deepEqual(
+        readdirSync(server.folder).filter((file) => ['half', 'iex', 'source'].includes(file)),
+        [],
+      );
+    });
+
+    if (shell.syntax === 'fish') {
+      it('keeps its shell from exec, umask and a new function', async () => {
+        await begin();
+        await checkCommands(run, [
+          ['exec sh -c "exit 5"', 5, ''],
+          ['umask 777; function greet; end', 0, ''],
+          ['greet; sh -c umask', 0, /^hello\n00/],
+        ]);
+      });
+    }
+
     if (name !== 'bash') return;
+
+    it('ends its pipe when its server is killed', async () => {
+      await begin();
+      const lost = call('sh -c "echo up; sleep 60"').catch(() => undefined);
+      await server.shows(/^up/m);
+      process.kill(Number(readdirSync(join(server.folder, 'run', 'runs'))[0].split('-')[0]), 'SIGKILL');
+      await lost;
+      // tmux notices when it next writes to the pipe.
+      await waitFor('the pipe to end', () => {
+        server.tmux('send-keys', '-t', '%0', 'x');
+        return server.value('%0', 'pane_pipe') === '0';
+      });
+    });
 
     it("reads the screen of a pane that has the user's own pipe, and leaves that pipe", async () => {
       await begin();

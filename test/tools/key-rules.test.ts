@@ -45,9 +45,11 @@ describe("an agent's arguments", () => {
       ['--permission-mode=bypassPermissions'],
       ['-c', 'approval_policy="never"'],
       ['--settings', '{"permissions":{"defaultMode":"bypassPermissions"}}'],
+      ['-c', 'exec codex -a never "$@"'],
+      ['--ask-for-approval', 'never'],
       ['-c', 'exec claude --dangerously-skip-permissions "$@"'],
     ])
       assert.ok(found(...args), args.join(' '));
-    assert.equal(found('--model', 'opus', '--style', 'nevertheless'), undefined);
+    assert.equal(found('--model', 'opus', '--style', 'nevertheless', '--rule', 'Never push to main'), undefined);
   });
 });

@@ -10,8 +10,6 @@ export interface Foreground {
   shellProcess?: ProcessInfo;
 }
 
-/** How the editor hands PowerShell its shell integration. */
-const integration = /^(try \{ )?\. ".*shellIntegration\.ps1"/;
 const takesValue = /^(--init-file|--rcfile|--init-command|--features|-C|[-+][oO])$/;
 /** The programs that draw a console on Windows. They are children of whatever runs in it. */
 const consoleHost = /^(conhost|OpenConsole)\.exe$/i;
@@ -58,9 +56,9 @@ function classify(info: ProcessInfo): Foreground {
   const shell = shellOf(info.name);
   const operands = info.argv
     .slice(1)
-    .filter(
-      (arg, at, all) => !/^[-+]/.test(arg) && !takesValue.test(all[at - 1] ?? '') && !integration.test(arg),
-    );
-  if (shell && !info.forked && operands.length === 0) return { shell, shellProcess: info };
+    .filter((arg, at, all) => !/^[-+]/.test(arg) && !takesValue.test(all[at - 1] ?? ''));
+  // This is how the editor hands PowerShell its shell integration, and how a profile sets it up.
+  const staysAtPrompt = shell === 'powershell' && info.argv.some((arg) => /^-noexit$/i.test(arg));
+  if (shell && !info.forked && (operands.length === 0 || staysAtPrompt)) return { shell, shellProcess: info };
   return { program: [info.name, ...operands].join(' ').slice(0, 200), process: info };
 }

@@ -46,8 +46,9 @@ export class Recorder implements Disposable {
       host.onDidEndCommand(({ execution, exitCode }) => this.ended(execution, exitCode)),
       terminals.onDidRemove((tracked) => {
         const recording = this.of(tracked);
-        // The shell's own exit code is not the command's, and is 0 after a signal.
-        if (recording.current) recording.end(recording.current, undefined);
+        // At a reload the terminal and its command go on. Otherwise the shell's own exit code is not the
+        // command's, and is 0 after a signal.
+        if (recording.current && !host.isClosedByShutdown(tracked.terminal)) recording.end(recording.current, undefined);
         recording.changed();
       }),
     ];

@@ -22,6 +22,7 @@ export interface Prompt {
 export class TerminalActivity implements Disposable {
   /** True if it has been active since its last command ended; absent until either happens. */
   private readonly touched = new WeakMap<HostTerminal, boolean>();
+  private readonly unsubmitted = new WeakSet<HostTerminal>();
   private readonly submitted = new WeakMap<Tracked, { at: number; cursor: string }>();
   private readonly idleSince = new WeakMap<Execution, number>();
   /** When each terminal was last the active one. */
@@ -78,8 +79,9 @@ export class TerminalActivity implements Disposable {
     if (!isScriptShell(shell) || !shellProcess) return { why: 'Termspan cannot type into its shell' };
     const prompt = { shell, pid: shellProcess.pid };
     const isAfterRun = this.recorder.of(tracked).current?.own && this.touched.get(terminal) === false;
-    const hasReported =
-      terminal.shellIntegration?.cwd && prompt.pid === tracked.pid && shell === tracked.shell;
+    // On Windows the terminal's process may be a launcher, as Git Bash's is, whose child is the shell.
+    const isFirstShell = prompt.pid === tracked.pid || shellProcess.foreground === undefined;
+    const hasReported = terminal.shellIntegration?.cwd && isFirstShell && shell === tracked.shell;
     // fish 4 reports a question in a start-up file as it does its prompt.
     if (isAfterRun || (hasReported && !restored && shell !== 'fish')) return prompt;
     const isThere = (await isAtPrompt(shell, shellProcess, this.terminals.probe)) ?? hasReported;
@@ -100,6 +102,12 @@ export class TerminalActivity implements Disposable {
       });
   }
 
+  /** Whether an agent's last keys may end up on the shell's line, as they do if the running program reads none. */
+  leftOnLine({ terminal }: Tracked, isLeft: boolean): void {
+    if (isLeft) this.unsubmitted.add(terminal);
+    else this.unsubmitted.delete(terminal);
+  }
+
   isExpecting(tracked: Tracked): boolean {
     const last = this.submitted.get(tracked);
     return (
@@ -107,7 +115,9 @@ export class TerminalActivity implements Disposable {
     );
   }
 
-  mayHoldTyping({ terminal, restored }: Tracked): boolean {
+  mayHoldTyping({ terminal, restored, shell }: Tracked): boolean {
+    // The line of any other shell is cleared before ours is typed.
+    if (shell === 'powershell' && this.unsubmitted.has(terminal)) return true;
     if (!restored && !terminal.state.isInteractedWith) return false;
     // A terminal's automatic answer to a query counts as an interaction too, but the user types only in the active one.
     return this.touched.get(terminal) ?? restored;

@@ -25,6 +25,7 @@ export class Commands implements Disposable {
   private readonly running = new Set<Run>();
   private readonly held = new WeakMap<Tracked, HeldFolder>();
   private readonly lastOwner = new WeakMap<Tracked, string>();
+  private readonly lostMessages = new WeakSet<Tracked>();
   private readonly restoring = new WeakMap<Tracked, Promise<void>>();
   /** Terminals close before the window does at a reload, and are still needed for the handover. */
   private readonly shutDown: Tracked[] = [];
@@ -86,18 +87,24 @@ export class Commands implements Disposable {
     return restoring;
   }
 
+  /** True, once, if a reload has dropped a queued message for that terminal. */
+  takeLostMessage(tracked: Tracked): boolean {
+    return this.lostMessages.delete(tracked);
+  }
+
   sweep(): Promise<void> {
     return sweepRuns(this.parts.runsFolder).catch(() => undefined);
   }
 
   /** Stops following, and leaves to the next extension host what it needs. */
-  async handOver(): Promise<void> {
+  async handOver(hasUndelivered: (tracked: Tracked) => boolean): Promise<void> {
     const { terminals, recorder, runsFolder } = this.parts;
     for (const run of this.running) run.leave();
     for (const tracked of [...terminals.list(), ...this.shutDown]) {
       const owned = this.owners.of(tracked.terminal);
       const owner = this.owners.get(owned?.owner ?? this.lastOwner.get(tracked));
-      if (!owner && !this.lastOwner.has(tracked)) continue;
+      const lostMessage = hasUndelivered(tracked) || this.lostMessages.has(tracked);
+      if (!owner && !this.lastOwner.has(tracked) && !lostMessage) continue;
       const recording = recorder.of(tracked);
       const execution = recording.current?.own ? recording.current : undefined;
       const output = execution && recording.outputOf(execution, 0, handedOverBytes);
@@ -111,7 +118,7 @@ export class Commands implements Disposable {
           isCut: output.cut,
         };
       const terminal = { pid: tracked.pid, start: tracked.start };
-      storeTerminal(runsFolder, { terminal, owner, owned, held: this.held.get(tracked), last });
+      storeTerminal(runsFolder, { terminal, owner, owned, held: this.held.get(tracked), lostMessage, last });
     }
     await Promise.all([...this.running].filter((run) => !run.route).map((run) => run.discard()));
     await this.sweep();
@@ -126,6 +133,7 @@ export class Commands implements Disposable {
     const { recorder, activity, runsFolder } = this.parts;
     const { kept, run: stored } = await takeOver(runsFolder, tracked);
     if (kept?.owner) this.owners.enter(kept.owner, kept.owner.exports);
+    if (kept?.lostMessage) this.lostMessages.add(tracked);
     if (kept?.held) this.held.set(tracked, kept.held);
     if (kept?.owned) this.owners.own(tracked.terminal, kept.owned);
     if (kept?.owned?.isUsed === false) activity.ended(tracked.terminal);
@@ -184,7 +192,8 @@ export class Commands implements Disposable {
       const ending = await run.follow(tracked, shellPid, watch);
       if (ending === 'left') return;
       exitCode = ending.exitCode;
-      await this.inherit(started, owner);
+      const job = await this.inherit(started, owner);
+      if (job) execution.notes.push(`It left a job running, with the process id ${job}.`);
     } catch (error) {
       execution.notes.push(`Termspan lost track of it: ${String(error)}`);
     }
@@ -195,7 +204,8 @@ export class Commands implements Disposable {
     recording.end(execution, exitCode);
   }
 
-  private async inherit({ run, tracked, shellPid }: Started, owner: Owner): Promise<void> {
+  /** Gives the pid of a job that the command has left running. */
+  private async inherit({ run, tracked, shellPid }: Started, owner: Owner): Promise<number | undefined> {
     const record = this.owners.enter(owner);
     const [{ exportsAfter, cwd, background }, shellCwd] = await Promise.all([
       run.folder.legacy(),
@@ -204,5 +214,6 @@ export class Commands implements Disposable {
     record.exports = exportsAfter(record.exports);
     if (cwd) this.held.set(tracked, { owner: owner.id, cwd, shellCwd });
     if (background) this.owners.of(tracked.terminal)?.background.push(background);
+    return background;
   }
 }

@@ -37,6 +37,8 @@ export interface StoredTerminal {
   owner?: Owner & { exports: Exports };
   owned?: Owned;
   held?: HeldFolder;
+  /** A message for the agent there was still queued. */
+  lostMessage?: boolean;
   /** The last command, if an agent ran it. */
   last?: {
     command: string;
@@ -135,6 +137,7 @@ function parseTerminal(data: JsonObject, terminal: ProcessRef): StoredTerminal {
     held: data.held
       ? { owner: String(held.owner), cwd: String(held.cwd), shellCwd: asString(held.shellCwd) }
       : undefined,
+    lostMessage: data.lostMessage === true,
     last: data.last
       ? {
           command: String(last.command),

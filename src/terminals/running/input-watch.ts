@@ -12,10 +12,11 @@ const lookMs = 400;
 const maxProcesses = 50;
 
 const passwordPrompt = /\b(pass(word|phrase|code)|PIN)\b.*[:?›]\s*$/i;
-const promptEnd = /([?:>›$#]|[[(]\s*y(es)?\s*\/\s*no?\b[^\n]{0,20}[\])])\s*$/i;
+/** A default answer in brackets may follow the question. */
+const promptEnd = /([?:>›$#]|[?:] [[(][^\n]{0,60}[\])]|[[(]\s*y(es)?\s*\/\s*no?\b[^\n]{0,20}[\])])\s*$/i;
 /** Where only the text can tell, it has to be more than a colon, which ends "Downloading:" too. */
 const plainQuestion =
-  /(\?|[[(]\s*y(es)?\s*\/\s*no?\b[^\n]{0,20}[\])]:?|^\s*(enter|press|type|choose|select)\b.*)\s*$/i;
+  /(\?|[?:] \([^\n]{0,60}\) |[[(]\s*y(es)?\s*\/\s*no?\b[^\n]{0,20}[\])]:?|^\s*(enter|press|type|choose|select)\b.*|(name|login|e-?mail)\b.*: )\s*$/i;
 /** How the usual prompt libraries begin a question, or point at a choice. */
 const menuLine = /^\s*[?◆❯] /m;
 

@@ -12,15 +12,19 @@ import type { Terminals, Tracked } from '../terminals';
 import type { Prompt, TerminalActivity } from './activity';
 import { directShell, directTerminal, interpreterFor } from './direct-shell';
 import { InputWatch } from './input-watch';
-import { Run } from './run';
+import { LineNotTaken, Run } from './run';
 
 /** How long a new terminal may take to show a prompt. */
 const promptMs = 14_000;
+/** The same, while the user has it before them and may be answering a question there. */
+const attendedPromptMs = 300_000;
 /** A start-up file that has waited for a key for this long is asking a question. */
 const questionMs = 2_000;
 /** How long the Python extension gets to type its activation, and the pause after it. */
 const activationMs = 3_000;
 const settleMs = 300;
+/** How long Windows PowerShell gets to report a prompt. Its default policy keeps shell integration from loading. */
+const windowsPowerShellMs = 4_000;
 /** PowerShell turns an Enter that comes before its prompt into a line break. */
 const powerShellPromptMs = 150;
 
@@ -38,10 +42,18 @@ export interface Direct {
   interpreter?: Interpreter;
 }
 
+/** The user, when they have asked for a launch themselves and are shown its terminal. */
+export interface Attendant {
+  /** Says that there is no prompt yet. True if they would rather go on without their start-up file. */
+  offerFallback(why: string): Promise<boolean>;
+  tell(note: string): void;
+}
+
 export interface Order {
   work: Job['work'];
   display: Display;
   signal: AbortSignal;
+  attendant?: Attendant;
 }
 
 interface NoPrompt {
@@ -104,17 +116,22 @@ export class Opener implements Disposable {
       return terminal;
     };
     order.signal.throwIfAborted();
+    if (order.attendant) this.failure = undefined;
     let failure: NoPrompt | undefined = this.failure?.shellPath === shellPath ? this.failure : undefined;
     if (interpreterFor(shellPath)) failure = { why: `Termspan does not type into ${parse(shellPath).name}` };
     if (failure) given?.dispose();
     else {
       const terminal = given ?? create();
-      const found = await closingOnError(terminal, async () => {
-        const ready = await this.firstPrompt(terminal, order.signal);
+      const begin = async (): Promise<Started | NoPrompt> => {
+        const ready = await this.firstPrompt(terminal, order);
         if ('why' in ready) return ready;
         assertWordsPass(order, shellPath);
-        return this.atPrompt(ready.tracked, ready, order);
-      });
+        return this.atPrompt(ready.tracked, ready, order).catch((error: unknown) => {
+          if (error instanceof LineNotTaken) return { why: 'it did not run the line that was typed' };
+          throw error;
+        });
+      };
+      const found = await (order.attendant ? begin() : closingOnError(terminal, begin));
       if ('run' in found) return found;
       terminal.dispose();
       failure = found;
@@ -147,7 +164,18 @@ export class Opener implements Disposable {
     const note =
       why &&
       `This ran in ${name} with no start-up file, since the usual terminal gave no prompt to type at: ${why}.`;
+    if (note && !interpreterFor(terminals.host.defaultShell())) order.attendant?.tell(note);
     const direct = { note, interpreter: shell.interpreter };
+    // Nothing tells of a bare shell's prompt on Windows, or of a bare PowerShell's on macOS.
+    if (why && terminals.host.typesIntoNewTerminals() && !isWindows && shell.shell !== 'powershell') {
+      // What is typed into a new terminal has to go to a prompt, and not to the command.
+      const bare = create(directTerminal(shell, 'true', false));
+      return closingOnError(bare, async () => {
+        const ready = await this.firstPrompt(bare, { ...order, attendant: undefined });
+        if ('why' in ready) throw new Error(`Nothing was run, since ${name} showed no prompt: ${ready.why}.`);
+        return this.atPrompt(ready.tracked, ready, order, direct);
+      });
+    }
     const folder = RunFolder.create(runsFolder, jobOf(order, shell.shell, direct));
     const terminal = create(directTerminal(shell, folder.line, why === undefined));
     const run = new Run(terminal, folder, this.parts);
@@ -178,11 +206,12 @@ export class Opener implements Disposable {
 
   private async firstPrompt(
     terminal: HostTerminal,
-    signal: AbortSignal,
+    { signal, attendant }: Order,
   ): Promise<(Prompt & { tracked: Tracked }) | NoPrompt> {
     const { terminals, activity, recorder } = this.parts;
     const { host, clock } = terminals;
-    const end = clock.now() + promptMs;
+    const began = clock.now();
+    let fallback: { isChosen: boolean } | undefined;
     const input = new InputWatch(await this.trackedOf(terminal, signal), terminals);
     let askingSince = Infinity;
     let awaitsActivation = host.typesIntoNewTerminals();
@@ -200,25 +229,35 @@ export class Opener implements Disposable {
       const hopeless = await this.whyHopeless(tracked);
       if (hopeless) return hopeless;
       askingSince = (await input.check(0, () => '')) ? Math.min(askingSince, clock.now()) : Infinity;
-      if (clock.now() - askingSince > questionMs)
-        return { why: 'it waited for input before its first prompt' };
-      if (clock.now() >= end) return prompt;
+      const isAsking = clock.now() - askingSince > questionMs;
+      if (isAsking || fallback || clock.now() - began >= promptMs) {
+        const why = isAsking ? 'it waited for input before its first prompt' : prompt.why;
+        if (!attendant) return { why };
+        fallback ??= offered(attendant, why);
+        if (fallback.isChosen) return { why };
+        if (clock.now() - began >= attendedPromptMs)
+          throw new Error(
+            `Nothing was started, since the terminal showed no prompt in five minutes: ${why}.`,
+          );
+      }
       await clock.sleep(pause);
     }
   }
 
-  private async whyHopeless({ pid }: Tracked): Promise<NoPrompt | undefined> {
-    const { processes, probe } = this.parts.terminals;
+  private async whyHopeless({ pid, since }: Tracked): Promise<NoPrompt | undefined> {
+    const { processes, probe, clock } = this.parts.terminals;
     const { process: program, shell, shellProcess } = await foregroundOf(processes, pid);
     const children = shellProcess ? await processes.children(shellProcess.pid).catch(() => []) : [];
-    const multiplexer = [program ?? [], children]
+    const taker = [program ?? [], children]
       .flat()
-      .find(({ name }) => /^(tmux|screen|zellij)\b/.test(name));
+      .find(({ name }) => /^(tmux|screen|zellij)\b/.test(name) || interpreterFor(name));
     // A start-up file often asks tmux for its sessions first, which does not take the tty.
-    if (multiplexer?.tty && (await probe.modes(multiplexer.tty))?.byLines === false)
-      return { why: `it started ${multiplexer.name.replace(/\W.*/, '')}` };
+    if (taker?.tty && (await probe.modes(taker.tty))?.byLines === false)
+      return { why: `it started ${taker.name.replace(/\W.*/, '')}` };
     const hasIntegration = shellProcess?.argv.some((arg) => arg.includes('shellIntegration.ps1'));
-    if (shell !== 'powershell' || !shellProcess || hasIntegration) return undefined;
+    const isBlocked =
+      /^powershell/i.test(shellProcess?.name ?? '') && clock.now() - since > windowsPowerShellMs;
+    if (shell !== 'powershell' || !shellProcess || (hasIntegration && !isBlocked)) return undefined;
     const isUntold = isWindows || !(await probe.threadNames(shellProcess.pid));
     return isUntold ? { why: 'it has no shell integration', isUntold } : undefined;
   }
@@ -230,6 +269,13 @@ export class Opener implements Disposable {
     if (reads() === undefined) await clock.sleep(powerShellPromptMs);
     else await until(reads, promptMs, 2, clock);
   }
+}
+
+/** The answer arrives in the result later, since the prompt may well come first. */
+function offered(attendant: Attendant, why: string): { isChosen: boolean } {
+  const fallback = { isChosen: false };
+  void attendant.offerFallback(why).then((isChosen) => (fallback.isChosen = isChosen));
+  return fallback;
 }
 
 function jobOf({ work, display }: Order, shell: Job['shell'], direct?: Direct): Job {

@@ -24,6 +24,9 @@ const abandonedMs = 1_500;
 /** How a run ended. `left` means that it goes on, and that this window no longer follows its folder. */
 export type Ending = { exitCode?: number } | 'left';
 
+/** The shell was given its line, and did not run it. */
+export class LineNotTaken extends Error {}
+
 /** One script in an editor's terminal, from its typed line to its end. */
 export class Run {
   route?: Route;
@@ -67,10 +70,9 @@ export class Run {
     }
     await this.discard();
     signal.throwIfAborted();
-    throw new Error(
-      this.terminal.exitStatus
-        ? 'The terminal closed, so nothing was run.'
-        : 'The shell did not take the line that was typed, so nothing was run. Look at it with read_terminal.',
+    if (this.terminal.exitStatus) throw new Error('The terminal closed, so nothing was run.');
+    throw new LineNotTaken(
+      'The shell did not take the line that was typed, so nothing was run. Look at it with read_terminal.',
     );
   }
 

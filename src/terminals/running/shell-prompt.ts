@@ -8,7 +8,7 @@ import type { ScriptShell } from '../script/job';
  */
 export async function isAtPrompt(
   shell: ScriptShell,
-  { pid, tty }: Pick<ProcessInfo, 'pid' | 'tty'>,
+  { pid, parent, tty }: Pick<ProcessInfo, 'pid' | 'parent' | 'tty'>,
   probe: TtyProbe,
 ): Promise<boolean | undefined> {
   const modes = tty && (await probe.modes(tty));
@@ -25,7 +25,10 @@ export async function isAtPrompt(
   const files = await probe.openFiles(pid);
   if (shell === 'zsh') return !files?.some((path) => /\/\.?(zshrc|zprofile|zlogin|zshenv)$/.test(path));
   if (shell === 'fish') return files && !files.some((path) => path.endsWith('.fish'));
+  // sh's start-up file can have any name. The editor leaves some files of its own open in every shell.
+  const others = files?.filter((path) => !path.includes('history')) ?? [];
+  const inherited = others.length > 0 ? await probe.openFiles(parent) : [];
+  if (others.some((path) => !inherited?.includes(path))) return false;
   // dash has no line editor.
-  if (files?.some((path) => !path.includes('history'))) return false;
   return modes.editsLine || probe.hasReader(tty);
 }

@@ -1,4 +1,5 @@
 // The script for fish. It has no subshells, so the command runs in the user's own fish, which is put back afterwards.
+import { isWindows } from '../../system/platform';
 import { quote } from '../../system/shells';
 import type { Exports } from './exports';
 import { type CommandWork, type LaunchWork, noPagerOrEditor, type RunFile, type Script } from './job';
@@ -14,6 +15,11 @@ export function fishScript(script: Script): string {
   const file = (name: RunFile): string => quoted(script.pathOf(name));
   const steps = 'words' in work ? launch(work) : command(work, file);
   const exists = `test -e ${file('began')}`;
+  const go = file('go');
+  // Node cannot open the named pipes of Cygwin and MSYS2.
+  const [prepare, wait] = isWindows
+    ? ['true', `while ${exists}; and not test -s ${go}; $__termspan_sleep 0.02; end; `]
+    : [`command mkfifo ${go}`, ''];
   return `test -e ${file('script')}; or exit
 true >${file('began')}
 ${print(heading(script))}
@@ -21,6 +27,7 @@ set -g __termspan_control interactive
 status is-full-job-control; and set __termspan_control full
 function __termspan_finish --on-event fish_prompt
   set -l code $status
+  contains -- "$__termspan_route" stream pipe; or set code ''
   functions -e __termspan_finish
   ${steps.after}
   status job-control $__termspan_control
@@ -31,10 +38,13 @@ function __termspan_finish --on-event fish_prompt
   ${print(farewell(script))}
   set -eg (set -gn | string match '__termspan_*')
 end
+# The command's PATH may lack these.
+${['env', 'tee', ...(isWindows ? ['sleep', 'rm'] : [])].map((name) => `set -g __termspan_${name} (command -s ${name})`).join('\n')}
+${script.display ? `${prepare}; or exit` : 'set -g __termspan_route stream'}
 ${steps.before}
-${script.display ? `${exists}; and command mkfifo ${file('go')}; and true >${file('ready')}` : 'set -g __termspan_route stream'}
+${script.display ? `${exists}; and true >${file('ready')}` : ''}
 ${print(opening(script))}
-${script.display ? `${exists}; and read -g __termspan_route <${file('go')}` : ''}
+${script.display ? `${wait}${exists}; and read -g __termspan_route <${go}${isWindows ? `; and $__termspan_rm ${go}` : ''}` : ''}
 # A sourced file gets no job control, so its programs would not be seen in the foreground.
 status job-control full
 ${print(beginMark(script.id))}
@@ -42,7 +52,7 @@ switch "$__termspan_route"
   case stream
     ${steps.run}
   case pipe
-    ${steps.run}${'words' in work ? '' : ` 2>&1 | command tee -a ${file('output')}\n    __termspan_return $pipestatus[1]`}
+    ${steps.run}${'words' in work ? '' : ` 2>&1 | $__termspan_tee -a ${file('output')}\n    __termspan_return $pipestatus[1]`}
 end
 __termspan_finish
 `;
@@ -69,7 +79,15 @@ function launch({ words, honoursAliases }: LaunchWork): Steps {
   };
 }
 
-function command({ cwd, exports }: CommandWork, file: File): Steps {
+/** These change a shell in ways that cannot be put back, so a command that has one runs in a new fish. */
+function needsChild({ command, exports }: CommandWork): boolean {
+  // In the editor, where exports last, so may what the other words do.
+  const words = exports ? 'exec' : 'exec|umask|ulimit|function|alias|abbr|source|set';
+  return new RegExp(`(^|[;&]|\\b(and|or|begin) )[ \\t]*(${words})\\s`, 'm').test(command);
+}
+
+function command(work: CommandWork, file: File): Steps {
+  const { cwd, exports } = work;
   const direnv = 'functions -q __direnv_export_eval; and direnv export fish | source';
   const before = `function __termspan_return; return $argv; end
 function __termspan_cd; builtin cd $argv; end
@@ -81,12 +99,12 @@ end
 set -g __termspan_saved (__termspan_exports)
 set -g __termspan_names (set -gxn)
 set -g __termspan_start $PWD
-set -g __termspan_command source ${file('command')}
+set -g __termspan_command ${needsChild(work) ? '(status fish-path)' : 'source'} ${file('command')}
 ${cwd ? `if builtin cd ${quoted(cwd)} 2>/dev/null; ${direnv}; else; set __termspan_command __termspan_cd ${quoted(cwd)}; end` : ''}
 ${exporting(noPagerOrEditor)}
 ${exporting(exports ?? {})}
-${exports ? `command env -0 >${file('before')}` : ''}`;
-  const after = `${exports ? `test -e ${file('began')}; and pwd >${file('cwd')}; and /usr/bin/env -0 >${file('after')}` : ''}
+${exports ? `$__termspan_env -0 >${file('before')}` : ''}`;
+  const after = `${exports ? `test -e ${file('began')}; and pwd >${file('cwd')}; and $__termspan_env -0 >${file('after')}` : ''}
   builtin cd $__termspan_start 2>/dev/null
   for name in (set -gxn)
     contains -- $name $__termspan_names; or set -eg $name

@@ -96,3 +96,10 @@ export const noPagerOrEditor: Exports = {
   PSQL_PAGER: {},
   SYSTEMD_PAGER: {},
 };
+
+/** Windows has no `cat` and no `true`. Git and gh take "cat" for no pager, and Git has a `true` of its own. */
+export const noPagerOrEditorOnWindows: Exports = {
+  GIT_PAGER: { value: 'cat' },
+  GIT_EDITOR: { value: 'true' },
+  GH_PAGER: { value: 'cat' },
+};

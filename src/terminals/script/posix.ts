@@ -28,11 +28,14 @@ function handshake(script: Script, file: File, meanwhile = '\\true'): string {
   const go = file('go');
   // Git Bash only imitates a named pipe, and Node cannot open that.
   const prepare = isWindows ? '\\true' : `\\command -p mkfifo ${go}`;
-  const wait = isWindows ? `while [ -e ${file('began')} ] && [ ! -s ${go} ]; do \\sleep 0.02; done; ` : '';
+  const wait = isWindows
+    ? `while [ -e ${file('began')} ] && [ ! -s ${go} ]; do \\command -p sleep 0.02; done; `
+    : '';
+  const acknowledge = isWindows ? `; \\command -p rm -f ${go}` : '';
   return [
     'termspan_route=',
     `${quietly(`${prepare} && \\true >|${file('ready')}`)} && ${print(opening(script))}`,
-    quietly(`${meanwhile}; ${wait}\\read -r termspan_route <${go}`),
+    quietly(`${meanwhile}; ${wait}\\read -r termspan_route <${go}${acknowledge}`),
   ].join('\n');
 }
 
@@ -65,6 +68,7 @@ termspan_lost=
 ${cwd ? `cd ${quoted(cwd)} 2>/dev/null || termspan_lost=1\n${direnv}` : ''}
 ${exporting(noPagerOrEditor)}
 ${exporting(exports ?? {})}
+${exports?.VIRTUAL_ENV?.value ? deactivate : ''}
 ${handshake(script, file, exports && `\\command -p env -0 >|${file('before')}`)}
 case $termspan_route in
   stream) ;;
@@ -89,6 +93,15 @@ ${quietly(`\\true >|${file('done')}; \\read -r termspan_code <${file('status')}`
 ${print(farewell(script))}
 \\unset termspan_code`;
 }
+
+/** A Python virtual environment is carried over by its exports, but the function that leaves it is not. */
+const deactivate = `\\unalias deactivate 2>/dev/null
+\\eval 'deactivate() {
+  PATH=:$PATH:
+  case $PATH in *":$VIRTUAL_ENV/bin:"*) PATH=\${PATH%%":$VIRTUAL_ENV/bin:"*}:\${PATH#*":$VIRTUAL_ENV/bin:"} ;; esac
+  PATH=\${PATH#:} PATH=\${PATH%:}
+  unset VIRTUAL_ENV VIRTUAL_ENV_PROMPT
+}'`;
 
 function exporting(exports: Exports): string {
   return Object.entries(exports)

@@ -1,7 +1,15 @@
 // The script for PowerShell. The command runs in a child scope, and the environment and location are put back afterwards.
+import { isWindows } from '../../system/platform';
 import { quote } from '../../system/shells';
 import type { Exports } from './exports';
-import { type CommandWork, type LaunchWork, noPagerOrEditor, type RunFile, type Script } from './job';
+import {
+  type CommandWork,
+  type LaunchWork,
+  noPagerOrEditor,
+  noPagerOrEditorOnWindows,
+  type RunFile,
+  type Script,
+} from './job';
 import { beginMark, closing, codeHere, farewell, heading, opening } from './marks';
 
 type File = (name: RunFile) => string;
@@ -22,7 +30,8 @@ export function powerShellScript(script: Script): string {
     `try { [IO.File]::WriteAllText(${file(name)}, ${text}) } catch { $Error.RemoveAt(0) }`;
   const steps = 'words' in work ? launch(work) : command(script, work, file, write);
   const handshake = `while ([IO.File]::Exists(${file('began')}) -and -not [IO.File]::Exists(${file('go')})) { [Threading.Thread]::Sleep(2) }
-    $termspan.route = [IO.File]::ReadAllText(${file('go')}).Trim()`;
+    $termspan.route = [IO.File]::ReadAllText(${file('go')}).Trim()
+    [IO.File]::Delete(${file('go')})`;
   // The "finally" block runs after Ctrl-C too, and the code then stays unknown.
   return `if ([IO.File]::Exists(${file('script')})) { & {
   $termspan = @{ route = 'stream'; code = ''; ok = $null }
@@ -85,7 +94,7 @@ function command(
     $termspan.start = $PWD
     ${cwd ? `try { Set-Location -LiteralPath ${quoted(cwd)} -ErrorAction Stop } catch { $termspan.lost = $_ }` : ''}
     $termspan.first = $PWD
-    ${exporting(noPagerOrEditor)}
+    ${exporting(isWindows ? noPagerOrEditorOnWindows : noPagerOrEditor)}
     ${exporting(exports ?? {})}
     ${exports ? write('before', environment) : ''}`;
   const run = `if ($termspan.ContainsKey('lost')) { throw $termspan.lost }

@@ -71,11 +71,11 @@ export class RunFolder {
   }
 
   /**
-   * The keys that enter that line. Ctrl-E and Ctrl-U first clear the shell's line, and the space between them
-   * keeps bash from ringing its bell. PowerShell has no such keys on Windows.
+   * The keys that enter that line. Ctrl-U first clears what a program has left unread, and the space before it
+   * keeps bash from ringing its bell. PowerShell has no such key in all its edit modes.
    */
   keys(indent = ' '): string {
-    return `${isWindows && this.shell === 'powershell' ? '' : '\x05 \x15'}${indent}${this.line}\r`;
+    return `${this.shell === 'powershell' ? '' : ' \x15'}${indent}${this.line}\r`;
   }
 
   has(file: RunFile): Promise<boolean> {
@@ -88,7 +88,8 @@ export class RunFolder {
     if (!isWindows && this.shell !== 'powershell') return until(() => tell(go, route), readerMs, 1);
     writeFileSync(`${go}.draft`, `${route}\n`);
     await whileBusy(async () => renameSync(`${go}.draft`, go));
-    return true;
+    // The script removes the file once it has read it. Until then the folder has to stay.
+    return until(async () => !(await this.has('go')), readerMs, 1);
   }
 
   /** Nothing until the script has ended. A command that was suspended or killed has no exit code. */

@@ -108,17 +108,16 @@ export async function runFramed(
   }
 }
 
-/** The file `unpiped` tells that another pipe has replaced ours. */
+/** The file `unpiped` tells that another pipe has replaced ours. The pipe ends by itself if this process is killed. */
 function pipeTo(pane: string, folder: RunFolder): string[] {
   writeFileSync(folder.pathOf('output'), '');
   const path = (file: 'output' | 'unpiped'): string => quote('sh', folder.pathOf(file));
-  return [
-    'pipe-pane',
-    '-O',
-    '-t',
-    pane,
-    unexpandedWithTime(`cat >>${path('output')}; true >${path('unpiped')}`),
+  const script = [
+    `exec 3<&0 </dev/null; cat <&3 >>${path('output')} & copier=$!; exec 3<&-`,
+    `while sleep 1 && kill -0 $copier; do kill -0 ${process.pid} || kill $copier; done & wait $copier`,
+    `true >${path('unpiped')}`,
   ];
+  return ['pipe-pane', '-O', '-t', pane, unexpandedWithTime(script.join('; '))];
 }
 
 /** What stands between the two visible marks. tmux has turned tabs into spaces there. */

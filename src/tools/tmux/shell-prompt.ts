@@ -3,7 +3,7 @@ import { type Foreground, foregroundOf } from '../../system/processes/foreground
 import { systemTty } from '../../system/tty-state';
 import type { Prompt } from '../../terminals/running/activity';
 import { isAtPrompt } from '../../terminals/running/shell-prompt';
-import { isScriptShell } from '../../terminals/script/job';
+import { isScriptShell, type ScriptShell } from '../../terminals/script/job';
 import { sendText } from '../../tmux/input';
 import type { Tmux } from '../../tmux/tmux';
 import { paneKey, rememberedPanes, type TmuxContext } from './define';
@@ -31,26 +31,31 @@ const fields = [
   'history_size',
 ] as const;
 
-/** The text before the cursor, on its row. */
+/** `line` is the text before the cursor, on its row, with a mark at its end if more text follows the cursor. */
 async function cursorLine(
   tmux: Tmux,
   pane: string,
 ): Promise<Record<(typeof fields)[number] | 'line' | 'place', string>> {
   const state = await tmux.show(pane, fields, { after: [['capture-pane', '-p', '-t', pane]] });
-  const line = (state.rest.split('\n')[Number(state.cursor_y)] ?? '')
-    .slice(0, Number(state.cursor_x))
-    .trimEnd();
+  const row = state.rest.split('\n')[Number(state.cursor_y)] ?? '';
+  const column = Number(state.cursor_x);
+  // A prompt on the right is further away.
+  const line = row.slice(0, column).trimEnd() + (row.slice(column, column + 3).trim() ? '…' : '');
   return { ...state, line, place: `${state.history_size} ${state.cursor_y} ${line}` };
 }
 
 const looksEmpty = (line: string): boolean => /[$#%>❯➜→»λ]$/.test(line) && !/^[a-z ]*>$/.test(line);
 
+/** No key clears PowerShell's line before ours, so there a half-typed "a >" must not pass for a prompt. */
+const needsNoClearing = (shell: ScriptShell, line: string): boolean =>
+  looksEmpty(line) && (shell !== 'powershell' || /^PS [^>]*>$/.test(line));
+
 /** Half-typed lines or an unfinished command would run with ours. Only Ctrl-C drops those in every shell. */
-async function dropPendingInput(tmux: Tmux, pane: string): Promise<void> {
+async function dropPendingInput(tmux: Tmux, pane: string, shell: ScriptShell): Promise<void> {
   // The shell readies the tty just before it prints its prompt.
   let before = { line: '', place: '' };
   await until(async () => (before = await cursorLine(tmux, pane)).line, programMs, 20);
-  if (looksEmpty(before.line)) return;
+  if (needsNoClearing(shell, before.line)) return;
   await sendText(tmux, pane, '\x03');
   const sent = Date.now();
   await until(async () => {
@@ -83,7 +88,7 @@ export async function shellAtPrompt(
     return refuse(`it runs ${found.program ?? 'an unknown program'}`);
   // Asking the system starts a process, which a prompt that has taken a command before does not need.
   const prompt = `${shellProcess.pid} ${line}`;
-  if (!looksEmpty(line) || setup.prompts.get(key) !== prompt) {
+  if (!needsNoClearing(shell, line) || setup.prompts.get(key) !== prompt) {
     const began = Date.now();
     let isThere: boolean | undefined;
     const isDecided = async (): Promise<boolean> => {
@@ -97,7 +102,7 @@ export async function shellAtPrompt(
       looksEmpty(now) && (await systemTty.modes(pane_tty))?.byLines === true && /[$#%]$/.test(now);
     if (!(isThere ?? looksEmpty(now)) && !isPlain)
       refuse('its shell is still starting, or is asking something');
-    if (!looksEmpty(now)) await dropPendingInput(tmux, pane);
+    if (!needsNoClearing(shell, now)) await dropPendingInput(tmux, pane, shell);
     if (setup.prompts.size >= rememberedPanes) setup.prompts.clear();
     setup.prompts.set(key, `${shellProcess.pid} ${now}`);
   }

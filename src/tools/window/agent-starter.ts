@@ -17,7 +17,7 @@ import { findProgram } from '../../system/programs';
 import type { HostTerminal } from '../../terminals/host';
 import type { Recorder } from '../../terminals/recording/recorder';
 import { launch as goAhead, type Launched } from '../../terminals/running/launches';
-import type { Opener } from '../../terminals/running/opener';
+import type { Attendant, Opener } from '../../terminals/running/opener';
 import type { Terminals } from '../../terminals/terminals';
 import type { Caller } from '../ports/caller';
 import type { Sibling, StartedSibling } from '../ports/terminals';
@@ -36,6 +36,7 @@ export interface StarterParts {
   terminals: Terminals;
   recorder: Recorder;
   opener: Opener;
+  attendant: Attendant;
   roster: Roster;
   git: Git;
   registry(): Registry;
@@ -153,7 +154,12 @@ export class AgentStarter {
     const words = [agent.program, ...(bare ? [] : await this.ownArguments(agent)), ...args];
     const started = await opener.inNewTerminal(
       { cwd: launch.cwd, env: this.environmentOf(agent) },
-      { work: { words, honoursAliases: isUsers }, display: { preview: plainLine(agent.program) }, signal },
+      {
+        work: { words, honoursAliases: isUsers },
+        display: { preview: plainLine(agent.program) },
+        signal,
+        attendant: isUsers ? this.parts.attendant : undefined,
+      },
       (made) => isUsers && made.show(),
       terminal,
     );

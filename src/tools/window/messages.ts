@@ -6,6 +6,7 @@ import { plainLine } from '../../base/text';
 import { keyOf } from '../../roster/roster';
 import { assertTakesLongLines, enterGapMs, hasLongLine } from '../../system/tty';
 import type { Recorder } from '../../terminals/recording/recorder';
+import type { Commands } from '../../terminals/running/commands';
 import type { Tracked } from '../../terminals/terminals';
 import { quoted, tabLabel } from '../confirm/legible';
 import { bytesOf } from '../keys';
@@ -43,7 +44,9 @@ export class Messages implements Disposable {
   private readonly turns = new WeakMap<Tracked, Promise<unknown>>();
   private readonly closing = new AbortController();
 
-  constructor(private readonly parts: ReceiverParts & { recorder: Recorder; confirm: Confirm }) {}
+  constructor(
+    private readonly parts: ReceiverParts & { recorder: Recorder; commands: Commands; confirm: Confirm },
+  ) {}
 
   async questionFor(tracked: Tracked, input: Keystrokes): Promise<ToolQuestion | undefined> {
     await this.assertTakes(tracked, input);
@@ -94,9 +97,17 @@ export class Messages implements Disposable {
     return [...this.queues.keys()].some((tracked) => tracked.id === id);
   }
 
+  /** Whether a message for it has not been delivered, and its sender has not been told so. */
+  hasUndelivered(tracked: Tracked): boolean {
+    return this.queues.has(tracked) || this.dropped.has(tracked.id);
+  }
+
   /** What a wait has to say of the messages for a terminal. */
-  noteFor(id: string): string | undefined {
-    const why = this.dropped.get(id);
+  noteFor(tracked: Tracked): string | undefined {
+    const { id } = tracked;
+    const why = this.parts.commands.takeLostMessage(tracked)
+      ? 'the window was reloaded. Send it again.'
+      : this.dropped.get(id);
     this.dropped.delete(id);
     if (why) return `A queued message was not delivered: ${why}`;
     return this.isWaitingIn(id) ? 'A message is still queued.' : undefined;
@@ -158,7 +169,9 @@ export class Messages implements Disposable {
         if (await this.deliver(tracked, next)) queue.shift();
       } catch (error) {
         queue.shift();
-        if (!tracked.terminal.exitStatus) this.dropped.set(tracked.id, messageOf(error));
+        const { terminal, id } = tracked;
+        if (!terminal.exitStatus || this.parts.terminals.host.isClosedByShutdown(terminal))
+          this.dropped.set(id, messageOf(error));
       }
     }
     this.queues.delete(tracked);
@@ -199,6 +212,7 @@ export class Messages implements Disposable {
     const { terminal, shell } = tracked;
     const atPrompt = !(await activity.busyWith(tracked));
     if (atPrompt) activity.typed(tracked, key === 'Enter');
+    activity.leftOnLine(tracked, key !== 'Enter' && key !== 'C-c');
     const isIdle = agent?.standing === 'idle';
     const earlier = agent && this.typedIn(tracked, agent);
     if (text) {

@@ -118,7 +118,7 @@ export function terminalAccess(parts: Parts): TerminalAccess {
       const agent = (): ReturnType<typeof waitStateOf> => waitStateOf(agentIn(id), messages.isWaitingIn(id));
       const input = agentIn(id)?.kind ? undefined : new InputWatch(tracked, terminals);
       const outcome = await waitOn({ tracked, recorder, activity, clock, agent, input }, wanted, deadline);
-      const note = [outcome.note, messages.noteFor(id)].filter(Boolean).join(' ');
+      const note = [outcome.note, messages.noteFor(tracked)].filter(Boolean).join(' ');
       await refresh(id);
       const record = agentIn(id) ?? roster.in(id)[0];
       const answer = record && ifRecorded(answerOf(record));

@@ -1,0 +1,14 @@
+import * as vscode from 'vscode';
+import { withoutLinks } from '../../base/editor-text';
+import type { Attendant } from '../../terminals/running/opener';
+
+/** Speaks by notifications, which leave the keyboard in the terminal where the user may be answering a question. */
+export const attendant: Attendant = {
+  async offerFallback(why) {
+    const text = `Termspan is waiting for the terminal's prompt: ${why}.`;
+    return (
+      (await vscode.window.showInformationMessage(withoutLinks(text), 'Skip Start-up File')) !== undefined
+    );
+  },
+  tell: (note) => void vscode.window.showInformationMessage(withoutLinks(note)),
+};
