@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { asObject, asString } from '../base/json';
+import { systemName } from '../system/platform';
 import type { TerminalHost } from '../terminals/host';
 import { setting } from './settings/reader';
 
@@ -23,10 +25,21 @@ function pythonTypesActivation(): boolean {
   );
 }
 
+/** The editor leaves out the variables of the default profile when an extension gives any of its own. */
+export function withProfileVariables(own: Record<string, string> = {}): vscode.TerminalOptions['env'] {
+  if (Object.keys(own).length === 0) return undefined;
+  const name = setting(`terminal.integrated.defaultProfile.${systemName()}`) ?? '';
+  const { env } = asObject(setting(`terminal.integrated.profiles.${systemName()}`)[name]);
+  const variables = Object.entries(asObject(env)).map(
+    ([key, value]) => [key, asString(value) ?? null] as const,
+  );
+  return { ...Object.fromEntries(variables), ...own };
+}
+
 export const terminalHost: TerminalHost = {
   all: () => window.terminals,
   active: () => window.activeTerminal,
-  create: (options) => window.createTerminal(options),
+  create: (options) => window.createTerminal({ ...options, env: withProfileVariables(options.env) }),
   defaultShell: () => vscode.env.shell,
   typesIntoNewTerminals: pythonTypesActivation,
   isClosedByShutdown: (terminal) => terminal.exitStatus?.reason === shutdown,

@@ -61,6 +61,15 @@ describe('shells, as people have set them up', () => {
     });
   }
 
+  it("gives a command and an agent the variables of the user's terminal profile", async () => {
+    await shared.window.useShell(shells.sh.path(), { env: { FROM_PROFILE: 'yes' } });
+    await shared.window.set('termspan.agents', [
+      { id: 'mine', command: 'sh', args: ['-c', 'echo $FROM_PROFILE $OWN'], env: { OWN: 'too' } },
+    ]);
+    assert.equal((await run('echo $FROM_PROFILE')).output, 'yes');
+    assert.match((await agent.call('start_agent', { agent: 'mine', prompt: 'x' })).note, /yes too/);
+  });
+
   it('Nushell', async () => {
     await useShell(ensureFromConda('nu'));
     await checkCommands(run, [

@@ -49,7 +49,9 @@ export const setUps = {
     async check(run, shell) {
       const cwd = scratchFolder();
       writeFileSync(join(cwd, '.envrc'), 'export PROJECT=here\n');
-      execFileSync(ensureFromConda('direnv'), ['allow', cwd], { env: { HOME: shared.editor.profile.home } });
+      execFileSync(ensureFromConda('direnv'), ['allow', cwd], {
+        env: { HOME: shared.editor.profile.home, PATH: process.env.PATH },
+      });
       const outputs = [];
       for (const more of [{ cwd }, {}, { cwd }, {}])
         outputs.push((await run(shell.prints('PROJECT'), more)).output);

@@ -150,6 +150,16 @@ describe('commands and launches in real shells, with no editor', () => {
     });
   }
 
+  it('enters its line in PowerShell although the prompt runs a slow program, and gives the command no key', async () => {
+    editor = ptyTerminals(shells.PowerShell, 'function prompt { Write-Host hook; sh -c "sleep 0.9"; "> " }');
+    const { probe } = editor.terminals;
+    // As on macOS, nothing tells when the prompt is ready.
+    await run('true');
+    Object.assign(editor.terminals, { probe: { ...probe, hasReader: () => undefined } });
+    editor.activity.programIn = async () => undefined;
+    await checkCommands(run, Array(3).fill(['[Console]::KeyAvailable', 0, 'False']));
+  });
+
   it('goes on without the start-up file of a shell that does not run the line', async () => {
     editor = ptyTerminals(shells.bash, `bind '"\\r": kill-whole-line'`);
     assert.match((await run('true')).note, /did not run the line/);

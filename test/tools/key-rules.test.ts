@@ -50,6 +50,9 @@ describe("an agent's arguments", () => {
       ['-c', 'exec claude --dangerously-skip-permissions "$@"'],
     ])
       assert.ok(found(...args), args.join(' '));
-    assert.equal(found('--model', 'opus', '--style', 'nevertheless', '--rule', 'Never push to main'), undefined);
+    assert.equal(
+      found('--model', 'opus', '--style', 'nevertheless', '--rule', 'Never push to main'),
+      undefined,
+    );
   });
 });

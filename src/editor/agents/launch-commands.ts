@@ -11,6 +11,7 @@ import { findProgram } from '../../system/programs';
 import type { AgentStarter, Launch } from '../../tools/window/agent-starter';
 import { withoutIcons, withoutLinks } from '../../base/editor-text';
 import { workspaceFolders } from '../inspection';
+import { withProfileVariables } from '../terminal-host';
 
 type Choice = vscode.QuickPickItem & { launch: Launch };
 
@@ -132,7 +133,7 @@ export function registerProfiles(starter: AgentStarter): vscode.Disposable {
           const agent = starter.installed(id);
           expected.set(nonce, agent);
           return new vscode.TerminalProfile({
-            env: { ...starter.environmentOf(agent), TERMSPAN_LAUNCH: nonce },
+            env: withProfileVariables({ ...starter.environmentOf(agent), TERMSPAN_LAUNCH: nonce }),
           });
         },
       }),

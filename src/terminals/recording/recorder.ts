@@ -48,7 +48,8 @@ export class Recorder implements Disposable {
         const recording = this.of(tracked);
         // At a reload the terminal and its command go on. Otherwise the shell's own exit code is not the
         // command's, and is 0 after a signal.
-        if (recording.current && !host.isClosedByShutdown(tracked.terminal)) recording.end(recording.current, undefined);
+        if (recording.current && !host.isClosedByShutdown(tracked.terminal))
+          recording.end(recording.current, undefined);
         recording.changed();
       }),
     ];

@@ -95,8 +95,11 @@ export class Opener implements Disposable {
       RunFolder.create(runsFolder, jobOf(order, shell, direct)),
       this.parts,
     );
-    if (terminals.of(tracked.terminal)) tracked.terminal.sendText(run.folder.keys(), false);
-    await run.begun(order.signal);
+    const type = (keys: string): unknown =>
+      terminals.of(tracked.terminal) && tracked.terminal.sendText(keys, false);
+    type(run.folder.keys());
+    // A prompt function that runs a program can still turn the Enter into a line break. The script drops spare ones.
+    await run.begun(order.signal, shell === 'powershell' && !isWindows ? () => type('\r') : undefined);
     return { run, tracked, shellPid: pid, direct };
   }
 
@@ -231,7 +234,7 @@ export class Opener implements Disposable {
       askingSince = (await input.check(0, () => '')) ? Math.min(askingSince, clock.now()) : Infinity;
       const isAsking = clock.now() - askingSince > questionMs;
       if (isAsking || fallback || clock.now() - began >= promptMs) {
-        const why = isAsking ? 'it waited for input before its first prompt' : prompt.why;
+        const why = isAsking ? 'its start-up file asks for input' : prompt.why;
         if (!attendant) return { why };
         fallback ??= offered(attendant, why);
         if (fallback.isChosen) return { why };

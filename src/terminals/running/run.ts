@@ -60,12 +60,16 @@ export class Run {
     return this.stream !== undefined;
   }
 
-  /** Resolves once the shell is running the script. Otherwise it throws, and the line can no longer run anything. */
-  async begun(signal: AbortSignal): Promise<void> {
+  /**
+   * Resolves once the shell is running the script. Otherwise it throws, and the line can no longer run anything.
+   * `remind` is called now and then until it does.
+   */
+  async begun(signal: AbortSignal, remind?: () => void): Promise<void> {
     const { clock } = this.parts.terminals;
     const end = clock.now() + beginMs;
     for (let looks = 0; !signal.aborted && !this.terminal.exitStatus && clock.now() < end; looks++) {
       if (this.isProven || (looks > 0 && (await this.folder.has('began')))) return;
+      if (looks % 3 === 2) remind?.();
       await this.rest(lookMs);
     }
     await this.discard();

@@ -88,7 +88,8 @@ function needsChild({ command, exports }: CommandWork): boolean {
 
 function command(work: CommandWork, file: File): Steps {
   const { cwd, exports } = work;
-  const direnv = 'functions -q __direnv_export_eval; and direnv export fish | source';
+  // direnv's hook for the prompt also adds one for a change of folder, which it removes while a command runs.
+  const direnv = 'functions -q __direnv_export_eval; and __direnv_export_eval; functions -e __direnv_cd_hook';
   const before = `function __termspan_return; return $argv; end
 function __termspan_cd; builtin cd $argv; end
 function __termspan_exports

@@ -31,7 +31,8 @@ export function powerShellScript(script: Script): string {
   const steps = 'words' in work ? launch(work) : command(script, work, file, write);
   const handshake = `while ([IO.File]::Exists(${file('began')}) -and -not [IO.File]::Exists(${file('go')})) { [Threading.Thread]::Sleep(2) }
     $termspan.route = [IO.File]::ReadAllText(${file('go')}).Trim()
-    [IO.File]::Delete(${file('go')})`;
+    [IO.File]::Delete(${file('go')})
+    ${isWindows ? '' : 'while ([Console]::KeyAvailable) { $null = [Console]::ReadKey($true) }'}`;
   // The "finally" block runs after Ctrl-C too, and the code then stays unknown.
   return `if ([IO.File]::Exists(${file('script')})) { & {
   $termspan = @{ route = 'stream'; code = ''; ok = $null }
