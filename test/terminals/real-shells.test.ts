@@ -160,6 +160,15 @@ describe('commands and launches in real shells, with no editor', () => {
     await checkCommands(run, Array(3).fill(['[Console]::KeyAvailable', 0, 'False']));
   });
 
+  it("has the output passed on where the shell's own integration has stopped reporting", async () => {
+    editor = ptyTerminals(shells.bash);
+    const named = await open();
+    await run('true', { tracked: named });
+    named.terminal.shellIntegration = { cwd: '/' };
+    const { output, note } = await run('echo fine', { tracked: named });
+    assert.deepEqual([output, note], ['fine', undefined]);
+  });
+
   it('goes on without the start-up file of a shell that does not run the line', async () => {
     editor = ptyTerminals(shells.bash, `bind '"\\r": kill-whole-line'`);
     assert.match((await run('true')).note, /did not run the line/);

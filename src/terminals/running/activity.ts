@@ -16,6 +16,8 @@ const unreportedEndMs = 1_000;
 export interface Prompt {
   shell: ScriptShell;
   pid: number;
+  /** It has the editor's shell integration. */
+  isIntegrated?: boolean;
 }
 
 /** Whether a terminal is busy, and whether a line may be half typed in it. The editor tells neither. */
@@ -77,11 +79,11 @@ export class TerminalActivity implements Disposable {
     if (busy) return { why: `it is running ${busy}` };
     const { shell, shellProcess } = await foregroundOf(this.terminals.processes, tracked.pid);
     if (!isScriptShell(shell) || !shellProcess) return { why: 'Termspan cannot type into its shell' };
-    const prompt = { shell, pid: shellProcess.pid };
     const isAfterRun = this.recorder.of(tracked).current?.own && this.touched.get(terminal) === false;
     // On Windows the terminal's process may be a launcher, as Git Bash's is, whose child is the shell.
-    const isFirstShell = prompt.pid === tracked.pid || shellProcess.foreground === undefined;
+    const isFirstShell = shellProcess.pid === tracked.pid || shellProcess.foreground === undefined;
     const hasReported = terminal.shellIntegration?.cwd && isFirstShell && shell === tracked.shell;
+    const prompt = { shell, pid: shellProcess.pid, isIntegrated: Boolean(hasReported) };
     // fish 4 reports a question in a start-up file as it does its prompt.
     if (isAfterRun || (hasReported && !restored && shell !== 'fish')) return prompt;
     const isThere = (await isAtPrompt(shell, shellProcess, this.terminals.probe)) ?? hasReported;

@@ -189,11 +189,10 @@ export class Commands implements Disposable {
     let exitCode: number | undefined;
     try {
       await release?.();
-      const ending = await run.follow(tracked, shellPid, watch);
+      const atEnd = (): Promise<void> => this.inherit(started, owner, execution);
+      const ending = await run.follow(tracked, shellPid, { meanwhile: watch, atEnd });
       if (ending === 'left') return;
       exitCode = ending.exitCode;
-      const job = await this.inherit(started, owner);
-      if (job) execution.notes.push(`It left a job running, with the process id ${job}.`);
     } catch (error) {
       execution.notes.push(`Termspan lost track of it: ${String(error)}`);
     }
@@ -204,8 +203,11 @@ export class Commands implements Disposable {
     recording.end(execution, exitCode);
   }
 
-  /** Gives the pid of a job that the command has left running. */
-  private async inherit({ run, tracked, shellPid }: Started, owner: Owner): Promise<number | undefined> {
+  private async inherit(
+    { run, tracked, shellPid }: Started,
+    owner: Owner,
+    execution: Execution,
+  ): Promise<void> {
     const record = this.owners.enter(owner);
     const [{ exportsAfter, cwd, background }, shellCwd] = await Promise.all([
       run.folder.legacy(),
@@ -213,7 +215,8 @@ export class Commands implements Disposable {
     ]);
     record.exports = exportsAfter(record.exports);
     if (cwd) this.held.set(tracked, { owner: owner.id, cwd, shellCwd });
-    if (background) this.owners.of(tracked.terminal)?.background.push(background);
-    return background;
+    if (!background) return;
+    this.owners.of(tracked.terminal)?.background.push(background);
+    execution.notes.push(`It left a job running, with the process id ${background}.`);
   }
 }

@@ -90,11 +90,10 @@ export class Opener implements Disposable {
     const { shell, pid } = prompt;
     if (shell === 'powershell') await this.powerShellReads(tracked);
     order.signal.throwIfAborted();
-    const run = new Run(
-      tracked.terminal,
-      RunFolder.create(runsFolder, jobOf(order, shell, direct)),
-      this.parts,
-    );
+    const isReported = prompt.isIntegrated === true && tracked.tty !== undefined;
+    const folder = RunFolder.create(runsFolder, { ...jobOf(order, shell, direct), isReported });
+    const run = new Run(tracked.terminal, folder, this.parts);
+    if (isReported) run.unopenedTty = tracked.tty;
     const type = (keys: string): unknown =>
       terminals.of(tracked.terminal) && tracked.terminal.sendText(keys, false);
     type(run.folder.keys());

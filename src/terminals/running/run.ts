@@ -1,5 +1,6 @@
 import type { Disposable } from '../../base/events';
 import { until } from '../../base/until';
+import { watchFolder } from '../../system/files';
 import { foregroundOf } from '../../system/processes/foreground';
 import { isRunning } from '../../system/processes/running';
 import { writeToTty } from '../../system/tty';
@@ -15,6 +16,8 @@ import type { Terminals, Tracked } from '../terminals';
 const beginMs = 10_000;
 /** How long the editor may take to pass on the script's opening. */
 const proofMs = 5_000;
+/** How long a shell's own integration may take to report the line. The user's hooks may have replaced it. */
+const reportMs = 300;
 /** After a flood, the editor can be this far behind. */
 const lastOutputMs = 60_000;
 const lookMs = 200;
@@ -24,6 +27,13 @@ const abandonedMs = 1_500;
 /** How a run ended. `left` means that it goes on, and that this window no longer follows its folder. */
 export type Ending = { exitCode?: number } | 'left';
 
+interface Hooks {
+  /** Is called at each look while the script runs. */
+  meanwhile?(): Promise<void>;
+  /** Is called once the script has ended, while its last output is still on its way. */
+  atEnd?(): Promise<void>;
+}
+
 /** The shell was given its line, and did not run it. */
 export class LineNotTaken extends Error {}
 
@@ -32,6 +42,8 @@ export class Run {
   route?: Route;
   /** Some of the output was not passed on. */
   hasGap = false;
+  /** Set while it is left to the shell's own integration to have this tty's output passed on. */
+  unopenedTty?: string;
   /** Gets the command's output. */
   onOutput: (text: string) => void = () => undefined;
   /** Is told when the editor has passed on all of the output. */
@@ -90,6 +102,11 @@ export class Run {
     while (!this.isProven && clock.now() < readyAt + proofMs) {
       if (this.terminal.exitStatus || this.hasLeft || (await this.folder.ending())) return;
       if (await this.folder.has('ready')) readyAt = Math.min(readyAt, clock.now());
+      const tty = this.unopenedTty;
+      if (tty && !this.isProven && clock.now() > readyAt + reportMs) {
+        this.unopenedTty = undefined;
+        await writeToTty(tty, streamOpening() + readyMark(this.folder.id));
+      }
       if (!this.isProven) await this.rest(lookMs);
     }
     this.route = this.isProven ? 'stream' : 'pipe';
@@ -98,37 +115,10 @@ export class Run {
     await this.folder.release(this.route);
   }
 
-  /** Waits for the end. `shellPid` is the shell that runs the script, and `meanwhile` is called at each look. */
-  async follow(tracked: Tracked, shellPid: number, meanwhile?: () => Promise<void>): Promise<Ending> {
-    const { host, clock } = this.parts.terminals;
-    const file = this.route === 'pipe' ? new OutputFile(this.folder.pathOf('output')) : undefined;
-    let activeAt = clock.now();
-    let hasReopened = false;
-    for (let looks = 0; !this.hasLeft; looks++) {
-      if (this.frame.phase === 'after') await until(() => this.folder.has('done'), lookMs, 1, clock);
-      const ending = await this.folder.ending();
-      if (file) this.take(await file.read());
-      if (ending) {
-        await this.lastOutput(file);
-        if (hasReopened && this.stream && tracked.tty) await writeToTty(tracked.tty, streamClosing);
-        return this.hasLeft ? 'left' : ending;
-      }
-      if (this.terminal.exitStatus || !isRunning(shellPid))
-        return host.isClosedByShutdown(this.terminal) ? 'left' : {};
-      if (looks > 0) {
-        if (await this.isScriptActive(tracked, shellPid)) activeAt = clock.now();
-        if (clock.now() - activeAt > abandonedMs) return {};
-        await file?.limit();
-        await meanwhile?.();
-      }
-      // A reload ends the editor's stream, and so does a shell inside the command that reports its own prompt.
-      if (this.route === 'stream' && !this.stream && this.frame.phase !== 'after' && looks % 5 === 0) {
-        this.hasGap = true;
-        hasReopened = tracked.tty !== undefined && (await writeToTty(tracked.tty, streamOpening()));
-      }
-      if (this.frame.phase !== 'after' || looks > 0) await this.rest(lookMs);
-    }
-    return 'left';
+  /** Waits for the end. `shellPid` is the shell that runs the script. */
+  async follow(tracked: Tracked, shellPid: number, hooks: Hooks = {}): Promise<Ending> {
+    const watcher = watchFolder(this.folder.path, (name) => name === 'done' && this.wake());
+    return this.lookUntilEnd(tracked, shellPid, hooks).finally(() => watcher?.close());
   }
 
   /** Stops following the folder. Output that the editor is passing on still arrives. */
@@ -141,6 +131,38 @@ export class Run {
   async discard(): Promise<void> {
     this.leave();
     await this.folder.remove();
+  }
+
+  private async lookUntilEnd(tracked: Tracked, shellPid: number, hooks: Hooks): Promise<Ending> {
+    const { host, clock } = this.parts.terminals;
+    const file = this.route === 'pipe' ? new OutputFile(this.folder.pathOf('output')) : undefined;
+    let activeAt = clock.now();
+    let hasReopened = false;
+    for (let looks = 0; !this.hasLeft; looks++) {
+      if (this.frame.phase === 'after') await until(() => this.folder.has('done'), lookMs, 1, clock);
+      const ending = await this.folder.ending();
+      if (file) this.take(await file.read());
+      if (ending) {
+        await Promise.all([this.lastOutput(file), hooks.atEnd?.()]);
+        if (hasReopened && this.stream && tracked.tty) await writeToTty(tracked.tty, streamClosing);
+        return this.hasLeft ? 'left' : ending;
+      }
+      if (this.terminal.exitStatus || !isRunning(shellPid))
+        return host.isClosedByShutdown(this.terminal) ? 'left' : {};
+      if (looks > 0) {
+        if (await this.isScriptActive(tracked, shellPid)) activeAt = clock.now();
+        if (clock.now() - activeAt > abandonedMs) return {};
+        await file?.limit();
+        await hooks.meanwhile?.();
+      }
+      // A reload ends the editor's stream, and so does a shell inside the command that reports its own prompt.
+      if (this.route === 'stream' && !this.stream && this.frame.phase !== 'after' && looks % 5 === 0) {
+        this.hasGap = true;
+        hasReopened = tracked.tty !== undefined && (await writeToTty(tracked.tty, streamOpening()));
+      }
+      if (this.frame.phase !== 'after' || looks > 0) await this.rest(lookMs);
+    }
+    return 'left';
   }
 
   private streamBegan(line: string): Sink {
@@ -158,7 +180,8 @@ export class Run {
     };
     this.stream = stream;
     // The editor reads the line from the screen and can get it wrong. The mark is sure, but comes 50 ms later.
-    if (line.includes(`begin ${this.folder.id}`)) this.proved();
+    // Only the last start counts, since the editor can drop output that comes together with a start.
+    if (line.includes(this.unopenedTty ? this.folder.id : `begin ${this.folder.id}`)) this.proved();
     return stream;
   }
 

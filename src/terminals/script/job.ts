@@ -42,6 +42,8 @@ export interface Job {
   shell: ScriptShell;
   work: CommandWork | LaunchWork;
   display?: Display;
+  /** The shell's own integration tells the editor that the script has started, so the script does not. */
+  isReported?: boolean;
 }
 
 /**

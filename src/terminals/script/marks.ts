@@ -30,9 +30,10 @@ export function heading({ display }: Script): string {
 }
 
 /** Comes before the script waits to be released. */
-export function opening({ id, display }: Script): string {
+export function opening({ id, display, isReported }: Script): string {
   const line = `${dim(`begin ${id}`)}\r\n`;
-  return display ? streamOpening(line) + readyMark(id) : line;
+  if (!display) return line;
+  return (isReported ? line : streamOpening(line)) + readyMark(id);
 }
 
 /** Comes just after the command, by the same way as its output. */
