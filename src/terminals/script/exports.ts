@@ -13,8 +13,8 @@ export interface Change {
 export type Exports = Record<string, Change>;
 
 const validName = /^[A-Za-z_]\w*$/;
-/** The shell and direnv keep these themselves. */
-const notCarried = /^(_|PWD|OLDPWD|SHLVL|LINES|COLUMNS|DIRENV_(DIFF|DIR|FILE|WATCHES))$/;
+/** The shell and direnv keep these themselves, and `set -a` exports the script's own. */
+const notCarried = /^(_|PWD|OLDPWD|SHLVL|LINES|COLUMNS|termspan_\w+|DIRENV_(DIFF|DIR|FILE|WATCHES))$/;
 
 /** Reads the output of `env -0`. */
 export function parseEnvironment(text: string): Map<string, string> {

@@ -64,6 +64,8 @@ export type RunFile =
   | 'before'
   | 'after'
   | 'cwd'
+  /** The names of the exported variables, while bash lists them. */
+  | 'names'
   /** The pid of a job that the command has left running. */
   | 'background'
   /** The output, where it goes through a pipe. */

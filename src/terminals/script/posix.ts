@@ -66,10 +66,11 @@ function command(script: Script, work: CommandWork, file: File): string {
 \\trap : INT
 termspan_lost=
 ${cwd ? `cd ${quoted(cwd)} 2>/dev/null || termspan_lost=1\n${direnv}` : ''}
+${exports ? `termspan_exports() { ${listingExports(script, file)}; }` : ''}
 ${exporting(noPagerOrEditor)}
 ${exporting(exports ?? {})}
 ${exports?.VIRTUAL_ENV?.value ? deactivate : ''}
-${handshake(script, file, exports && `\\command -p env -0 >|${file('before')}`)}
+${handshake(script, file, exports && `termspan_exports >|${file('before')}`)}
 case $termspan_route in
   stream) ;;
   pipe) \\command -p mkfifo ${pipe}; \\command -p tee -a ${file('output')} <${pipe} & \\exec >${pipe} 2>&1 ;;
@@ -103,6 +104,16 @@ const deactivate = `\\unalias deactivate 2>/dev/null
   unset VIRTUAL_ENV VIRTUAL_ENV_PROMPT
 }'`;
 
+/** Prints what `env -0` does. Starting that program would take longer than all the rest of the script. */
+function listingExports({ shell }: Script, file: File): string {
+  const entry = `\\printf '%s=%s\\0' "$termspan_name"`;
+  if (shell === 'zsh')
+    return `\\emulate -L zsh; for termspan_name in \${(k)parameters[(R)(scalar|integer)*-export*]}; do ${entry} "\${(P)termspan_name}"; done`;
+  if (shell !== 'bash') return '\\command -p env -0';
+  const names = file('names');
+  return `\\compgen -e >|${names}; while IFS= \\read -r termspan_name; do ${entry} "\${!termspan_name}"; done <${names}`;
+}
+
 function exporting(exports: Exports): string {
   return Object.entries(exports)
     .map(([name, { value, around }]) => {
@@ -134,7 +145,7 @@ termspan_leave() {
     \\pwd >|${file('cwd')}
     [ "$PWD" = "$termspan_start" ] || \\cd "$termspan_start" >/dev/null
     termspan_start=
-    \\command -p env -0 >|${file('after')}
+    termspan_exports >|${file('after')}
     if [ "$!" != "$termspan_job" ] && \\kill -0 $!; then
       termspan_job=$!
       \\echo $! >|${file('background')}
