@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { systemProcesses } from '../../src/system/processes/system';
 import { cleansUp, waitFor } from '../support/scratch';
 import {
   checkCommands,
@@ -98,13 +99,13 @@ for (const [name, shell] of Object.entries(shells)) {
       await begin();
       const lost = call('sh -c "echo up; sleep 60"').catch(() => undefined);
       await server.shows(/^up/m);
-      process.kill(Number(readdirSync(join(server.folder, 'run', 'runs'))[0].split('-')[0]), 'SIGKILL');
+      const pid = parseInt(readdirSync(join(server.folder, 'run', 'runs'))[0]);
+      await waitFor('its guard', async () =>
+        (await systemProcesses().named(/sh$/)).some(({ argv }) => argv.join().includes(`kill -0 ${pid} `)),
+      );
+      process.kill(pid, 'SIGKILL');
       await lost;
-      // tmux notices when it next writes to the pipe.
-      await waitFor('the pipe to end', () => {
-        server.tmux('send-keys', '-t', '%0', 'x');
-        return server.value('%0', 'pane_pipe') === '0';
-      });
+      await waitFor('the pipe to end', () => server.value('%0', 'pane_pipe') === '0');
     });
 
     it("reads the screen of a pane that has the user's own pipe, and leaves that pipe", async () => {

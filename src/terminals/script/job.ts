@@ -70,8 +70,8 @@ export type RunFile =
   | 'background'
   /** The output, where it goes through a pipe. */
   | 'output'
-  /** tmux has closed that pipe. */
-  | 'unpiped'
+  /** In tmux, the pid of the process that copies it there. */
+  | 'copier'
   | 'status'
   /** Written by the terminal's own shell, so a `status` without it is not believed. */
   | 'done';

@@ -122,7 +122,8 @@ export class RunFolder {
     await removeAll(hasMoved ? moved : this.path);
   }
 
-  private async read(file: RunFile): Promise<string> {
+  /** Empty if it is not there. */
+  async read(file: RunFile): Promise<string> {
     return String((await readBytes(this.pathOf(file), maxEnvironmentBytes).catch(() => '')) ?? '');
   }
 }

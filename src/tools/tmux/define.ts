@@ -4,7 +4,7 @@ import { Matcher } from '../../tmux/matcher';
 import type { Runner } from '../../tmux/runner';
 import { type Socket, Tmux } from '../../tmux/tmux';
 import type { PasteStyle } from '../../tmux/versions';
-import type { Caller } from '../ports/caller';
+import type { Caller, PaneRef } from '../ports/caller';
 import type { TerminalAccess } from '../ports/terminals';
 import type { Toolset } from '../ports/policy';
 import { type Basics, type Behaviour, type Call, defineAdaptedTool, type Input, type Tool } from '../tool';
@@ -33,12 +33,15 @@ export interface TmuxSetup {
 export interface TmuxState {
   matcher: Matcher;
   checkedServers: Map<string, PasteStyle>;
-  /** The keys of these three are a socket and a pane's id. */
+  /** The keys of these four are a socket and a pane's id. */
   running: Set<string>;
   lastTyped: Map<string, string>;
   /** The shell and the prompt at which a command was last typed. */
   prompts: Map<string, string>;
+  paneProcesses: Map<string, PaneProcess>;
 }
+
+export type PaneProcess = PaneRef & { pid: number; start?: string };
 
 export const rememberedPanes = 100;
 
@@ -55,6 +58,7 @@ export function tmuxServices(setup: TmuxSetup): TmuxServices {
       running: new Set(),
       lastTyped: new Map(),
       prompts: new Map(),
+      paneProcesses: new Map(),
     },
   };
 }

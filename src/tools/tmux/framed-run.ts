@@ -1,19 +1,17 @@
-import { writeFileSync } from 'node:fs';
 import { systemClock as clock } from '../../base/clock';
 import { until } from '../../base/until';
 import { watchFolder } from '../../system/files';
 import { isRunning } from '../../system/processes/running';
-import { quote } from '../../system/shells';
 import { sizeOfTty, systemTty as probe } from '../../system/tty-state';
 import { asPrinted } from '../../terminals/recording/as-printed';
 import { type AwaitedInput, InputWatch, tailBytes } from '../../terminals/running/input-watch';
 import { Frame } from '../../terminals/script/marks';
 import { OutputFile } from '../../terminals/script/output-file';
 import { RunFolder } from '../../terminals/script/run-folder';
-import { unexpandedWithTime } from '../../tmux/escapes';
 import { sendText } from '../../tmux/input';
 import type { Tmux } from '../../tmux/tmux';
 import type { TmuxContext } from './define';
+import { PanePipe } from './pane-pipe';
 import type { PanePrompt } from './shell-prompt';
 
 const lookMs = 200;
@@ -44,6 +42,7 @@ export async function runFramed(
 ): Promise<Outcome> {
   const { pane, shell, isPiped } = prompt;
   const folder = RunFolder.create(setup.runsFolder, { shell, work: { command } });
+  const pipe = isPiped ? undefined : new PanePipe(tmux, pane, folder);
   const file = new OutputFile(folder.pathOf('output'));
   const frame = new Frame(folder.id);
   const input = new InputWatch(prompt.terminal, { processes: setup.processes, probe, clock });
@@ -54,15 +53,17 @@ export async function runFramed(
       const text = frame.take(piece);
       position += text.length;
       output = (output + text).slice(-keptChars);
+      if (frame.phase === 'after') break;
     }
     return frame.phase === 'after';
   };
+  const isPipeOurs = async (): Promise<boolean> => (await pipe?.isOpen()) ?? false;
   let wake = (): void => undefined;
   let isDone = false;
   const watcher = watchFolder(folder.path, (name) => name === 'done' && ((isDone = true), wake()));
   tmux.signal?.addEventListener('abort', () => wake());
   try {
-    await sendText(tmux, pane, folder.keys(indent), { before: isPiped ? [] : [pipeTo(pane, folder)] });
+    await sendText(tmux, pane, folder.keys(indent), { before: pipe ? [pipe.opening] : [] });
     for (;;) {
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, isDone ? 0 : Math.min(lookMs, leftMs()));
@@ -70,9 +71,12 @@ export async function runFramed(
       });
       isDone = false;
       tmux.signal?.throwIfAborted();
-      const ending = await folder.ending();
-      const isPipeOurs = async (): Promise<boolean> => !isPiped && !(await folder.has('unpiped'));
-      await until(async () => (await readOn()) || !ending || !(await isPipeOurs()), lastOutputMs, 1);
+      const [ending] = await Promise.all([folder.ending(), readOn(), isPipeOurs()]);
+      await until(
+        async () => frame.phase === 'after' || (await readOn()) || !ending || !(await isPipeOurs()),
+        lastOutputMs,
+        1,
+      );
       if (!ending && !isRunning(prompt.pid)) throw new Error(`Pane ${pane} died before the command ended.`);
       const screen =
         frame.phase === 'after' || (await isPipeOurs())
@@ -82,7 +86,7 @@ export async function runFramed(
       const awaits = ending
         ? undefined
         : await input.check(screen ? screen.lines.join().length : position, () => tail);
-      if (!ending) await file.limit();
+      if (!ending) await Promise.all([file.limit(), pipe?.guard()]);
       if (!ending && !awaits && leftMs() > 0) continue;
       const hasBegun = ending !== undefined || (await folder.has('began'));
       if (screen) return { ...screen, ending, awaits, hasBegun };
@@ -100,24 +104,9 @@ export async function runFramed(
     }
   } finally {
     watcher?.close();
-    const isPipeOurs = !isPiped && !(await folder.has('unpiped'));
-    await Promise.all([
-      isPipeOurs && tmux.uncancellable().attempt([['pipe-pane', '-t', pane]]),
-      folder.remove(),
-    ]);
+    await pipe?.close();
+    await folder.remove();
   }
-}
-
-/** The file `unpiped` tells that another pipe has replaced ours. The pipe ends by itself if this process is killed. */
-function pipeTo(pane: string, folder: RunFolder): string[] {
-  writeFileSync(folder.pathOf('output'), '');
-  const path = (file: 'output' | 'unpiped'): string => quote('sh', folder.pathOf(file));
-  const script = [
-    `exec 3<&0 </dev/null; cat <&3 >>${path('output')} & copier=$!; exec 3<&-`,
-    `while sleep 1 && kill -0 $copier; do kill -0 ${process.pid} || kill $copier; done & wait $copier`,
-    `true >${path('unpiped')}`,
-  ];
-  return ['pipe-pane', '-O', '-t', pane, unexpandedWithTime(script.join('; '))];
 }
 
 /** What stands between the two visible marks. tmux has turned tabs into spaces there. */

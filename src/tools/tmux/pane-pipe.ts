@@ -1,0 +1,48 @@
+import { writeFileSync } from 'node:fs';
+import { isRunning } from '../../system/processes/running';
+import { quote } from '../../system/shells';
+import type { RunFolder } from '../../terminals/script/run-folder';
+import { unexpandedWithTime } from '../../tmux/escapes';
+import type { Tmux } from '../../tmux/tmux';
+
+/** Copies what a pane prints to the output file of a run, by pipe-pane. */
+export class PanePipe {
+  private copier?: number;
+  private isGuarded = false;
+
+  constructor(
+    private readonly tmux: Tmux,
+    private readonly pane: string,
+    private readonly folder: RunFolder,
+  ) {
+    writeFileSync(folder.pathOf('output'), '');
+  }
+
+  /** The tmux command that starts it. Nothing goes to the pane: -I makes tmux notice at once when cat ends. */
+  get opening(): string[] {
+    const path = (file: 'copier' | 'output'): string => quote('sh', this.folder.pathOf(file));
+    const script = `echo $$ >${path('copier')}; exec cat >>${path('output')}`;
+    return ['pipe-pane', '-IO', '-t', this.pane, unexpandedWithTime(script)];
+  }
+
+  /** False once another pipe has replaced it. */
+  async isOpen(): Promise<boolean> {
+    this.copier ??= Number(await this.folder.read('copier')) || undefined;
+    return this.copier === undefined || isRunning(this.copier);
+  }
+
+  /** Makes it end if this process is killed. That costs a process, so a quick command goes without. */
+  async guard(): Promise<void> {
+    if (this.isGuarded || !this.copier) return;
+    this.isGuarded = true;
+    const watch = `while kill -0 ${this.copier}; do kill -0 ${process.pid} || kill ${this.copier}; sleep 1; done`;
+    await this.tmux.attempt([['run-shell', '-b', `${watch} 2>/dev/null; true`]]);
+  }
+
+  /** A signal takes less time than starting tmux once more. */
+  async close(): Promise<void> {
+    if (!(await this.isOpen())) return;
+    if (!this.copier) await this.tmux.uncancellable().attempt([['pipe-pane', '-t', this.pane]]);
+    else if (isRunning(this.copier)) process.kill(this.copier);
+  }
+}
