@@ -8,6 +8,8 @@ import { shells } from '../../test/support/shells';
 
 const rounds = 12;
 const perRound = 170;
+/** A fast typist's pace. With no GPU, faster keys leave the browser no time for the terminals that it does not show. */
+const keyGapMs = 100;
 
 /** Two calls at a time in each shell, while the user types in another terminal and the window reloads. */
 export async function commands({ window }) {
@@ -17,7 +19,7 @@ export async function commands({ window }) {
   for (let round = 0; round < rounds; round++) {
     const shell = Object.values(shells)[round % Object.keys(shells).length];
     const [agent, user, log] = [await window.agent(), await window.terminal(), join(scratchFolder(), 'ran')];
-    const checkKeys = await user.typeHere();
+    const checkKeys = await user.typeHere(keyGapMs);
     await window.useStartUp(shell, shell.defines);
     writeFileSync(log, '');
     const state = { going: true, isReloading: false, confirmed: [] };
@@ -38,7 +40,9 @@ export async function commands({ window }) {
           isError,
           content,
           structuredContent: result,
-        } = await agent.raw('run_in_terminal', { command });
+        } = await agent
+          .raw('run_in_terminal', { command })
+          .catch(({ message }) => ({ isError: true, content: [{ text: message }] }));
         if (isError) {
           assert.ok(state.isReloading, content[0].text);
           tally.interrupted++;

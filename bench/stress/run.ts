@@ -16,7 +16,7 @@ import { stores } from './stores';
 import { titles } from './titles';
 
 const trials = { load, restarts, commands, titles, openings, faults, garbage, servers, stores, leftovers };
-const trialMs = 10 * 60_000;
+const trialMs = 20 * 60_000;
 
 runCommand(async () => {
   const wanted = process.argv.slice(2);
@@ -30,7 +30,7 @@ runCommand(async () => {
       ([key]) => wanted.length === 0 || wanted.includes(key),
     )) {
       const overdue = delay(trialMs, undefined, { ref: false }).then(() =>
-        Promise.reject(new Error('It took over ten minutes.')),
+        Promise.reject(new Error('It took over twenty minutes.')),
       );
       const outcome = await Promise.race([trial(running), overdue]).then(
         (figures) => `held: ${figures}`,

@@ -62,7 +62,10 @@ export const shells = {
   },
 };
 
-export function writeStartUp(home, { startUp }, text) {
+export function writeStartUp(home, { startUp, syntax }, text) {
+  // Without these, a first fish takes a core for a minute to read all the manual pages.
+  for (const folder of syntax === 'fish' ? ['.local/share', '.cache'] : [])
+    mkdirSync(join(home, folder, 'fish/generated_completions'), { recursive: true });
   mkdirSync(dirname(join(home, startUp)), { recursive: true });
   writeFileSync(join(home, startUp), `${text}\n`);
 }

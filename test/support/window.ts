@@ -69,7 +69,7 @@ export class Terminal {
   }
 
   /** Makes this the terminal that the user types in, and gives a check that every keystroke arrived. */
-  async typeHere() {
+  async typeHere(gapMs = 10) {
     const file = join(this.window.editor.profile.root, `typed-${made++}`);
     await this.send(`stty -icanon; cat > ${file}`);
     await waitFor('cat', () => existsSync(file));
@@ -79,7 +79,7 @@ export class Terminal {
     const typing = (async () => {
       while (going) {
         const key = String(typed.length % 10);
-        await this.window.page.keyboard.type(key, { delay: 10 });
+        await this.window.page.keyboard.type(key, { delay: gapMs });
         typed += key;
       }
     })();

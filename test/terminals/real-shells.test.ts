@@ -174,6 +174,17 @@ describe('commands and launches in real shells, with no editor', () => {
     assert.match((await run('true')).note, /did not run the line/);
   });
 
+  it('goes on in a new terminal when one of its own takes no keys any more', async () => {
+    editor = ptyTerminals(shells.bash);
+    const first = await run('true');
+    editor.state.all[0].sendText = () => undefined;
+    const [second, third] = [await run('echo fine'), await run('true')];
+    assert.deepEqual(
+      [second.output, second.terminal === first.terminal, third.terminal],
+      ['fine', false, second.terminal],
+    );
+  });
+
   it('keeps the terminal of a fish whose command is exec', async () => {
     editor = ptyTerminals(shells['fish 4']);
     await checkCommands(run, [

@@ -14,7 +14,9 @@ import { directShell, directTerminal, interpreterFor } from './direct-shell';
 import { InputWatch } from './input-watch';
 import { LineNotTaken, Run } from './run';
 
-/** How long a new terminal may take to show a prompt. */
+/** How long a busy editor may take to start a terminal's process. */
+const processMs = 30_000;
+/** How long a new terminal may then take to show a prompt. */
 const promptMs = 14_000;
 /** The same, while the user has it before them and may be answering a question there. */
 const attendedPromptMs = 300_000;
@@ -195,12 +197,14 @@ export class Opener implements Disposable {
     const { terminals } = this.parts;
     await until(
       () => terminals.of(terminal) ?? terminal.exitStatus ?? signal.aborted,
-      promptMs,
+      processMs,
       10,
       terminals.clock,
     );
     signal.throwIfAborted();
     const tracked = terminals.of(terminal);
+    if (!tracked && !terminal.exitStatus)
+      throw new Error('The editor did not start a terminal in 30 seconds, so nothing was run. Try again.');
     if (!tracked) throw new Error("The terminal's shell did not start. Check the default terminal profile.");
     if (tracked.refusal) throw new Error(tracked.refusal);
     return tracked;
@@ -212,9 +216,9 @@ export class Opener implements Disposable {
   ): Promise<(Prompt & { tracked: Tracked }) | NoPrompt> {
     const { terminals, activity, recorder } = this.parts;
     const { host, clock } = terminals;
-    const began = clock.now();
     let fallback: { isChosen: boolean } | undefined;
     const input = new InputWatch(await this.trackedOf(terminal, signal), terminals);
+    const began = clock.now();
     let askingSince = Infinity;
     let awaitsActivation = host.typesIntoNewTerminals();
     for (let pause = 20; ; pause = Math.min(pause + 10, 200)) {

@@ -11,6 +11,7 @@ import type { Prompt } from './activity';
 import type { Commands } from './commands';
 import type { Opener, OpenerParts, Order, Started } from './opener';
 import type { Owner, Owners } from './owners';
+import { LineNotTaken } from './run';
 
 export interface RunsParts extends OpenerParts {
   opener: Opener;
@@ -42,6 +43,8 @@ const passwordNote =
 /** Runs agents' commands, each in a terminal that is free and is its alone until it has started. */
 export class Runs {
   private readonly reserved = new WeakSet<HostTerminal>();
+  /** Agents' terminals that once did not run their line, and are passed over. */
+  private readonly deaf = new WeakSet<HostTerminal>();
 
   constructor(private readonly parts: RunsParts) {}
 
@@ -110,10 +113,16 @@ export class Runs {
     }
     const cwd = job.cwd ?? owner.cwd;
     for (const terminal of owners.terminalsOf(owner.id)) {
-      const tracked = terminals.of(terminal);
+      const tracked = this.deaf.has(terminal) ? undefined : terminals.of(terminal);
       const prompt = tracked && (await this.reserve(tracked, taken, signal, false));
-      if (prompt && 'shell' in prompt)
-        return opener.atPrompt(tracked, prompt, order(cwd, true), owners.of(terminal)?.direct);
+      if (!prompt || 'why' in prompt) continue;
+      try {
+        return await opener.atPrompt(tracked, prompt, order(cwd, true), owners.of(terminal)?.direct);
+      } catch (error) {
+        if (!(error instanceof LineNotTaken)) throw error;
+        // Nothing has run, so another terminal will do. A shell can be stuck like this after a reload.
+        this.deaf.add(terminal);
+      }
     }
     if (owners.terminalsOf(owner.id).length >= maxOwned)
       throw new Error(`You have ${maxOwned} terminals, and none is free. Stop or close some first.`);
