@@ -118,7 +118,7 @@ describe('tmux in the editor', () => {
     await Promise.all([kept, window.press('Keep')]);
     await window.dialog().waitFor({ state: 'hidden' });
     const { home } = shared.editor.profile;
-    const command = `HOME='${home}' '${home}/.termspan/bin/termspan' tools/call kill_session session_name=doomed --server editor`;
+    const command = `TERMSPAN_RUNTIME_DIR= HOME='${home}' '${home}/.termspan/bin/termspan' tools/call kill_session session_name=doomed --server editor`;
     const killed = agent.call('run_command', { pane_id: '%0', command });
     const fromCli = await window.dialog().innerText();
     assert.match(fromCli, /Termspan, in the tab .* wants to kill the tmux session "doomed"/);
@@ -164,6 +164,7 @@ describe('tmux in the editor', () => {
 
   it("asks before keys answer an agent's prompt", async () => {
     const { window } = shared;
+    await window.showAgents();
     // The server is started from the editor's terminal, for its variables.
     const socket = join(shared.editor.profile.root, 'keys.sock');
     afterTest(() => spawnSync('tmux', ['-S', socket, 'kill-server']));
@@ -172,7 +173,6 @@ describe('tmux in the editor', () => {
     const words = ['tmux', '-S', socket, '-f', '/dev/null', 'new', claude, ';', 'neww', '-d', command];
     await (await window.terminal()).send(commandLine('bash', words));
     const agent = await client;
-    await window.showAgents();
     await window.row('needs you').waitFor();
     const approved = () => existsSync(join(window.folder, 'approved'));
     const keys = { pane_id: '%0', keys: 'Enter', enter: false };

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { ensureFromConda } from '../../scripts/programs';
 import { systemClock as clock } from '../../src/base/clock';
+import { isRunning } from '../../src/system/processes/running';
 import { systemProcesses } from '../../src/system/processes/system';
 import { waitOn } from '../../src/terminals/recording/waiting';
 import { InputWatch } from '../../src/terminals/running/input-watch';
@@ -108,6 +109,19 @@ describe('commands and launches in real shells, with no editor', () => {
       const started = await editor.opener.inNewTerminal({}, order, () => 0);
       await (await launch(started, 'x', editor.recorder)).letGo();
       await waitFor('the program', () => existsSync(join(editor.server.folder, 'started')));
+    });
+
+    it(`ends a command and a launched program in ${name} when the editor hangs up their shell`, async () => {
+      editor = ptyTerminals(shell);
+      const file = join(editor.server.folder, 'pids');
+      const words = ['sh', '-c', `echo $$ >> ${file}; exec sleep 100`];
+      const order = { work: { words }, display: { preview: 'sleep' }, signal };
+      const started = await editor.opener.inNewTerminal({}, order, () => 0);
+      await (await launch(started, 'x', editor.recorder)).letGo();
+      await run(`sh -c '${words[2]}'`, { ms: 0 });
+      const pids = await waitFor('both', () => /^(\d+)\n(\d+)\n/.exec(readFileSync(file, 'utf8')));
+      for (const { pid } of editor.terminals.list()) process.kill(pid, 'SIGHUP');
+      await waitFor('their end', () => pids.slice(1).every((pid) => !isRunning(Number(pid))), 10_000);
     });
 
     it(`runs a command in ${name} after one has broken PATH`, async () => {

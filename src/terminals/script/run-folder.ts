@@ -67,6 +67,10 @@ export class RunFolder {
   get line(): string {
     const path = quote(this.shell, this.pathOf('script'));
     if (this.shell === 'powershell') return `iex ([IO.File]::ReadAllText(${path}))`;
+    // While bash sources a file it does not pass a hangup on, so the program would outlive its terminal.
+    // On macOS, sh is bash too.
+    if (this.shell === 'sh') return `eval "$(command cat ${path})"`;
+    if (this.shell === 'bash') return `eval "$(<${path})"`;
     return `${this.shell === 'fish' ? 'source' : '.'} ${path}`;
   }
 
