@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 import { asObject, asString } from '../base/json';
-import { systemName } from '../system/platform';
 import type { TerminalHost } from '../terminals/host';
-import { setting } from './settings/reader';
+import { setting, systemName } from './settings/reader';
 
 const { window, commands } = vscode;
 

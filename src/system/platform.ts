@@ -15,9 +15,3 @@ const systemPrograms = {
 export function windowsProgram(name: keyof typeof systemPrograms, env = process.env): string {
   return win32.join(env.SystemRoot ?? 'C:\\Windows', 'System32', systemPrograms[name]);
 }
-
-/** As the editor's settings spell it. */
-export function systemName(): 'windows' | 'osx' | 'linux' {
-  if (isWindows) return 'windows';
-  return isMacOS ? 'osx' : 'linux';
-}

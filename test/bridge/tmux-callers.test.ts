@@ -19,9 +19,10 @@ describe('a caller in tmux', () => {
     const host = {
       tmux: () => ({ enabled: true, path: 'tmux' }),
       seen: (caller) => seen.push(caller.terminal),
+      terminalAccess: { questionForPane: async () => ({ wish: 'answer for you', yes: 'Send', no: 'Deny' }) },
     };
     // The window's tmux must not see the user's own sockets.
-    useEnvironment({ TMUX_TMPDIR: server.folder });
+    useEnvironment({ TMUX_TMPDIR: server.folder, TERMSPAN_RUNTIME_DIR: folder });
     const window = await fakeWindow(folder, { host });
     const path = join(folder, 'agent');
     const listener = createServer().listen(path);
@@ -56,6 +57,9 @@ describe('a caller in tmux', () => {
         .socket_path,
       server.socket,
     );
+    await agent.fails('send_keys', { pane_id: '%0', keys: 'y' }, /said no/);
+    await agent.call('run_command', { pane_id: '%0', command: 'read -s -p "Password: "' });
+    assert.match(window.calls.join(), /^In the tmux pane %0, .* asks for a password\.$/);
     const { pane } = window.caller;
     assert.deepEqual(
       [pane, server.value('%1', 'pane_title')],

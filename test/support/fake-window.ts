@@ -25,6 +25,7 @@ export async function fakeWindow(
     holds,
     terminal,
     titles: [],
+    calls: [],
     controls: [],
     log: [],
     selection: selection(),
@@ -55,7 +56,7 @@ export async function fakeWindow(
     controls: { hook: control, doctor: control, ask: control },
     editor: {
       folders: () => [],
-      notify: () => true,
+      notify: async (caller, message) => window.calls.push(message) > 0,
       async setTitle(caller, title) {
         window.titles.push(title);
         window.caller = caller;

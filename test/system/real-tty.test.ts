@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { read } from '../../src/terminals/recording/reading';
 import { Recorder } from '../../src/terminals/recording/recorder';
 import { idleProgram, systemTitleWriter } from '../../src/system/title-writer';
-import { assertTakesLongLines } from '../../src/system/tty';
+import { assertTakesLongLines, hasLongLine } from '../../src/system/tty';
+import { sizeOfTty, systemTty } from '../../src/system/tty-state';
 import { fakeTerminals } from '../support/fake-terminals';
 import { afterTest, cleansUp, waitFor } from '../support/scratch';
 import { startTmux } from '../support/tmux';
@@ -20,6 +21,27 @@ describe('a real tty', () => {
     assert.ok(await writer.write({ tty: ttyOf(pane) }, ['First', '日本語']));
     await waitFor('the title', () => server.value(pane, 'pane_title') === '日本語');
     assert.equal(await writer.write({}, ['Nowhere']), false);
+  });
+
+  it('tells nothing once it has gone, nor does its process', async () => {
+    const [tty, pid] = ['/no/such/tty', 2 ** 30];
+    const { modes, hasReader, waitOf, openFiles, threadNames } = systemTty;
+    const answers = await Promise.all([
+      modes(tty),
+      hasReader(tty),
+      waitOf(pid),
+      openFiles(pid),
+      threadNames(pid),
+    ]);
+    assert.deepEqual([answers, sizeOfTty(tty)], [Array(5).fill(undefined), sizeOfTty(undefined)]);
+  });
+
+  it('counts the bytes of each line against its limit', () => {
+    const lines = ['éé\néé\réé', 'ééa'];
+    assert.deepEqual(
+      lines.map((text) => hasLongLine(text, 4)),
+      [false, true],
+    );
   });
 
   it('takes a long line only if its program does not read by lines', async () => {

@@ -79,7 +79,9 @@ describe('commands and launches in real shells, with no editor', () => {
 
     it(`stops a command at Ctrl-C in ${name}, and goes on in that terminal`, async () => {
       editor = ptyTerminals(shell);
-      const { terminal } = await run(`sh -c 'echo up; exec sleep 60'; echo after`, { ms: 0 });
+      // PowerShell itself may see its child end before it sees the Ctrl-C, and go on to the next statement.
+      const rest = name === 'PowerShell' ? '' : '; echo after';
+      const { terminal } = await run(`sh -c 'echo up; exec sleep 60'${rest}`, { ms: 0 });
       await wait(terminal, { text: 'up' });
       (await tracked(terminal)).terminal.sendText('\x03');
       const stopped = await wait(terminal);
@@ -197,6 +199,15 @@ describe('commands and launches in real shells, with no editor', () => {
       [second.output, second.terminal === first.terminal, third.terminal],
       ['fine', false, second.terminal],
     );
+  });
+
+  it("ends a user's command whose end is never reported, once its shell is back at the prompt", async () => {
+    editor = ptyTerminals(shells.bash);
+    const named = await open();
+    named.terminal.sendText(`printf '\\e]633;C\\a'\r`);
+    await waitFor('its start', () => editor.recorder.of(named).current?.running);
+    await waitFor('its end', async () => !(await editor.activity.busyWith(named)));
+    assert.equal((await run('echo free', { tracked: named })).output, 'free');
   });
 
   it('keeps the terminal of a fish whose command is exec', async () => {

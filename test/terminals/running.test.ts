@@ -56,6 +56,25 @@ describe('terminals, with no editor', () => {
     });
   }
 
+  it("take an agent's unsubmitted keys for typing in PowerShell, whose line cannot be cleared", async () => {
+    const [pwsh, bash] = [await editor.open({ shell: 'pwsh' }), await editor.open()];
+    const holds = (isLeft) =>
+      [pwsh, bash].map(
+        ({ tracked }) => (activity.leftOnLine(tracked, isLeft), activity.mayHoldTyping(tracked)),
+      );
+    assert.deepEqual([holds(true), holds(false)].flat(), [true, false, false, false]);
+  });
+
+  it('know when the user was last in one', async () => {
+    const [left, active, never] = [await editor.open(), await editor.open(), await editor.open()];
+    left.show();
+    active.show();
+    assert.deepEqual(
+      [left, active, never].map(({ tracked }) => activity.lastActive(tracked)),
+      [editor.clock.now(), Infinity, undefined],
+    );
+  });
+
   it('close a new terminal that starts WSL', async () => {
     editor.state.onCreate = { shell: 'wsl.exe' };
     await assert.rejects(runs.run(owner, { command: 'x' }, deadline()), /runs WSL/);

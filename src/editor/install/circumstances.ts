@@ -1,8 +1,7 @@
 import type { Circumstances } from '../../install/environment';
 import type { Home } from '../../install/home';
-import { systemName } from '../../system/platform';
 import { isDeclared } from '../settings/declarations';
-import { setting } from '../settings/reader';
+import { setting, systemName } from '../settings/reader';
 
 /** The settings as they are now. */
 export function circumstancesOf(home: Home): Circumstances {

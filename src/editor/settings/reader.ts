@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isMacOS, isWindows } from '../../system/platform';
 import type { Desktop } from '../../tools/confirm/buttons';
 import { declarations, type Levels, type SettingKey, type ValueOf } from './declarations';
 
@@ -35,4 +36,10 @@ export function desktop(): Desktop {
   const font = setting('editor.fontFamily');
   if (font.startsWith('Consolas')) return 'windows';
   return /^(Menlo|'Droid Sans Mono')/.test(font) ? 'other' : 'unknown';
+}
+
+/** This system, as the editor's settings spell it. */
+export function systemName(): 'windows' | 'osx' | 'linux' {
+  if (isWindows) return 'windows';
+  return isMacOS ? 'osx' : 'linux';
 }
