@@ -17,8 +17,8 @@ describe('the next tool', function () {
       "defineEditorTool({ ...rest, toolset: 'teardown' }); // refused",
       "defineTmuxTool({ ...rest, toolset: 'teardown', question });",
       "defineTmuxTool({ ...rest, toolset: 'teardown' }); // refused",
-      "defineEditorTool({ ...rest, toolset: 'execute', run: async (_, { terminals }) => [terminals.send('', {})] });",
-      "defineEditorTool({ ...rest, toolset: 'manage', run: async (_, { terminals }) => [terminals.send('', {})] }); // refused",
+      "defineEditorTool({ ...rest, toolset: 'execute', run: async (_, { terminals, caller }) => [terminals.send(caller, '', {}, false)] });",
+      "defineEditorTool({ ...rest, toolset: 'manage', run: async (_, { terminals, caller }) => [terminals.send(caller, '', {}, false)] }); // refused",
     ];
     const path = join(root, 'src/tools/editor/next.ts').replaceAll('\\', '/');
     const { config } = ts.readConfigFile(join(root, 'tsconfig.json'), ts.sys.readFile);
