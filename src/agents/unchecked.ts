@@ -6,6 +6,8 @@ const uncheckedFlag =
 /** It may be an argument, follow a flag in a command line, or stand in a setting that is given as TOML or JSON. */
 const uncheckedValue =
   /(?<=^|[=:]\s*|(?:^|\s)-[\w-]+\s+)["']?(yolo|bypassPermissions|danger-full-access|never(?![ ]+[a-z]))(?=$|["',}\s])/i;
+/** After these, "never" is no word of a sentence, whatever follows it. */
+const neverAsks = /(^|\s)(-a|--ask-for-approval|approval_policy)[\s="']+never\b/;
 
 /** An argument or a variable of its launch that turns an agent's permission checks off. */
 export function uncheckedOption({ launch: { args, env = {} } }: Adapter): string | undefined {
@@ -16,7 +18,7 @@ export function uncheckedOption({ launch: { args, env = {} } }: Adapter): string
   const words = all.flatMap((arg) => arg.split(/\s+/));
   return (
     words.find((word) => uncheckedFlag.test(word.replace(/^["']|["']$/g, ''))) ??
-    all.find((arg) => uncheckedValue.test(arg)) ??
+    all.find((arg) => uncheckedValue.test(arg) || neverAsks.test(arg)) ??
     variables.find((name) => name in env)
   );
 }

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { ensureFromConda } from '../../scripts/programs';
-import { shared, usesEditor, useShell } from '../support/editor';
+import { script, shared, usesEditor, useShell } from '../support/editor';
 import { scratchFolder } from '../support/scratch';
 import { setUps } from '../support/set-ups';
 import { anyText, checkCommands, checkRandomCommands, shells } from '../support/shells';
@@ -68,6 +68,21 @@ describe('shells, as people have set them up', () => {
     ]);
     assert.equal((await run('echo $FROM_PROFILE')).output, 'yes');
     assert.match((await agent.call('start_agent', { agent: 'mine', prompt: 'x' })).note, /yes too/);
+  });
+
+  it('runs a command after a change of folder that takes six seconds', async () => {
+    await shared.window.useStartUp(shells.zsh, 'chpwd() { [[ $PWD != /usr ]] || sleep 6 }');
+    assert.equal((await run('pwd', { cwd: '/' })).output, '/');
+    assert.equal((await run('pwd', { cwd: '/usr' })).output, '/usr');
+  });
+
+  it('starts Claude Code in PowerShell, and gives it a message', async () => {
+    await shared.window.useStartUp(shells.PowerShell, '');
+    const [first, second] = [script(), script()];
+    const { terminal } = await agent.call('start_agent', { agent: 'claude', prompt: first.prompt });
+    assert.equal((await agent.call('wait_for_terminal', { terminal })).state, 'done');
+    assert.equal((await agent.call('send_to_terminal', { terminal, text: second.prompt })).queued, false);
+    await second.request(0);
   });
 
   it('Nushell', async () => {

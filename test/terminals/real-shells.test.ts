@@ -122,6 +122,10 @@ describe('commands and launches in real shells, with no editor', () => {
       await (await launch(started, 'x', editor.recorder)).letGo();
       await run(`sh -c '${words[2]}'`, { ms: 0 });
       const pids = await waitFor('both', () => /^(\d+)\n(\d+)\n/.exec(readFileSync(file, 'utf8')));
+      await waitFor(
+        'the program',
+        async () => (await editor.activity.programIn(started.tracked)) === 'sleep 100',
+      );
       for (const { pid } of editor.terminals.list()) process.kill(pid, 'SIGHUP');
       await waitFor('their end', () => pids.slice(1).every((pid) => !isRunning(Number(pid))), 10_000);
     });
@@ -172,7 +176,6 @@ describe('commands and launches in real shells, with no editor', () => {
     // As on macOS, nothing tells when the prompt is ready.
     await run('true');
     Object.assign(editor.terminals, { probe: { ...probe, hasReader: () => undefined } });
-    editor.activity.programIn = async () => undefined;
     await checkCommands(run, Array(3).fill(['[Console]::KeyAvailable', 0, 'False']));
   });
 

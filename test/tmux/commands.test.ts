@@ -86,7 +86,7 @@ for (const [name, shell] of Object.entries(shells)) {
       it('keeps its shell from exec, umask and a new function', async () => {
         await begin();
         await checkCommands(run, [
-          ['exec sh -c "exit 5"', 5, ''],
+          ['false || exec sh -c "exit 5"', 5, ''],
           ['umask 777; function greet; end', 0, ''],
           ['greet; sh -c umask', 0, /^hello\n00/],
         ]);

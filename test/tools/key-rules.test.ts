@@ -47,6 +47,7 @@ describe("an agent's arguments", () => {
       ['--settings', '{"permissions":{"defaultMode":"bypassPermissions"}}'],
       ['-c', 'exec codex -a never "$@"'],
       ['--ask-for-approval', 'never'],
+      ['-c', 'codex -a never resume --last'],
       ['-c', 'exec claude --dangerously-skip-permissions "$@"'],
     ])
       assert.ok(found(...args), args.join(' '));

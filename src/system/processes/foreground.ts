@@ -32,7 +32,12 @@ async function byGroup(processes: ProcessTable, root: ProcessInfo): Promise<Fore
   if (!root.foreground || root.foreground < 0) return {};
   const leader = root.foreground === root.pid ? root : await processes.get(root.foreground);
   // The first process of a pipeline may end before the others.
-  return leader ? classify(leader) : { program: 'a command' };
+  if (!leader) return { program: 'a command' };
+  const found = classify(leader);
+  if (found.shell !== 'powershell') return found;
+  // PowerShell has no job control, so its programs run in its own group.
+  const program = (await processes.children(leader.pid)).findLast(({ group }) => group === leader.group);
+  return program ? classify(program) : found;
 }
 
 /**

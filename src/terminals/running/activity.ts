@@ -46,6 +46,7 @@ export class TerminalActivity implements Disposable {
         active = terminal;
         if (terminal) this.touch(terminal);
       }),
+      host.onDidStartCommand(({ terminal }) => this.unsubmitted.delete(terminal)),
       host.onDidEndCommand(({ terminal }) => this.ended(terminal)),
     ];
   }
@@ -81,9 +82,10 @@ export class TerminalActivity implements Disposable {
     if (!isScriptShell(shell) || !shellProcess) return { why: 'Termspan cannot type into its shell' };
     const isAfterRun = this.recorder.of(tracked).current?.own && this.touched.get(terminal) === false;
     // On Windows the terminal's process may be a launcher, as Git Bash's is, whose child is the shell.
-    const isFirstShell = shellProcess.pid === tracked.pid || shellProcess.foreground === undefined;
-    const hasReported = terminal.shellIntegration?.cwd && isFirstShell && shell === tracked.shell;
-    const prompt = { shell, pid: shellProcess.pid, isIntegrated: Boolean(hasReported) };
+    // A subshell of its prompt looks the same there, so the launcher stands for them both.
+    const pid = shellProcess.foreground === undefined ? tracked.pid : shellProcess.pid;
+    const hasReported = terminal.shellIntegration?.cwd && pid === tracked.pid && shell === tracked.shell;
+    const prompt = { shell, pid, isIntegrated: Boolean(hasReported) };
     // fish 4 reports a question in a start-up file as it does its prompt.
     if (isAfterRun || (hasReported && !restored && shell !== 'fish')) return prompt;
     const isThere = (await isAtPrompt(shell, shellProcess, this.terminals.probe)) ?? hasReported;

@@ -184,11 +184,11 @@ export class Opener implements Disposable {
     const terminal = create(directTerminal(shell, folder.line, why === undefined));
     const run = new Run(terminal, folder, this.parts);
     return closingOnError(terminal, async () => {
-      await run.begun(order.signal);
       const tracked = await this.trackedOf(terminal, order.signal).catch(async (error: unknown) => {
         await run.discard();
         throw error;
       });
+      await run.begun(order.signal);
       return { run, tracked, shellPid: tracked.pid, direct };
     });
   }

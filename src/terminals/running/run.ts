@@ -99,20 +99,25 @@ export class Run {
   async release(beforeGo: (route: Route) => void): Promise<void> {
     const { clock } = this.parts.terminals;
     let readyAt = Infinity;
-    while (!this.isProven && clock.now() < readyAt + proofMs) {
-      if (this.terminal.exitStatus || this.hasLeft || (await this.folder.ending())) return;
-      if (await this.folder.has('ready')) readyAt = Math.min(readyAt, clock.now());
+    for (let looks = 1; ; looks++) {
+      // The editor may report the line long before the script is ready, as when direnv is slow.
+      if (readyAt === Infinity && (await this.folder.has('ready'))) readyAt = clock.now();
+      if (this.terminal.exitStatus || this.hasLeft) return;
+      if (readyAt < Infinity && (this.isProven || clock.now() >= readyAt + proofMs)) break;
+      if (await this.folder.ending()) return;
       const tty = this.unopenedTty;
       if (tty && !this.isProven && clock.now() > readyAt + reportMs) {
         this.unopenedTty = undefined;
         await writeToTty(tty, streamOpening() + readyMark(this.folder.id));
       }
-      if (!this.isProven) await this.rest(lookMs);
+      await this.rest(this.isProven ? Math.min(looks, lookMs) : lookMs);
     }
     this.route = this.isProven ? 'stream' : 'pipe';
     if (this.route === 'pipe') this.frame.phase = 'inside';
     beforeGo(this.route);
-    await this.folder.release(this.route);
+    const isReleased =
+      (await this.folder.release(this.route)) || this.hasLeft || (await this.folder.ending());
+    if (!isReleased) throw new Error('The shell stopped answering just before the start.');
   }
 
   /** Waits for the end. `shellPid` is the shell that runs the script. */

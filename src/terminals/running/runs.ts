@@ -162,7 +162,9 @@ export class Runs {
       await until(isSettled, Math.max(promptMs, isNew ? newPromptMs - age : 0), 50, terminals.clock);
     }
     if ('shell' in prompt && activity.mayHoldTyping(tracked))
-      prompt = { why: 'it has been active since its last command, so the user may be typing there' };
+      prompt = {
+        why: 'it has been active since its last command, so the user may be typing there, or keys may be left on its line',
+      };
     if ('shell' in prompt) taken.push(terminal);
     else this.reserved.delete(terminal);
     return prompt;

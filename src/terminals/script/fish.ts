@@ -29,7 +29,10 @@ function __termspan_finish --on-event fish_prompt
   set -l code $status
   contains -- "$__termspan_route" stream pipe; or set code ''
   functions -e __termspan_finish
+  # Nothing has been saved yet if the script ended early.
+  if set -q __termspan_start
   ${steps.after}
+  end
   status job-control $__termspan_control
   ${exists}; and echo $code >${file('status')}
   test "$__termspan_route" = pipe; and ${exists}; and ${print(closing(script))} >>${file('output')}
@@ -83,7 +86,9 @@ function launch({ words, honoursAliases }: LaunchWork): Steps {
 function needsChild({ command, exports }: CommandWork): boolean {
   // In the editor, where exports last, so may what the other words do.
   const words = exports ? 'exec' : 'exec|umask|ulimit|function|alias|abbr|source|set';
-  return new RegExp(`(^|[;&]|\\b(and|or|begin) )[ \\t]*(${words})\\s`, 'm').test(command);
+  return new RegExp(`(^|[;&|(]|\\b(and|or|not|begin|if|else|while) )[ \\t]*(${words})(\\s|$)`, 'm').test(
+    command,
+  );
 }
 
 function command(work: CommandWork, file: File): Steps {

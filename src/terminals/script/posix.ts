@@ -99,7 +99,8 @@ ${print(farewell(script))}
 const deactivate = `\\unalias deactivate 2>/dev/null
 \\eval 'deactivate() {
   PATH=:$PATH:
-  case $PATH in *":$VIRTUAL_ENV/bin:"*) PATH=\${PATH%%":$VIRTUAL_ENV/bin:"*}:\${PATH#*":$VIRTUAL_ENV/bin:"} ;; esac
+  set -- ":$VIRTUAL_ENV/${isWindows ? 'Scripts' : 'bin'}:"
+  case $PATH in *"$1"*) PATH=\${PATH%%"$1"*}:\${PATH#*"$1"} ;; esac
   PATH=\${PATH#:} PATH=\${PATH%:}
   unset VIRTUAL_ENV VIRTUAL_ENV_PROMPT
 }'`;
