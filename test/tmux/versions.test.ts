@@ -81,12 +81,10 @@ describe('a server that behaves like tmux 3.7', () => {
     await runsAfterCapitalE(server, agent);
   });
 
-  it('would run the last command again, altered, if it were taken for tmux 3.6', async () => {
+  it('would type its control keys as text, if it were taken for tmux 3.6', async () => {
     const { server, agent } = await begin({ ...like37, version: '3.6a' });
-    server.tmux('send-keys', '-t', '%0', 'echo ONCE', 'Enter');
-    await server.shows(/^ONCE\nprompt>/m);
-    await agent.call('run_command', { command: 'echo mine', timeout: 0.01 });
-    await server.shows(/^echo ON\w+U \. /m);
+    await agent.call('run_command', { command: 'echo mine', timeout: 1 });
+    await server.shows(/\^U eval /);
   });
 
   it('gets input unchanged from every tool, also while a read-only client watches', async () => {
