@@ -5,7 +5,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureFromConda } from '../../scripts/programs';
 import { shared } from './editor';
-import { afterTest, scratchFolder } from './scratch';
+import { scratchFolder } from './scratch';
 import { checkCommands, commandsFor, repositoryOf } from './shells';
 import { startTmux } from './tmux';
 
@@ -90,7 +90,7 @@ export const setUps = {
   'a slow start': ({ syntax }) => ({ lines: syntax === 'powershell' ? 'Start-Sleep 5' : 'sleep 2' }),
   'a question at start': ({ question }) => {
     const answered = join(shared.editor.profile.home, 'answered');
-    afterTest(() => rmSync(answered, { force: true }));
+    rmSync(answered, { force: true });
     const check = () => assert.equal(existsSync(answered) ? readFileSync(answered, 'utf8') : '', '');
     return { lines: question, noPrompt: true, check };
   },
