@@ -20,6 +20,11 @@ const plainQuestion =
 /** How the usual prompt libraries begin a question, or point at a choice. */
 const menuLine = /^\s*[?◆❯] /m;
 
+/** Whether this output has turned to the alternate screen, and not back. */
+export function endsFullScreen(output: string): boolean {
+  return output.lastIndexOf('\x1b[?1049h') > output.lastIndexOf('\x1b[?1049l');
+}
+
 /** What the user is told when a command asks for a password. */
 export function passwordCall(command: string): string {
   return `"${shorten(plainLine(command), 80)}" asks for a password.`;
@@ -63,7 +68,7 @@ export class InputWatch {
         ?.split('\r')
         .findLast((part) => part.trim()) ?? '';
     const hasReader = tty === undefined ? undefined : probe.hasReader(tty);
-    const isFullScreen = tail.lastIndexOf('\x1b[?1049h') > tail.lastIndexOf('\x1b[?1049l');
+    const isFullScreen = endsFullScreen(tail);
     const hasMenu = menuLine.test(lines.slice(-15).join('\n'));
     if (hasReader === false && !line && !isFullScreen && !hasMenu) return undefined;
 

@@ -168,7 +168,7 @@ export class Opener implements Disposable {
     const note =
       why &&
       `This ran in ${name} with no start-up file, since the usual terminal gave no prompt to type at: ${why}.`;
-    if (note && !interpreterFor(terminals.host.defaultShell())) order.attendant?.tell(note);
+    if (note && !shell.interpreter) order.attendant?.tell(note);
     const direct = { note, interpreter: shell.interpreter };
     // Nothing tells of a bare shell's prompt on Windows, or of a bare PowerShell's on macOS.
     if (why && terminals.host.typesIntoNewTerminals() && !isWindows && shell.shell !== 'powershell') {

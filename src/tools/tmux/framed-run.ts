@@ -4,7 +4,12 @@ import { watchFolder } from '../../system/files';
 import { isRunning } from '../../system/processes/running';
 import { sizeOfTty, systemTty as probe } from '../../system/tty-state';
 import { asPrinted } from '../../terminals/recording/as-printed';
-import { type AwaitedInput, InputWatch, tailBytes } from '../../terminals/running/input-watch';
+import {
+  type AwaitedInput,
+  endsFullScreen,
+  InputWatch,
+  tailBytes,
+} from '../../terminals/running/input-watch';
 import { Frame } from '../../terminals/script/marks';
 import { OutputFile } from '../../terminals/script/output-file';
 import { RunFolder } from '../../terminals/script/run-folder';
@@ -92,7 +97,7 @@ export async function runFramed(
       if (screen) return { ...screen, ending, awaits, hasBegun };
       const isCut = position > output.length || file.hasSkipped;
       const printed = await asPrinted(Buffer.from(output), () => sizeOfTty(prompt.terminal.tty));
-      const isFullScreen = !ending && output.lastIndexOf('\x1b[?1049h') > output.lastIndexOf('\x1b[?1049l');
+      const isFullScreen = !ending && endsFullScreen(output);
       return {
         lines: printed.lines.slice(isCut ? 1 : 0),
         ending,
