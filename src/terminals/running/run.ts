@@ -1,4 +1,5 @@
 import type { Disposable } from '../../base/events';
+import { Pause } from '../../base/pause';
 import { until } from '../../base/until';
 import { watchFolder } from '../../system/files';
 import { foregroundOf } from '../../system/processes/foreground';
@@ -50,11 +51,11 @@ export class Run {
   onStreamEnd: (exitCode: number | undefined) => void = () => undefined;
   private readonly frame: Frame;
   private readonly diversion: Disposable;
+  private readonly pause: Pause;
   /** The report of the editor's that output now arrives by. */
   private stream?: Sink;
   private isProven = false;
   private hasLeft = false;
-  private wake = (): void => undefined;
 
   /** With `route`, the run is one that began before a reload. */
   constructor(
@@ -64,6 +65,7 @@ export class Run {
     route?: Route,
   ) {
     this.route = route;
+    this.pause = new Pause(parts.terminals.clock);
     this.frame = new Frame(folder.id, route !== undefined);
     this.diversion = parts.recorder.divert(terminal, (line) => this.streamBegan(line));
   }
@@ -82,7 +84,7 @@ export class Run {
     for (let looks = 0; !signal.aborted && !this.terminal.exitStatus && clock.now() < end; looks++) {
       if (this.isProven || (looks > 0 && (await this.folder.has('began')))) return;
       if (looks % 3 === 2) remind?.();
-      await this.rest(lookMs);
+      await this.pause.wait(lookMs);
     }
     await this.discard();
     signal.throwIfAborted();
@@ -110,7 +112,7 @@ export class Run {
         this.unopenedTty = undefined;
         await writeToTty(tty, streamOpening() + readyMark(this.folder.id));
       }
-      await this.rest(this.isProven ? Math.min(looks, lookMs) : lookMs);
+      await this.pause.wait(this.isProven ? Math.min(looks, lookMs) : lookMs);
     }
     this.route = this.isProven ? 'stream' : 'pipe';
     if (this.route === 'pipe') this.frame.phase = 'inside';
@@ -122,7 +124,8 @@ export class Run {
 
   /** Waits for the end. `shellPid` is the shell that runs the script. */
   async follow(tracked: Tracked, shellPid: number, hooks: Hooks = {}): Promise<Ending> {
-    const watcher = watchFolder(this.folder.path, (name) => name === 'done' && this.wake());
+    this.pause.reset();
+    const watcher = watchFolder(this.folder.path, (name) => name === 'done' && this.pause.cut());
     return this.lookUntilEnd(tracked, shellPid, hooks).finally(() => watcher?.close());
   }
 
@@ -130,7 +133,7 @@ export class Run {
   leave(): void {
     this.hasLeft = true;
     this.diversion.dispose();
-    this.wake();
+    this.pause.cut();
   }
 
   async discard(): Promise<void> {
@@ -165,7 +168,7 @@ export class Run {
         this.hasGap = true;
         hasReopened = tracked.tty !== undefined && (await writeToTty(tracked.tty, streamOpening()));
       }
-      if (this.frame.phase !== 'after' || looks > 0) await this.rest(lookMs);
+      if (this.frame.phase !== 'after' || looks > 0) await this.pause.wait(lookMs);
     }
     return 'left';
   }
@@ -180,7 +183,7 @@ export class Run {
         if (this.stream !== stream) return;
         this.stream = undefined;
         this.onStreamEnd(this.frame.exitCode);
-        this.wake();
+        this.pause.cut();
       },
     };
     this.stream = stream;
@@ -192,13 +195,13 @@ export class Run {
 
   private proved(): void {
     this.isProven = true;
-    this.wake();
+    this.pause.cut();
   }
 
   private take(text: string): void {
     const output = this.frame.take(text);
     if (output) this.onOutput(output);
-    if (this.frame.phase === 'after') this.wake();
+    if (this.frame.phase === 'after') this.pause.cut();
   }
 
   private async lastOutput(file: OutputFile | undefined): Promise<void> {
@@ -219,15 +222,5 @@ export class Run {
     const { shellProcess } = await foregroundOf(this.parts.terminals.processes, pid);
     // Windows has no foreground to go by.
     return shellProcess?.pid !== shellPid || shellProcess.foreground === undefined;
-  }
-
-  private rest(ms: number): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = this.parts.terminals.clock.after(ms, resolve);
-      this.wake = () => {
-        timer.dispose();
-        resolve();
-      };
-    });
   }
 }

@@ -1,4 +1,5 @@
 import { systemClock as clock } from '../../base/clock';
+import { Pause } from '../../base/pause';
 import { until } from '../../base/until';
 import { watchFolder } from '../../system/files';
 import { isRunning } from '../../system/processes/running';
@@ -63,25 +64,18 @@ export async function runFramed(
     return frame.phase === 'after';
   };
   const isPipeOurs = async (): Promise<boolean> => (await pipe?.isOpen()) ?? false;
-  let wake = (): void => undefined;
-  let isDone = false;
-  const watcher = watchFolder(folder.path, (name) => name === 'done' && ((isDone = true), wake()));
-  tmux.signal?.addEventListener('abort', () => wake());
+  const hasAllOutput = async (): Promise<boolean> =>
+    frame.phase === 'after' || (await readOn()) || !(await isPipeOurs());
+  const pause = new Pause(clock);
+  const watcher = watchFolder(folder.path, (name) => name === 'done' && pause.cut());
+  tmux.signal?.addEventListener('abort', pause.cut);
   try {
     await sendText(tmux, pane, folder.keys(indent), { before: pipe ? [pipe.opening] : [] });
     for (;;) {
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, isDone ? 0 : Math.min(lookMs, leftMs()));
-        wake = () => (clearTimeout(timer), resolve());
-      });
-      isDone = false;
+      await pause.wait(Math.min(lookMs, leftMs()));
       tmux.signal?.throwIfAborted();
       const [ending] = await Promise.all([folder.ending(), readOn(), isPipeOurs()]);
-      await until(
-        async () => frame.phase === 'after' || (await readOn()) || !ending || !(await isPipeOurs()),
-        lastOutputMs,
-        1,
-      );
+      if (ending) await until(hasAllOutput, lastOutputMs, 1);
       if (!ending && !isRunning(prompt.pid)) throw new Error(`Pane ${pane} died before the command ended.`);
       const screen =
         frame.phase === 'after' || (await isPipeOurs())
