@@ -28,10 +28,9 @@ function pythonTypesActivation(): boolean {
 export function withProfileVariables(own: Record<string, string> = {}): vscode.TerminalOptions['env'] {
   if (Object.keys(own).length === 0) return undefined;
   const name = setting(`terminal.integrated.defaultProfile.${systemName()}`) ?? '';
-  const { env } = asObject(setting(`terminal.integrated.profiles.${systemName()}`)[name]);
-  const variables = Object.entries(asObject(env)).map(
-    ([key, value]) => [key, asString(value) ?? null] as const,
-  );
+  const variables = setting(`terminal.integrated.profiles.${systemName()}`)
+    .flatMap((profiles) => Object.entries(asObject(asObject(profiles[name]).env)))
+    .map(([key, value]) => [key, asString(value) ?? null] as const);
   return { ...Object.fromEntries(variables), ...own };
 }
 

@@ -61,13 +61,16 @@ describe('shells, as people have set them up', () => {
     });
   }
 
-  it("gives a command and an agent the variables of the user's terminal profile", async () => {
-    await shared.window.useShell(shells.sh.path(), { env: { FROM_PROFILE: 'yes' } });
+  it("gives a command and an agent the variables of the terminal profile, the workspace's too", async () => {
+    const path = shells.sh.path();
+    await shared.window.useShell(path, { env: { USERS: 'yes', BOTH: 'user' } });
+    const profiles = `terminal.integrated.profiles.${process.platform === 'darwin' ? 'osx' : 'linux'}`;
+    await shared.window.set(profiles, { [path]: { path, env: { BOTH: 'workspace' } } }, 2);
     await shared.window.set('termspan.agents', [
-      { id: 'mine', command: 'sh', args: ['-c', 'echo $FROM_PROFILE $OWN'], env: { OWN: 'too' } },
+      { id: 'mine', command: 'sh', args: ['-c', 'echo $USERS $BOTH $OWN'], env: { OWN: 'too' } },
     ]);
-    assert.equal((await run('echo $FROM_PROFILE')).output, 'yes');
-    assert.match((await agent.call('start_agent', { agent: 'mine', prompt: 'x' })).note, /yes too/);
+    assert.equal((await run('echo $USERS')).output, 'yes');
+    assert.match((await agent.call('start_agent', { agent: 'mine', prompt: 'x' })).note, /yes workspace too/);
   });
 
   it('runs a command after a change of folder that takes six seconds', async () => {

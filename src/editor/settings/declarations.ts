@@ -45,6 +45,12 @@ const narrowingList: Declaration<{ user: string[]; workspace?: string[] }> = {
   }),
 };
 
+/** The user's profiles, and then the workspace's. The editor applies both to every terminal, so neither widens anything. */
+const terminalProfiles: Declaration<Record<string, unknown>[]> = {
+  setBy: 'anyone',
+  resolve: ({ user, workspace }) => [user, workspace].map(asObject),
+};
+
 /** Whatever is not a list of names becomes a name, so a mistake is reported rather than passed over. */
 function names(value: unknown): string[] {
   return [value].flat().map((name) => (typeof name === 'string' ? name : JSON.stringify(name)));
@@ -85,9 +91,9 @@ export const declarations = {
   'terminal.integrated.defaultProfile.linux': anyone(asString),
   'terminal.integrated.defaultProfile.osx': anyone(asString),
   'terminal.integrated.defaultProfile.windows': anyone(asString),
-  'terminal.integrated.profiles.linux': userOnly(asObject),
-  'terminal.integrated.profiles.osx': userOnly(asObject),
-  'terminal.integrated.profiles.windows': userOnly(asObject),
+  'terminal.integrated.profiles.linux': terminalProfiles,
+  'terminal.integrated.profiles.osx': terminalProfiles,
+  'terminal.integrated.profiles.windows': terminalProfiles,
   'terminal.integrated.tabs.allowAgentCliTitle': anyone(isTrue),
   'terminal.integrated.tabs.title': anyone(String),
   'python.terminal.activateEnvironment': anyone(asIs),
