@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import { setImmediate as turn } from 'node:timers/promises';
-import { Emitter } from '../../src/base/events';
 import { Terminals } from '../../src/terminals/terminals';
 import { fakeClock } from './clock';
+import { terminalList } from './terminal-host';
 
 /** A process table that a test fills. A process that is given no start is younger than this one. */
 export function fakeProcesses() {
@@ -45,20 +45,8 @@ export const fakeProbe = ({ modes, reader, wait, files, threads } = {}) => ({
 
 /** An editor's terminals, with no editor. */
 export function fakeTerminals({ clock = fakeClock(), processes = fakeProcesses() } = {}) {
-  const events = Object.fromEntries(
-    ['Open', 'Close', 'Change', 'Activate', 'StartCommand', 'EndCommand', 'ChangeEditorArea'].map((name) => [
-      name,
-      new Emitter(),
-    ]),
-  );
-  const state = {
-    all: [],
-    active: undefined,
-    renames: undefined,
-    inEditorArea: [],
-    nextPid: 100,
-    onCreate: undefined,
-  };
+  const list = terminalList({ renames: undefined, inEditorArea: [], nextPid: 100, onCreate: undefined });
+  const { events, state } = list;
   const command = (terminal, line) => {
     const stream = new PassThrough({ encoding: 'utf8' });
     const execution = { commandLine: { value: line }, read: () => stream };
@@ -87,12 +75,7 @@ export function fakeTerminals({ clock = fakeClock(), processes = fakeProcesses()
       typed: [],
       shellIntegration: integration ? { cwd: { fsPath: options.cwd ?? '/project' } } : undefined,
       sendText: (text) => terminal.typed.push(text),
-      show: () => events.Activate.fire((state.active = terminal)),
-      dispose(code?) {
-        terminal.exitStatus = { code };
-        state.all = state.all.filter((other) => other !== terminal);
-        events.Close.fire(terminal);
-      },
+      dispose: (code?) => list.remove(terminal, code),
       /** The user runs a command. */
       run(line) {
         const started = command(terminal, line);
@@ -100,18 +83,13 @@ export function fakeTerminals({ clock = fakeClock(), processes = fakeProcesses()
         return started;
       },
     };
-    state.all.push(terminal);
-    events.Open.fire(terminal);
-    return terminal;
+    return list.add(terminal);
   };
   const host = {
-    ...Object.fromEntries(Object.entries(events).map(([name, { event }]) => [`onDid${name}`, event])),
-    all: () => state.all,
-    active: () => state.active,
+    ...list.host,
     create: (options) => create({ ...options, ...state.onCreate }),
     defaultShell: () => '/bin/bash',
     typesIntoNewTerminals: () => false,
-    isClosedByShutdown: () => false,
     hasEditorAreaTerminals: () => state.inEditorArea.length > 0,
     isInFrontOfEditorArea: (terminal) => state.inEditorArea.at(-1) === terminal,
     renameActive: async (name) => ((state.renames ?? state.active).name = name),

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { systemClock } from '../../src/base/clock';
-import { Emitter } from '../../src/base/events';
 import { systemProcesses } from '../../src/system/processes/system';
 import { Recorder } from '../../src/terminals/recording/recorder';
 import { TerminalActivity } from '../../src/terminals/running/activity';
@@ -15,14 +14,14 @@ import { Runs } from '../../src/terminals/running/runs';
 import { Terminals } from '../../src/terminals/terminals';
 import { afterTest } from './scratch';
 import { writeStartUp } from './shells';
+import { terminalList } from './terminal-host';
 import { startTmux } from './tmux';
 
 /** As the editor does, it reports the output between OSC 633's C and D, unless `state.streams` is off. */
 export function ptyTerminals(shell, startUp = shell.defines) {
   const server = startTmux(undefined, { prepare: (home) => writeStartUp(home, shell, startUp) });
-  const names = ['Open', 'Close', 'Change', 'Activate', 'StartCommand', 'EndCommand'];
-  const events = Object.fromEntries(names.map((name) => [name, new Emitter()]));
-  const state = { all: [], active: undefined, streams: true, python: false, made: 0 };
+  const list = terminalList({ streams: true, python: false, made: 0 });
+  const { events, state } = list;
 
   const report = (terminal, text) => {
     for (const piece of text.split(/(\x1b\]633;[CD][^\x07]*\x07)/)) {
@@ -64,27 +63,19 @@ export function ptyTerminals(shell, startUp = shell.defines) {
       creationOptions: { name },
       screen: () => server.screen(pane),
       sendText: (text) => server.tmux('send-keys', '-t', pane, '-l', text),
-      show: () => events.Activate.fire((state.active = terminal)),
       dispose() {
         if (terminal.exitStatus) return;
         server.tmux('kill-pane', '-t', pane);
-        terminal.exitStatus = {};
-        state.all = state.all.filter((other) => other !== terminal);
-        events.Close.fire(terminal);
+        list.remove(terminal);
       },
     };
-    state.all.push(terminal);
-    events.Open.fire(terminal);
-    return terminal;
+    return list.add(terminal);
   };
   const host = {
-    ...Object.fromEntries(Object.entries(events).map(([name, { event }]) => [`onDid${name}`, event])),
-    all: () => state.all,
-    active: () => state.active,
+    ...list.host,
     create,
     defaultShell: shell.path,
     typesIntoNewTerminals: () => state.python,
-    isClosedByShutdown: () => false,
   };
   const runsFolder = join(server.folder, 'run', 'runs');
   const editor = { server, state, host, runsFolder };
