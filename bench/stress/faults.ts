@@ -9,7 +9,8 @@ export async function faults({ editor, window, model }) {
   const { runtime, home, env } = editor.profile;
   const agent = await window.agent();
   await agent.tools();
-  rmSync(runtime, { recursive: true });
+  // The window may be writing a row into it at that moment.
+  await waitFor('the folder to go', () => (rmSync(runtime, { recursive: true }), true));
   await agent.call('set_session_title', { title: 'Still here' });
   await waitFor('the endpoint', window.endpoint);
   await (await window.agent()).call('list_terminals');
