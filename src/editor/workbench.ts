@@ -16,6 +16,7 @@ import { systemTitleWriter } from '../system/title-writer';
 import { Recorder } from '../terminals/recording/recorder';
 import { TerminalActivity } from '../terminals/running/activity';
 import { Commands } from '../terminals/running/commands';
+import { runningTitle } from '../terminals/running/display';
 import { passwordCall } from '../terminals/running/input-watch';
 import { Opener } from '../terminals/running/opener';
 import { Owners } from '../terminals/running/owners';
@@ -121,7 +122,13 @@ export function buildWorkbench(
   );
   const templateOffer = new TemplateOffer(sequences, context.globalState);
   const titles = own(
-    new Titles({ terminals, sequences, log, occupants: (id) => occupantsOf(roster.in(id)) }),
+    new Titles({
+      terminals,
+      sequences,
+      log,
+      occupants: (id) => occupantsOf(roster.in(id)),
+      commandTitle: (tracked) => runningTitle(recorder.of(tracked)),
+    }),
   );
   const disclosure = own(new Disclosure(context.workspaceState, workspaceFolders));
   const stage = own(

@@ -133,8 +133,11 @@ describe('terminal tools', () => {
     const asked = await run(`ssh-keygen -q -t ed25519 -f ${window.editor.profile.root}/key`);
     assert.deepEqual([asked.waiting_for_input, asked.running], [true, true]);
     await window.toast(/ssh-keygen.*asks for a password/).waitFor();
+    const terminal = window.terminalOf(asked.terminal);
+    await terminal.named(/^🔔 Run: ssh-keygen/);
     await window.page.screenshot({ path: join(artifacts, 'password.png') });
-    await window.terminalOf(asked.terminal).show();
+    await terminal.show();
+    await terminal.named(/^Run: ssh-keygen/);
     await window.page.keyboard.press('Enter');
     await window.shows(/again/);
     await window.page.keyboard.press('Enter');

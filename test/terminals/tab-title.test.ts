@@ -41,6 +41,7 @@ function editor({
     expectsEcho: () => tab.support !== 'never',
     reportOverwrite: (title) => tab.overwrites.push(title),
     hasOrdinaryName: async () => name() === tab.process,
+    commandTitle: () => undefined,
     async write(titles) {
       tab.writes.push(titles);
       clock.at(tab.lagMs, () => titles.forEach(receive));

@@ -27,7 +27,13 @@ describe("a window's titles", () => {
     await sequences.load();
     const occupants = (id) =>
       wanted.has(id) ? [{ name: 'A', isChosen: true, titledAt: 1, mark: '◐', title: wanted.get(id) }] : [];
-    titles = new Titles({ terminals: editor.terminals, sequences, log: { info() {} }, occupants });
+    titles = new Titles({
+      terminals: editor.terminals,
+      sequences,
+      log: { info() {} },
+      occupants,
+      commandTitle: ({ terminal }) => terminal.commandTitle,
+    });
     titles.onDidFail(() => failures++);
   });
   afterEach(() => titles.dispose());
@@ -48,6 +54,14 @@ describe("a window's titles", () => {
     wanted.clear();
     await titles.refresh(terminal.tracked.id);
     assert.equal(terminal.name, 'bash');
+  });
+
+  it("give way again to the title of an agent's running command", async () => {
+    const terminal = Object.assign(await editor.open(), { commandTitle: 'Run: make' });
+    await title(terminal, 'Task');
+    wanted.clear();
+    await titles.refresh(terminal.tracked.id);
+    assert.equal(terminal.name, 'Run: make');
   });
 
   it('wait for a visit where sequences do not show, and appear once the setting lets them', async () => {

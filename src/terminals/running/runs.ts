@@ -1,5 +1,4 @@
 import { tabText } from '../../base/editor-text';
-import { plainLine, shorten, spelledOut } from '../../base/text';
 import { until } from '../../base/until';
 import { exists } from '../../system/files';
 import type { HostTerminal } from '../host';
@@ -9,6 +8,7 @@ import type { Display } from '../script/job';
 import type { Tracked } from '../terminals';
 import type { Prompt } from './activity';
 import type { Commands } from './commands';
+import { commandPreview, commandTitle } from './display';
 import type { Opener, OpenerParts, Order, Started } from './opener';
 import type { Owner, Owners } from './owners';
 import { LineNotTaken } from './run';
@@ -34,8 +34,6 @@ const maxOwned = 16;
 /** How long a named terminal gets to reach its prompt: one that has just opened, and any other. */
 const newPromptMs = 15_000;
 const promptMs = 1_500;
-const preview = { lines: 10, chars: 1_000 };
-const titleChars = 40;
 
 const passwordNote =
   'It asks for a password, and the user has been told. Wait for them with wait_for_terminal and this cursor.';
@@ -171,12 +169,9 @@ export class Runs {
   }
 
   private displayOf(command: string, keepsTitle: boolean): Display {
-    const lines = shorten(command.trim(), preview.chars).replaceAll('\t', ' ').split('\n');
-    const shown = lines.length > preview.lines ? [...lines.slice(0, preview.lines), '…'] : lines;
-    const title = tabText(`Run: ${shorten(plainLine(lines.join(' ')), titleChars)}`);
     return {
-      preview: spelledOut(shown.join('\n')).toWellFormed().replaceAll('\n', '\r\n'),
-      title: this.parts.titlesReachTabs() ? title : undefined,
+      preview: commandPreview(command),
+      title: this.parts.titlesReachTabs() ? commandTitle(command) : undefined,
       keepsTitle,
     };
   }

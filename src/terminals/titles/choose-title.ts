@@ -20,11 +20,11 @@ export interface Occupant {
 
 /**
  * Whose title a tab shows, and with which mark. One that needs the user comes first, and otherwise the latest
- * title. `shell` names the tab when a script with no title has called the user.
+ * title. `usual` names the tab when a script with no title has called the user.
  */
 export function chooseTitle(
   occupants: Occupant[],
-  shell: string,
+  usual: string,
 ): (Omit<DesiredTitle, 'isCurrent'> & { owner: Occupant }) | undefined {
   const present = occupants.filter((one) => one.title ?? (one.isAgent || one.mark));
   const calling = present.filter((one) => one.needsUser);
@@ -34,7 +34,7 @@ export function chooseTitle(
   if (!owner) return undefined;
   return {
     owner,
-    text: owner.title ?? (owner.process || owner.isAgent ? owner.name : shell),
+    text: owner.title ?? (owner.process || owner.isAgent ? owner.name : usual),
     // A mark is always that of the agent whose title it stands before.
     mark: owner.mark,
     pinWhen: pinRuleOf(owner),

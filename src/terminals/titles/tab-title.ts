@@ -14,6 +14,8 @@ export interface TabHost {
   expectsEcho(): boolean;
   /** It is named after its shell or its program, so it is not pinned. */
   hasOrdinaryName(): Promise<boolean>;
+  /** The title of an agent's command that runs there, which comes back when ours is taken off. */
+  commandTitle(): string | undefined;
   /** The terminal is older than this extension host, so it may show one of our titles already. */
   restored: boolean;
   /** Sets these titles in turn, as a program in the terminal would. False if they could not be written. */
@@ -195,7 +197,7 @@ export class TabTitle {
   private async clear(): Promise<void> {
     // An agent may have exited during a reload, and left a title that this extension host did not write.
     const mayBeLeftOver = this.isFirstUpdate && this.host.restored && this.host.support() !== 'never';
-    if (this.written.length > 0 || mayBeLeftOver) await this.host.write([blank]);
+    if (this.written.length > 0 || mayBeLeftOver) await this.host.write([this.host.commandTitle() ?? blank]);
     this.written = [];
     this.overwrittenAt = [];
     this.state = this.state.is === 'pinned' ? { is: 'pinned', text: '' } : { is: 'ordinary' };

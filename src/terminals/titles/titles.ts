@@ -36,6 +36,8 @@ export class Titles implements Disposable {
       sequences: Sequences;
       log: Log;
       occupants(terminal: string): Occupant[];
+      /** The title that an agent's running command has given this tab. */
+      commandTitle(tracked: Tracked): string | undefined;
     },
   ) {
     const { terminals, sequences } = parts;
@@ -125,6 +127,7 @@ export class Titles implements Disposable {
       wrapsTitle: () => sequences.areWrapped(),
       expectsEcho: () => sequences.reachTabs() && !terminal.creationOptions.name,
       hasOrdinaryName: () => this.hasOrdinaryName(tracked),
+      commandTitle: () => this.parts.commandTitle(tracked),
       // A closed terminal's tty may be another's by now.
       write: async (titles) => !terminal.exitStatus && sequences.writer.write(tracked, titles),
       roundTrip: async () => terminals.host.roundTrip(),
@@ -137,9 +140,10 @@ export class Titles implements Disposable {
     };
   }
 
-  private desiredFor({ id, program }: Tracked): DesiredTitle | undefined {
+  private desiredFor(tracked: Tracked): DesiredTitle | undefined {
     const { processes } = this.parts.terminals;
-    const chosen = chooseTitle(this.parts.occupants(id), parse(program).name || 'Terminal');
+    const usual = this.parts.commandTitle(tracked) ?? (parse(tracked.program).name || 'Terminal');
+    const chosen = chooseTitle(this.parts.occupants(tracked.id), usual);
     if (!chosen) return undefined;
     const { owner, text, mark, pinWhen } = chosen;
     return {

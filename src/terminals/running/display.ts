@@ -1,0 +1,27 @@
+// How an agent's command looks to the user.
+import { tabText } from '../../base/editor-text';
+import { plainLine, shorten, spelledOut } from '../../base/text';
+import type { Recording } from '../recording/recording';
+
+const preview = { lines: 10, chars: 1_000 };
+const titleChars = 40;
+
+function firstLines(command: string): string[] {
+  return shorten(command.trim(), preview.chars).replaceAll('\t', ' ').split('\n');
+}
+
+/** What is printed in the terminal before the command runs. */
+export function commandPreview(command: string): string {
+  const lines = firstLines(command);
+  const shown = lines.length > preview.lines ? [...lines.slice(0, preview.lines), '…'] : lines;
+  return spelledOut(shown.join('\n')).toWellFormed().replaceAll('\n', '\r\n');
+}
+
+export function commandTitle(command: string): string {
+  return tabText(`Run: ${shorten(plainLine(firstLines(command).join(' ')), titleChars)}`);
+}
+
+/** The title of the agent's command that is running in a terminal, if one is. */
+export function runningTitle({ current }: Recording): string | undefined {
+  return current?.own && current.running ? commandTitle(current.command) : undefined;
+}
