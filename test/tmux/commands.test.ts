@@ -39,10 +39,8 @@ for (const [name, shell] of Object.entries(shells)) {
         [`git -C ${repository} commit -q --amend --allow-empty`, 0, ''],
       ]);
       await checkRandomCommands(run, shell, 25);
-      assert.deepEqual(
-        [readdirSync(join(server.folder, 'run', 'runs')), server.value('%0', 'pane_pipe')],
-        [[], '0'],
-      );
+      assert.equal(server.value('%0', 'pane_pipe'), '0');
+      await waitFor('no files', () => readdirSync(join(server.folder, 'run', 'runs')).length === 0);
     });
 
     it('says that a command waits for input, but not that a slow one does', async () => {

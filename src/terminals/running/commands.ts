@@ -198,7 +198,8 @@ export class Commands implements Disposable {
     }
     noteGap();
     this.running.delete(run);
-    void run.discard();
+    run.leave();
+    run.folder.removeSoon();
     activity.ended(tracked.terminal);
     recording.end(execution, exitCode);
   }

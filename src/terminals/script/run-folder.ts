@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { closeSync, constants, mkdirSync, openSync, renameSync, writeFileSync, writeSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { closeSync, constants, mkdirSync, openSync, renameSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { until } from '../../base/until';
 import { exists, readBytes, whileBusy } from '../../system/files';
@@ -123,7 +122,14 @@ export class RunFolder {
       () => false,
     );
     if (!isWindows) tell(join(moved, 'go'), 'stop');
-    await removeAll(hasMoved ? moved : this.path);
+    const path = hasMoved ? moved : this.path;
+    // What cannot be removed now is left to the next sweep.
+    await whileBusy(async () => rmSync(path, { recursive: true, force: true })).catch(() => undefined);
+  }
+
+  /** For a run that is over. The agent gets its result first. */
+  removeSoon(): void {
+    setImmediate(() => void this.remove());
   }
 
   /** Empty if it is not there. */
@@ -143,8 +149,4 @@ function tell(pipe: string, word: string): boolean {
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
-}
-
-async function removeAll(path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
 }

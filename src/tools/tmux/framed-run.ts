@@ -104,7 +104,8 @@ export async function runFramed(
   } finally {
     watcher?.close();
     await pipe?.close();
-    await folder.remove();
+    if (frame.phase === 'after') folder.removeSoon();
+    else await folder.remove();
   }
 }
 
