@@ -28,7 +28,8 @@ function pythonTypesActivation(): boolean {
 export function withProfileVariables(own: Record<string, string> = {}): vscode.TerminalOptions['env'] {
   if (Object.keys(own).length === 0) return undefined;
   const name = setting(`terminal.integrated.defaultProfile.${systemName()}`) ?? '';
-  const variables = setting(`terminal.integrated.profiles.${systemName()}`)
+  const { user, workspace } = setting(`terminal.integrated.profiles.${systemName()}`);
+  const variables = (vscode.workspace.isTrusted ? [user, workspace] : [user])
     .flatMap((profiles) => Object.entries(asObject(asObject(profiles[name]).env)))
     .map(([key, value]) => [key, asString(value) ?? null] as const);
   return { ...Object.fromEntries(variables), ...own };

@@ -1,4 +1,4 @@
-import { asObject, asString } from '../../base/json';
+import { asObject, asString, type JsonObject } from '../../base/json';
 
 /** A setting's value at each level, unmerged. A repository or an agent can write the workspace's. */
 export interface Levels {
@@ -45,10 +45,10 @@ const narrowingList: Declaration<{ user: string[]; workspace?: string[] }> = {
   }),
 };
 
-/** The user's profiles, and then the workspace's. The editor applies both to every terminal, so neither widens anything. */
-const terminalProfiles: Declaration<Record<string, unknown>[]> = {
+/** The editor applies a trusted workspace's profiles to every terminal, over the user's. */
+const terminalProfiles: Declaration<Record<'user' | 'workspace', JsonObject>> = {
   setBy: 'anyone',
-  resolve: ({ user, workspace }) => [user, workspace].map(asObject),
+  resolve: ({ user, workspace }) => ({ user: asObject(user), workspace: asObject(workspace) }),
 };
 
 /** Whatever is not a list of names becomes a name, so a mistake is reported rather than passed over. */
