@@ -9,7 +9,7 @@ import { isSameProcess, type ProcessRef } from '../../system/processes/table';
 import { shellOf } from '../../system/shells';
 import { type Exports, parseExports } from '../script/exports';
 import { isScriptShell, type Route, type ScriptShell } from '../script/job';
-import { RunFolder } from '../script/run-folder';
+import { removedEnding, RunFolder } from '../script/run-folder';
 import type { Owned, Owner } from './owners';
 
 const version = 1;
@@ -67,7 +67,7 @@ export async function takeOver(
 ): Promise<{ kept?: StoredTerminal; run?: StoredRun & { folder: RunFolder } }> {
   const found: Awaited<ReturnType<typeof takeOver>> = {};
   for (const { path, isFolder, data } of await entriesIn(runs)) {
-    if (!data || !isSameProcess(processIn(data.terminal), terminal)) continue;
+    if (!data || path.endsWith(removedEnding) || !isSameProcess(processIn(data.terminal), terminal)) continue;
     const run = isFolder ? parseRun(data, terminal) : undefined;
     if (run) found.run = { ...run, folder: new RunFolder(path, run.shell) };
     if (isFolder) continue;
@@ -77,11 +77,15 @@ export async function takeOver(
   return found;
 }
 
-/** Removes what no process can use any more: its maker has ended, and so has its terminal, if it names one. */
+/**
+ * Removes what no process can use any more: its maker has ended, and so has its terminal, if it names one.
+ * It also finishes a removal that failed.
+ */
 export async function sweepRuns(runs: string): Promise<void> {
   for (const { path, maker, isFolder, data } of await entriesIn(runs)) {
     const terminal = processIn(data?.terminal);
-    if (isRunning(maker) || (terminal && isRunning(terminal.pid))) continue;
+    const isInUse = isRunning(maker) || (terminal && isRunning(terminal.pid));
+    if (isInUse && !path.endsWith(removedEnding)) continue;
     await (isFolder ? new RunFolder(path, 'sh').remove() : rm(path, { force: true }));
   }
 }

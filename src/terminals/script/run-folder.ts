@@ -1,5 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { closeSync, constants, mkdirSync, openSync, renameSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { until } from '../../base/until';
 import { exists, readBytes, whileBusy } from '../../system/files';
@@ -14,6 +23,8 @@ import { commandRunner, powerShellScript, runnerPath } from './powershell';
 
 const maxEnvironmentBytes = 2 * 1024 * 1024;
 const readerMs = 5_000;
+/** Ends the name of a folder that is being removed. */
+export const removedEnding = '.removed';
 
 /** What a command has left for the next one. */
 export interface Legacy {
@@ -115,7 +126,7 @@ export class RunFolder {
 
   /** A script that has not been released yet then runs nothing. */
   async remove(): Promise<void> {
-    const moved = `${this.path}.removed`;
+    const moved = this.path + removedEnding;
     // Once the folder has moved, no script can begin to wait. One that waits already is woken.
     const hasMoved = await whileBusy(async () => renameSync(this.path, moved)).then(
       () => true,
@@ -123,11 +134,11 @@ export class RunFolder {
     );
     if (!isWindows) tell(join(moved, 'go'), 'stop');
     const path = hasMoved ? moved : this.path;
-    // What cannot be removed now is left to the next sweep.
+    // A virus scanner can hold a file for longer than this tries. The next sweep then takes the moved folder.
     await whileBusy(async () => rmSync(path, { recursive: true, force: true })).catch(() => undefined);
   }
 
-  /** For a run that is over. The agent gets its result first. */
+  /** For a run that is over. It waits one turn of the event loop, so that a plain result goes out first. */
   removeSoon(): void {
     setImmediate(() => void this.remove());
   }
