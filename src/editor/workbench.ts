@@ -16,7 +16,6 @@ import { systemTitleWriter } from '../system/title-writer';
 import { Recorder } from '../terminals/recording/recorder';
 import { TerminalActivity } from '../terminals/running/activity';
 import { Commands } from '../terminals/running/commands';
-import { runningTitle } from '../terminals/running/display';
 import { passwordCall } from '../terminals/running/input-watch';
 import { Opener } from '../terminals/running/opener';
 import { Owners } from '../terminals/running/owners';
@@ -127,7 +126,7 @@ export function buildWorkbench(
       sequences,
       log,
       occupants: (id) => occupantsOf(roster.in(id)),
-      commandTitle: (tracked) => runningTitle(recorder.of(tracked)),
+      commandTitle: (tracked) => commands.titleOf(tracked),
     }),
   );
   const disclosure = own(new Disclosure(context.workspaceState, workspaceFolders));
@@ -190,6 +189,7 @@ export function buildWorkbench(
     registerProfiles(starter),
     offerToChat(home),
     roster.onDidChange((terminal) => titles.refresh(terminal)),
+    commands.onDidChange(({ id }) => roster.in(id).length > 0 && titles.refresh(id)),
     commands.onDidAskPassword(({ tracked: { id }, command }) =>
       editor
         .notify({ id, terminal: id, name: 'A command' }, passwordCall(command), 'warning')

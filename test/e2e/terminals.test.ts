@@ -147,6 +147,18 @@ describe('terminal tools', () => {
     );
   });
 
+  it('names a tab after its latest command, with and after a call that the user has missed', async () => {
+    const { terminal } = await run('read -s -p "Password: "');
+    const tab = shared.window.terminalOf(terminal);
+    await tab.named(/^🔔 Run: read/);
+    await agent.call('send_to_terminal', { terminal, key: 'C-c' });
+    await waitFor('its end', async () => !(await agent.call('wait_for_terminal', { terminal })).running);
+    assert.equal((await run('echo next')).terminal, terminal);
+    await tab.named('🔔 Run: echo next');
+    await tab.show();
+    await tab.named('Run: echo next');
+  });
+
   for (const signal of ['SIGHUP', 'SIGKILL']) {
     it(`gives no exit code when the shell gets ${signal}`, async () => {
       const { terminal } = await run('true');

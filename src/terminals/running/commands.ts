@@ -1,6 +1,7 @@
 import { type Disposable, disposeAll, Emitter } from '../../base/events';
 import type { Execution } from '../recording/recording';
 import type { Tracked } from '../terminals';
+import { commandTitle } from './display';
 import { type HeldFolder, storeRun, storeTerminal, sweepRuns, takeOver } from './handover';
 import { type AwaitedInput, InputWatch, tailBytes } from './input-watch';
 import type { OpenerParts, Started } from './opener';
@@ -32,6 +33,9 @@ export class Commands implements Disposable {
   private readonly asked = new Emitter<{ tracked: Tracked; command: string }>();
   /** Fires once for each password prompt. */
   readonly onDidAskPassword = this.asked.event;
+  private readonly changed = new Emitter<Tracked>();
+  /** Fires when a command begins in a terminal, and when it ends. */
+  readonly onDidChange = this.changed.event;
   private readonly subscriptions: Disposable[];
 
   constructor(
@@ -70,6 +74,13 @@ export class Commands implements Disposable {
       });
     void this.follow(started, followed, owner, release);
     return followed;
+  }
+
+  /** The title that a command gives this tab. An agent's own terminal keeps it after the end. */
+  titleOf(tracked: Tracked): string | undefined {
+    const { current } = this.parts.recorder.of(tracked);
+    const isTitled = current?.own && (current.running || this.owners.of(tracked.terminal));
+    return isTitled ? commandTitle(current.command) : undefined;
   }
 
   /** Where this agent's last command in a terminal ended, unless the user has taken the shell elsewhere since. */
@@ -185,6 +196,7 @@ export class Commands implements Disposable {
     };
     this.running.add(run);
     this.lastOwner.set(tracked, owner.id);
+    this.changed.fire(tracked);
     noteGap();
     let exitCode: number | undefined;
     try {
@@ -202,6 +214,7 @@ export class Commands implements Disposable {
     run.folder.removeSoon();
     activity.ended(tracked.terminal);
     recording.end(execution, exitCode);
+    this.changed.fire(tracked);
   }
 
   private async inherit(

@@ -1,7 +1,6 @@
 // How an agent's command looks to the user.
 import { tabText } from '../../base/editor-text';
 import { plainLine, shorten, spelledOut } from '../../base/text';
-import type { Recording } from '../recording/recording';
 
 const preview = { lines: 10, chars: 1_000 };
 const titleChars = 40;
@@ -19,9 +18,4 @@ export function commandPreview(command: string): string {
 
 export function commandTitle(command: string): string {
   return tabText(`Run: ${shorten(plainLine(firstLines(command).join(' ')), titleChars)}`);
-}
-
-/** The title of the agent's command that is running in a terminal, if one is. */
-export function runningTitle({ current }: Recording): string | undefined {
-  return current?.own && current.running ? commandTitle(current.command) : undefined;
 }

@@ -14,7 +14,7 @@ export interface TabHost {
   expectsEcho(): boolean;
   /** It is named after its shell or its program, so it is not pinned. */
   hasOrdinaryName(): Promise<boolean>;
-  /** The title of an agent's command that runs there, which comes back when ours is taken off. */
+  /** The title that an agent's command has given the tab, which comes back when ours is taken off. */
   commandTitle(): string | undefined;
   /** The terminal is older than this extension host, so it may show one of our titles already. */
   restored: boolean;

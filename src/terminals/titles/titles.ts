@@ -36,7 +36,7 @@ export class Titles implements Disposable {
       sequences: Sequences;
       log: Log;
       occupants(terminal: string): Occupant[];
-      /** The title that an agent's running command has given this tab. */
+      /** The title that an agent's command has given this tab. */
       commandTitle(tracked: Tracked): string | undefined;
     },
   ) {
