@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { mkdirSync, openSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import spawn from 'cross-spawn';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { isRunning } from '../../src/system/processes/running';
@@ -35,7 +35,6 @@ export class ScratchEditor {
     private readonly options: EditorOptions,
   ) {
     const { password, env } = options;
-    // conda-forge's code-server starts whichever node comes first on PATH, and needs its own.
     const path = [...(options.path ?? []), dirname(program.path)];
     this.profile = createProfile({
       ...options,
@@ -46,9 +45,15 @@ export class ScratchEditor {
     this.install(options.vsix);
   }
 
+  /** conda-forge's code-server starts whichever node comes first on PATH, and hangs on one that is newer than its own. */
+  private get env(): NodeJS.ProcessEnv {
+    const { env } = this.profile;
+    return { ...env, PATH: [dirname(this.program.path), env.PATH].join(delimiter) };
+  }
+
   install(vsix: string): void {
     const args = this.argumentsWith(['--install-extension', vsix, '--force']);
-    const { status, stderr } = spawn.sync(this.program.path, args, { env: this.profile.env });
+    const { status, stderr } = spawn.sync(this.program.path, args, { env: this.env, timeout: startMs });
     if (status !== 0) throw new Error(`The editor did not install ${vsix}: ${String(stderr)}`);
   }
 
@@ -170,7 +175,7 @@ export class ScratchEditor {
     const log = openSync(join(this.profile.root, 'editor.log'), 'a');
     this.children.push(
       spawn(this.program.path, args, {
-        env: this.profile.env,
+        env: this.env,
         cwd: this.profile.root,
         stdio: ['ignore', log, log],
       }),
