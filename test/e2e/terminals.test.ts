@@ -130,6 +130,7 @@ describe('terminal tools', () => {
 
   it('says that ssh-keygen waits for a passphrase, calls the user, and goes on once they have typed it', async () => {
     const { window } = shared;
+    await showSequences();
     const asked = await run(`ssh-keygen -q -t ed25519 -f ${window.editor.profile.root}/key`);
     assert.deepEqual([asked.waiting_for_input, asked.running], [true, true]);
     await window.toast(/ssh-keygen.*asks for a password/).waitFor();
@@ -148,6 +149,7 @@ describe('terminal tools', () => {
   });
 
   it('names a tab after its latest command, with and after a call that the user has missed', async () => {
+    await showSequences();
     const { terminal } = await run('read -s -p "Password: "');
     const tab = shared.window.terminalOf(terminal);
     await tab.named(/^🔔 Run: read/);
