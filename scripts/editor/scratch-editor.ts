@@ -35,10 +35,8 @@ export class ScratchEditor {
     private readonly options: EditorOptions,
   ) {
     const { password, env } = options;
-    const path = [...(options.path ?? []), dirname(program.path)];
     this.profile = createProfile({
       ...options,
-      path,
       env: { ...env, ...(password && { PASSWORD: password }) },
     });
     this.hosts = listenForDrivers(this.profile.env.TERMSPAN_DRIVER);
