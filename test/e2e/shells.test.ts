@@ -62,10 +62,11 @@ describe('shells, as people have set them up', () => {
   }
 
   it("gives a command and an agent the variables of the terminal profile, the workspace's too", async () => {
-    const path = shells.sh.path();
-    const profiles = `terminal.integrated.profiles.${process.platform === 'darwin' ? 'osx' : 'linux'}`;
-    await shared.window.set(profiles, { [path]: { path, env: { BOTH: 'workspace' } } }, 2);
-    await shared.window.useShell(path, { env: { USERS: 'yes', BOTH: 'user' } });
+    await shared.window.useShell(
+      shells.sh.path(),
+      { env: { USERS: 'yes', BOTH: 'user' } },
+      { env: { BOTH: 'workspace' } },
+    );
     await shared.window.set('termspan.agents', [
       { id: 'mine', command: 'sh', args: ['-c', 'echo $USERS $BOTH $OWN'], env: { OWN: 'too' } },
     ]);

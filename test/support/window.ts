@@ -245,8 +245,8 @@ export class Window {
     );
   }
 
-  /** Makes this program the default terminal profile for the rest of the test. */
-  async useShell(path, more = {}) {
+  /** Makes this program the default terminal profile for the rest of the test. The workspace may add to it. */
+  async useShell(path, more = {}, inWorkspace?) {
     const system = process.platform === 'darwin' ? 'osx' : 'linux';
     const choose = (name) =>
       this.run(
@@ -254,7 +254,9 @@ export class Window {
         `terminal.integrated.defaultProfile.${system}`,
         name,
       );
-    await this.set(`terminal.integrated.profiles.${system}`, { [path]: { path, ...more } });
+    const profiles = `terminal.integrated.profiles.${system}`;
+    if (inWorkspace) await this.set(profiles, { [path]: { path, ...inWorkspace } }, 2);
+    await this.set(profiles, { [path]: { path, ...more } });
     await choose(path);
     afterTest(() => choose('bash'));
     await waitFor('the profile', () =>
