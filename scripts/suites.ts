@@ -32,6 +32,7 @@ const onWindows = [
   'wire',
   'bridge/front-ends',
   'bridge/identity',
+  'bridge/peers',
   'bridge/service',
   'bridge/turns',
   'cli/daemon',

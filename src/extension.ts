@@ -2,13 +2,16 @@ import * as vscode from 'vscode';
 import { AgentFinder } from './bridge/agent-finder';
 import type { Host } from './bridge/host';
 import { PaneScanner } from './bridge/pane-scanner';
+import { Peers } from './bridge/peers';
 import { Service } from './bridge/service';
 import { examineWindow } from './editor/doctor';
+import { windowName } from './editor/inspection';
 import { startUp } from './editor/install/start-up';
 import { chooseTools, chooseToolsets } from './editor/pickers';
 import { askForServer } from './editor/server-questions';
 import { buildWorkbench } from './editor/workbench';
 import { takeConnection, takeHook } from './roster/intake';
+import { keyOf } from './roster/roster';
 import { systemProcesses } from './system/processes/system';
 import { policyProblem } from './tools/ports/policy';
 import { runtimeFolder } from './wire/runtime-folder';
@@ -25,8 +28,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const began = performance.now();
   const folder = runtimeFolder();
   const processes = systemProcesses();
-  const workbench = buildWorkbench(context, folder, processes, () => service.tmux);
+  const peers = new Peers(folder);
+  const workbench = buildWorkbench(context, folder, processes, () => service.tmux, peers);
   const { editor, terminalAccess, log, status, settings, terminals, roster, registry, dialogs } = workbench;
+  const { inbox, requests, recorder } = workbench;
   finishWriting = workbench.finishWriting;
 
   const host: Host = {
@@ -38,14 +43,24 @@ export function activate(context: vscode.ExtensionContext): void {
     dist: context.asAbsolutePath('dist'),
     confirm: (question, signal) => dialogs.confirm(question, signal),
     voided: (question, why) => dialogs.voided(question, why),
-    name: () => vscode.workspace.name?.replace(/ \[.*\]$/, '') ?? 'Untitled',
+    name: windowName,
     terminals: () => terminals.list(),
+    keeps: (pane) => roster.get(keyOf({ pane })) !== undefined,
+    shared: {
+      own: () => inbox.own(),
+      onDidChangeOwn: inbox.onDidChangeOwn,
+      isRecording: () => recorder.on,
+      roundTrip: () => terminals.host.roundTrip(),
+      perform: workbench.performForPeer,
+    },
     policy: () => settings.policy(),
     tmux: () => settings.tmux(),
     seen: (caller, event) => takeConnection(roster, caller, event, Date.now()).catch(() => undefined),
     controls: {
       ask: (request, { caller, signal }) => askForServer(dialogs, caller, request, signal),
       doctor: async (_request, { caller }) => ({ findings: await examineWindow(caller, workbench) }),
+      request: ({ agent, id, at, event }, { caller, signal }) =>
+        requests.hold(caller, agent, id, { at, input: event }, signal),
       async hook({ agent, at = Date.now(), event }, { caller }) {
         await takeHook(roster, caller, agent, { at, input: event });
         return {};
@@ -69,6 +84,8 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   context.subscriptions.push(
     panes,
+    peers,
+    service.onDidChangeWindows(() => peers.look()),
     new AgentFinder({ ...workbench, panes }),
     { dispose: () => service.stop() },
     settings.onDidChange(() => service.listsChanged()),
@@ -79,6 +96,12 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   log.info(`Activated in ${(performance.now() - began).toFixed(1)} ms by process ${process.pid}.`);
   setImmediate(
-    () => void Promise.all([service.start(), startUp(context, workbench), checkPolicy(), workbench.sweep()]),
+    () =>
+      void Promise.all([
+        service.start().then(workbench.takeUp),
+        startUp(context, workbench),
+        checkPolicy(),
+        workbench.sweep(),
+      ]),
   );
 }

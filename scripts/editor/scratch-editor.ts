@@ -123,6 +123,21 @@ export class ScratchEditor {
     return driver;
   }
 
+  /** Kills the editor's own processes, as a crash would. The next `open` starts it again on the same profile. */
+  async crash(): Promise<void> {
+    const table = systemProcesses(dist);
+    const isEditors = async (pid: number): Promise<boolean> =>
+      this.children.some((child) => child.pid === pid) ||
+      /--type=|code-server/.test((await table.get(pid))?.argv.slice(0, 8).join(' ').replace(/--(init-file|rcfile) .*/, '') ?? '');
+    const doomed: number[] = [];
+    for (const pid of await this.processes()) if (await isEditors(pid)) doomed.push(pid);
+    for (const pid of doomed) if (isRunning(pid)) process.kill(pid, 'SIGKILL');
+    await this.browser?.close().catch(() => undefined);
+    this.browser = undefined;
+    this.origin = undefined;
+    rmSync(join(this.profile.root, 'editor.log'));
+  }
+
   /** Ends the editor and every process that has its scratch environment, and removes the profile. */
   async close(): Promise<void> {
     await this.browser?.close().catch(() => undefined);

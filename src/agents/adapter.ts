@@ -1,6 +1,8 @@
 import type { JsonObject } from '../base/json';
 import type { Command } from '../system/run';
+import type { PastCommand, PastFiles } from './past';
 import type { Facts, Report } from './report';
+import type { Reply, Request } from './request';
 import type { Account, Subject } from './subject';
 
 /** Everything that differs from one agent to the next. */
@@ -12,7 +14,11 @@ export interface Adapter {
   launch: Launching;
   connect?: Connecting;
   observe?: Observing;
+  answer?: Answering;
+  past?: PastFiles | PastCommand;
   diagnose?: Diagnosing;
+  /** How many times Esc must be pressed to interrupt a turn, if not once. */
+  escapes?: number;
 }
 
 export interface Recognising {
@@ -131,7 +137,7 @@ export type FileChange = TomlEdit | JsonEdit | NewFile;
 export type SetUpChanges = Partial<Record<'connect' | 'allow' | 'hooks' | 'titlesOff', FileChange[]>>;
 
 export interface Observing {
-  /** The variables that `current` reads from the agent's own environment. */
+  /** The variables that choose its account's folders. They are read from the agent's own environment. */
   variables?: string[];
   hook?(input: JsonObject): Facts | undefined;
   /** Reads the fields of a state sequence (OSC 7501). */
@@ -140,6 +146,18 @@ export interface Observing {
   title?(title: string, before: Facts['activity']): Facts | undefined;
   /** What its own files say now, oldest first. Reports that were given before do no harm. */
   current?(subject: Subject): Promise<Report[]>;
+}
+
+/** For an agent that takes the user's answer from a hook, which waits beside the terminal's own prompt. */
+export interface Answering {
+  /** What the hook's input asks. Nothing if the hook must not wait for it. */
+  read(input: JsonObject): Request | undefined;
+  /** What the hook prints for the agent. */
+  print(input: JsonObject, reply: Reply): object;
+  /** False if the hook's environment shows that the agent runs with no prompt for the user. */
+  hasPrompt?(env: NodeJS.ProcessEnv): boolean;
+  /** The agent leaves the hook running after an answer in the terminal, so only its status shows the end. */
+  outlivesPrompt?: boolean;
 }
 
 export interface Diagnosing {

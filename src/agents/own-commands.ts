@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { cleanEnvironment } from '../system/environment';
 import { readBytes } from '../system/files';
 import { type Ran, runProgram } from '../system/run';
 import type { Adapter } from './adapter';
@@ -15,6 +16,13 @@ export async function isRegistered(agent: Adapter, account: Account): Promise<bo
 }
 
 /** Runs one of an agent's own commands, outside any project whose configuration it might read. */
-export function runAgentCommand({ program }: Pick<Adapter, 'program'>, args: string[]): Promise<Ran> {
-  return runProgram({ program, args, cwd: homedir(), timeoutMs: commandMs });
+export function runAgentCommand(
+  { program }: Pick<Adapter, 'program'>,
+  args: string[],
+  env: NodeJS.ProcessEnv = {},
+): Promise<Ran> {
+  return runProgram(
+    { program, args, cwd: homedir(), timeoutMs: commandMs },
+    { ...cleanEnvironment(), ...env },
+  );
 }

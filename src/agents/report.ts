@@ -27,6 +27,8 @@ export interface Facts {
   turn?: TurnState;
   /** The request of a turn that is calling or asking, the answer of a finished one, or why one failed. */
   text?: string;
+  /** More of a request than fits in a sentence, such as a diff. */
+  detail?: string;
   activity?: Activity;
   /** What the user typed to begin the turn. */
   prompt?: string;
@@ -37,6 +39,8 @@ export interface Facts {
   name?: { text: string; chosen: boolean };
   cwd?: string;
   contextTokens?: number;
+  /** As the agent's own --model takes it. */
+  model?: string;
 }
 
 export interface Report extends Facts {

@@ -11,16 +11,22 @@ const neverAsks = /(^|\s)(-a|--ask-for-approval|approval_policy)[\s="']+never\b/
 
 /** An argument or a variable of its launch that turns an agent's permission checks off. */
 export function uncheckedOption({ launch: { args, env = {} } }: Adapter): string | undefined {
-  // An agent of the user's own may be any of the built-in ones under another name.
-  const variables = builtInAgents.flatMap(({ launch }) => launch.uncheckedVariables ?? []);
   const all = [...(args.always ?? []), ...(args.model ?? []), ...args.prompt];
+  return uncheckedArgument(all) ?? uncheckedVariables().find((name) => name in env);
+}
+
+export function uncheckedArgument(args: string[]): string | undefined {
   // An argument may be a whole command line, as after "sh -c".
-  const words = all.flatMap((arg) => arg.split(/\s+/));
+  const words = args.flatMap((arg) => arg.split(/\s+/));
   return (
     words.find((word) => uncheckedFlag.test(word.replace(/^["']|["']$/g, ''))) ??
-    all.find((arg) => uncheckedValue.test(arg) || neverAsks.test(arg)) ??
-    variables.find((name) => name in env)
+    args.find((arg) => uncheckedValue.test(arg) || neverAsks.test(arg))
   );
+}
+
+/** An agent of the user's own may be any of the built-in ones under another name. */
+function uncheckedVariables(): string[] {
+  return builtInAgents.flatMap(({ launch }) => launch.uncheckedVariables ?? []);
 }
 
 /** Whether an agent would take this text for a command of its own, such as /permissions, or for one of the shell's. */

@@ -18,3 +18,7 @@ export interface Image {
 export type Diff = { path: string } & ({ file: string } | { revision: string });
 
 export type Showing = { file: FileView } | { image: Image } | { diff: Diff };
+
+export function pathOf(showing: Showing): string {
+  return ('file' in showing ? showing.file : 'image' in showing ? showing.image : showing.diff).path;
+}

@@ -44,7 +44,11 @@ export class Connection {
     const lineage = (this.lineage.daemonOf && (await this.throughFrontEnd(cwd))) ?? this.lineage;
     const tmux = lineage.tmuxServer && this.tmux();
     const pane = tmux && (this.pane ??= await paneOf(lineage, host.processes, tmux));
-    const { claim, standby, terminal, chain } = await locate(lineage, host, pane && tmux && { pane, tmux });
+    const { claim, standby, terminal, isDetached, chain } = await locate(
+      lineage,
+      host,
+      pane && tmux && { pane, tmux },
+    );
     this.wasRelayed ||= terminal !== undefined && crossesTty(chain);
     const registry = host.registry();
     const agent = agentIn(chain, this.greeting.purpose === 'mcp', registry.agents);
@@ -54,6 +58,7 @@ export class Connection {
       cwd,
       terminal,
       pane,
+      isDetached,
       agent,
     };
     this.lastCaller = caller;

@@ -1,13 +1,27 @@
 import type { Registry } from '../agents/registry';
+import type { Event } from '../base/events';
 import type { Log } from '../base/log';
+import type { Action, ActionResult } from '../roster/actions';
+import type { WindowCards } from '../roster/card';
 import type { ConnectionEvent } from '../roster/intake';
 import type { ProcessTable } from '../system/processes/table';
-import type { Caller, TerminalProcess } from '../tools/ports/caller';
+import type { Caller, PaneRef, TerminalProcess } from '../tools/ports/caller';
 import type { Confirm, Question } from '../tools/ports/confirm';
 import type { Editor } from '../tools/ports/editor';
 import type { Policy } from '../tools/ports/policy';
 import type { TerminalAccess } from '../tools/ports/terminals';
 import type { ControlHandlers } from '../wire/control';
+
+/** What a window offers to the user's other windows. */
+export interface Shared {
+  own(): WindowCards;
+  onDidChangeOwn: Event<void>;
+  /** Whether a program that is no window may read what agents have said. */
+  isRecording(): boolean;
+  /** Resolves once the window itself, and not only its extension host, has shown that it is alive. */
+  roundTrip(): PromiseLike<unknown>;
+  perform(action: Action): Promise<ActionResult>;
+}
 
 /** What the bridge needs from the window that it serves. */
 export interface Host {
@@ -23,6 +37,8 @@ export interface Host {
   registry(): Registry;
   name(): string;
   terminals(): TerminalProcess[];
+  keeps?(pane: PaneRef): boolean;
+  shared: Shared;
   policy: () => Policy;
   tmux(): { enabled: boolean; path: string };
   /** Settles once the caller's record is up to date. It never rejects. */

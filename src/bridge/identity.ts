@@ -7,6 +7,7 @@ import { clientsOf } from './panes';
 
 export interface Whereabouts extends Welcome {
   terminal?: string;
+  isDetached?: boolean;
   /** The processes from the caller up to its terminal or pane. */
   chain: ProcessInfo[];
 }
@@ -14,6 +15,8 @@ export interface Whereabouts extends Welcome {
 export interface Surroundings {
   processes: ProcessTable;
   terminals(): TerminalProcess[];
+  /** Whether this window has the row of the agent in this pane. */
+  keeps?(pane: PaneRef): boolean;
 }
 
 /** With no process table, a lone window serves the tools that need no terminal. Two windows tie. */
@@ -29,12 +32,17 @@ export async function locate(
   if (chain.length === 0) return { claim: blindClaim, chain };
   const direct = terminalAbove(chain, around);
   if (direct) return direct;
-  for (const { pid, activity } of inside ? await clientsOf(inside.pane, inside.tmux) : []) {
+  const clients = inside ? await clientsOf(inside.pane, inside.tmux) : [];
+  for (const { pid, activity } of clients) {
     const terminal = await terminalOf(pid, around);
     // Every window gives the same distance, so the one where the user was last active wins.
     if (terminal) return { claim: { distance: chain.length, activity }, terminal, chain };
   }
-  return { claim: null, standby: Boolean(lineage.tmuxServer ?? lineage.daemonOf), chain };
+  const isDetached = inside && clients.length === 0;
+  // A detached session stays with the window that had it last.
+  if (isDetached && around.keeps?.(inside.pane))
+    return { claim: { distance: chain.length, activity: 0 }, isDetached, chain };
+  return { claim: null, standby: Boolean(lineage.tmuxServer ?? lineage.daemonOf), isDetached, chain };
 }
 
 /** The terminal of this window that a process runs in directly, with no tmux server between. */

@@ -13,7 +13,7 @@ import { terminalOf } from './identity';
 import { socketNamedBy } from './panes';
 
 export interface ScannerParts {
-  terminals: Pick<Terminals, 'list' | 'processes' | 'clock'>;
+  terminals: Pick<Terminals, 'list' | 'processes' | 'clock' | 'pace'>;
   roster: Roster;
   registry(): Registry;
   tmux(): Tmux | undefined;
@@ -42,7 +42,7 @@ const busyMs = 400;
 /** A wrapper can take this long to start its agent. */
 const searchMs = 15_000;
 
-/** tmux passes on neither its panes' titles nor their commands, so a server that a tab is attached to is asked. */
+/** tmux passes on neither its panes' titles nor their commands, so the servers of this window's tabs and rows are asked. */
 export class PaneScanner implements Disposable {
   private readonly servers = new Map<string, Server>();
   private readonly subscription: Disposable;
@@ -99,14 +99,14 @@ export class PaneScanner implements Disposable {
 
   private scanIn(ms: number): void {
     this.timer?.dispose();
-    this.timer = this.parts.terminals.clock.after(ms, () => void this.scan());
+    this.timer = this.parts.terminals.pace.after(ms, () => void this.scan());
   }
 
   private recordsOn(socket: string): AgentRecord[] {
     return this.parts.roster.all().filter(({ pane }) => pane?.socket === socket);
   }
 
-  /** False once no tab here is attached to it. */
+  /** False once no tab here is attached to it, and no row here is of its panes. */
   private async scanServer(socket: string, server: Server): Promise<boolean> {
     const { roster } = this.parts;
     const tmux = this.parts.tmux()?.at({ path: socket });
@@ -137,7 +137,9 @@ export class PaneScanner implements Disposable {
       if (links[0] && terminals.some(Boolean)) await this.scanPane(server, pane, links[0], terminals, at);
       else {
         server.panes.delete(id);
-        if (before.some((record) => record.key === key)) roster.detach(key);
+        if (!links[0] || !before.some((record) => record.key === key)) continue;
+        roster.detach(key);
+        takeOutput(roster, key, [{ title: links[0].pane_title }], at);
       }
     }
     return server.clients.size > 0 || this.recordsOn(socket).length > 0;

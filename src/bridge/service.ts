@@ -2,21 +2,23 @@ import { randomBytes } from 'node:crypto';
 import { type FSWatcher, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { messageOf } from '../base/errors';
+import { Emitter } from '../base/events';
 import { type JsonObject, parseObject } from '../base/json';
 import { exists, watchFolder } from '../system/files';
 import type { Peer } from '../system/peer';
 import { isWindows } from '../system/platform';
 import { answerControl } from '../wire/control';
-import { windowFile } from '../wire/endpoints';
+import { isWindowFile, windowFile } from '../wire/endpoints';
 import { parseGreeting } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { readOneLine, toLine } from '../wire/lines';
 import { Listener } from '../wire/listener';
-import { isReachable, publish, sweepWindows } from '../wire/publisher';
+import { isPublished, isReachable, publish, sweepWindows } from '../wire/publisher';
 import { socketPath } from '../wire/runtime-folder';
 import { Connection } from './connection';
 import type { Host } from './host';
 import { lineageOf } from './lineage';
+import { servePeer } from './sharing';
 import type { WindowServer } from './window-server';
 import { WindowTmux } from './window-tmux';
 
@@ -36,6 +38,9 @@ export class Service {
   private publishing = Promise.resolve();
   private stopped = false;
   private lastRefusal = 0;
+  private readonly windowsChanged = new Emitter();
+  /** Fires when a window may have opened or closed, and once a minute. */
+  readonly onDidChangeWindows = this.windowsChanged.event;
 
   /** `report` hears the outcome of each attempt to publish: a problem, or none. */
   constructor(
@@ -119,16 +124,22 @@ export class Service {
     } as const;
     await publish(listener, { folder, file }, endpoint);
     if (this.stopped) return this.withdraw(true);
-    if (wasWhole && this.watcher) return;
+    if (!wasWhole || !this.watcher) this.watch();
+    this.windowsChanged.fire();
+  }
+
+  private watch(): void {
+    const { folder, pid } = this;
     this.watcher?.close();
     this.watcher = watchFolder(folder, (name) => {
       // The delay lets a cleaner finish removing the folder.
       if (name.startsWith(`${pid}.`)) setTimeout(() => void this.publish(), 200).unref();
+      else if (isWindowFile(name)) this.windowsChanged.fire();
     });
   }
 
-  private withdraw(isPublished = this.listener.isListening): void {
-    if (isPublished) rmSync(windowFile(this.folder, this.pid), { force: true });
+  private withdraw(hasFile = this.listener.isListening): void {
+    if (hasFile) rmSync(windowFile(this.folder, this.pid), { force: true });
     this.listener.close();
   }
 
@@ -157,8 +168,11 @@ export class Service {
     if (!(await hasMore(socket))) return void socket.destroy();
     if (greeting.purpose === 'control') {
       const request = parseObject(await readOneLine(socket, limits.messageBytes, limits.helloMs)) ?? {};
+      if (request.type === 'watch' || request.type === 'act')
+        return servePeer(socket, request, await isPublished(this.folder, pid), host.shared);
       const gone = new AbortController();
-      socket.on('end', () => gone.abort()).resume();
+      for (const event of ['end', 'close']) socket.on(event, () => gone.abort());
+      socket.resume();
       socket.end(toLine(await answerControl(host.controls, request, { caller, signal: gone.signal })));
       return;
     }

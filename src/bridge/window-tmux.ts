@@ -2,17 +2,20 @@ import { join } from 'node:path';
 import { cleanEnvironment } from '../system/environment';
 import { isWindows } from '../system/platform';
 import { findProgram } from '../system/programs';
+import type { Command } from '../system/run';
 import { HelperRunner } from '../tmux/helper-runner';
+import { sendKey, sendText } from '../tmux/input';
 import { ResidentShell } from '../tmux/resident-shell';
 import type { Runner } from '../tmux/runner';
 import { Tmux } from '../tmux/tmux';
 import type { PaneRef } from '../tools/ports/caller';
+import type { Panes } from '../tools/ports/panes';
 import type { Host } from './host';
 
 const rememberMs = 60_000;
 
 /** A window's way to tmux. Finding a caller's tab uses it even while the tmux tools are off. */
-export class WindowTmux {
+export class WindowTmux implements Panes {
   readonly runner: Runner;
   private readonly helper: HelperRunner;
   private readonly shell: ResidentShell;
@@ -39,7 +42,6 @@ export class WindowTmux {
     return path === undefined ? undefined : new Tmux(this.runner, path, {});
   };
 
-  /** Makes a pane the one that its session shows. */
   async showPane({ socket, id }: PaneRef): Promise<void> {
     await this.client()
       ?.at({ path: socket })
@@ -57,9 +59,40 @@ export class WindowTmux {
     return state?.pane_active === '1' && state.window_active === '1';
   }
 
+  async pidOf(pane: PaneRef): Promise<number> {
+    return Number((await this.serverOf(pane).show(pane.id, ['pane_pid'])).pane_pid);
+  }
+
+  paste(pane: PaneRef, text: string): Promise<void> {
+    return sendText(this.serverOf(pane), pane.id, text, { bracket: true });
+  }
+
+  press(pane: PaneRef, key: string): Promise<void> {
+    return sendKey(this.serverOf(pane), pane.id, key, false);
+  }
+
+  async kill(pane: PaneRef): Promise<void> {
+    await this.serverOf(pane).run(['kill-pane', '-t', pane.id]);
+  }
+
+  attachCommand({ socket, id }: PaneRef): Command {
+    return { command: this.required(), args: ['-S', socket, 'attach-session', '-t', id] };
+  }
+
   dispose(): void {
     this.shell.dispose();
     this.helper.dispose();
+  }
+
+  private serverOf({ socket }: PaneRef): Tmux {
+    return new Tmux(this.runner, this.required(), { path: socket });
+  }
+
+  private required(): string {
+    const path = this.path();
+    if (!path)
+      throw new Error(`"${this.host.tmux().path}" was not found. Install tmux, or set termspan.tmux.path.`);
+    return path;
   }
 
   private path(): string | undefined {

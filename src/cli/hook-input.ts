@@ -9,13 +9,13 @@ const maxDepth = 4;
 /** Each byte can take six in JSON, and the whole must fit in one message. */
 const maxTotalBytes = 128 * 1024;
 
-/** What the agent gives its hook on stdin, cut down to what a window can take. */
+/** What the agent gives its hook on stdin. */
 export async function readHookInput(): Promise<JsonObject> {
   const chunks: Buffer[] = [];
   let size = 0;
   process.stdin.on('data', (chunk: Buffer) => (size += chunk.length) <= maxInputBytes && chunks.push(chunk));
   await new Promise((resolve, reject) => process.stdin.on('end', resolve).on('error', reject));
-  return trimmed(parseObject(String(Buffer.concat(chunks))) ?? {});
+  return parseObject(String(Buffer.concat(chunks))) ?? {};
 }
 
 /** A prompt or an answer keeps its head and its tail. Of what is nested, such as a file to write, only the start is kept. */

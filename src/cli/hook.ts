@@ -11,29 +11,40 @@ import { NoAnswer } from '../wire/lines';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes } from './exit';
 import type { BackOff } from './hook-back-off';
-import { readHookInput } from './hook-input';
+import { readHookInput, trimmed } from './hook-input';
 
 /** The last part of a hook's time is for noting that a window has failed, and keeping the event for it. */
 const notingMs = 250;
 /** After these events the agent waits for the user, so a delay costs little and a loss costs the alert. */
 const alerting: unknown[] = ['PermissionRequest', 'Notification', 'Stop', 'StopFailure', 'AfterAgent'];
 
-/** An agent waits for its hooks and reads what they print, so this is silent, brief and never fails. */
-export function run([agent = '']: string[]): Promise<number> {
-  return new Promise((resolve) => {
-    const done = (): void => resolve(exitCodes.ok);
-    setTimeout(done, limits.hookMs);
-    report(agent).then(done, done);
+/**
+ * An agent waits for its hooks and reads what they print, so this is silent, brief and never fails. Only with
+ * --wait does it stay for the user's answer to a request, and print that.
+ */
+export async function run([agent = '', flag]: string[]): Promise<number> {
+  const reading = readHookInput().catch((): JsonObject => ({}));
+  const at = Math.floor(performance.timeOrigin);
+  const isFollowed = await new Promise<boolean>((resolve) => {
+    setTimeout(() => resolve(false), limits.hookMs);
+    report(agent, at, reading.then(trimmed)).then(resolve, () => resolve(false));
   });
+  if (flag === '--wait' && isFollowed)
+    await (
+      await import('./hook-wait')
+    )
+      .relayAnswer(agent, { at, input: await reading })
+      .catch(() => undefined);
+  return exitCodes.ok;
 }
 
-async function report(agent: string): Promise<void> {
+/** False if no window follows this agent. */
+async function report(agent: string, at: number, reading: Promise<JsonObject>): Promise<boolean> {
   const end = Date.now() + limits.hookMs - notingMs;
   const folder = runtimeFolder();
   const file = join(folder, 'hooks.json');
   // Mostly there is no such file, and then the code that reads it is not loaded.
   const backOff = async (): Promise<BackOff> => new (await import('./hook-back-off')).BackOff(file);
-  const reading = readHookInput().catch((): JsonObject => ({}));
   const spared = existsSync(file) ? await (await backOff()).windows().catch(() => []) : [];
   const isSpared = (window: Endpoint): boolean => spared.some((pid) => pid === window.pid);
   const isBrief = spared.length > 0 && !alerting.includes((await reading).hook_event_name);
@@ -48,7 +59,6 @@ async function report(agent: string): Promise<void> {
     findClaimant(folder, greeting, { waitMs, unanswered }).catch(() => undefined),
     reading,
   ]);
-  const at = Math.floor(performance.timeOrigin);
   let isDelivered = false;
   let answered: number | undefined;
   if (link?.claim) {
@@ -60,15 +70,17 @@ async function report(agent: string): Promise<void> {
       if (error instanceof NoAnswer) unanswered(link.endpoint);
     }
   }
-  await Promise.allSettled([
+  const [, kept] = await Promise.allSettled([
     (failed.length > 0 || answered) && backOff().then((one) => one.record({ failed, answered })),
     !isDelivered && keepForLater(folder, { at, input: event }),
   ]);
+  // A plugin's request names no transcript, and its agent does not wait for the hook.
+  return isDelivered || (kept.status === 'fulfilled' && kept.value) || event.transcript_path === undefined;
 }
 
-async function keepForLater(folder: string, event: HookEvent): Promise<void> {
+async function keepForLater(folder: string, event: HookEvent): Promise<boolean> {
   const transcript = event.input.transcript_path;
-  if (typeof transcript !== 'string' || !existsSync(join(folder, 'missed'))) return;
+  if (typeof transcript !== 'string' || !existsSync(join(folder, 'missed'))) return false;
   const { MissedHooks } = await import('../roster/missed-hooks');
-  await new MissedHooks(folder).add(transcript, event, limits.hookBriefMs);
+  return new MissedHooks(folder).add(transcript, event, limits.hookBriefMs);
 }

@@ -59,6 +59,17 @@ export const manual: Record<string, Page> = {
     options: { '--level LEVEL': 'info, warning or error', ...window },
     examples: ['make && termspan notify built'],
   },
+  ask: {
+    usage: 'QUESTION',
+    summary: 'Ask the user in the Agents view, and print the answer; fails if there is none',
+    options: {
+      '--options A,B': 'two to six answers to choose from; default: any text',
+      '--timeout SECONDS': 'how long to wait; default: 600',
+      ...window,
+    },
+    examples: ['termspan ask "Deploy?" --options yes,no'],
+  },
+  agents: { usage: '', summary: 'List the agents of all windows', options: format },
   open: {
     usage: 'FILE[:LINE[:COLUMN]]',
     summary: 'Open a file in this window',
@@ -169,7 +180,8 @@ export const manual: Record<string, Page> = {
   },
   hook: {
     usage: 'AGENT',
-    summary: "Report an agent's hook event from stdin; prints nothing and always succeeds",
+    summary: "Report an agent's hook event from stdin; always succeeds",
+    options: { '--wait': 'for a request: print the answer, if the user gives one in the editor' },
   },
   uninstall: { usage: '', summary: 'Take Termspan out of the agents, and remove the launcher' },
   help: { usage: '[COMMAND|tools]', summary: 'Describe a command, or list the tools' },

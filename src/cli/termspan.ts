@@ -7,6 +7,8 @@ type Command = () => Promise<{ run: (args: string[], name: string) => Promise<nu
 const commands = new Map<string, Command>([
   ['mcp', () => import('./mcp')],
   ['serve', () => import('./serve')],
+  ['ask', () => import('./ask')],
+  ['agents', () => import('./agents')],
   ['hook', () => import('./hook')],
   ...['title', 'notify', 'open', 'image'].map((name): [string, Command] => [name, () => import('./script')]),
   ...['completions', 'private'].map((name): [string, Command] => [name, () => import('./shell-support')]),

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import type { Roster } from '../roster/roster';
 import type { Terminals } from '../terminals/terminals';
-import { always, buttonsFor } from '../tools/confirm/buttons';
+import { always, buttonsFor, inSafeOrder } from '../tools/confirm/buttons';
 import { legible, tabLabel, withShortWords } from '../tools/confirm/legible';
 import { type Button, type Presenter, QuestionQueue } from '../tools/confirm/queue';
 import type { Answer, Question } from '../tools/ports/confirm';
 import { tabOf } from '../tools/window/tabs';
 import { withoutLinks } from '../base/editor-text';
+import { warn } from './notices';
 import { desktop } from './settings/reader';
 
 const tooSoon = 'That answer came too soon to count. Read this, and answer again.';
@@ -24,26 +25,52 @@ export class Dialogs implements Presenter {
     return this.queue.confirm(question, signal);
   }
 
+  /** Gives the label of the button that the user presses, if any. */
+  choose(
+    message: string,
+    detail: string,
+    harmless: string[],
+    harmful: string[],
+  ): Promise<string | undefined> {
+    return this.queue.choose(
+      (again) => showModal(message, detail, inSafeOrder(harmless, harmful, desktop()), again),
+      harmful,
+    );
+  }
+
   async present(question: Question, again: boolean): Promise<Button> {
     const { caller, wish, detail, yes } = question;
     const tracked = this.terminals.get(caller.terminal);
     const where = tracked
       ? `in the tab ${tabLabel(tabOf(tracked, this.terminals, this.roster))}`
       : "outside this window's terminals";
-    const details = [again && tooSoon, detail && legible(detail)].filter(Boolean).join('\n\n');
-    const system = desktop();
-    const shown = (text: string): string => withoutLinks(system === 'windows' ? withShortWords(text) : text);
-    const pressed = await vscode.window.showWarningMessage(
-      shown(`${caller.name}, ${where}, wants to ${wish}.`),
-      { modal: true, detail: shown(details) },
-      ...buttonsFor(question, system),
+    const message = `${caller.name}, ${where}, wants to ${wish}.`;
+    const pressed = await showModal(
+      message,
+      detail && legible(detail),
+      buttonsFor(question, desktop()),
+      again,
     );
     if (pressed === always) return 'always';
     return pressed === yes ? 'yes' : 'no';
   }
 
   voided({ caller, wish }: Question, why: string): void {
-    const text = `Nothing was done: ${caller.name} wanted to ${wish}, but ${why}.`;
-    void vscode.window.showWarningMessage(withoutLinks(text));
+    warn(`Nothing was done: ${caller.name} wanted to ${wish}, but ${why}.`);
   }
+}
+
+async function showModal(
+  message: string,
+  detail: string | undefined,
+  buttons: string[],
+  again: boolean,
+): Promise<string | undefined> {
+  const shown = (text: string): string => withoutLinks(desktop() === 'windows' ? withShortWords(text) : text);
+  const details = [again && tooSoon, detail].filter(Boolean).join('\n\n');
+  return vscode.window.showWarningMessage(
+    shown(message),
+    { modal: true, detail: shown(details) },
+    ...buttons,
+  );
 }

@@ -31,9 +31,11 @@ export async function examineWindow(caller: Caller, workbench: Workbench): Promi
       findings.push({ level: 'note', link: title, text: `${key} is off.` });
   }
   const skipped = setting('terminal.integrated.commandsToSkipShell');
-  const missing = ['termspan.goToNextWaiting', 'termspan.goBack'].filter((id) => !skipped.includes(id));
+  const missing = ['goToNextWaiting', 'goBack', 'answerAgent', 'sendToAgent']
+    .map((id) => `termspan.${id}`)
+    .filter((id) => !skipped.includes(id));
   if (missing.length > 0) {
-    const text = `they do not work in a terminal. Add ${missing.join(' and ')} to terminal.integrated.commandsToSkipShell.`;
+    const text = `they do not work in a terminal. Add ${new Intl.ListFormat('en-GB').format(missing)} to terminal.integrated.commandsToSkipShell.`;
     findings.push({ level: 'note', link: 'Key bindings', text });
   }
   return findings;

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { isUnder } from '../system/paths';
 import { type Diagnostic, type EditorContext, severities } from '../tools/ports/editor';
+import { requestScheme } from './agents/request-pages';
 import type { Disclosure } from './showing/disclosure';
 import { revisionScheme } from './showing/revisions';
 
@@ -9,6 +10,10 @@ const unquoted =
   "Not given: an agent opened this file, which is not the project's own. The user can click in it to allow this.";
 
 const nameOf = (uri: vscode.Uri): string => (uri.scheme === 'file' ? uri.fsPath : uri.toString());
+
+export function windowName(): string {
+  return vscode.workspace.name?.replace(/ \[.*\]$/, '') ?? 'Untitled';
+}
 
 export function workspaceFolders(): string[] {
   return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) =>
@@ -57,7 +62,7 @@ function activeIn({ document, selection }: vscode.TextEditor): EditorContext['ac
 
 export function diagnosticsUnder(disclosure: Disclosure, path?: string): Diagnostic[] {
   const isWanted = ({ scheme, fsPath }: vscode.Uri): boolean =>
-    scheme !== revisionScheme && isUnder(fsPath, path ?? fsPath);
+    ![revisionScheme, requestScheme].includes(scheme) && isUnder(fsPath, path ?? fsPath);
   return vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) =>
     (isWanted(uri) ? diagnostics : []).map(({ range: { start }, severity, message, source }) => ({
       path: nameOf(uri),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { withoutLinks } from '../base/editor-text';
 
-/** The status bar item. It leads to an agent that needs the user, or else to the log. */
+/** The status bar item. It leads to the Agents view, or with a problem to the log. */
 export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('termspan', vscode.StatusBarAlignment.Left);
   private waiting = 0;
@@ -47,17 +47,20 @@ export class Status implements vscode.Disposable {
     const { item, problems } = this;
     const broken = problems.length > 0;
     item.text = `${broken ? '$(warning)' : '$(terminal)'} Termspan`;
-    item.tooltip = broken ? problems.join('\n') : 'Termspan is ready for agents. Click for its log.';
+    item.tooltip = broken ? problems.join('\n') : 'Termspan is ready for agents. Click to see them.';
     item.backgroundColor = broken ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
-    item.command = 'termspan.showLog';
-    if (broken || this.waiting === 0) return;
-    item.text = `$(bell-dot) ${this.waiting} ${this.waiting === 1 ? 'agent needs' : 'agents need'} you`;
-    item.tooltip = 'Termspan: go to the agent that has waited longest';
-    item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
-    item.command = {
-      command: 'termspan.goToNextWaiting',
-      title: 'Go to Next Waiting Agent',
-      arguments: ['editor'],
+    item.command = broken ? 'termspan.showLog' : 'termspan.agents.focus';
+    item.accessibilityInformation = {
+      label: broken ? `Termspan has a problem: ${problems.join(' ')}` : 'Termspan',
     };
+    if (this.waiting === 0) return;
+    // A problem must not hide that an agent waits.
+    const count = `${this.waiting} ${this.waiting === 1 ? 'agent needs' : 'agents need'} you`;
+    item.text = `${broken ? '$(warning)' : '$(bell-dot)'} ${count}`;
+    item.accessibilityInformation = { label: `Termspan: ${count}` };
+    item.command = 'termspan.agents.focus';
+    if (broken) return;
+    item.tooltip = 'Termspan: show the agents of all windows';
+    item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
   }
 }

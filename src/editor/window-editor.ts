@@ -1,19 +1,22 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { messageOf } from '../base/errors';
+import { pathOf } from '../base/showing';
 import { plainLine } from '../base/text';
 import type { Alerts } from '../roster/alerts';
+import { askUser } from '../roster/questions';
 import type { Roster } from '../roster/roster';
 import type { Terminals } from '../terminals/terminals';
 import type { Titles } from '../terminals/titles/titles';
 import type { Editor, Showing } from '../tools/ports/editor';
-import type { Visits } from './agents/visits';
+import { placeOf, tabOf } from '../tools/window/tabs';
+import type { Attention } from './agents/attention';
 import { withoutLinks } from '../base/editor-text';
 import { diagnosticsUnder, editorContext, workspaceFolders } from './inspection';
+import { complain } from './notices';
 import { setting } from './settings/reader';
 import type { Disclosure } from './showing/disclosure';
 import { revealFolder } from './showing/files';
-import { pathOf, type Stage } from './showing/stage';
+import type { Stage } from './showing/stage';
 import { tick } from './walkthrough';
 
 interface Parts {
@@ -21,7 +24,7 @@ interface Parts {
   roster: Roster;
   titles: Titles;
   alerts: Alerts;
-  visits: Visits;
+  attention: Attention;
   stage: Stage;
   disclosure: Disclosure;
 }
@@ -36,10 +39,16 @@ export function windowEditor({
   roster,
   titles,
   alerts,
-  visits,
+  attention,
   stage,
   disclosure,
 }: Parts): Editor {
+  const tabName = (id: string | undefined): string | undefined => {
+    const tracked = terminals.get(id);
+    if (!tracked) return undefined;
+    const { name, namesakes } = tabOf(tracked, terminals, roster);
+    return namesakes > 1 ? `${name} (${placeOf({ terminal: tracked.id }, terminals)})` : name;
+  };
   return {
     folders: workspaceFolders,
     context: () => editorContext(disclosure),
@@ -51,9 +60,16 @@ export function windowEditor({
     revealFolder,
     async notify(caller, message, level) {
       const row = await roster.enter(caller);
-      const heading = row?.title ?? terminals.get(caller.terminal)?.terminal.name ?? caller.name;
+      const heading = row?.title ?? tabName(caller.terminal) ?? caller.name;
       return alerts.called(row, { key: row?.key ?? caller.id, heading, message, level });
     },
+    ask: (caller, asking, deadline) =>
+      askUser(
+        { roster, clock: terminals.clock, announce: (...asked) => alerts.asked(...asked) },
+        caller,
+        asking,
+        deadline,
+      ),
     async setTitle(caller, wanted) {
       const row = await roster.enter(caller);
       if (!row) throw new Error('The terminal has closed.');
@@ -71,17 +87,20 @@ export function windowEditor({
       };
     },
     async show(caller, showing) {
-      const row = roster.find(caller);
-      const owner = row?.key ?? caller.id;
+      const owner = roster.find(caller)?.key ?? caller.id;
       const mayWait =
         setting('termspan.backgroundOpens') === 'wait' && !('file' in showing && showing.file.focus);
-      const waits = row && mayWait && !(await visits.isInFront(row));
+      const waits = mayWait && !(await attention.isInFront(caller));
       if (waits) await stage.check(owner, showing);
       const shown = waits ? undefined : await stage.show(owner, showing);
       if (shown) return shown;
+      // A script gets a row for this, where the user has chosen that things wait there.
+      const row = waits ? await roster.enter(caller) : roster.find(caller);
       if (!row) {
         void offer(caller.name, showing, () => stage.show(owner, showing, true));
-        return { deferred: `${noRoom} A notification offers it to them.` };
+        return {
+          deferred: `${waits ? 'It is not open yet.' : noRoom} A notification offers it to the user.`,
+        };
       }
       const others = (roster.get(row.key)?.waiting ?? []).filter(
         (other) => pathOf(other) !== pathOf(showing),
@@ -99,6 +118,5 @@ export function windowEditor({
 /** For a caller with no row, such as a script. */
 async function offer(name: string, showing: Showing, show: () => Promise<unknown>): Promise<void> {
   const text = withoutLinks(`${name} wants to show ${plainLine(basename(pathOf(showing)))}.`);
-  if (await vscode.window.showInformationMessage(text, 'Open'))
-    await show().catch((error: unknown) => vscode.window.showErrorMessage(withoutLinks(messageOf(error))));
+  if (await vscode.window.showInformationMessage(text, 'Open')) await show().catch(complain);
 }

@@ -3,16 +3,19 @@ import type { Adapter } from '../agents/adapter';
 import { Registry } from '../agents/registry';
 import { systemClock as clock } from '../base/clock';
 import { messageOf } from '../base/errors';
+import { Pace } from '../base/pace';
 import { Git } from '../git/git';
 import { allowSetting, connectingArguments } from '../install/environment';
 import { Home } from '../install/home';
-import { Alerts } from '../roster/alerts';
 import { Conversations } from '../roster/conversations';
+import type { OtherWindows } from '../roster/inbox';
 import { MissedHooks } from '../roster/missed-hooks';
 import { Roster } from '../roster/roster';
 import { RowStore } from '../roster/store';
+import { isListedIn } from '../roster/strays';
 import type { ProcessTable } from '../system/processes/table';
 import { systemTitleWriter } from '../system/title-writer';
+import { systemTty } from '../system/tty-state';
 import { Recorder } from '../terminals/recording/recorder';
 import { TerminalActivity } from '../terminals/running/activity';
 import { Commands } from '../terminals/running/commands';
@@ -23,19 +26,19 @@ import { Runs } from '../terminals/running/runs';
 import { Terminals } from '../terminals/terminals';
 import { Sequences } from '../terminals/titles/sequences';
 import { Titles } from '../terminals/titles/titles';
+import type { PaneRef } from '../tools/ports/caller';
 import type { Editor } from '../tools/ports/editor';
+import type { Panes } from '../tools/ports/panes';
 import type { TerminalAccess } from '../tools/ports/terminals';
 import { AgentStarter } from '../tools/window/agent-starter';
 import { Messages } from '../tools/window/messages';
 import { occupantsOf } from '../tools/window/tabs';
 import { terminalAccess } from '../tools/window/terminal-access';
 import { runsFolder } from '../wire/runtime-folder';
-import { audienceOf } from './agents/audience';
 import { attendant } from './agents/attendant';
+import { isUserHere } from './agents/attention';
+import { buildInbox, type InboxParts } from './agents/inbox-parts';
 import { launchCommands, registerProfiles } from './agents/launch-commands';
-import { rowCommands } from './agents/row-commands';
-import { AgentsView } from './agents/view';
-import { type Panes, Visits } from './agents/visits';
 import { offerToChat } from './chat';
 import { Dialogs } from './dialogs';
 import { runDoctor } from './doctor';
@@ -49,11 +52,10 @@ import { Status } from './status';
 import { terminalHost } from './terminal-host';
 import { testDesktopNotification } from './test-notification';
 import { TemplateOffer, titleSettings } from './title-settings';
-import { Toasts } from './toasts';
 import { tick } from './walkthrough';
 import { windowEditor } from './window-editor';
 
-export interface Workbench {
+export interface Workbench extends Pick<InboxParts, 'inbox' | 'requests' | 'performForPeer' | 'takeUp'> {
   home: Home;
   log: vscode.LogOutputChannel;
   status: Status;
@@ -83,6 +85,7 @@ export function buildWorkbench(
   runtime: string,
   processes: ProcessTable,
   panes: () => Panes,
+  others: OtherWindows,
 ): Workbench {
   const own = <T extends vscode.Disposable>(part: T): T => {
     context.subscriptions.push(part);
@@ -90,14 +93,19 @@ export function buildWorkbench(
   };
   const home = new Home();
   const log = own(vscode.window.createOutputChannel('Termspan', { log: true }));
-  const notStored = (error: unknown): void => log.warn(`A title was not stored: ${messageOf(error)}`);
+  const notStored = (error: unknown): void =>
+    log.warn(`An agent's details were not stored: ${messageOf(error)}`);
   const status = own(new Status(log));
   const settings = own(new Settings());
   const git = new Git({ paths: () => setting('git.path') });
   let agents: Registry | undefined;
   const registry = (): Registry => (agents ??= new Registry(setting('termspan.agents')));
 
-  const terminals = own(new Terminals(terminalHost, processes, clock));
+  const pace: Pace = new Pace(
+    clock,
+    () => isUserHere() || roster.all().some(({ phase }) => phase === 'working'),
+  );
+  const terminals = own(new Terminals(terminalHost, processes, clock, systemTty, pace));
   const recorder = own(new Recorder(terminals, setting('termspan.recordTerminals')));
   const activity = own(new TerminalActivity(terminals, recorder));
   const conversations = new Conversations(home.root, notStored);
@@ -105,6 +113,7 @@ export function buildWorkbench(
     new Roster({
       processes,
       clock,
+      pace,
       log,
       registry,
       conversations,
@@ -113,6 +122,7 @@ export function buildWorkbench(
       account: home.account,
       folderOf: (kind) => home.installation(kind).folder,
       shellOf: (id) => terminals.get(id),
+      isElsewhere: (key) => isListedIn(others, key),
     }),
   );
   const sequences = new Sequences(
@@ -139,10 +149,7 @@ export function buildWorkbench(
       isRunning: (owner) => (roster.get(owner)?.phase ?? 'exited') !== 'exited',
     }),
   );
-  const visits = own(new Visits(terminals, roster, panes));
-  const alerts = own(new Alerts(roster, audienceOf(roster, visits, own(new Toasts())), clock));
   const dialogs = new Dialogs(roster, terminals);
-  const editor = windowEditor({ terminals, roster, titles, alerts, visits, stage, disclosure });
   const running = { terminals, recorder, activity, runsFolder: runsFolder(runtime) };
   const opener = own(new Opener(running));
   const owners = own(new Owners(terminals, activity));
@@ -154,13 +161,11 @@ export function buildWorkbench(
     commands,
     titlesReachTabs: () => sequences.reachTabs(),
   });
+  const receiving = { ...running, roster, registry, isShown: (pane: PaneRef) => panes().isShown(pane) };
   const messages = own(
     new Messages({
-      ...running,
+      ...receiving,
       commands,
-      roster,
-      registry,
-      isShown: (pane) => panes().isShown(pane),
       confirm: (question, signal) => dialogs.confirm(question, signal),
     }),
   );
@@ -179,13 +184,31 @@ export function buildWorkbench(
         ? []
         : connectingArguments(agent, circumstancesOf(home)),
   });
+  const {
+    commands: inboxCommands,
+    openAgents,
+    ...inboxParts
+  } = buildInbox({
+    ...receiving,
+    ...{ own, others, panes, messages, conversations, starter, dialogs, stage, status, git, log, notStored },
+    root: home.root,
+    account: () => ({ home: home.user, env: circumstancesOf(home).env }),
+  });
+  const editor = windowEditor({ ...inboxParts, terminals, roster, titles, stage, disclosure });
+  const stirring = [
+    roster.onDidChange,
+    recorder.onDidSeeReports,
+    terminalHost.onDidStartCommand,
+    terminalHost.onDidEndCommand,
+  ];
   const firstAgent = roster.onDidChange(() => {
     if (!roster.all().some(({ agent }) => agent)) return;
     tick('agentSeen');
     firstAgent.dispose();
   });
   context.subscriptions.push(
-    new AgentsView({ roster, status, git }),
+    ...stirring.map((event) => event(pace.stir)),
+    vscode.window.onDidChangeWindowState(() => isUserHere() && pace.stir()),
     registerProfiles(starter),
     offerToChat(home),
     roster.onDidChange((terminal) => titles.refresh(terminal)),
@@ -205,6 +228,7 @@ export function buildWorkbench(
   const setUpParts = { home, sequences, templateOffer, titles, agents: () => starter.agents() };
   return {
     ...setUpParts,
+    ...inboxParts,
     log,
     status,
     settings,
@@ -220,13 +244,11 @@ export function buildWorkbench(
     },
     async finishWriting() {
       const handOver = commands.handOver((tracked) => messages.hasUndelivered(tracked));
-      await Promise.all([handOver, roster.sweepStored(), conversations.flush()]);
+      await Promise.all([handOver, roster.sweepStored(), conversations.flush(), openAgents.flush()]);
     },
     commands: {
-      ...rowCommands(roster, visits, stage),
-      ...launchCommands(starter, conversations),
-      goToNextWaiting: (from?: unknown) => visits.goToNext(from),
-      goBack: () => visits.goBack(),
+      ...inboxCommands,
+      ...launchCommands(starter),
       connectAgents: async () => (await import('./install/connect-agents')).connectAgents(home),
       setUp: async () => (await import('./install/set-up')).setUp(setUpParts),
       undoSetUp: async () => (await import('./install/set-up')).undoSetUp(setUpParts),

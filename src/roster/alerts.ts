@@ -1,31 +1,42 @@
 import type { Clock } from '../base/clock';
 import type { Disposable } from '../base/events';
+import { withoutMarkdown } from '../base/prose';
 import { plainLine, shorten } from '../base/text';
-import type { AgentRecord, AlertKind } from './record';
+import type { Card } from './card';
+import type { AgentRecord, AlertKind, UserQuestion } from './record';
 import type { Roster } from './roster';
 import { answerOf, reasonOf, requestOf } from './summary';
 
 export type Level = 'info' | 'warning' | 'error';
 
+/** It is plain data, since another window may show it. */
 export interface Alert {
   /** Whose it is. */
   key: string;
+  event: AlertKind | 'message';
   heading: string;
   message: string;
   level: Level;
   /** The key of the record that it leads to. */
   leadsTo?: string;
-  /** It was held back for so long that it no longer holds. */
-  isStale?: () => boolean;
+  /** When the stop that it tells of began, or the id of the question. */
+  since?: number;
+  request?: string;
 }
 
 /** The user, as alerts need to know them. */
 export interface Audience {
   /** Whether the window has the focus, and shows this agent in front. */
   isWatching(record: AgentRecord): Promise<boolean>;
+  /** False once they have touched no window for a while. */
+  isPresent(): boolean;
   /** Whether they have chosen to hear of such events. */
   wants(event: 'needs_you' | 'done' | 'message'): boolean;
+  /** What the inbox calls it. */
+  labelOf(record: AgentRecord): string;
   show(alert: Alert): void;
+  /** Reaches them away from the screen. */
+  relay(alert: Alert): void;
 }
 
 /** An agent that calls the user and then stops has had one event, not two. */
@@ -47,7 +58,7 @@ export class Alerts implements Disposable {
   }
 
   /** A message from notify_user. False if the user has chosen not to be shown it. */
-  async called(record: AgentRecord | undefined, alert: Omit<Alert, 'leadsTo'>): Promise<boolean> {
+  async called(record: AgentRecord | undefined, alert: Omit<Alert, 'leadsTo' | 'event'>): Promise<boolean> {
     if (record) {
       const isSeen = !record.pane && (await this.audience.isWatching(record));
       this.roster.dispatch(record.key, { type: 'called', message: alert.message, isSeen });
@@ -56,8 +67,14 @@ export class Alerts implements Disposable {
       this.lastCalls.set(record.key, now);
     }
     if (record?.muted || !this.audience.wants('message')) return false;
-    this.audience.show({ ...alert, leadsTo: record?.key });
+    this.tell({ ...alert, event: 'message', leadsTo: record?.key });
     return true;
+  }
+
+  /** A question from ask_user is not in its terminal, so even a user who watches that is told. */
+  asked(record: AgentRecord, { id, text }: UserQuestion): void {
+    if (record.muted || !this.audience.wants('needs_you')) return;
+    this.tell({ ...this.about(record, 'needs_you'), message: `Asks: ${plainLine(text)}`, request: id });
   }
 
   dispose(): void {
@@ -67,14 +84,33 @@ export class Alerts implements Disposable {
   private async stopped(key: string, kind: AlertKind): Promise<void> {
     const { roster, audience } = this;
     const stopped = roster.get(key);
-    if (!stopped || (await audience.isWatching(stopped))) return;
-    const isStale = (): boolean => roster.get(key)?.since !== stopped.since;
-    const record = isStale() ? undefined : roster.dispatch(key, { type: 'missed' });
+    const isWatched = stopped && (await audience.isWatching(stopped));
+    if (!stopped || roster.get(key)?.since !== stopped.since) return;
+    const record = isWatched ? stopped : roster.dispatch(key, { type: 'missed' });
     const isTold = kind === 'done' && this.clock.now() - (this.lastCalls.get(key) ?? -Infinity) < sameEventMs;
     if (!record || record.muted || isTold || !audience.wants(kind === 'done' ? 'done' : 'needs_you')) return;
-    const heading = record.title ?? record.name;
-    audience.show({ key, heading, message: messageFor(record), level: levels[kind], leadsTo: key, isStale });
+    const alert = { ...this.about(record, kind), message: messageFor(record), since: record.since };
+    if (!isWatched) this.tell(alert);
+    // They may have walked away from the terminal that is in front.
+    else if (!audience.isPresent()) audience.relay(alert);
   }
+
+  private about(record: AgentRecord, event: AlertKind): Omit<Alert, 'message'> {
+    const { key } = record;
+    return { key, event, heading: this.audience.labelOf(record), level: levels[event], leadsTo: key };
+  }
+
+  private tell(alert: Alert): void {
+    this.audience.show(alert);
+    this.audience.relay(alert);
+  }
+}
+
+/** Whether the agent has gone on since, or the user has been to it. `card` is the agent as it is now. */
+export function isStale({ event, since, request }: Alert, card: Card | undefined): boolean {
+  if (event === 'message') return false;
+  if (request !== undefined) return card?.request === undefined;
+  return !card?.unread || card.since !== since;
 }
 
 function messageFor(record: AgentRecord): string {
@@ -84,7 +120,7 @@ function messageFor(record: AgentRecord): string {
     case 'failed':
       return `Failed. ${reasonOf(record) ?? ''}`.trim();
     case 'finished':
-      return `Finished. ${shorten(plainLine(answerOf(record) ?? ''), maxAnswerChars)}`.trim();
+      return `Finished. ${shorten(plainLine(withoutMarkdown(answerOf(record) ?? '')), maxAnswerChars)}`.trim();
     default:
       return 'Stopped.';
   }

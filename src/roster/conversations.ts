@@ -12,6 +12,8 @@ export interface Conversation {
   cwd?: string;
   /** The id of the user's own agent that started it, and so resumes it. */
   launchedAs?: string;
+  /** The variables that choose its account. */
+  env?: Record<string, string>;
   at: number;
 }
 

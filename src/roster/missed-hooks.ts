@@ -51,13 +51,15 @@ export class MissedHooks {
     await missedHooksFile(this.pathOf(transcript)).update((found) => ({ ...found }));
   }
 
-  async add(transcript: string, event: HookEvent, waitMs: number): Promise<void> {
+  /** False if no window has followed that conversation. */
+  async add(transcript: string, event: HookEvent, waitMs: number): Promise<boolean> {
     const path = this.pathOf(transcript);
-    if (!(await exists(path))) return;
+    if (!(await exists(path))) return false;
     assertPrivate(this.runtime);
     await missedHooksFile(path).update(({ events }) => ({ events: [...events, event].slice(-maxEvents) }), {
       waitMs,
     });
+    return true;
   }
 
   async close(transcript: string): Promise<void> {

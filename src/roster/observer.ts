@@ -7,6 +7,7 @@ import { messageOf } from '../base/errors';
 import type { Disposable } from '../base/events';
 import { parseObject } from '../base/json';
 import type { Log } from '../base/log';
+import type { Pace } from '../base/pace';
 import { startTimeOf } from '../system/processes/start-time';
 import type { ProcessRef, ProcessTable } from '../system/processes/table';
 import { leadingTurn } from './judge';
@@ -17,6 +18,7 @@ import { WatchedFiles } from './watched-files';
 export interface Surroundings {
   processes: ProcessTable;
   clock: Clock;
+  pace: Pace;
   log: Log;
   missed: MissedHooks;
   /** The window's own, for an agent whose environment cannot be read. */
@@ -47,6 +49,7 @@ export class Observer implements Disposable {
   private calledAt?: number;
   private readAt = 0;
   private timer?: Disposable & { at: number };
+  private poll?: Disposable;
   private queue: Promise<unknown> = Promise.resolve();
   private nextRefresh?: Promise<void>;
   private isDisposed = false;
@@ -91,16 +94,21 @@ export class Observer implements Disposable {
 
   /** Is told of each change of the record. */
   keepUp(): void {
+    if (this.isDisposed) return;
     const { phase, evidence, transcript } = this.observed.record();
     if (transcript !== this.followed && this.adapter.observe?.hook) this.readIn(0);
     else if (phase === 'working' || phase === 'needs_you' || (isOpen(evidence.turn) && phase === 'unknown'))
-      this.readIn(pollMs);
+      this.poll ??= this.around.pace.after(pollMs, () => {
+        this.poll = undefined;
+        this.readIn(0);
+      });
   }
 
   /** `hasEnded` is false for an agent that a window may take up again. */
   dispose(hasEnded = false): void {
     this.isDisposed = true;
     this.timer?.dispose();
+    this.poll?.dispose();
     this.files.dispose();
     if (hasEnded && this.followed) this.around.missed.close(this.followed).catch(() => undefined);
   }

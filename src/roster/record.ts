@@ -1,6 +1,7 @@
 import type { Activity, Source, TurnState } from '../agents/report';
 import type { Showing } from '../base/showing';
 import type { ProcessRef } from '../system/processes/table';
+import type { LaunchFacts } from './launch-facts';
 
 /** What the user is shown. `stopped` is the end of a turn whose outcome no source has told. */
 export type Phase =
@@ -26,9 +27,14 @@ export interface Place {
   readonly shell: ProcessRef;
 }
 
+/** The `terminal` of an agent in a detached tmux session, and of a caller from outside the editor. */
+export const noTerminal = '';
+export const nowhere: Place = { terminal: noTerminal, shell: { pid: 0, start: '' } };
+
 export interface Turn {
   readonly state: TurnState;
   readonly text?: string;
+  readonly detail?: string;
   readonly source: Source;
   readonly at: number;
 }
@@ -64,6 +70,24 @@ export type AlertKind = 'needs_you' | 'failed' | 'done';
 
 export type TitledBy = 'prompt' | 'agent' | 'user';
 
+/** A question from ask_user. */
+export interface UserQuestion {
+  readonly id: string;
+  readonly text: string;
+  readonly options?: string[];
+  readonly at: number;
+  /** A call waits for the answer at this moment. */
+  readonly isAwaited?: boolean;
+  /** It is kept until a call fetches it. With no `answer`, the user has declined. */
+  readonly reply?: { readonly answer?: string; readonly reason?: string };
+}
+
+/** A message of the user's that waits for the agent's input prompt. */
+export interface QueuedMessage {
+  readonly text: string;
+  readonly at: number;
+}
+
 /** What is known about the agent in one terminal, or in one tmux pane of it. Only `reduce` makes the next one. */
 export interface AgentRecord extends Place {
   readonly key: string;
@@ -77,6 +101,7 @@ export interface AgentRecord extends Place {
   readonly agent?: ProcessRef;
   /** When that process started. Whatever its files tell of an earlier time is history. */
   readonly startedAt?: number;
+  readonly launch?: LaunchFacts;
   readonly cwd?: string;
   readonly title?: string;
   readonly titledBy?: TitledBy;
@@ -101,8 +126,12 @@ export interface AgentRecord extends Place {
   /** Its whole last answer, from whichever turn gave one. */
   readonly answer?: string;
   readonly contextTokens?: number;
+  /** The first model that this process named, and the latest. */
+  readonly model?: { readonly first: string; readonly last: string };
   /** The time of the report that each detail is from, so that an older one cannot replace it. */
-  readonly toldAt: Readonly<Partial<Record<'prompt' | 'cwd' | 'name' | 'context' | 'transcript', number>>>;
+  readonly toldAt: Readonly<
+    Partial<Record<'prompt' | 'cwd' | 'name' | 'context' | 'model' | 'transcript', number>>
+  >;
 
   /** What it last said with notify_user. */
   readonly message?: string;
@@ -116,12 +145,18 @@ export interface AgentRecord extends Place {
   readonly connectBy?: number;
   /** What it has asked to show, while that waits for the user. */
   readonly waiting?: readonly Showing[];
+  readonly questions?: readonly UserQuestion[];
+  readonly queued?: readonly QueuedMessage[];
 }
 
 export type NewRecord = Pick<AgentRecord, 'key' | 'terminal' | 'shell' | 'name'> & Partial<AgentRecord>;
 
 export function newRecord(fields: NewRecord, now: number): AgentRecord {
   return { titledAt: 0, phase: 'unknown', since: now, evidence: {}, changes: [], toldAt: {}, ...fields };
+}
+
+export function isDetached({ pane, terminal }: AgentRecord): boolean {
+  return pane !== undefined && terminal === noTerminal;
 }
 
 export function isOpen(turn: Pick<Turn, 'state'> | undefined): boolean {

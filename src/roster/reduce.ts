@@ -1,13 +1,16 @@
 import type { Report } from '../agents/report';
 import type { Showing } from '../base/showing';
 import { judge, leadingTurn, type Verdict } from './judge';
+import type { LaunchFacts } from './launch-facts';
 import {
   type AgentRecord,
   type AlertKind,
   type Change,
   type Phase,
   type Place,
+  type QueuedMessage,
   type TitledBy,
+  type UserQuestion,
 } from './record';
 import { namedCall } from './summary';
 import { takeReport } from './take-report';
@@ -17,13 +20,15 @@ export type Event =
   | { type: 'reported'; reports: Report[] }
   /** It has been loaded from its stored row, after a reload or an attach. `reports` is its current state. */
   | { type: 'restored'; place: Place; reports: Report[] }
-  /** Its pane is now shown in another terminal. */
+  /** Its pane is now shown in another terminal, or in none. */
   | { type: 'attached'; place: Place }
   /** Its process has appeared. */
   | {
       type: 'started';
       identity: Pick<AgentRecord, 'agent' | 'startedAt' | 'kind' | 'launchedAs' | 'connectBy'>;
     }
+  /** Its command line and its environment have been read. */
+  | { type: 'examined'; launch: LaunchFacts }
   | { type: 'suspended' | 'continued' | 'exited' }
   /** It has connected to the MCP server. An agent that Termspan does not know gives its name with its calls. */
   | { type: 'connected'; name?: string }
@@ -39,6 +44,9 @@ export type Event =
   | { type: 'muted'; muted: boolean }
   /** What waits on its row has changed. */
   | { type: 'held'; waiting: Showing[]; isNews: boolean }
+  /** Its questions for the user, or the user's messages for it, have changed. */
+  | { type: 'asked'; questions: UserQuestion[] }
+  | { type: 'queued'; messages: QueuedMessage[] }
   /** The time that a `review` effect asked for has come. */
   | { type: 'review' };
 
@@ -113,14 +121,20 @@ function apply(record: AgentRecord, event: Event, now: number): AgentRecord {
         : event.reports.reduce((next, report) => takeReport(next, report, now), record);
     case 'restored':
       return apply(
-        { ...withoutOutput(record), ...event.place },
+        {
+          ...withoutOutput(record),
+          ...event.place,
+          questions: record.questions?.map((question) => ({ ...question, isAwaited: false })),
+        },
         { type: 'reported', reports: event.reports },
         now,
       );
     case 'attached':
       return { ...record, ...event.place };
     case 'started':
-      return { ...record, ...event.identity };
+      return { ...record, ...event.identity, launch: undefined };
+    case 'examined':
+      return { ...record, launch: event.launch };
     case 'suspended':
     case 'exited':
       return hasExited ? record : { ...record, evidence: { ...evidence, presence: event.type } };
@@ -152,6 +166,10 @@ function apply(record: AgentRecord, event: Event, now: number): AgentRecord {
       return { ...record, muted: event.muted || undefined };
     case 'held':
       return { ...record, waiting: event.waiting, unread: event.isNews || record.unread };
+    case 'asked':
+      return { ...record, questions: event.questions.length > 0 ? event.questions : undefined };
+    case 'queued':
+      return { ...record, queued: event.messages.length > 0 ? event.messages : undefined };
     case 'review':
       return record;
   }

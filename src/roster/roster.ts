@@ -8,8 +8,18 @@ import { isRunning } from '../system/processes/running';
 import { startTimeOf } from '../system/processes/start-time';
 import { isSameProcess, livenessOf, type ProcessRef } from '../system/processes/table';
 import type { Conversations } from './conversations';
+import { launchFactsOf } from './launch-facts';
 import { Observer, type Surroundings } from './observer';
-import { type AgentRecord, type AlertKind, type NewRecord, newRecord, type Pane, type Place } from './record';
+import {
+  type AgentRecord,
+  type AlertKind,
+  type NewRecord,
+  newRecord,
+  noTerminal,
+  nowhere,
+  type Pane,
+  type Place,
+} from './record';
 import { type Effect, type Event, reduce } from './reduce';
 import type { RowStore } from './store';
 import { looks } from './summary';
@@ -20,6 +30,8 @@ export interface Sighting {
   cwd?: string;
   terminal?: string;
   pane?: Pane;
+  /** No client at all is attached to its pane's session. */
+  isDetached?: boolean;
   /** A script has none. */
   agent?: AgentProcess;
 }
@@ -30,6 +42,8 @@ export interface RosterParts extends Surroundings {
   registry(): Registry;
   /** The process of one of this window's terminals. */
   shellOf(terminal: string | undefined): ProcessRef | undefined;
+  /** Whether another window lists the agent with this key. */
+  isElsewhere(key: string): boolean;
 }
 
 interface Entry {
@@ -38,6 +52,8 @@ interface Entry {
   review?: Disposable;
   /** Its conversation's stored title is being looked up, and must not be overwritten meanwhile. */
   recalling?: string;
+  /** The process whose launch is being read. */
+  examining?: ProcessRef;
 }
 
 /** How long an agent may take to start Termspan's server. */
@@ -54,12 +70,15 @@ export class Roster implements Disposable {
   private readonly changed = new Emitter<string>();
   private readonly stopped = new Emitter<{ key: string; kind: AlertKind }>();
   private readonly prompted = new Emitter<AgentRecord>();
+  private readonly ended = new Emitter<AgentRecord>();
   /** Fires with the id of the terminal whose records changed. */
   readonly onDidChange = this.changed.event;
   /** Fires once for each stop that the user should hear of. */
   readonly onDidStop = this.stopped.event;
   /** Fires when an agent has been given a prompt. */
   readonly onDidPrompt = this.prompted.event;
+  /** Fires when a process is no longer this window's agent, unless it only leaves for a reload or another window. */
+  readonly onDidEnd = this.ended.event;
   /** Records are made and loaded one at a time, so that two sightings of one agent give one record. */
   private admitting: Promise<unknown> = Promise.resolve();
   private sweeping?: Disposable;
@@ -102,7 +121,7 @@ export class Roster implements Disposable {
     this.entries.get(key)?.observer?.called();
   }
 
-  /** The sighted program's record, begun afresh if another agent had its place. One with no terminal has none. */
+  /** The sighted program's record, begun afresh if another agent had its place. One in no terminal or pane has none. */
   enter(sighting: Sighting): Promise<AgentRecord | undefined> {
     return this.inTurn(() => this.admit(sighting));
   }
@@ -124,10 +143,31 @@ export class Roster implements Disposable {
     this.parts.store.remove(entry.record);
   }
 
-  /** Its pane is shown in no tab here now. The stored row waits for the next attach. */
+  /** Its session is shown in no tab here now. An agent in a tmux pane keeps its row. */
   detach(key: string): void {
+    const { pane, agent } = this.get(key) ?? {};
+    if (pane && agent) this.dispatch(key, { type: 'attached', place: nowhere });
+    else this.handOver(key);
+  }
+
+  /** Lets go of a row and leaves it stored, for this window after a reload or for another. */
+  handOver(key: string): void {
     const entry = this.entries.get(key);
     if (entry) this.drop(entry, false);
+  }
+
+  /** Takes up the stored rows of agents in tmux whose tab has gone, and that no window lists. */
+  adopt(): Promise<void> {
+    return this.inTurn(async () => {
+      const { store, processes } = this.parts;
+      const adopt = async (record: AgentRecord): Promise<void> => {
+        const { key, pane, agent, terminal, shell } = record;
+        if (!pane || !agent || this.entries.has(key) || this.parts.isElsewhere(key)) return;
+        if (terminal === noTerminal || (await livenessOf(processes, shell)) === 'gone')
+          await this.load(record, nowhere);
+      };
+      await Promise.all((await store.all()).map(adopt));
+    });
   }
 
   /** Takes up the stored rows of a terminal that is older than this extension host. */
@@ -145,7 +185,8 @@ export class Roster implements Disposable {
   /** A terminal has closed. At a reload its rows stay stored, and so do those of tmux panes, which live on. */
   release(terminal: string, isReloading: boolean): void {
     for (const { key, pane } of this.in(terminal)) {
-      if (isReloading || pane) this.detach(key);
+      if (isReloading) this.handOver(key);
+      else if (pane) this.detach(key);
       else this.remove(key);
     }
   }
@@ -202,16 +243,19 @@ export class Roster implements Disposable {
   private async admit(sighting: Sighting): Promise<AgentRecord | undefined> {
     const { terminal, agent, pane, cwd } = sighting;
     const key = keyOf(sighting);
+    const isStray = sighting.isDetached && agent?.kind && !agent.nested && !this.parts.isElsewhere(key);
     // A pane may have been attached in another window until now.
-    const stored = pane && terminal && !this.entries.has(key) ? await this.parts.store.get(key) : undefined;
+    const mayBeStored = pane && (terminal || isStray) && !this.entries.has(key);
+    const stored = mayBeStored ? await this.parts.store.get(key) : undefined;
     const shell = this.parts.shellOf(terminal);
-    if (!terminal || !shell) {
+    const staysHere = pane && (isStray || this.get(key)?.agent);
+    if (!shell && !staysHere) {
       // Its session has been detached, so its last tab is no longer its own.
       const last = this.get(key) ?? this.all().find((record) => isSameProcess(record.agent, agent?.process));
       if (last) this.detach(last.key);
       return undefined;
     }
-    const place = { terminal, shell: { pid: shell.pid, start: shell.start } };
+    const place = terminal && shell ? { terminal, shell: { pid: shell.pid, start: shell.start } } : nowhere;
     if (stored) await this.load(stored, place);
     const known = this.get(key);
     const claim = known && claimOn(known, agent);
@@ -244,7 +288,8 @@ export class Roster implements Disposable {
     const isGone = stored.agent && (await livenessOf(this.parts.processes, stored.agent)) === 'gone';
     if (!isGone) entry.observer = this.observerFor(entry);
     const reports = (await this.atMost(restoreMs, entry.observer?.read())) ?? [];
-    if (this.entries.has(stored.key) || !this.parts.shellOf(place.terminal)) return entry.observer?.dispose();
+    const hasClosed = place !== nowhere && !this.parts.shellOf(place.terminal);
+    if (this.entries.has(stored.key) || hasClosed) return entry.observer?.dispose();
     this.entries.set(stored.key, entry);
     if (isGone) this.step(entry, { type: 'exited' });
     if (this.entries.has(stored.key)) this.step(entry, { type: 'restored', place, reports }, true);
@@ -258,11 +303,14 @@ export class Roster implements Disposable {
     entry.review?.dispose();
     for (const effect of effects) this.carryOut(entry, effect);
     if (!hasChanged) return;
+    const hasExited = record.phase === 'exited' && before.phase !== 'exited';
+    if (hasExited || (before.agent && !isSameProcess(before.agent, record.agent))) this.ended.fire(before);
     // No event closes a pane's row, as closing a terminal does.
     if (record.phase === 'exited' && record.pane) return this.remove(record.key);
     this.parts.store.save(record);
     this.remember(entry);
     this.observe(entry);
+    void this.examine(entry);
     if (!isNew && record.toldAt.prompt !== before.toldAt.prompt) this.prompted.fire(record);
     if (before.terminal !== record.terminal) this.changed.fire(before.terminal);
     this.changed.fire(record.terminal);
@@ -274,7 +322,7 @@ export class Roster implements Disposable {
     switch (effect.type) {
       case 'log': {
         const { to, source, rule } = effect.change;
-        const where = pane ? `${terminal}, pane ${pane.id}` : terminal;
+        const where = [terminal, pane && `pane ${pane.id}`].filter(Boolean).join(', ');
         return log.info(
           `${kind} in ${where}: ${looks[effect.from].words} → ${looks[to].words}, by ${source}: ${rule}.`,
         );
@@ -306,9 +354,18 @@ export class Roster implements Disposable {
     if (recalling || !kind || !conversation || !title) return;
     const cwd = conversation.folder ?? record.cwd;
     this.parts.conversations.remember(
-      { kind, id: conversation.id, title, titledBy, cwd, launchedAs },
+      { kind, id: conversation.id, title, titledBy, cwd, launchedAs, env: record.launch?.env },
       this.parts.clock.now(),
     );
+  }
+
+  private async examine(entry: Entry): Promise<void> {
+    const { key, agent, kind, launch, phase } = entry.record;
+    if (!agent || !kind || launch || phase === 'exited' || isSameProcess(entry.examining, agent)) return;
+    entry.examining = agent;
+    const facts = await launchFactsOf(kind, agent, this.parts.processes);
+    if (entry.examining === agent) entry.examining = undefined;
+    if (isSameProcess(this.get(key)?.agent, agent)) this.dispatch(key, { type: 'examined', launch: facts });
   }
 
   private observe(entry: Entry): void {
@@ -319,7 +376,7 @@ export class Roster implements Disposable {
     }
     if (entry.observer) entry.observer.keepUp();
     else void (entry.observer = this.observerFor(entry))?.refresh();
-    if (agent && phase !== 'exited') this.sweeping ??= this.parts.clock.after(sweepMs, () => this.sweep());
+    if (agent && phase !== 'exited') this.sweeping ??= this.parts.pace.after(sweepMs, () => this.sweep());
   }
 
   private observerFor(entry: Entry): Observer | undefined {
@@ -352,13 +409,14 @@ export class Roster implements Disposable {
     const live = this.all().filter(({ agent, phase }) => agent && phase !== 'exited');
     for (const { key, agent, phase } of live)
       if (phase === 'suspended' || !isRunning(agent?.pid ?? 0)) void this.checkProcess(key);
-    this.sweeping = live.length > 0 ? this.parts.clock.after(sweepMs, () => this.sweep()) : undefined;
+    this.sweeping = live.length > 0 ? this.parts.pace.after(sweepMs, () => this.sweep()) : undefined;
   }
 
   private drop(entry: Entry, hasEnded: boolean): void {
     entry.observer?.dispose(hasEnded);
     entry.review?.dispose();
     this.entries.delete(entry.record.key);
+    if (hasEnded) this.ended.fire(entry.record);
     this.changed.fire(entry.record.terminal);
   }
 

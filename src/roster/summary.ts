@@ -1,6 +1,7 @@
 // What a record means to the user and to tools.
+import { plainLine, shorten } from '../base/text';
 import { leadingTurn } from './judge';
-import type { AgentRecord, Evidence, Phase } from './record';
+import type { AgentRecord, Evidence, Phase, UserQuestion } from './record';
 
 /** The values of `state` in a tool's result. */
 export type AgentState = 'working' | 'needs_you' | 'done' | 'exited' | 'unknown';
@@ -32,15 +33,35 @@ export function rankOf(phase: Phase): number {
   return Object.keys(looks).indexOf(phase);
 }
 
-/** One line on what it waits for. A hook or a transcript names the call, where a sequence or a title cannot. */
-export function requestOf({ phase, evidence }: AgentRecord): string | undefined {
-  if (phase !== 'needs_you') return undefined;
+const maxRequestChars = 500;
+
+/** The questions of ask_user that the user has yet to answer, oldest first. */
+export function openQuestions({ questions = [], phase }: AgentRecord): UserQuestion[] {
+  return phase === 'exited' ? [] : questions.filter(({ reply }) => !reply);
+}
+
+/** An agent that waits in a call of ask_user needs the user, although its own sources say that it works. */
+export function shownPhase(record: AgentRecord): Phase {
+  return openQuestions(record).some(({ isAwaited }) => isAwaited) ? 'needs_you' : record.phase;
+}
+
+/** What it waits for. A hook or a transcript names the call, where a sequence or a title cannot. */
+export function wholeRequestOf(record: AgentRecord): string | undefined {
+  const { phase, evidence } = record;
+  const question = openQuestions(record).find(({ isAwaited }) => isAwaited);
+  if (phase !== 'needs_you') return question && `Asks: ${question.text}`;
   const { sequence } = evidence;
   return (
     namedCall(evidence) ??
     (sequence?.state === 'asking' ? sequence.text : undefined) ??
     'Waits for your answer'
   );
+}
+
+/** The same, as one line. */
+export function requestOf(record: AgentRecord): string | undefined {
+  const text = wholeRequestOf(record);
+  return text && shorten(plainLine(text), maxRequestChars);
 }
 
 export function namedCall({ turn }: Evidence): string | undefined {
@@ -59,25 +80,23 @@ export function answerOf({ phase, evidence: { turn } }: AgentRecord): string | u
 }
 
 /** Since when it has needed the user, if it does. A failure does until the user has seen it. */
-export function waitingSince({ phase, since, calledAt, unread }: AgentRecord): number | undefined {
+export function waitingSince(record: AgentRecord): number | undefined {
+  const { phase, since, calledAt, unread } = record;
   const needs = phase === 'needs_you' || (phase === 'failed' && unread);
-  return needs ? Math.min(since, calledAt ?? since) : calledAt;
+  const times = [needs ? since : undefined, calledAt, openQuestions(record)[0]?.at];
+  const earliest = Math.min(...times.map((at) => at ?? Infinity));
+  return earliest === Infinity ? undefined : earliest;
 }
 
-/** Those that have needed the user longest come first, and then those with unread news. */
-export function inOrderOfNeed(records: AgentRecord[]): AgentRecord[] {
-  const waiting = records.filter((record) => waitingSince(record) !== undefined);
-  const unread = records.filter((record) => record.unread && !waiting.includes(record));
-  return [
-    ...waiting.toSorted((a, b) => Number(waitingSince(a)) - Number(waitingSince(b))),
-    ...unread.toSorted((a, b) => a.since - b.since),
-  ];
+/** The phase whose mark and icon it gets. Whatever waits for the user has the bell, unless it has failed. */
+export function markedPhase(phase: Phase, isWaiting: boolean): Phase {
+  return isWaiting && phase !== 'failed' ? 'needs_you' : phase;
 }
 
 /** Of the agents in one tab, the one whose state matters most. */
 export function foremost(records: AgentRecord[]): AgentRecord | undefined {
   const agents = records.filter(({ phase, agent, kind }) => phase !== 'exited' && (agent ?? kind));
-  return agents.toSorted((a, b) => rankOf(a.phase) - rankOf(b.phase))[0];
+  return agents.toSorted((a, b) => rankOf(shownPhase(a)) - rankOf(shownPhase(b)))[0];
 }
 
 /** As in "3m" or "2h". Nothing for less than a minute. */

@@ -4,7 +4,8 @@ import { type AgentRecord, type Evidence, isOpen, type Turn } from './record';
 
 // Reports come late, twice and out of order. So each part of a record keeps its time, and only a later one replaces it.
 
-const maxRequestChars = 500;
+const maxReasonChars = 500;
+const maxRequestBytes = 8 * 1024;
 export const maxTitleChars = 200;
 /** A time this far ahead is from before the clock was set back, and would otherwise block every report. */
 const futureMs = 5_000;
@@ -55,13 +56,15 @@ function inConversation(record: AgentRecord, id: string, { at, source, cwd }: Re
 }
 
 function withDetails(record: AgentRecord, report: Report, isNews: (than?: number) => boolean): AgentRecord {
-  const { at, transcript, cwd, contextTokens, prompt, name } = report;
+  const { at, transcript, cwd, contextTokens, model, prompt, name } = report;
   let next = record;
   const take = (detail: keyof AgentRecord['toldAt'], fields: Partial<AgentRecord>): void => {
     if (isNews(next.toldAt[detail])) next = { ...next, ...fields, toldAt: { ...next.toldAt, [detail]: at } };
   };
   if (transcript) take('transcript', { transcript });
   if (contextTokens) take('context', { contextTokens });
+  if (model && at >= (record.startedAt ?? 0))
+    take('model', { model: { first: next.model?.first ?? model, last: model } });
   if (cwd && at >= (record.startedAt ?? 0)) {
     const { conversation } = next;
     take('cwd', {
@@ -143,22 +146,26 @@ function withSequence(evidence: Evidence, report: Report): Evidence {
 function advance(
   evidence: Evidence,
   before: Turn | undefined,
-  { source, at, text }: Report,
+  { source, at, text, detail }: Report,
   state: Turn['state'],
   slot: 'turn' | 'sequence',
 ): Evidence {
   const inherits = before?.state === state || (before?.state === 'calling' && state === 'asking');
-  const kept = inherits && state !== 'calling' ? before?.text : undefined;
+  const kept = inherits && state !== 'calling' ? before : undefined;
+  const words = text
+    ? { text: limited(String(text), state), detail: detail && headAndTail(String(detail), maxRequestBytes) }
+    : { text: kept?.text, detail: kept?.detail };
   // A sequence that was held back tells of the start of a turn that the transcript has already seen end.
   const { turn } = evidence;
   const isLate = slot === 'sequence' && turn !== undefined && at - turn.at < lateSequenceMs;
   const begins = isOpen({ state }) && !isOpen(before) && !isLate;
   return {
-    [slot]: { state, source, at, text: text ? limited(String(text), state) : kept },
+    [slot]: { state, source, at, ...words },
     turnBeganAt: begins ? Math.max(at, evidence.turnBeganAt ?? 0) : evidence.turnBeganAt,
   };
 }
 
 function limited(text: string, state: Turn['state']): string {
-  return state === 'finished' ? headAndTail(text, maxAnswerBytes) : shorten(plainLine(text), maxRequestChars);
+  if (state === 'failed') return shorten(plainLine(text), maxReasonChars);
+  return headAndTail(text, state === 'finished' ? maxAnswerBytes : maxRequestBytes);
 }

@@ -1,8 +1,9 @@
 import type { FSWatcher } from 'node:fs';
 import { type FileHandle, readdir, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
+import { recordsIn } from '../agents/past';
 import type { AgentFiles } from '../agents/subject';
-import { type JsonObject, parseObject } from '../base/json';
+import type { JsonObject } from '../base/json';
 import { watchFolder, withFile } from '../system/files';
 
 const maxTextBytes = 4 * 2 ** 20;
@@ -14,12 +15,6 @@ async function tailOf(file: FileHandle, size: number): Promise<string> {
   const length = Math.min(size, tailBytes);
   const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, size - length);
   return buffer.toString('utf8', 0, bytesRead);
-}
-
-/** A line that is cut, at either end, is no JSON and drops out. */
-function recordsIn(text: string, wanted: RegExp): JsonObject[] {
-  const lines = text.split('\n').filter((line) => wanted.test(line));
-  return lines.map((line) => parseObject(line.trim())).filter((record) => record !== undefined);
 }
 
 /** One agent's files. Those that the last reading used are watched, and `changed` is told when one changes. */

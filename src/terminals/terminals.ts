@@ -1,5 +1,6 @@
 import type { Clock } from '../base/clock';
 import { type Disposable, disposeAll, Emitter } from '../base/events';
+import { Pace } from '../base/pace';
 import type { ProcessRef, ProcessTable } from '../system/processes/table';
 import { type Shell, shellOf } from '../system/shells';
 import { systemTty, type TtyProbe } from '../system/tty-state';
@@ -46,6 +47,7 @@ export class Terminals implements Disposable {
     readonly processes: ProcessTable,
     readonly clock: Clock,
     readonly probe: TtyProbe = systemTty,
+    readonly pace = new Pace(clock),
   ) {
     this.subscriptions = [
       host.onDidOpen((terminal) => this.track(terminal)),

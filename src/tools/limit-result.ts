@@ -8,6 +8,9 @@ const noteBytes = 400;
 /** Lists of output lines, or of commands: their newest entries matter most. */
 const keepsTail = new Set(['lines', 'output', 'tail', 'commands', 'matched_lines']);
 
+/** An agent's answer is what its caller came for, and its screen holds only a part of it. */
+const cutLast = 'answer';
+
 export function sizeOf(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value) ?? '');
 }
@@ -28,8 +31,9 @@ function trimFields(fields: Fields, room: number, cuts: string[], name = ''): Fi
   const result = { ...fields };
   const sizes = Object.entries(fields).map(([key, value]) => ({ key, size: sizeOf(value) }));
   let excess = sizeOf(fields) - room;
-  for (const { key, size } of [...sizes].sort((a, b) => b.size - a.size)) {
-    if (excess <= 0 || size < 200) break;
+  const isKept = ({ key }: { key: string }): number => Number(key === cutLast);
+  for (const { key, size } of sizes.toSorted((a, b) => isKept(a) - isKept(b) || b.size - a.size)) {
+    if (excess <= 0 || size < 200) continue;
     const before = result[key];
     result[key] = trimValue(before, Math.max(size - excess, 100), cuts, key.slice(0, 40));
     excess -= size - sizeOf(result[key]);

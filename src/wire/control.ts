@@ -6,10 +6,21 @@ import type { FormAnswer } from './forms';
 export interface Controls {
   /** `at` is when the hook's process started. Release 0.1.0 sends none. */
   hook: { request: { agent: string; at?: number; event: JsonObject }; answer: Record<string, never> };
+  /**
+   * A hook that waits for the user's answer. It prints `output`. With `again` it looks for its window anew, and
+   * with neither its request has ended.
+   */
+  request: {
+    request: { agent: string; id: string; at: number; event: JsonObject };
+    answer: { output?: object; again?: boolean };
+  };
   doctor: { request: object; answer: { findings: Finding[] } };
   /** An MCP server's question, from a command that has no terminal to ask on. */
   ask: { request: { server: string; question: JsonObject }; answer: FormAnswer };
 }
+
+/** What one window asks of another. `watch` is answered with the window's agents, and again at each change. */
+export type PeerRequest = { type: 'watch' } | { type: 'act'; action: object; expiresAt: number };
 
 export type ControlType = keyof Controls;
 
@@ -30,6 +41,13 @@ const parsers: { [Type in ControlType]: (data: JsonObject) => ControlRequest<Typ
     type: 'hook',
     agent: String(agent),
     at: asNumber(at),
+    event: asObject(event),
+  }),
+  request: ({ agent, id, at, event }) => ({
+    type: 'request',
+    agent: String(agent),
+    id: String(id),
+    at: asNumber(at) ?? 0,
     event: asObject(event),
   }),
   doctor: () => ({ type: 'doctor' }),

@@ -1,7 +1,7 @@
 import { connect, type Socket } from 'node:net';
 import { isObject, isStringList, type JsonObject, parseObject } from '../base/json';
 import type { ToolSelection } from '../base/tool-selection';
-import type { ControlRequest } from './control';
+import type { ControlRequest, PeerRequest } from './control';
 import type { Endpoint } from './endpoints';
 import { limits } from './limits';
 import { readOneLine, toLine } from './lines';
@@ -79,12 +79,12 @@ function parseClaim(value: unknown): Claim | null {
 /** Sends the one request of a `control` or a `script` link, and closes it once answered. */
 export async function requestOnce(
   link: Link,
-  request: ControlRequest | Request,
+  request: ControlRequest | PeerRequest | Request,
   timeoutMs: number,
 ): Promise<JsonObject> {
   try {
     link.socket.write(toLine(request));
-    return parseObject(await readOneLine(link.socket, limits.messageBytes, timeoutMs)) ?? {};
+    return parseObject(await readOneLine(link.socket, limits.replyBytes, timeoutMs)) ?? {};
   } finally {
     link.socket.destroy();
   }

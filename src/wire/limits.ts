@@ -18,4 +18,10 @@ export const limits = {
   pingMs: 3_000,
   silenceMs: 30_000,
   reloadMs: 20_000,
+  /** A hook waits this long for the user's answer, and this long for a window that has gone. */
+  answerMs: 24 * 60 * 60_000,
+  reconnectMs: 60_000,
+  /** How long another window may take to answer, and how often one that has not is tried. */
+  peerMs: 3_000,
+  peerRetryMs: 60_000,
 } as const;

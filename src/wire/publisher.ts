@@ -42,14 +42,29 @@ export async function publish(
   await writeEndpoint(file, endpoint);
 }
 
+/** The windows whose files are in the folder, read without holding up the editor. Rejects if it is not private. */
+export async function publishedWindows(folder: string): Promise<Endpoint[]> {
+  assertPrivate(folder);
+  const names = (await readdir(folder)).filter(isWindowFile);
+  const found = await Promise.all(names.map((name) => endpointIn(join(folder, name))));
+  return found.filter((endpoint) => endpoint !== undefined);
+}
+
+/** Whether this is the process of a window. */
+export async function isPublished(folder: string, pid: number): Promise<boolean> {
+  return (await endpointIn(windowFile(folder, pid)))?.pid === pid;
+}
+
+function endpointIn(path: string): Promise<Endpoint | undefined> {
+  return endpointFile(path)
+    .read()
+    .catch(() => undefined);
+}
+
 /** Removes what crashed windows left: only where the process is gone and nothing listens. */
 export async function sweepWindows(folder: string): Promise<void> {
-  assertPrivate(folder);
-  for (const name of (await readdir(folder)).filter(isWindowFile)) {
-    const found = await endpointFile(join(folder, name))
-      .read()
-      .catch(() => undefined);
-    if (!found || isRunning(found.pid) || (await isListening(found.socket))) continue;
+  for (const found of await publishedWindows(folder)) {
+    if (isRunning(found.pid) || (await isListening(found.socket))) continue;
     await endpointFile(windowFile(folder, found.pid)).remove();
     await rm(join(folder, `${found.pid}.sock`), { force: true });
   }

@@ -117,12 +117,16 @@ describe('finding agents that never call', () => {
       await become('');
     });
 
-    it('follows a session to another tab, and asks no more once no tab is attached', async () => {
+    it('follows a session to another tab and out of all tabs, and asks no more once its rows have gone', async () => {
       const other = await editor.open();
       foreground(other.pid, 210, 'tmux');
       tmux['list-clients'] = [client(200, '$1'), client(210)];
       await become('codex unknown t101 %1,gemini unknown t100 %3');
       tmux['list-clients'] = [client(999)];
+      await become('codex unknown %1,gemini unknown %3');
+      tmux['list-panes'][0].pane_title = '[ ! ] Action Required | project';
+      await become('codex needs_you %1,gemini unknown %3');
+      tmux['list-panes'] = [];
       await become('');
       await editor.pass(3_000);
       const { asked } = tmux;

@@ -7,7 +7,7 @@ import { MissedHooks, missedHooksFile } from '../../src/roster/missed-hooks';
 import { limits } from '../../src/wire/limits';
 import { runCli, startCli } from '../support/clients';
 import { fakeWindow } from '../support/fake-window';
-import { cleansUp, scratchFolder } from '../support/scratch';
+import { cleansUp, scratchFolder, waitFor } from '../support/scratch';
 
 describe('a hook', () => {
   cleansUp();
@@ -55,6 +55,44 @@ describe('a hook', () => {
       [{ transcript_path: '/linked/followed.jsonl' }],
     );
     assert.equal(readdirSync(join(folder, 'missed')).length, 1);
+  });
+
+  describe('that waits for an answer', () => {
+    const event = { hook_event_name: 'PermissionRequest', transcript_path: '/t.jsonl', tool_name: 'Bash' };
+    const waiting = (folder, more = {}, env = {}) =>
+      runCli(['hook', 'claude', '--wait'], { TERMSPAN_RUNTIME_DIR: folder, ...env }, { input: JSON.stringify({ ...event, ...more }) });
+    const windowThat = (folder, request) => fakeWindow(folder, { host: { controls: { hook: async () => ({}), request } } });
+
+    it('shows its whole request again after a reload, and prints the answer', async () => {
+      const [folder, heard] = [scratchFolder(), []];
+      const first = await windowThat(folder, (request) => new Promise(() => heard.push(request)));
+      const command = 'x'.repeat(9_000);
+      const ended = waiting(folder, { tool_input: { command } });
+      await waitFor('the request', () => heard[0]);
+      first.service.stop();
+      await windowThat(folder, async (request) => (heard.push(request) === 2 ? { again: true } : { output: { allow: 1 } }));
+      assert.deepEqual(await ended, { ...silent, stdout: '{"allow":1}\n' });
+      assert.deepEqual([heard[0].event.tool_input.command, heard[2]], [command, heard[0]]);
+    });
+
+    for (const [what, more, env] of [
+      ["a subagent's request", { agent_id: 'a' }],
+      ['a run with no prompt', {}, { CLAUDE_CODE_ENTRYPOINT: 'sdk-cli' }],
+      ['a request too large to show', { tool_input: { command: 'x'.repeat(limits.messageBytes) } }],
+    ]) {
+      it(`does not wait for ${what}`, async () => {
+        const folder = scratchFolder();
+        await windowThat(folder, async () => ({ output: {} }));
+        assert.deepEqual(await waiting(folder, more, env), silent);
+      });
+    }
+
+    it('ends with nothing printed where no window follows its agent, or the window is of 0.1.0', async () => {
+      const folder = scratchFolder();
+      assert.deepEqual(await waiting(folder), silent);
+      await windowThat(folder, async () => ({}));
+      assert.deepEqual(await waiting(folder), silent);
+    });
   });
 
   it('is silent and succeeds with no window, a stuck window, garbage, or input that never ends', async () => {

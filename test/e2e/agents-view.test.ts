@@ -24,7 +24,7 @@ describe('the Agents view', () => {
     await showSequences();
     await shared.window.showAgents();
   });
-  const counter = () => shared.window.page.locator('.statusbar-item', { hasText: /agents? needs? you/ });
+  const counter = () => shared.window.counter();
   const launch = async (id, ready) => {
     await shared.window.command('termspan.newAgent', id);
     return connected(ready);

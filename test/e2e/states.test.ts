@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
-import { ensureAgents } from '../../scripts/programs';
 import { builtInAgent } from '../../src/agents/registry';
 import { manners } from '../support/agents';
 import {
@@ -18,6 +17,7 @@ import {
   usesOwnEditor,
 } from '../support/editor';
 import { afterTest, scratchFolder } from '../support/scratch';
+import { privateTmux } from '../support/tmux';
 
 const { claude, codex } = manners;
 
@@ -51,14 +51,6 @@ describe("real agents' states, as people run them with no Set Up", () => {
     await request(0);
     await row('working');
     return next.open;
-  }
-
-  function privateTmux() {
-    const socket = join(scratchFolder(), 'tmux');
-    const env = { PATH: [...ensureAgents(), process.env.PATH].join(delimiter) };
-    const tmux = (...args) => String(execFileSync('tmux', ['-S', socket, ...args], { env, stdio: 'pipe' }));
-    afterTest(() => tmux('kill-server'));
-    return { tmux, command: `tmux -S ${socket} -f /dev/null` };
   }
 
   function executable(name, text) {
@@ -188,7 +180,7 @@ describe("real agents' states, as people run them with no Set Up", () => {
     await tell(script(['set_session_title', { title: 'By Claude' }]).prompt);
     await terminal.named('✓ By Claude');
     tmux('detach-client', '-s', '0');
-    await window.page.getByText('No agent is running').waitFor();
+    await window.row(/By Claude.*finished.*detached/).waitFor();
     await terminal.named('bash');
     await terminal.send(`${command} attach`);
     await row('finished', 'By Claude');

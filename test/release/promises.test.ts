@@ -10,6 +10,7 @@ import { LoginStore } from '../../src/cli/daemon/login-store';
 import { BackOff } from '../../src/cli/hook-back-off';
 import { Conversations } from '../../src/roster/conversations';
 import { missedHooksFile } from '../../src/roster/missed-hooks';
+import { OpenAgents } from '../../src/roster/open-agents';
 import { RowStore } from '../../src/roster/store';
 import { toStored } from '../../src/roster/stored-row';
 import { requestOf } from '../../src/roster/summary';
@@ -38,8 +39,15 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
 
     it('has all its tools, arguments, settings, commands and flags still', () => {
       const [then, now] = [readFileSync(path('surface.txt'), 'utf8').trim().split('\n'), surface()];
+      // A tool may come to need fewer of its arguments.
+      const parts = (line) => /^(tool \w+)\((.*)\)( in \w+)$/.exec(line)?.slice(1) ?? [line, '', ''];
+      const keeps = (line, later) => {
+        const [[name, needed, toolset], [laterName, laterNeeded, laterToolset]] = [parts(line), parts(later)];
+        const isNeeded = (argument) => !argument || needed.split(', ').includes(argument);
+        return name === laterName && toolset === laterToolset && laterNeeded.split(', ').every(isNeeded);
+      };
       assert.deepEqual(
-        then.filter((line) => !now.includes(line)),
+        then.filter((line) => !now.some((later) => keeps(line, later))),
         [],
       );
       if (release === version) assert.deepEqual(now, then, 'Run "npm run docs".');
@@ -84,6 +92,17 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
         sample('conversations.json').conversations,
       );
       assert.deepEqual(await new LoginStore(placed('login.json')).list(), [sample('login.json')]);
+      if (existsSync(path('open-agents.json'))) {
+        const { agents } = sample('open-agents.json');
+        const never = () => ({ dispose() {} });
+        const open = new OpenAgents({
+          root: placed('open-agents.json'),
+          roster: { onDidChange: never, onDidEnd: never },
+          processes: { get: async () => undefined },
+          clock: { now: () => agents[0].at },
+        });
+        assert.deepEqual(await open.ended(), agents);
+      }
       if (existsSync(path('hooks.json'))) {
         const backOff = new BackOff(join(placed('hooks.json'), 'hooks.json'), () => 1798200000000);
         assert.deepEqual(await backOff.windows(), [4242]);

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { cardsOf, inOrderOfNeed } from '../../src/roster/card';
 import { headAndTail } from '../../src/base/text';
 import { fromStored, toStored } from '../../src/roster/stored-row';
 import {
   durationOf,
   foremost,
-  inOrderOfNeed,
   looks,
   reasonOf,
   requestOf,
@@ -315,7 +315,9 @@ describe('who needs the user', () => {
       calling: play({ type: 'called', message: 'Come' }),
     };
     const nameOf = (record) => Object.keys(records).find((name) => records[name] === record);
-    assert.deepEqual(inOrderOfNeed(Object.values(records)).map(nameOf), [
+    const keyed = Object.entries(records).map(([key, record]) => ({ ...record, key }));
+    const cards = cardsOf(keyed, () => undefined, () => undefined);
+    assert.deepEqual(inOrderOfNeed(cards).map(({ key }) => key), [
       'calling',
       'asking',
       'failed',

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemClock } from '../../src/base/clock';
-import { Alerts } from '../../src/roster/alerts';
+import { Alerts, isStale } from '../../src/roster/alerts';
+import { cardsOf } from '../../src/roster/card';
 import { takeConnection, takeHook } from '../../src/roster/intake';
 import { requestOf } from '../../src/roster/summary';
 import { fakeClock } from '../support/clock';
@@ -115,11 +116,12 @@ describe('the roster', () => {
     await waitFor('the title', () => roster.get('t1').title === 'Kept');
   });
 
-  it("brings a pane's row back when tmux is attached again in the same tab, and drops it when its agent ends", async () => {
+  it("keeps a pane's row while tmux is detached, brings it back when that is attached again, and drops it when its agent ends", async () => {
     const inPane = sighting('claude', { pane });
     await hook('UserPromptSubmit', { prompt: 'In tmux' }, inPane);
     await roster.enter({ ...inPane, terminal: undefined });
-    assert.deepEqual(roster.all(), []);
+    assert.deepEqual(roster.all().map(({ terminal }) => terminal), ['']);
+    roster.handOver('/tmux:%1');
     appendFileSync(
       transcript,
       `${JSON.stringify({ type: 'user', timestamp: new Date(), message: { content: '[Request interrupted by user]' } })}\n`,
@@ -196,14 +198,18 @@ describe('the roster', () => {
   });
 
   describe('tells the user', () => {
-    let shown, user, alerts;
+    let shown, relayed, user, alerts;
     beforeEach(() => {
       shown = [];
-      user = { isWatching: false, wants: ['needs_you', 'done', 'message'] };
+      relayed = [];
+      user = { isWatching: false, isPresent: true, wants: ['needs_you', 'done', 'message'] };
       const audience = {
         isWatching: async () => user.isWatching,
         wants: (event) => user.wants.includes(event),
+        isPresent: () => user.isPresent,
+        labelOf: ({ title }) => title,
         show: (alert) => shown.push(alert),
+        relay: ({ event }) => relayed.push(event),
       };
       alerts = new Alerts(roster, audience, systemClock);
       afterTest(() => alerts.dispose());
@@ -219,14 +225,28 @@ describe('the roster', () => {
     it('what is asked, why it failed and what came of it', async () => {
       await stop('PermissionRequest', { tool_name: 'Bash', tool_input: { command: 'make' } });
       await stop('StopFailure', { error: 'rate_limit' });
-      await stop('Stop', { last_assistant_message: 'All\ndone' });
+      await stop('Stop', { last_assistant_message: '**All**\ndone' });
+      const [card] = cardsOf(roster.all(), () => undefined, () => undefined);
       assert.deepEqual(
-        shown.map(({ heading, message, level, isStale }) => [heading, message, level, isStale()]),
+        shown.map((alert) => [alert.heading, alert.message, alert.level, isStale(alert, card)]),
         [
           ['Task', 'Needs you. Asks to use Bash: make', 'warning', true],
           ['Task', 'Failed. rate_limit', 'error', true],
           ['Task', 'Finished. All done', 'info', false],
         ],
+      );
+    });
+
+    it('away from the screen, also of the agent in front once they have left it', async () => {
+      await stop('StopFailure');
+      user.isWatching = true;
+      await stop('PermissionRequest');
+      user.isPresent = false;
+      await stop('Stop');
+      alerts.asked(roster.get('t1'), { id: 'q', text: 'Go\non?' });
+      assert.deepEqual(
+        [relayed, shown.map(({ message }) => message)],
+        [['failed', 'done', 'needs_you'], ['Failed.', 'Asks: Go on?']],
       );
     });
 

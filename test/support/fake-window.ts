@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { dist } from '../../scripts/places';
 import { Registry } from '../../src/agents/registry';
+import { Emitter } from '../../src/base/events';
 import { Service } from '../../src/bridge/service';
 import { systemProcesses } from '../../src/system/processes/system';
 import { readEndpoint, windowFile } from '../../src/wire/endpoints';
@@ -31,6 +32,10 @@ export async function fakeWindow(
     selection: selection(),
     gate: undefined,
     problem: undefined,
+    cards: [],
+    cardsChanged: new Emitter(),
+    actions: [],
+    isRecording: true,
   };
   const log = (line) => window.log.push(line);
   const control = async (request, { caller }) => {
@@ -54,6 +59,13 @@ export async function fakeWindow(
     seen: async () => undefined,
     registry: () => new Registry(),
     controls: { hook: control, doctor: control, ask: control },
+    shared: {
+      own: () => ({ pid, name, isFocused: false, focusedAt: 0, cards: window.cards }),
+      onDidChangeOwn: window.cardsChanged.event,
+      isRecording: () => window.isRecording,
+      roundTrip: async () => window.gate,
+      perform: async (action) => (window.actions.push(action), { is: 'done' }),
+    },
     editor: {
       folders: () => [],
       notify: async (caller, message) => window.calls.push(message) > 0,

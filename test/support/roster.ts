@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Registry } from '../../src/agents/registry';
 import { systemClock } from '../../src/base/clock';
+import { Pace } from '../../src/base/pace';
 import { Conversations } from '../../src/roster/conversations';
 import { MissedHooks } from '../../src/roster/missed-hooks';
 import { Roster } from '../../src/roster/roster';
@@ -16,13 +17,15 @@ export function rosterIn({
   home = scratchFolder(),
   clock = systemClock,
   setting = undefined,
+  isElsewhere = () => false,
 }) {
   const runtime = join(home, 'run');
   mkdirSync(runtime, { recursive: true, mode: 0o700 });
   const lines = [];
   const log = { info: (line) => lines.push(line), warn: (line) => lines.push(line), debug() {} };
   const parts = {
-    ...{ processes, clock, log, shellOf },
+    ...{ processes, clock, log, shellOf, isElsewhere },
+    pace: new Pace(clock),
     store: new RowStore(runtime, assert.fail),
     conversations: new Conversations(home, assert.fail),
     missed: new MissedHooks(runtime),

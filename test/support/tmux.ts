@@ -113,3 +113,12 @@ export function startTmux(
       ),
   };
 }
+
+/** A socket for a server that a terminal starts with `command`, and so gives its own environment. */
+export function privateTmux() {
+  const socket = join(scratchFolder(), 'tmux');
+  const env = { PATH: process.env.PATH };
+  const tmux = (...args) => String(execFileSync('tmux', ['-S', socket, ...args], { env, stdio: 'pipe' }));
+  afterTest(() => tmux('kill-server'));
+  return { tmux, command: `tmux -S ${socket} -f /dev/null` };
+}

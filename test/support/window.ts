@@ -202,6 +202,33 @@ export class Window {
   rowIn = (state, label) =>
     this.page.locator('.part.sidebar').getByRole('treeitem', { name: new RegExp(`^${label}, ${state}\\b`) });
 
+  counter = () => this.page.locator('.statusbar-item', { hasText: /agents? needs? you/ });
+  picker = (text) => this.page.locator('.quick-input-widget', { hasText: text });
+
+  /** Reads a picker for as long as a person must for a choice to count, and chooses by the keyboard. */
+  async choose(shown, label) {
+    await this.picker(shown).waitFor();
+    await delay(readingMs);
+    const focused = this.picker(shown).locator('.monaco-list-row.focused .label-name');
+    await waitFor(`the item ${label}`, async () => {
+      if ((await focused.first().innerText()).trim() === label) return true;
+      await this.page.keyboard.press('ArrowDown');
+    });
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Chooses from the context menu that is open. */
+  menu = (name) => this.page.getByRole('menuitem', { name }).click({ delay: 200 });
+
+  /** The browser tells every page of a test that it has the focus, where a desktop tells only one. */
+  async setFocus(isFocused) {
+    await this.page.evaluate((value) => {
+      document.hasFocus = new Function(`return ${value}`);
+      document.defaultView.dispatchEvent(new Event(value ? 'focus' : 'blur'));
+    }, isFocused);
+    await waitFor('the focus', () => this.run((api, value) => api.window.state.focused === value, isFocused));
+  }
+
   /** Types into the input box or picker that shows this text, and presses Enter. */
   async answer(shown, text) {
     const widget = this.page.locator('.quick-input-widget', { hasText: shown });
@@ -353,3 +380,13 @@ export class Window {
     });
   }
 }
+
+const onMac = process.platform === 'darwin';
+
+/** Termspan's key bindings. */
+export const keys = {
+  next: 'ControlOrMeta+Alt+J',
+  back: 'ControlOrMeta+Shift+Alt+J',
+  answer: onMac ? 'Meta+Alt+U' : 'Control+Alt+H',
+  send: onMac ? 'Meta+Shift+Alt+U' : 'Control+Shift+Alt+H',
+};

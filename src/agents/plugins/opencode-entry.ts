@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../base/json';
-import { pluginIn } from './opencode';
+import { type PluginHost, pluginIn } from './opencode';
 
 // OpenCode calls every export of a plugin, so this file has only one.
-export default (): Promise<JsonObject> => pluginIn(__dirname);
+export default (host: PluginHost): Promise<JsonObject> => pluginIn(__dirname, host);

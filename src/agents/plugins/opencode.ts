@@ -2,6 +2,7 @@
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { Facts } from '../report';
 import { requestFor, textOf } from '../wording';
+import { AnswerRelay } from './opencode-answers';
 import { type Publish, serverCommand, statusPublisher } from './publisher';
 
 /** Follows OpenCode's events. A session with a parent is a subagent's, of which only the requests count. */
@@ -97,11 +98,24 @@ export class SessionFollower {
   }
 }
 
+/** What OpenCode gives a plugin. The client of 1.19 has no method for questions, so its transport is used. */
+export interface PluginHost {
+  client?: { _client?: { post(options: JsonObject): unknown } };
+}
+
 /** The hooks that OpenCode calls. A server of the user's that is called termspan stays as it is. */
-export async function pluginIn(folder: string): Promise<JsonObject> {
+export async function pluginIn(folder: string, host?: PluginHost): Promise<JsonObject> {
   const publish = statusPublisher(folder);
   const follower = new SessionFollower(publish);
   const server = await serverCommand(folder);
+  const api = host?.client?._client;
+  const relay =
+    server &&
+    api &&
+    new AnswerRelay(
+      { ...server, args: [...server.args.slice(0, -1), 'hook', 'opencode', '--wait'] },
+      (url, body) => api.post({ url, body, headers: { 'Content-Type': 'application/json' } }),
+    );
   publish('turn', { turn: 'none' });
   return {
     async config(config: JsonObject) {
@@ -114,6 +128,7 @@ export async function pluginIn(folder: string): Promise<JsonObject> {
     async event({ event }: JsonObject) {
       const { type, properties } = asObject(event);
       follower.take(type, asObject(properties));
+      relay?.take(type, asObject(properties));
     },
   };
 }

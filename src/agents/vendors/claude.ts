@@ -3,21 +3,24 @@ import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject }
 import { quote } from '../../system/shells';
 import { type Adapter, quietTools, withArgs } from '../adapter';
 import { hookEntries, whereabouts } from '../hooks';
+import { anyName, assertFormat, type Excerpt, fieldIn, firstTyped, type Past, recordsIn } from '../past';
 import { type Activity, type Facts, isConversationId, type Report } from '../report';
 import { ownStatusFile } from '../status-files';
-import type { Subject } from '../subject';
+import type { Account, Subject } from '../subject';
 import { reportsOf } from '../transcripts';
 import { reasonIn, requestFor, textOf } from '../wording';
+import { claudeAnswers } from './claude-answers';
 
 /** None of these runs for an ordinary tool call: a hook's process would make a quick call six times as slow. */
 const events = {
   SessionStart: '',
   UserPromptSubmit: '',
-  PermissionRequest: '',
   Notification: 'elicitation_dialog',
   Stop: '',
   StopFailure: '',
 };
+/** The permission hook waits for an answer from the editor for this long. The terminal's prompt stays after that. */
+const waitSeconds = 24 * 60 * 60;
 const allow = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
 /** `shell` means that the turn is over, and a background command still runs. */
 const activities: Record<string, Activity> = {
@@ -33,8 +36,19 @@ const tokenFields = [
   'output_tokens',
 ];
 
+const claudeHome = ({ home, env }: Account): string => env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
+
+/** It runs hooks in Git Bash on Windows. */
+function hooksOf(script: string): JsonObject {
+  const hook = `${quote('sh', script.replaceAll('\\', '/'))} hook claude`;
+  return {
+    ...hookEntries(events, `${hook} >/dev/null 2>&1 || true`),
+    ...hookEntries({ PermissionRequest: '' }, `${hook} --wait 2>/dev/null || true`, { timeout: waitSeconds }),
+  };
+}
+
 function readHook(input: JsonObject): Facts | undefined {
-  const where = whereabouts(input);
+  const where = { ...whereabouts(input), model: asString(input.model) };
   const text = asString(input.last_assistant_message);
   switch (input.hook_event_name) {
     case 'SessionStart':
@@ -104,7 +118,7 @@ function readStatus(status: JsonObject, changedAt: number): Report[] {
 }
 
 async function current(subject: Subject): Promise<Report[]> {
-  const root = subject.env.CLAUDE_CONFIG_DIR ?? join(subject.home, '.claude');
+  const root = claudeHome(subject);
   const file = await ownStatusFile(subject, join(root, 'sessions'));
   const reports: Report[] = [];
   let { transcript } = subject;
@@ -123,6 +137,26 @@ async function current(subject: Subject): Promise<Report[]> {
   }
   const records = transcript ? await subject.files.records(transcript, /"type":"(user|assistant)"/) : [];
   return [...reports, ...reportsOf(records, readRecord)];
+}
+
+function readPast({ path, head, tail }: Excerpt): Past | undefined {
+  assertFormat(/"(sessionId|type)":"/.test(head));
+  const last = (name: string): string | undefined =>
+    fieldIn(tail, name, 'last') ?? fieldIn(head, name, 'last');
+  const chosen = last('customTitle');
+  const prompts = (): string[] =>
+    recordsIn(head, /"type":"user"/).flatMap((record) => readRecord(record)?.prompt ?? []);
+  const title = chosen ?? last('aiTitle') ?? firstTyped(prompts()) ?? last('lastPrompt');
+  const cwd = fieldIn(head, 'cwd') ?? fieldIn(tail, 'cwd');
+  const branch = last('gitBranch');
+  if (!title || !cwd) return undefined;
+  return {
+    id: basename(path, '.jsonl'),
+    title,
+    isChosen: chosen !== undefined,
+    cwd,
+    branch: branch === 'HEAD' ? undefined : branch,
+  };
 }
 
 function parseJobs(output: string): { id: string; name: string; cwd?: string }[] {
@@ -163,13 +197,7 @@ export const claude: Adapter = {
         description: 'Connects Claude Code to its VS Code window.',
       },
       '.mcp.json': { mcpServers: { termspan: withArgs(launcher, 'mcp') } },
-      // It runs hooks in Git Bash on Windows.
-      'hooks/hooks.json': {
-        hooks: hookEntries(
-          events,
-          `${quote('sh', script.replaceAll('\\', '/'))} hook claude >/dev/null 2>&1 || true`,
-        ),
-      },
+      'hooks/hooks.json': { hooks: hooksOf(script) },
       // A plugin of its own, which terminals get only if the user has opted in.
       'allow/.claude-plugin/plugin.json': {
         name: 'termspan-allow',
@@ -215,4 +243,10 @@ export const claude: Adapter = {
     preAllow: [`--allowedTools=${quietTools.map((tool) => `mcp__termspan__${tool}`).join(',')}`],
   },
   observe: { variables: ['CLAUDE_CONFIG_DIR'], hook: readHook, current },
+  answer: claudeAnswers,
+  past: {
+    root: (account) => join(claudeHome(account), 'projects'),
+    levels: [anyName, /^(?!agent-).*\.jsonl$/],
+    read: readPast,
+  },
 };

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { asNumber, asObject, asString, type JsonObject, parseObject } from '../../base/json';
 import { isSameFolder } from '../../system/paths';
+import { fieldIn } from '../past';
 import { type Facts, isConversationId, type Report } from '../report';
 import type { Account, Subject } from '../subject';
 import { reportsOf } from '../transcripts';
@@ -60,7 +61,7 @@ function sessionReader(): (record: JsonObject) => Facts | undefined {
   };
   return (record) => {
     const payload = asObject(record.payload);
-    if (record.type === 'turn_context') return { cwd: asString(payload.cwd) };
+    if (record.type === 'turn_context') return { cwd: asString(payload.cwd), model: asString(payload.model) };
     switch (payload.type) {
       case 'task_started':
         calls.clear();
@@ -72,6 +73,7 @@ function sessionReader(): (record: JsonObject) => Facts | undefined {
         calls.set(payload.call_id, {
           turn: payload.name === 'request_user_input' ? 'asking' : 'calling',
           text: requestFor(payload.name, parseObject(String(payload.arguments))),
+          detail: asString(payload.input),
         });
         return pending();
       case 'function_call_output':
@@ -186,8 +188,7 @@ function lockTime(subject: Subject, id: string): Promise<number | undefined> {
 
 async function isInFolder(subject: Subject, id: string): Promise<boolean> {
   const file = (await lockTime(subject, id)) && (await sessionFile(subject, id));
-  const field = file && /"cwd":"(?:[^"\\]|\\.)*"/.exec(await subject.files.head(file))?.[0];
-  const cwd = asString(parseObject(`{${field}}`)?.cwd);
+  const cwd = file ? fieldIn(await subject.files.head(file), 'cwd') : undefined;
   return cwd !== undefined && subject.cwd !== undefined && isSameFolder(cwd, subject.cwd);
 }
 

@@ -1,11 +1,21 @@
-import { join } from 'node:path';
-import { asString, type JsonObject } from '../../base/json';
+import { dirname, join } from 'node:path';
+import { asObject, asString, type JsonObject } from '../../base/json';
 import { type Adapter, type Installation, quietTools, type SetUpChanges, withArgs } from '../adapter';
 import { hookCommand, hookEntries, isOnWindows, whereabouts } from '../hooks';
+import {
+  anyName,
+  assertFormat,
+  type Excerpt,
+  fieldIn,
+  firstTyped,
+  jsonLines,
+  type Past,
+  recordsIn,
+} from '../past';
 import type { Facts } from '../report';
 import { readStateSequence } from '../state-sequence';
 import type { Account } from '../subject';
-import { requestFor } from '../wording';
+import { requestFor, textOf } from '../wording';
 import { codexHome, currentSession } from './codex-session';
 
 /** Its session file tells everything else. Codex asks the user to trust each hook, and again if its text changes. */
@@ -88,6 +98,27 @@ function readTitle(title: string, before: Facts['activity']): Facts | undefined 
   return before === 'waiting' ? { activity: 'answered' } : undefined;
 }
 
+/** The index has a line for each name that a conversation has had. */
+function namesIn(index: string): Map<unknown, string | undefined> {
+  return new Map(recordsIn(index, anyName).map(({ id, thread_name }) => [id, asString(thread_name)]));
+}
+
+async function readPast({ head, tail, shared }: Excerpt, root: string): Promise<Past | undefined> {
+  const [meta = ''] = head.split('\n', 1);
+  assertFormat(meta.includes('"type":"session_meta"'));
+  if (meta.includes('"source":{"subagent"')) return undefined;
+  const id = fieldIn(meta, 'id');
+  // Older releases record a prompt as user_message.
+  const prompts = (text: string): string[] =>
+    recordsIn(text, /"type":"(UserMessage|user_message)"/).map(({ payload }) => {
+      const { item, message } = asObject(payload);
+      return textOf(message ?? asObject(item).content);
+    });
+  const names = await shared(join(dirname(root), 'session_index.jsonl'), namesIn);
+  const title = names.get(id) ?? firstTyped(prompts(head)) ?? firstTyped(prompts(tail));
+  return title ? { id, title, cwd: fieldIn(meta, 'cwd'), branch: fieldIn(meta, 'branch') } : undefined;
+}
+
 export const codex: Adapter = {
   id: 'codex',
   title: 'Codex',
@@ -131,6 +162,11 @@ export const codex: Adapter = {
     sequence: readSequence,
     title: readTitle,
     current: currentSession,
+  },
+  past: {
+    root: (account) => join(codexHome(account), 'sessions'),
+    levels: [/^\d+$/, /^\d+$/, /^\d+$/, jsonLines],
+    read: readPast,
   },
   diagnose: {
     hint: 'Several plain "codex" in one folder cannot be told apart; start them with --no-daemon.',

@@ -1,7 +1,8 @@
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
 import { isSameFolder } from '../../system/paths';
 import { type Adapter, quietTools, withArgs } from '../adapter';
+import { anyName, assertFormat, type Excerpt, type Past } from '../past';
 import { type Activity, type Facts, isConversationId, type Report } from '../report';
 import type { Account, Subject } from '../subject';
 import { reportsOf } from '../transcripts';
@@ -102,9 +103,27 @@ function folderIn(workspace: { text: string } | undefined): string | undefined {
   return /^cwd: ([^"'].*)$/m.exec(workspace?.text ?? '')?.[1];
 }
 
+/** A value of workspace.yaml, or the first line of one that has several. */
+function valueIn(text: string, key: string): string | undefined {
+  return new RegExp(`^${key}: (?:[|>][-+]?\\r?\\n +)?(["']?)(.+)\\1$`, 'm').exec(text)?.[2];
+}
+
+function readPast({ path, head }: Excerpt): Past | undefined {
+  assertFormat(valueIn(head, 'id'));
+  const title = valueIn(head, 'name');
+  if (!title) return undefined;
+  return {
+    id: basename(dirname(path)),
+    title,
+    isChosen: valueIn(head, 'user_named') === 'true',
+    cwd: valueIn(head, 'cwd'),
+    branch: valueIn(head, 'branch'),
+  };
+}
+
 /** The name is the first prompt, or one that the model made, until the user gives one. */
 function nameIn({ text, at }: { text: string; at: number }): Report[] {
-  const name = /^name: (["']?)(.+)\1$/m.exec(text)?.[2];
+  const name = valueIn(text, 'name');
   return name && /^user_named: true/m.test(text)
     ? [{ source: 'status', at, name: { text: name, chosen: true } }]
     : [];
@@ -181,4 +200,10 @@ export const copilot: Adapter = {
     preAllow: quietTools.map((tool) => `--allow-tool=termspan(${tool})`),
   },
   observe: { variables: ['COPILOT_HOME'], current },
+  past: {
+    root: (account) => join(copilotHome(account), 'session-state'),
+    levels: [anyName, /^workspace\.yaml$/],
+    read: readPast,
+  },
+  escapes: 2,
 };

@@ -1,7 +1,8 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import { type Adapter, quietTools, withArgs } from '../adapter';
 import { hookCommand, hookEntries, whereabouts } from '../hooks';
+import { anyName, assertFormat, type Excerpt, fieldIn, firstTyped, type Past, recordsIn } from '../past';
 import type { Activity, Facts, Report } from '../report';
 import type { Account, Subject } from '../subject';
 import { reportsOf } from '../transcripts';
@@ -34,7 +35,8 @@ function readHook(input: JsonObject): Facts | undefined {
       if (input.notification_type !== 'ToolPermission') return undefined;
       const details = asObject(input.details);
       if (details.type === 'ask_user') return { turn: 'asking', text: 'Has a question' };
-      return { turn: 'asking', text: requestFor(details.toolName ?? details.type, details) };
+      const text = requestFor(details.toolName ?? details.type, details);
+      return { turn: 'asking', text, detail: asString(details.fileDiff) };
     }
     case 'AfterAgent': {
       // This also follows an error, which only the transcript tells of, and which then counts instead.
@@ -62,6 +64,19 @@ async function current({ transcript, conversation, files, now }: Subject): Promi
   const records = await files.records(transcript, /"type":"(error|info|gemini|user)"/);
   const reports = reportsOf(records, readRecord);
   return id ? [{ source: 'transcript', at: now, conversation: id }, ...reports] : reports;
+}
+
+async function readPast({ path, head, tail, shared }: Excerpt): Promise<Past | undefined> {
+  const id = fieldIn(head, 'sessionId');
+  assertFormat(id);
+  if (fieldIn(head, 'kind') === 'subagent') return undefined;
+  const summaries = recordsIn(tail, /^\{"\$set":.*"summary":/).map(({ $set }) =>
+    asString(asObject($set).summary),
+  );
+  const prompts = recordsIn(head, /"type":"user"/).map(({ content }) => textOf(content));
+  const title = summaries.findLast(Boolean) ?? firstTyped(prompts);
+  const cwd = await shared(join(dirname(dirname(path)), '.project_root'), (text) => text.trim());
+  return title && cwd ? { id, title, cwd } : undefined;
 }
 
 export const gemini: Adapter = {
@@ -106,7 +121,13 @@ export const gemini: Adapter = {
       ],
     }),
   },
+  past: {
+    root: (account) => join(geminiHome(account), 'tmp'),
+    levels: [anyName, /^chats$/, /^session-.*\.jsonl$/],
+    read: readPast,
+  },
   observe: {
+    variables: ['GEMINI_CLI_HOME'],
     hook: readHook,
     title: (title) => ({ activity: marks[title.charAt(0)] }),
     current,

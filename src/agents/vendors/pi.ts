@@ -1,11 +1,27 @@
 import { join } from 'node:path';
+import { asObject, asString } from '../../base/json';
 import type { Adapter } from '../adapter';
+import { anyName, assertFormat, type Excerpt, firstTyped, jsonLines, type Past, recordsIn } from '../past';
 import { pluginFiles, pluginLoader, pluginName, publishedReports } from '../plugins/installed';
 import { readStateSequence } from '../state-sequence';
 import type { Account } from '../subject';
+import { textOf } from '../wording';
 
-const loaderFile = ({ home, env }: Account): string =>
-  join(env.PI_CODING_AGENT_DIR ?? join(home, '.pi', 'agent'), 'extensions', 'termspan.js');
+const piHome = ({ home, env }: Account): string => env.PI_CODING_AGENT_DIR ?? join(home, '.pi', 'agent');
+const loaderFile = (account: Account): string => join(piHome(account), 'extensions', 'termspan.js');
+
+function readPast({ head, tail }: Excerpt): Past | undefined {
+  const [session] = recordsIn(head, /"type":"session"/);
+  assertFormat(session);
+  const named = (text: string): string | undefined =>
+    asString(recordsIn(text, /"type":"session_info"/).at(-1)?.name);
+  const prompts = recordsIn(head, /"role":"user"/).map(({ message }) => textOf(asObject(message).content));
+  const name = named(tail) ?? named(head);
+  const title = name ?? firstTyped(prompts);
+  return title
+    ? { id: session.id, title, isChosen: name !== undefined, cwd: asString(session.cwd) }
+    : undefined;
+}
 
 export const pi: Adapter = {
   id: 'pi',
@@ -31,5 +47,10 @@ export const pi: Adapter = {
     carry: ({ folder }) => ['--extension', join(folder, pluginName)],
     setUp: (installation, account) => ({ connect: [pluginLoader(installation, loaderFile(account))] }),
   },
-  observe: { sequence: readStateSequence, current: publishedReports },
+  observe: { variables: ['PI_CODING_AGENT_DIR'], sequence: readStateSequence, current: publishedReports },
+  past: {
+    root: (account) => join(piHome(account), 'sessions'),
+    levels: [anyName, jsonLines],
+    read: readPast,
+  },
 };

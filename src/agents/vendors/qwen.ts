@@ -1,8 +1,18 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asString, type JsonObject } from '../../base/json';
 import { isMacOS, isWindows } from '../../system/platform';
 import { type Adapter, type Installation, type JsonEdit, quietTools, withArgs } from '../adapter';
 import { hookCommand, hookEntries, isOnWindows, whereabouts } from '../hooks';
+import {
+  anyName,
+  assertFormat,
+  type Excerpt,
+  fieldIn,
+  firstTyped,
+  jsonLines,
+  type Past,
+  recordsIn,
+} from '../past';
 import type { Facts, Report } from '../report';
 import type { Account, Subject } from '../subject';
 import { reportsOf } from '../transcripts';
@@ -12,8 +22,8 @@ import { reasonIn, requestFor, textOf } from '../wording';
 const events = { SessionStart: '', PermissionRequest: '', Notification: '', Stop: '', StopFailure: '' };
 const allowed = quietTools.map((tool) => `mcp__termspan__${tool}`);
 
-const settingsFile = ({ home, env }: Account): string =>
-  join(env.QWEN_HOME ?? join(home, '.qwen'), 'settings.json');
+const qwenHome = ({ home, env }: Account): string => env.QWEN_HOME ?? join(home, '.qwen');
+const settingsFile = (account: Account): string => join(qwenHome(account), 'settings.json');
 
 function systemFolder(): string {
   if (isWindows) return 'C:\\ProgramData\\qwen-code';
@@ -62,6 +72,19 @@ function readRecord(record: JsonObject): Facts | undefined {
 async function current({ transcript, files }: Subject): Promise<Report[]> {
   const wanted = /"type":"(user|assistant|tool_result)"|"subtype":"custom_title"/;
   return transcript ? reportsOf(await files.records(transcript, wanted), readRecord) : [];
+}
+
+function readPast({ path, head, tail }: Excerpt): Past | undefined {
+  assertFormat(fieldIn(head, 'sessionId'));
+  const prompts = recordsIn(head, /"type":"user"/).flatMap((record) => readRecord(record)?.prompt ?? []);
+  const title = fieldIn(tail, 'customTitle', 'last') ?? firstTyped(prompts);
+  if (!title) return undefined;
+  return {
+    id: basename(path, '.jsonl'),
+    title,
+    cwd: fieldIn(head, 'cwd'),
+    branch: fieldIn(tail, 'gitBranch', 'last'),
+  };
 }
 
 function readTitle(title: string): Facts | undefined {
@@ -121,5 +144,10 @@ export const qwen: Adapter = {
       };
     },
   },
-  observe: { hook: readHook, title: readTitle, current },
+  observe: { variables: ['QWEN_HOME'], hook: readHook, title: readTitle, current },
+  past: {
+    root: (account) => join(qwenHome(account), 'projects'),
+    levels: [anyName, /^chats$/, jsonLines],
+    read: readPast,
+  },
 };

@@ -17,7 +17,7 @@ import { isDeeperThan } from '../../wire/messages';
 import { modernVersion, serverInfo } from '../../wire/protocol';
 import type { Channel, ServerSpec } from '../client/requests';
 import { exitCodes, Failure } from '../exit';
-import { reachWindow } from '../script';
+import { reachWindow } from '../tool-call';
 import { boundedFetch } from './bounded-fetch';
 import { causeOf, statusOf } from './causes';
 import { Gate } from './gate';

@@ -1,19 +1,41 @@
-import type { Audience } from '../../roster/alerts';
+import { AlertCommand } from '../../roster/alert-command';
+import type { Alert, Audience } from '../../roster/alerts';
+import type { Inbox } from '../../roster/inbox';
 import type { Roster } from '../../roster/roster';
 import { setting } from '../settings/reader';
-import type { Toasts } from '../toasts';
-import type { Visits } from './visits';
+import type { Status } from '../status';
+import type { Attention } from './attention';
 
-export function audienceOf(roster: Roster, visits: Visits, toasts: Toasts): Audience {
+interface Parts {
+  roster: Roster;
+  inbox: Inbox;
+  attention: Attention;
+  status: Status;
+  toast: (alert: Alert) => void;
+}
+
+export function audienceOf({ roster, inbox, attention, status, toast }: Parts): Audience {
+  const command = new AlertCommand({
+    command: () => setting('termspan.alertCommand'),
+    report: (problem) => status.report('alertCommand', problem),
+  });
+  const isPresent = (): boolean => {
+    const { isFocused, isActive } = inbox.attended();
+    return isFocused && isActive;
+  };
   return {
-    isWatching: (record) => visits.isWatched(record),
+    isPresent,
+    isWatching: (record) => attention.isWatched(record),
     wants: (event) => setting('termspan.alerts').includes(event),
-    show(alert) {
-      const goThere = (): void => {
-        const record = roster.get(alert.leadsTo);
-        if (record) void visits.goTo(record);
-      };
-      toasts.post({ ...alert, show: alert.leadsTo === undefined ? undefined : goThere });
-    },
+    labelOf: ({ key, title, name }) => inbox.card(key)?.label ?? title ?? name,
+    // One window shows it: that where the user is, and this one if that does not answer.
+    show: (alert) =>
+      void inbox.actIn(inbox.attended().pid, { type: 'alert', alert }).catch(() => toast(alert)),
+    relay: (alert) =>
+      void command.run(alert, {
+        record: roster.get(alert.key),
+        window: inbox.own().name,
+        isAway: !isPresent(),
+      }),
   };
 }

@@ -1,29 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { type Adapter, fill, type LaunchArguments } from '../../agents/adapter';
 import { runAgentCommand } from '../../agents/own-commands';
 import { builtInAgents } from '../../agents/registry';
-import { messageOf } from '../../base/errors';
 import { plainLine } from '../../base/text';
-import type { Conversation, Conversations } from '../../roster/conversations';
 import { findProgram } from '../../system/programs';
 import type { AgentStarter, Launch } from '../../tools/window/agent-starter';
-import { withoutIcons, withoutLinks } from '../../base/editor-text';
 import { workspaceFolders } from '../inspection';
+import { complain, inert } from '../notices';
 import { withProfileVariables } from '../terminal-host';
 
 type Choice = vscode.QuickPickItem & { launch: Launch };
 
-const complain = (error: unknown): void =>
-  void vscode.window.showErrorMessage(withoutLinks(messageOf(error)));
-const inert = (text: string): string => withoutIcons(plainLine(text));
-
-/** New, Continue, Resume, Fork and Attach. Each takes an agent's id, as a key binding may give one. */
-export function launchCommands(
-  starter: AgentStarter,
-  conversations: Conversations,
-): Record<string, (id?: unknown) => Promise<void>> {
+/** New, Continue and Attach. Each takes an agent's id, as a key binding may give one. */
+export function launchCommands(starter: AgentStarter): Record<string, (id?: unknown) => Promise<void>> {
   const command =
     (
       title: string,
@@ -42,10 +32,7 @@ export function launchCommands(
         const picked = direct
           ? choices[0]
           : await vscode.window.showQuickPick(choices, { title, matchOnDescription: true });
-        if (!picked) return;
-        starter.installed(picked.launch.agent.id);
-        const cwd = picked.launch.cwd ?? (await pickFolder());
-        if (cwd !== false) await starter.open({ ...picked.launch, cwd });
+        if (picked) await openChosen(starter, picked.launch);
       } catch (error) {
         complain(error);
       }
@@ -57,45 +44,20 @@ export function launchCommands(
       launch: { agent, args },
     },
   ];
-  const recent = async (agent: Adapter, how: 'resume' | 'fork'): Promise<Choice[]> => {
-    const template = agent.launch.args[how];
-    if (!template) return [];
-    // One of the user's own agents resumes its conversations itself, if it can, since it may have another account.
-    const resumerOf = ({ kind, launchedAs }: Conversation): string =>
-      starter.agents().find(({ id, launch }) => id === launchedAs && launch.args.resume)?.id ?? kind;
-    const own = (await conversations.list()).filter((one) => resumerOf(one) === agent.id);
-    return own.map(({ id, title, titledBy, cwd, at }) => ({
-      label: inert(title),
-      description: inert(
-        [agent.title, cwd && basename(cwd), new Date(at).toLocaleString()].filter(Boolean).join(' · '),
-      ),
-      launch: {
-        agent,
-        cwd,
-        args: fill(template, { id }),
-        known:
-          how === 'resume'
-            ? { title, titledBy, conversation: { id, at: Date.now(), folder: cwd } }
-            : { title: `Fork of ${title}`, titledBy: 'prompt' },
-      },
-    }));
-  };
   return {
     newAgent: command('New Agent', ['prompt'], (agent) => plain(agent)),
     continueAgent: command('Continue the Last Conversation', ['continue'], (agent) =>
       plain(agent, agent.launch.args.continue),
     ),
-    resumeAgent: command('Resume a Conversation', ['resume', 'browse'], async (agent) => {
-      const { browse } = agent.launch.args;
-      const others =
-        browse && findProgram(agent.program)
-          ? [{ label: `Browse in ${agent.title}…`, launch: { agent, args: browse } }]
-          : [];
-      return [...(await recent(agent, 'resume')), ...others];
-    }),
-    forkAgent: command('Fork a Conversation', ['fork'], (agent) => recent(agent, 'fork')),
     attachAgent: command('Attach to a Background Agent', ['attach'], backgroundJobs),
   };
+}
+
+/** Throws if the agent is not installed. It asks for a folder if there are several, and the launch names none. */
+export async function openChosen(starter: AgentStarter, launch: Launch): Promise<void> {
+  starter.installed(launch.agent.id);
+  const cwd = launch.cwd ?? (await pickFolder());
+  if (cwd !== false) await starter.open({ ...launch, cwd });
 }
 
 /** False if the user gave up. */

@@ -1,71 +1,98 @@
 import * as vscode from 'vscode';
-import { withoutIcons } from '../../base/editor-text';
-import { plainLine, shorten } from '../../base/text';
-import type { AgentRecord } from '../../roster/record';
-import type { Roster } from '../../roster/roster';
+import { can, type Card } from '../../roster/card';
+import type { Inbox } from '../../roster/inbox';
 import { looks } from '../../roster/summary';
-import { maxTitleChars } from '../../roster/take-report';
-import { pathOf, type Stage } from '../showing/stage';
-import type { Entry } from './view';
+import { quoted } from '../../tools/confirm/legible';
+import type { Dialogs } from '../dialogs';
+import { complain, inform } from '../notices';
+import { chooseAgent } from './choose-agent';
+import type { Sender } from './sender';
+import { type Entry, isRow } from './view';
 import type { Visits } from './visits';
 
-/** The commands that act on a row. From the palette, they ask which. */
-export function rowCommands(
-  roster: Roster,
-  visits: Visits,
-  stage: Stage,
-): Record<string, (entry?: Entry) => Promise<void>> {
-  const onRow = (act: (record: AgentRecord, entry?: Entry) => unknown) => async (entry?: Entry) => {
-    const record = roster.get(entry?.key ?? (await pick(roster)));
-    if (record) await act(record, entry);
-  };
+interface Parts {
+  inbox: Inbox;
+  visits: Visits;
+  sender: Sender;
+  dialogs: Dialogs;
+}
+
+/** The commands that act on a row, in whichever window it is. From the palette they take the agent that fits. */
+export function rowCommands({
+  inbox,
+  visits,
+  sender,
+  dialogs,
+}: Parts): Record<string, (entry?: Entry) => Promise<void>> {
+  const onRow =
+    (title: string, fits: (card: Card) => unknown, act: (card: Card, entry?: Entry) => unknown) =>
+    async (entry?: Entry) => {
+      const none =
+        inbox.cards().length > 0 ? `${title}: no agent is in a state for that.` : 'No agent is running.';
+      const card = isRow(entry)
+        ? inbox.card(entry.key)
+        : await chooseAgent(inbox, inbox.cards().filter(fits), title, none);
+      try {
+        if (card) await act(card, entry);
+      } catch (error) {
+        complain(error);
+      }
+    };
+  const any = (): boolean => true;
   return {
-    goToAgent: onRow(async (record, entry) => {
-      if (!entry?.line || !('showing' in entry.line)) return visits.goTo(record);
-      const { showing } = entry.line;
-      const waiting = (record.waiting ?? []).filter((other) => pathOf(other) !== pathOf(showing));
-      roster.dispatch(record.key, { type: 'held', waiting, isNews: false });
-      await stage.show(record.key, showing, true);
+    goToAgent: onRow('Go to Agent', any, async (card, entry) => {
+      if (!isRow(entry) || entry.line?.is !== 'showing') return visits.goTo(card);
+      const name = inbox.windowOf(card.key)?.name;
+      const { is } = await inbox.act(card, { type: 'open', path: entry.line.text });
+      if (is === 'unraised') inform(`It has been opened in the window "${name}".`);
     }),
-    renameAgent: onRow(async ({ key, title: value }) => {
+    replyToAgent: onRow('Reply to Agent', can.reply, (card) => sender.reply(card)),
+    cancelMessages: onRow(
+      'Cancel Queued Messages',
+      ({ queued }) => queued.length,
+      (card) => inbox.act(card, { type: 'unqueue' }),
+    ),
+    interruptAgent: onRow('Interrupt Agent', can.interrupt, (card) => inbox.act(card, { type: 'interrupt' })),
+    renameAgent: onRow('Rename Agent', any, async (card) => {
       const prompt = 'A name that the agent cannot change. Leave it empty to let the agent name itself.';
-      const typed = await vscode.window.showInputBox({ value, prompt });
-      if (typed === undefined) return;
-      roster.dispatch(key, {
-        type: 'renamed',
-        title: shorten(plainLine(typed), maxTitleChars) || undefined,
-        by: 'user',
-      });
+      const title = await vscode.window.showInputBox({ value: card.title, prompt });
+      if (title !== undefined) await inbox.act(card, { type: 'rename', title });
     }),
-    muteAgent: onRow(({ key }) => roster.dispatch(key, { type: 'muted', muted: true })),
-    unmuteAgent: onRow(({ key }) => roster.dispatch(key, { type: 'muted', muted: false })),
-    dismissAgent: onRow(({ key }) => roster.remove(key)),
-    showStateChanges: onRow(showChanges),
+    muteAgent: onRow(
+      'Mute Agent',
+      ({ muted }) => !muted,
+      (card) => inbox.act(card, { type: 'mute', muted: true }),
+    ),
+    unmuteAgent: onRow(
+      'Unmute Agent',
+      ({ muted }) => muted,
+      (card) => inbox.act(card, { type: 'mute', muted: false }),
+    ),
+    dismissAgent: onRow('Dismiss Agent', any, (card) => inbox.act(card, { type: 'dismiss' })),
+    closeAgent: onRow('Close Agent', can.close, async (card) => {
+      const place = card.pane ? `the tmux pane ${card.pane.id}` : 'the terminal';
+      const message = `Close ${place} of ${quoted(card.label)}?`;
+      const detail = `Its state is: ${looks[card.phase].words}. This ends what runs there, and loses its output.`;
+      if ((await dialogs.choose(message, detail, ['Keep', 'Not Now'], ['Close'])) === 'Close')
+        await inbox.act(card, { type: 'close' });
+    }),
+    showStateChanges: onRow('Show State Changes', any, (card) => showChanges(inbox, card)),
   };
 }
 
-async function showChanges({ changes, title, name }: AgentRecord): Promise<void> {
-  const items = changes.toReversed().map(({ at, to, source, rule }) => ({
-    label: looks[to].words,
+async function showChanges(inbox: Inbox, card: Card): Promise<void> {
+  const { changes = [] } = await inbox.act(card, { type: 'explain' });
+  const items = changes.toReversed().map(({ at, to, why }) => ({
+    label: to,
     description: new Date(at).toLocaleTimeString(),
-    detail: `By ${source}: ${rule}.`,
+    detail: why,
   }));
   const picked = await vscode.window.showQuickPick(items, {
-    title: `State Changes of ${title ?? name}`,
+    title: `State Changes of ${card.label}`,
     placeHolder:
       items.length > 0
-        ? 'The newest is first. Enter opens the whole log.'
+        ? "The newest is first. Enter opens this window's log."
         : 'No source has told its state yet.',
   });
   if (picked) await vscode.commands.executeCommand('termspan.showLog');
-}
-
-async function pick(roster: Roster): Promise<string | undefined> {
-  const items = roster.all().map(({ key, title, name, phase }) => ({
-    label: withoutIcons(title ?? name),
-    description: looks[phase].words,
-    key,
-  }));
-  const placeHolder = items.length > 0 ? 'Which agent?' : 'No agent is running.';
-  return (await vscode.window.showQuickPick(items, { placeHolder }))?.key;
 }

@@ -1,14 +1,19 @@
-// How a record is drawn in the Agents view.
+// How an agent is drawn in the Agents view.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Showing } from '../../base/showing';
+import { counted, wrapped } from '../../base/prose';
 import { plainLine, shorten } from '../../base/text';
-import type { AgentRecord, Phase } from '../../roster/record';
-import { answerOf, durationOf, looks, reasonOf, requestOf } from '../../roster/summary';
-import { pathOf } from '../showing/stage';
+import { can, type Card, troubles, type WindowCards } from '../../roster/card';
+import { factsOf, sayingsOf, stateOf } from '../../roster/card-text';
+import type { Phase } from '../../roster/record';
+import { looks, markedPhase } from '../../roster/summary';
 
-/** A line under a row: an offer to connect it, what it says, or something that it waits to show. */
-export type Line = { notConnected: true } | { text: string } | { showing: Showing };
+/** A line under a row. What it asks or says takes several, each with a part of the `whole`. */
+export interface Line {
+  is: 'notConnected' | 'request' | 'saying' | 'queued' | 'showing';
+  text: string;
+  whole?: string;
+}
 
 const icons: Record<Phase, [icon: string, colour?: string]> = {
   needs_you: ['bell-dot', 'list.warningForeground'],
@@ -23,76 +28,123 @@ const icons: Record<Phase, [icon: string, colour?: string]> = {
   exited: ['circle-slash', 'disabledForeground'],
 };
 
-const maxLineChars = 200;
-const maxHoverChars = 2_000;
+// No API tells the view's width, and the editor cuts a row at its end. These fit the default of 300 pixels.
+const labelChars = 22;
+const lineChars = 38;
+const maxLines = { request: 4, saying: 2 };
+const spokenChars = 500;
 
-/** What it asks, why it failed or what it answered, and then what it said with notify_user. */
-function sayingsOf(record: AgentRecord): string[] {
-  const texts = [requestOf(record) ?? reasonOf(record) ?? answerOf(record), record.message];
-  return texts.flatMap((text) => text?.trim() || []);
-}
-
-export function linesOf(record: AgentRecord): Line[] {
-  const isUnconnected = record.connected === false && record.phase !== 'exited';
+export function linesOf(card: Card): Line[] {
+  const spread = (is: 'request' | 'saying', whole: string | undefined): Line[] =>
+    wrapped(whole ?? '', lineChars, maxLines[is]).map((text) => ({ is, text, whole }));
   return [
-    ...(isUnconnected ? [{ notConnected: true } as const] : []),
-    ...sayingsOf(record).map((text) => ({ text: shorten(text, maxHoverChars) })),
-    ...(record.waiting ?? []).map((showing) => ({ showing })),
+    ...(card.isUnconnected ? [{ is: 'notConnected', text: 'Not connected: Set Up…' } as const] : []),
+    ...(card.request ? spread('request', card.request.text) : spread('saying', card.result)),
+    ...spread('saying', card.message),
+    ...card.queued.map((text): Line => ({ is: 'queued', text })),
+    ...card.showings.map((text): Line => ({ is: 'showing', text })),
   ];
 }
 
-export function lineItem(record: AgentRecord, line: Line): vscode.TreeItem {
-  if ('text' in line)
-    return { label: '', description: shorten(plainLine(line.text), maxLineChars), tooltip: line.text };
-  if ('showing' in line)
-    return {
-      label: basename(pathOf(line.showing)),
-      description: 'waits to be opened',
-      iconPath: new vscode.ThemeIcon('eye'),
-    };
-  return {
-    label: 'Not connected: Set Up…',
-    tooltip:
-      `${record.name} has not connected to Termspan from this tab, so it cannot title it. Unless it is still starting, ` +
-      'run Set Up and restart it. If Set Up has nothing to do, use "Termspan: Connect Agents".',
-    iconPath: new vscode.ThemeIcon('plug'),
-    command: { command: 'termspan.setUp', title: 'Set Up' },
-  };
+export function lineItem(card: Card, { is, text, whole }: Line): vscode.TreeItem {
+  const icon = (id: string): vscode.ThemeIcon => new vscode.ThemeIcon(id);
+  switch (is) {
+    case 'request':
+      return {
+        label: text,
+        tooltip: whole,
+        accessibilityInformation: { label: text },
+        contextValue: 'line asks',
+      };
+    case 'saying':
+      return { label: '', description: text, tooltip: whole, accessibilityInformation: { label: text } };
+    case 'queued':
+      return {
+        label: '',
+        description: `Queued: ${plainLine(text)}`,
+        tooltip: `It gets this at its next input prompt:\n${text}`,
+        contextValue: 'line queued',
+      };
+    case 'showing':
+      return {
+        label: basename(text),
+        description: 'waits to be opened',
+        tooltip: text,
+        iconPath: icon('eye'),
+      };
+    case 'notConnected':
+      return {
+        label: text,
+        tooltip:
+          `${card.name} has not connected to Termspan from this tab, so it cannot title it. Unless it is still starting, ` +
+          'run Set Up and restart it. If Set Up has nothing to do, use "Termspan: Connect Agents".',
+        iconPath: icon('plug'),
+        command: { command: 'termspan.setUp', title: 'Set Up' },
+      };
+  }
 }
 
-export function rowItem(record: AgentRecord, branch: string | undefined, now: number): vscode.TreeItem {
-  const { phase, title, name, cwd, contextTokens, conversationName } = record;
-  const [icon, colour] = icons[record.calledAt === undefined || phase === 'failed' ? phase : 'needs_you'];
-  const label = title ?? name;
-  const facts = [
-    [looks[phase].words, durationOf(now - record.since)].filter(Boolean).join(' '),
-    record.unread && 'unread',
-    record.muted && 'muted',
-    title && name,
-    cwd && [basename(cwd), branch].filter(Boolean).join(' @ '),
-    record.pane?.id,
-    record.startedBy && `started by ${record.startedBy}`,
-    contextTokens && `${Math.max(1, Math.round(contextTokens / 1000))}k context`,
-  ];
-  const description = facts.filter(Boolean).join(' · ');
+export function rowItem(card: Card, branch: string | undefined, now: number): vscode.TreeItem {
+  const { phase, label, conversationName } = card;
+  const [icon, colour] = icons[markedPhase(phase, card.waitingSince !== undefined)];
+  const description = [stateOf(card, now), ...factsOf(card, branch)].join(' · ');
   const hover = [
     label,
     description,
-    `Since ${new Date(record.since).toLocaleTimeString()}`,
-    cwd,
-    conversationName && conversationName !== label && `Conversation: ${conversationName}`,
-    ...sayingsOf(record).map((text) => shorten(text, maxHoverChars)),
+    `Since ${new Date(card.since).toLocaleTimeString()}`,
+    card.cwd,
+    conversationName && conversationName !== card.title && `Conversation: ${conversationName}`,
+    ...sayingsOf(card),
   ];
-  const hasLines = linesOf(record).length > 0;
+  const spoken = sayingsOf(card).map((text) => shorten(plainLine(text), spokenChars));
+  const hasLines = linesOf(card).length > 0;
+  const abilities = Object.entries(can).flatMap(([name, holds]) => (holds(card) ? `can-${name}` : []));
+  const short = shortLabel(card);
   return {
     // The editor remembers a row as collapsed by its id, so it gets another when lines appear.
-    id: `${record.key} ${hasLines}`,
-    label: { label, highlights: record.unread ? [[0, label.length]] : [] },
+    id: `${card.key} ${hasLines}`,
+    label: { label: short, highlights: card.unread ? [[0, short.length]] : [] },
     description,
     tooltip: hover.filter(Boolean).join('\n'),
-    accessibilityInformation: { label: `${label}, ${description}` },
+    accessibilityInformation: { label: [`${label}, ${description}`, ...spoken].join('. ') },
     iconPath: new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
     collapsibleState: vscode.TreeItemCollapsibleState[hasLines ? 'Expanded' : 'None'],
-    contextValue: `agent ${record.muted ? 'muted' : 'audible'} ${looks[phase].state}`,
+    contextValue: ['agent', card.muted ? 'muted' : 'audible', looks[phase].state, ...abilities].join(' '),
+  };
+}
+
+/** A long title would push the state out of sight. What tells it from a namesake stays. */
+function shortLabel({ label, title, name }: Card): string {
+  const own = title ?? name;
+  const place = label.slice(own.length);
+  return shorten(own, Math.max(labelChars - place.length, 12)) + place;
+}
+
+export function windowItem({ pid, name, cards, trouble }: WindowCards, isOwn: boolean): vscode.TreeItem {
+  const waiting = cards.filter(({ waitingSince }) => waitingSince !== undefined).length;
+  const facts = [
+    isOwn && 'this window',
+    trouble && (trouble === 'old' ? 'older Termspan' : 'does not answer'),
+    waiting > 0 && `${waiting} waiting`,
+  ];
+  const description = facts.filter(Boolean).join(' · ');
+  const sentence = `The window ${name} ${trouble ? troubles[trouble] : `has ${counted(cards.length, 'agent')}.`}`;
+  return {
+    id: `window ${pid} ${cards.length > 0}`,
+    label: name,
+    description,
+    tooltip: sentence,
+    accessibilityInformation: { label: `${sentence} ${description}` },
+    iconPath: new vscode.ThemeIcon(trouble ? 'warning' : 'window'),
+    collapsibleState: vscode.TreeItemCollapsibleState[cards.length > 0 ? 'Expanded' : 'None'],
+  };
+}
+
+export function restoreItem(count: number): vscode.TreeItem {
+  return {
+    label: `Restore ${counted(count, 'agent')}…`,
+    tooltip: 'They were open when the editor last ended.',
+    iconPath: new vscode.ThemeIcon('history'),
+    command: { command: 'termspan.restoreAgents', title: 'Restore Agents' },
   };
 }

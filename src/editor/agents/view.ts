@@ -1,15 +1,27 @@
 import * as vscode from 'vscode';
+import { isObject } from '../../base/json';
 import { Branches } from '../../git/branch';
 import type { Git } from '../../git/git';
-import type { Roster } from '../../roster/roster';
-import { waitingSince } from '../../roster/summary';
+import type { Inbox } from '../../roster/inbox';
 import type { Status } from '../status';
-import { type Line, lineItem, linesOf, rowItem } from './row-items';
+import type { Restoring } from './restoring';
+import { type Line, lineItem, linesOf, restoreItem, rowItem, windowItem } from './row-items';
 
 /** A row, or a line under it. */
-export interface Entry {
+export interface RowEntry {
   key: string;
   line?: Line;
+}
+
+export type Entry = RowEntry | { window: number } | { restore: true };
+
+export const isRow = (value: unknown): value is RowEntry => isObject(value) && typeof value.key === 'string';
+
+interface Parts {
+  inbox: Inbox;
+  status: Status;
+  git: Git;
+  restoring: Pick<Restoring, 'count' | 'onDidChange'>;
 }
 
 /** The editor redraws a tree at once, and then only after 200 ms with no change. So changes are passed on less often. */
@@ -24,63 +36,80 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree = vscode.window.createTreeView('termspan.agents', { treeDataProvider: this });
-  private readonly subscription: vscode.Disposable;
+  private readonly subscriptions: vscode.Disposable[];
   private readonly branches: Branches;
   private refreshing?: { timer: NodeJS.Timeout; at: number };
   private refreshedAt = 0;
   /** What the user must see at once, as it last was. */
   private essentials = '';
-  private readonly clicks = new Map<string, { entry: Entry; registration: vscode.Disposable }>();
+  private readonly clicks = new Map<string, { entry: RowEntry; registration: vscode.Disposable }>();
 
-  constructor(private readonly parts: { roster: Roster; status: Status; git: Git }) {
+  constructor(private readonly parts: Parts) {
     this.branches = new Branches(parts.git, () => this.refreshIn(0));
-    this.subscription = parts.roster.onDidChange(() => this.rosterChanged());
+    this.subscriptions = [
+      parts.inbox.onDidChange(() => this.inboxChanged()),
+      parts.restoring.onDidChange(() => this.refreshIn(0)),
+    ];
   }
 
   getChildren(entry?: Entry): Entry[] {
-    const { roster } = this.parts;
-    if (!entry) return roster.all().map(({ key }) => ({ key }));
-    const record = entry.line ? undefined : roster.get(entry.key);
-    return record ? linesOf(record).map((line) => ({ key: entry.key, line })) : [];
+    const { inbox } = this.parts;
+    if (!entry) return this.topLevel();
+    if ('window' in entry)
+      return (inbox.windows().find(({ pid }) => pid === entry.window)?.cards ?? []).map(({ key }) => ({
+        key,
+      }));
+    const card = isRow(entry) && !entry.line ? inbox.card(entry.key) : undefined;
+    return card ? linesOf(card).map((line) => ({ key: card.key, line })) : [];
   }
 
+  /** What has gone since it was listed is blank until the next refresh. */
   getTreeItem(entry: Entry): vscode.TreeItem {
-    const record = this.parts.roster.get(entry.key);
-    // It has gone since it was listed, and the next refresh removes it.
-    if (!record) return { label: '' };
-    const branch = record.cwd && this.branches.at(record.cwd);
-    const item = entry.line ? lineItem(record, entry.line) : rowItem(record, branch, Date.now());
+    const { inbox, restoring } = this.parts;
+    if ('restore' in entry) return restoreItem(restoring.count);
+    if ('window' in entry) {
+      const window = inbox.windows().find(({ pid }) => pid === entry.window);
+      return window ? windowItem(window, window.pid === inbox.own().pid) : { label: '' };
+    }
+    const card = inbox.card(entry.key);
+    if (!card) return { label: '' };
+    const branch = card.cwd && this.branches.at(card.cwd);
+    const item = entry.line ? lineItem(card, entry.line) : rowItem(card, branch, Date.now());
     return { ...item, command: item.command ?? this.clickOn(entry) };
   }
 
   dispose(): void {
     clearTimeout(this.refreshing?.timer);
     const clicks = [...this.clicks.values()].map(({ registration }) => registration);
-    vscode.Disposable.from(this.subscription, this.tree, this.changed, ...clicks).dispose();
+    vscode.Disposable.from(...this.subscriptions, this.tree, this.changed, ...clicks).dispose();
   }
 
-  private rosterChanged(): void {
-    const { roster, status } = this.parts;
-    const records = roster.all();
-    const value = records.filter((record) => waitingSince(record) !== undefined).length;
+  /** An empty view has its own offer to restore. */
+  private topLevel(): Entry[] {
+    const { inbox, restoring } = this.parts;
+    const windows = inbox.windows().filter(({ cards, trouble }) => trouble ?? cards.length > 0);
+    const listed: Entry[] = windows.some(({ pid }) => pid !== inbox.own().pid)
+      ? windows.map(({ pid }) => ({ window: pid }))
+      : inbox.cards().map(({ key }) => ({ key }));
+    return listed.length > 0 && restoring.count > 0 ? [...listed, { restore: true }] : listed;
+  }
+
+  private inboxChanged(): void {
+    const { inbox, status } = this.parts;
+    const cards = inbox.cards();
+    const value = cards.filter(({ waitingSince }) => waitingSince !== undefined).length;
     if (value !== (this.tree.badge?.value ?? 0))
       this.tree.badge = { value, tooltip: `${value} waiting for you` };
     status.countWaiting(value);
-    const essentials = JSON.stringify(
-      records.map((one) => [
-        one.key,
-        one.phase,
-        one.title ?? one.name,
-        one.unread,
-        one.calledAt,
-        one.muted,
-        linesOf(one),
-      ]),
-    );
+    const essentials = JSON.stringify([
+      inbox.windows().map(({ pid, trouble }) => [pid, trouble]),
+      cards.map((card) => ({ ...card, contextTokens: 0, cwd: '', promptedAt: 0 })),
+    ]);
     this.refreshIn(essentials === this.essentials ? detailMs : 0);
     this.essentials = essentials;
+    const keys = new Set(cards.map(({ key }) => key));
     for (const [id, { entry, registration }] of this.clicks) {
-      if (roster.get(entry.key)) continue;
+      if (keys.has(entry.key)) continue;
       registration.dispose();
       this.clicks.delete(id);
     }
@@ -94,22 +123,23 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
       this.refreshing = undefined;
       this.refreshedAt = Date.now();
       this.changed.fire();
-      if (this.parts.roster.all().length > 0) this.refreshIn(ageMs);
+      if (this.parts.inbox.cards().length > 0) this.refreshIn(ageMs);
     };
     this.refreshing = { at, timer: setTimeout(refresh, at - Date.now()) };
   }
 
   /** The editor forgets a command's arguments at each refresh, which would lose a click. So each line has a command. */
-  private clickOn(entry: Entry): vscode.Command {
+  private clickOn(entry: RowEntry): vscode.Command {
     const { key, line } = entry;
-    const index = line && 'showing' in line ? this.parts.roster.get(key)?.waiting?.indexOf(line.showing) : '';
-    const command = `_termspan.click ${key} ${index}`;
+    const [target, title] = line?.is === 'request' ? ['answerAgent', 'Answer'] : ['goToAgent', 'Go to Agent'];
+    const index = line?.is === 'showing' ? this.parts.inbox.card(key)?.showings.indexOf(line.text) : '';
+    const command = `_termspan.${target} ${key} ${index}`;
     const run = (): Thenable<unknown> =>
-      vscode.commands.executeCommand('termspan.goToAgent', this.clicks.get(command)?.entry);
+      vscode.commands.executeCommand(`termspan.${target}`, this.clicks.get(command)?.entry);
     this.clicks.set(command, {
       entry,
       registration: this.clicks.get(command)?.registration ?? vscode.commands.registerCommand(command, run),
     });
-    return { command, title: 'Go to Agent' };
+    return { command, title };
   }
 }

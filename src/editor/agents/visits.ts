@@ -1,102 +1,140 @@
 import * as vscode from 'vscode';
-import type { AgentRecord } from '../../roster/record';
+import { until } from '../../base/until';
+import type { ActionResult, Spot } from '../../roster/actions';
+import { type Card, troubles } from '../../roster/card';
+import type { Inbox } from '../../roster/inbox';
+import type { AgentRecord, Pane } from '../../roster/record';
 import type { Roster } from '../../roster/roster';
-import { inOrderOfNeed } from '../../roster/summary';
+import { nextJump, type Round } from '../../roster/round';
 import type { Terminals } from '../../terminals/terminals';
-import type { PaneRef } from '../../tools/ports/caller';
+import type { Panes } from '../../tools/ports/panes';
+import { inform, remark } from '../notices';
+import type { Attention } from './attention';
 
-export interface Panes {
-  showPane(pane: PaneRef): Promise<void>;
-  isShown(pane: PaneRef): Promise<boolean>;
+interface Parts {
+  terminals: Terminals;
+  roster: Roster;
+  inbox: Inbox;
+  attention: Attention;
+  panes(): Panes;
 }
 
-/** Where the user is, and the ways to an agent and back. */
-export class Visits implements vscode.Disposable {
-  private origin?: { terminal?: vscode.Terminal; row?: AgentRecord };
-  /** The active terminal stays so while the user edits, even with the panel closed. */
-  private editing = false;
-  private readonly subscriptions = [
-    vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
-      const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
-      this.editing ||= kind === Keyboard || kind === Mouse;
-    }),
-    vscode.window.onDidChangeActiveTerminal(() => {
-      this.editing = false;
-      void this.arrive();
-    }),
-    vscode.window.onDidChangeWindowState(({ focused, active }) => focused && active && this.arrive()),
-  ];
+const focusWindow = 'workbench.action.focusWindow';
+const raiseMs = 1_000;
+const attachMs = 5_000;
 
-  constructor(
-    private readonly terminals: Terminals,
-    private readonly roster: Roster,
-    private readonly panes: () => Panes,
-  ) {
-    this.subscriptions.push(roster.onDidPrompt((record) => this.prompted(record)));
-  }
+/** The ways to an agent, in any window, and back. */
+export class Visits {
+  private round?: Round;
+  private readonly attaching = new Map<string, vscode.Terminal>();
 
-  isActive({ terminal }: AgentRecord): boolean {
-    return !this.editing && this.terminals.active()?.id === terminal;
-  }
+  constructor(private readonly parts: Parts) {}
 
-  /** The user has typed a prompt there, if it is the active terminal. */
-  private prompted({ terminal }: AgentRecord): void {
-    if (this.terminals.active()?.id === terminal) this.editing = false;
-  }
-
-  async isInFront(row: AgentRecord): Promise<boolean> {
-    return this.isActive(row) && (!row.pane || this.panes().isShown(row.pane));
-  }
-
-  async isWatched(row: AgentRecord): Promise<boolean> {
-    return vscode.window.state.focused && this.isInFront(row);
-  }
-
-  async goTo(row: AgentRecord): Promise<void> {
-    this.terminals.get(row.terminal)?.terminal.show();
-    this.editing = false;
-    this.markRead(row);
-    if (row.pane) await this.panes().showPane(row.pane);
+  /** With an `origin`, this is a jump of a round. */
+  async goTo(card: Card, origin?: Spot): Promise<void> {
+    const { inbox } = this.parts;
+    if (card.place === 'outside') return remark(`"${card.label}" runs outside the editor's terminals.`);
+    if (card.place === 'detached' && card.pane)
+      return this.jumped(card.key, origin, await this.attach(card.key, card.pane));
+    const name = inbox.windowOf(card.key)?.name;
+    const { is } = await inbox.act(card, { type: 'show', origin });
+    if (is === 'unraised')
+      inform(`"${card.label}" is in the window "${name}", which this editor cannot bring to the front.`);
   }
 
   /** Goes to the agent that has waited longest, and from there to the next. Unread news comes after those. */
   async goToNext(from?: unknown): Promise<void> {
-    const queue = inOrderOfNeed(this.roster.all());
-    const here = from === 'editor' ? undefined : await this.rowInFront();
-    const at = here ? queue.findIndex(({ key }) => key === here.key) : -1;
-    const next = queue[(at + 1) % queue.length];
-    if (!next) {
-      vscode.window.setStatusBarMessage('No agent needs you.', 3_000);
-      return;
-    }
-    if (at === -1)
-      this.origin = from === 'editor' ? {} : { terminal: vscode.window.activeTerminal, row: here };
-    await this.goTo(next);
+    const { inbox, attention, terminals } = this.parts;
+    const isInTerminal = from !== 'editor';
+    const here = {
+      window: process.pid,
+      terminal: isInTerminal ? terminals.active()?.id : undefined,
+      key: isInTerminal ? (await attention.rowInFront())?.key : undefined,
+    };
+    const jump = nextJump(inbox.cards(), here, this.round, Date.now());
+    if (!jump) return this.sayNoneWaits();
+    // A jump within this window moves this on. One to another leaves the user here, as far as this window knows.
+    this.jumped(jump.card.key, jump.origin, here.terminal);
+    await this.goTo(jump.card, jump.origin);
   }
 
   async goBack(): Promise<void> {
-    const { origin } = this;
-    if (!origin) return;
-    if (origin.terminal && !origin.terminal.exitStatus)
-      return origin.row ? this.goTo(origin.row) : origin.terminal.show();
-    await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+    const { inbox } = this.parts;
+    if (!this.round) return;
+    const { origin } = this.round;
+    this.round = { ...this.round, at: 0 };
+    const window = inbox.windows().find(({ pid }) => pid === origin.window);
+    if (!window) return remark('The window where you began has closed or reloaded.');
+    const { is } = await inbox.actIn(window.pid, { type: 'return', spot: origin });
+    if (is === 'unraised')
+      inform(`You began in the window "${window.name}", which this editor cannot bring to the front.`);
   }
 
-  dispose(): void {
-    vscode.Disposable.from(...this.subscriptions).dispose();
+  /** Shows one of this window's agents. `isFromElsewhere`: the user has asked for that in another window. */
+  async show(record: AgentRecord, origin: Spot | undefined, isFromElsewhere: boolean): Promise<ActionResult> {
+    const { terminals, attention } = this.parts;
+    terminals.get(record.terminal)?.terminal.show();
+    this.jumped(record.key, origin, record.terminal);
+    if (record.pane) await this.parts.panes().showPane(record.pane);
+    if (isFromElsewhere && !(await raiseWindow())) return { is: 'unraised' };
+    attention.reached(record);
+    return { is: 'done' };
   }
 
-  private async rowInFront(): Promise<AgentRecord | undefined> {
-    for (const row of this.roster.all()) if (await this.isInFront(row)) return row;
-    return undefined;
+  async returnTo({ terminal, key }: Spot, isFromElsewhere: boolean): Promise<ActionResult> {
+    const { terminals, roster } = this.parts;
+    if (this.round) this.round = { ...this.round, at: 0 };
+    const tracked = terminals.get(terminal);
+    const record = tracked && roster.get(key);
+    if (record) return this.show(record, undefined, isFromElsewhere);
+    if (tracked) tracked.terminal.show();
+    else await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+    return { is: isFromElsewhere && !(await raiseWindow()) ? 'unraised' : 'done' };
   }
 
-  private async arrive(): Promise<void> {
-    const row = await this.rowInFront();
-    if (row) this.markRead(row);
+  private jumped(last: string, origin: Spot | undefined, terminal: string | undefined): void {
+    if (origin) this.round = { origin, last, standing: { window: process.pid, terminal }, at: Date.now() };
   }
 
-  private markRead(row: AgentRecord): void {
-    this.roster.dispatch(row.key, { type: 'seen' });
+  private sayNoneWaits(): void {
+    const unknown = this.parts.inbox.windows().find(({ trouble }) => trouble);
+    if (unknown?.trouble)
+      inform(`No listed agent needs you. The window "${unknown.name}" ${troubles[unknown.trouble]}`);
+    else remark('No agent needs you.');
   }
+
+  /** The tab's own process is the tmux client, so nothing is typed, and it closes at the next detach. */
+  private async attach(key: string, pane: Pane): Promise<string | undefined> {
+    const { terminals, roster, attention } = this.parts;
+    const panes = this.parts.panes();
+    // A second click can come before the first tab has attached.
+    if (this.attaching.has(key)) return terminals.of(this.attaching.get(key))?.id;
+    const { command, args } = panes.attachCommand(pane);
+    const terminal = vscode.window.createTerminal({
+      shellPath: command,
+      shellArgs: args,
+      env: { TMUX: null },
+    });
+    this.attaching.set(key, terminal);
+    terminal.show();
+    await panes.showPane(pane);
+    const isHere = (): boolean => roster.in(terminals.of(terminal)?.id).some((record) => record.key === key);
+    await until(() => terminal.exitStatus ?? isHere(), attachMs, 50);
+    this.attaching.delete(key);
+    const record = roster.get(key);
+    if (record && isHere()) attention.reached(record);
+    return terminals.of(terminal)?.id;
+  }
+}
+
+/** Brings this window to the front. No page of a browser can do that. */
+export async function raiseWindow(): Promise<boolean> {
+  const { commands, workspace, window, env } = vscode;
+  if (env.uiKind === vscode.UIKind.Web) return false;
+  const own = workspace.workspaceFile ?? workspace.workspaceFolders?.[0]?.uri;
+  if ((await commands.getCommands(true)).includes(focusWindow)) await commands.executeCommand(focusWindow);
+  // Before VS Code 1.128, opening a folder that is open already raises its window.
+  else if (own && own.scheme !== 'untitled')
+    await commands.executeCommand('vscode.openFolder', own, { forceNewWindow: true });
+  return until(() => window.state.focused, raiseMs, 50);
 }

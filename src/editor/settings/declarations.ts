@@ -78,6 +78,7 @@ export const declarations = {
   'termspan.allowTitleAndNotify': userOnly(isTrue),
   'termspan.tmux.path': userOnly((value) => texts(value)[0] ?? 'tmux'),
   'termspan.agents': userOnly(asIs),
+  'termspan.alertCommand': userOnly(texts),
   'termspan.alerts': anyone(texts),
   'termspan.desktopNotifications': anyone(Boolean),
   'termspan.backgroundOpens': anyone((value) => (value === 'wait' ? 'wait' : 'open')),

@@ -1,18 +1,14 @@
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { pathOf, type Showing } from '../../base/showing';
 import type { Git } from '../../git/git';
 import { findBareAbove } from '../../git/layout';
-import type { Showing } from '../../tools/ports/editor';
 import type { Disclosure } from './disclosure';
 import { type Loaded, loadDiff, loadFile } from './files';
 import { Images } from './images';
 import { serveRevisions } from './revisions';
 import { Tabs } from './tabs';
-
-export function pathOf(showing: Showing): string {
-  return ('file' in showing ? showing.file : 'image' in showing ? showing.image : showing.diff).path;
-}
 
 interface Parts {
   git: Git;

@@ -48,7 +48,7 @@ export class Owners implements Disposable {
   enter({ id, process }: Owner, exports: Exports = {}): Owner & { exports: Exports } {
     const record = this.known.get(id) ?? { id, process, exports };
     this.known.set(id, record);
-    this.timer ??= this.terminals.clock.after(sweepMs, () => void this.sweep());
+    this.timer ??= this.terminals.pace.after(sweepMs, () => void this.sweep());
     return record;
   }
 
@@ -74,7 +74,7 @@ export class Owners implements Disposable {
   }
 
   private async sweep(): Promise<void> {
-    const { processes, clock } = this.terminals;
+    const { processes, pace } = this.terminals;
     for (const { id, process } of [...this.known.values()]) {
       if (!process || (await livenessOf(processes, process)) !== 'gone') continue;
       const unused = this.terminalsOf(id).filter((terminal) => !this.owned.get(terminal)?.isUsed);
@@ -86,7 +86,7 @@ export class Owners implements Disposable {
       if (unused.length === 0) this.known.delete(id);
     }
     const isWatching = [...this.known.values()].some(({ process }) => process);
-    this.timer = isWatching ? clock.after(sweepMs, () => void this.sweep()) : undefined;
+    this.timer = isWatching ? pace.after(sweepMs, () => void this.sweep()) : undefined;
   }
 
   private async isIdle(tracked: Tracked): Promise<boolean> {

@@ -166,7 +166,7 @@ export class Titles implements Disposable {
 
   /** The timer runs only while some tab has a title that could be overwritten. */
   private watch(): void {
-    this.timer ??= this.parts.terminals.clock.after(checkMs, () => {
+    this.timer ??= this.parts.terminals.pace.after(checkMs, () => {
       this.timer = undefined;
       const watched = [...this.tabs.values()].filter((tab) => tab.isWatched);
       for (const tab of watched) void tab.check();

@@ -27,6 +27,11 @@ export function legible(text: string): string {
   return `This text is long. It ends at ⟦end⟧.\n\n${shown} ⟦end⟧`;
 }
 
+/** Whether `legible` keeps all of its lines, and neither cuts it nor makes the user scroll. */
+export function isWholeInDialog(text: string): boolean {
+  return !/^(CUT: |This text is long)/.test(legible(text));
+}
+
 /** The system's dialog on Windows replaces part of a word that is wider than its line with "…". */
 export function withShortWords(text: string): string {
   return text.replace(/\S{40}(?=\S)/gu, '$&↩ ');

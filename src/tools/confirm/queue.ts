@@ -43,6 +43,22 @@ export class QuestionQueue {
     });
   }
 
+  /** For a dialog that the user has opened. `present` gives the button, and a `harmful` one must not come too soon. */
+  choose(
+    present: (again: boolean) => Promise<string | undefined>,
+    harmful: string[],
+  ): Promise<string | undefined> {
+    const chosen = this.queue.then(async () => {
+      for (let again = false; ; again = true) {
+        const openedAt = this.clock.now();
+        const button = await present(again);
+        if (!button || !harmful.includes(button) || this.clock.now() - openedAt >= readingMs) return button;
+      }
+    });
+    this.queue = chosen.catch(() => undefined);
+    return chosen;
+  }
+
   private async ask(question: Question, ended: () => string | undefined): Promise<Answer> {
     for (let again = false; !ended(); again = true) {
       if (this.isAllowed(question)) return 'yes';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { printable } from '../../base/text';
 import { inertTitle } from '../../tmux/escapes';
 import { isPlaced } from '../ports/caller';
 import { defineEditorTool, visibleText } from './define';
@@ -51,4 +52,31 @@ export const notifyUser = defineEditorTool({
       note: 'The user has muted this. The message is on your row in the Agents view.',
     };
   },
+});
+
+export const askUser = defineEditorTool({
+  name: 'ask_user',
+  toolset: 'manage',
+  description:
+    'Ask the user, wherever they are in the editor, and wait for the answer. After a timeout the question stays.',
+  input: {
+    question: z
+      .string()
+      .max(1_000)
+      .transform((text) => printable(text).trim())
+      .refine((text) => text !== '', 'needs a visible character')
+      .optional()
+      .describe('One question'),
+    options: z
+      .array(visibleText(200))
+      .min(2)
+      .max(6)
+      .refine((all) => new Set(all).size === all.length, 'must all differ')
+      .optional()
+      .describe('Default: any text'),
+    timeout: z.number().positive().max(600).default(50).describe('Seconds'),
+    id: z.string().optional().describe('From an earlier result, to wait on'),
+  },
+  run: ({ timeout, ...asking }, { editor, caller, signal }) =>
+    editor.ask(caller, asking, { ms: timeout * 1000, signal }),
 });

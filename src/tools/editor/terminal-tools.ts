@@ -90,7 +90,13 @@ export const waitForTerminal = defineEditorTool({
   description:
     'Wait until text appears in a terminal, its command ends or waits for input, or the agent there stops working.',
   input: {
-    terminal,
+    terminal: terminal.optional(),
+    terminals: z
+      .array(z.string().min(1))
+      .min(1)
+      .max(16)
+      .optional()
+      .describe('Instead: the first of these to stop'),
     text: z
       .string()
       .min(1)
@@ -101,8 +107,13 @@ export const waitForTerminal = defineEditorTool({
     timeout,
   },
   hints: returnsText,
-  async run({ terminal: wanted, timeout: seconds, ...rest }, { terminals, signal }) {
-    return { ...(await terminals.wait(terminals.resolve(wanted), rest, { ms: seconds * 1000, signal })) };
+  async run({ terminal: one, terminals: several, timeout: seconds, ...rest }, { terminals, signal }) {
+    if ((one === undefined) === (several === undefined))
+      throw new Error('Give either terminal or terminals.');
+    const ids = [...new Set([one ?? several ?? []].flat().map((wanted) => terminals.resolve(wanted)))];
+    if (ids.length > 1 && rest.since !== undefined)
+      throw new Error('A cursor is of one terminal. Leave out since.');
+    return { ...(await terminals.wait(ids, rest, { ms: seconds * 1000, signal })) };
   },
 });
 

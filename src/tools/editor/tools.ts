@@ -1,4 +1,4 @@
-import { notifyUser, setSessionTitle } from './attention';
+import { askUser, notifyUser, setSessionTitle } from './attention';
 import { getDiagnostics, getEditorContext, showDiff } from './context';
 import { openInEditor } from './open-file';
 import { showImage } from './show-image';
@@ -15,6 +15,15 @@ import {
 export type { EditorServices } from './define';
 
 export const editorTools = [
-  ...[setSessionTitle, notifyUser, openInEditor, showImage, showDiff, getEditorContext, getDiagnostics],
+  ...[
+    setSessionTitle,
+    notifyUser,
+    askUser,
+    openInEditor,
+    showImage,
+    showDiff,
+    getEditorContext,
+    getDiagnostics,
+  ],
   ...[listTerminals, readTerminal, runInTerminal, waitForTerminal, sendToTerminal, closeTerminal, startAgent],
 ];

@@ -13,6 +13,8 @@ export interface Caller {
   /** The id of its terminal in this window. */
   terminal?: string;
   pane?: PaneRef;
+  /** No client at all is attached to its pane's session. */
+  isDetached?: boolean;
   /** The id that its agent gave with this call. */
   conversation?: string;
   /** The program that it works for. A script has none. */

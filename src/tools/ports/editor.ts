@@ -1,5 +1,7 @@
 import type { Diff, FileView, Image, Showing } from '../../base/showing';
 import type { Level } from '../../roster/alerts';
+import type { Asked, Asking } from '../../roster/questions';
+import type { Deadline } from '../../terminals/results';
 import type { Caller, PlacedCaller } from './caller';
 
 export type { Diff, FileView, Image, Level, Showing };
@@ -44,4 +46,5 @@ export interface Editor {
   diagnostics(path?: string): Diagnostic[];
   /** False if the user has chosen not to be shown it. */
   notify(caller: Caller, message: string, level: Level): Promise<boolean>;
+  ask(caller: Caller, asking: Asking, deadline: Deadline): Promise<Asked>;
 }

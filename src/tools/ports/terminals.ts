@@ -7,7 +7,7 @@ import type { Caller, PaneRef } from './caller';
 export interface AgentStanding {
   state: AgentState | null;
   outcome: Outcome | null;
-  /** One line on what it waits for. */
+  /** What it waits for: one line in a list, and all that is known after a wait. */
   request: string | null;
 }
 
@@ -64,11 +64,14 @@ export interface TerminalAccess {
     job: { command: string; terminal?: string; cwd?: string },
     deadline: Deadline,
   ): Promise<WaitOutcome & { terminal: string }>;
+  /** Waits for the first of these to stop. */
   wait(
-    id: string,
+    ids: string[],
     wanted: { text?: string; since?: string },
     deadline: Deadline,
-  ): Promise<WaitOutcome & AgentStanding & { matched: boolean; answer?: string; reason?: string }>;
+  ): Promise<
+    WaitOutcome & AgentStanding & { terminal: string; matched: boolean; answer?: string; reason?: string }
+  >;
   /** What the user has to agree to before this is typed, if anything. */
   questionFor(id: string, input: Keystrokes): Promise<ToolQuestion | undefined>;
   /** The same for a tmux pane whose process is `pid`. With `isSeries`, more is typed there straight afterwards. */

@@ -29,6 +29,10 @@ export interface Launch {
   /** Attaching takes no other argument. */
   bare?: boolean;
   cwd?: string;
+  /** The variables that choose its account. */
+  env?: Record<string, string>;
+  /** The user's alias for the agent is passed over, as where it may be what turned its checks off. */
+  ignoresAlias?: boolean;
   known?: Partial<Pick<AgentRecord, 'title' | 'titledBy' | 'startedBy' | 'conversation'>>;
 }
 
@@ -153,9 +157,9 @@ export class AgentStarter {
       throw new Error(`The folder ${launch.cwd} no longer exists.`);
     const words = [agent.program, ...(bare ? [] : await this.ownArguments(agent)), ...args];
     const started = await opener.inNewTerminal(
-      { cwd: launch.cwd, env: this.environmentOf(agent) },
+      { cwd: launch.cwd, env: { ...this.environmentOf(agent), ...launch.env } },
       {
-        work: { words, honoursAliases: isUsers },
+        work: { words, honoursAliases: isUsers && !launch.ignoresAlias },
         display: { preview: plainLine(agent.program) },
         signal,
         attendant: isUsers ? this.parts.attendant : undefined,

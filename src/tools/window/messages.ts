@@ -29,10 +29,10 @@ interface Typed {
   isKnown: boolean;
 }
 
-const maxQueued = 10;
+export const maxQueued = 10;
 const lookMs = 250;
 /** How long an agent may take to act on a message. */
-const reactMs = 5_000;
+export const reactMs = 5_000;
 
 /** Types for one agent in another's terminal. A message waits until its agent is at its input prompt. */
 export class Messages implements Disposable {
@@ -111,6 +111,15 @@ export class Messages implements Disposable {
     this.dropped.delete(id);
     if (why) return `A queued message was not delivered: ${why}`;
     return this.isWaitingIn(id) ? 'A message is still queued.' : undefined;
+  }
+
+  inTurn<T>(tracked: Tracked, action: () => Promise<T>): Promise<T> {
+    const result = (this.turns.get(tracked) ?? Promise.resolve()).then(action);
+    this.turns.set(
+      tracked,
+      result.catch(() => undefined),
+    );
+    return result;
   }
 
   dispose(): void {
@@ -251,15 +260,6 @@ export class Messages implements Disposable {
 
   private async assertTakes({ tty, id }: Tracked, { text }: Keystrokes): Promise<void> {
     if (text && tty && hasLongLine(text)) await assertTakesLongLines(tty, id);
-  }
-
-  private inTurn<T>(tracked: Tracked, action: () => Promise<T>): Promise<T> {
-    const result = (this.turns.get(tracked) ?? Promise.resolve()).then(action);
-    this.turns.set(
-      tracked,
-      result.catch(() => undefined),
-    );
-    return result;
   }
 }
 

@@ -3,7 +3,7 @@ import { builtInAgent } from '../../agents/registry';
 import { tabText } from '../../base/editor-text';
 import type { AgentRecord } from '../../roster/record';
 import type { Roster } from '../../roster/roster';
-import { looks, waitingSince } from '../../roster/summary';
+import { looks, markedPhase, waitingSince } from '../../roster/summary';
 import type { Terminals, Tracked } from '../../terminals/terminals';
 import type { Occupant } from '../../terminals/titles/choose-title';
 import type { Tab } from '../ports/terminals';
@@ -18,7 +18,7 @@ export function occupantsOf(records: AgentRecord[]): Occupant[] {
     title: record.title,
     isChosen: record.titledBy !== 'prompt',
     titledAt: record.titledAt,
-    mark: looks[record.calledAt === undefined || record.phase === 'failed' ? record.phase : 'needs_you'].mark,
+    mark: looks[markedPhase(record.phase, waitingSince(record) !== undefined)].mark,
     needsUser: waitingSince(record) !== undefined,
   }));
 }
@@ -41,4 +41,14 @@ export function tabOf(tracked: Tracked, terminals: Terminals, roster: Roster): T
     namesakes: namesakes.length,
     rank: namesakes.indexOf(tracked) + 1,
   };
+}
+
+/** Where an agent is, for telling it from another of the same name. Tabs are counted in the order of their opening. */
+export function placeOf(
+  { pane, terminal }: Pick<AgentRecord, 'pane' | 'terminal'>,
+  terminals: Terminals,
+): string | undefined {
+  if (pane) return `pane ${pane.id}`;
+  const at = terminals.host.all().findIndex((one) => terminals.of(one)?.id === terminal);
+  return at === -1 ? undefined : `tab ${at + 1}`;
 }

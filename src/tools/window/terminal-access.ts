@@ -3,7 +3,15 @@ import { branchAt } from '../../git/branch';
 import type { Git } from '../../git/git';
 import type { AgentRecord } from '../../roster/record';
 import type { Roster } from '../../roster/roster';
-import { answerOf, foremost, looks, reasonOf, requestOf } from '../../roster/summary';
+import {
+  answerOf,
+  foremost,
+  looks,
+  reasonOf,
+  requestOf,
+  shownPhase,
+  wholeRequestOf,
+} from '../../roster/summary';
 import { read } from '../../terminals/recording/reading';
 import type { Recorder } from '../../terminals/recording/recorder';
 import { waitOn } from '../../terminals/recording/waiting';
@@ -30,7 +38,7 @@ interface Parts {
 const closeMs = 5_000;
 
 function waitStateOf(record: AgentRecord | undefined, hasMail: boolean): 'prompted' | 'stopped' | undefined {
-  if (record?.phase === 'needs_you') return 'stopped';
+  if (record && shownPhase(record) === 'needs_you') return 'stopped';
   if (record?.expected || hasMail) return 'prompted';
   return record && looks[record.phase].state === 'done' ? 'stopped' : undefined;
 }
@@ -50,10 +58,10 @@ export function terminalAccess(parts: Parts): TerminalAccess {
     Promise.all(roster.in(id).map(({ key }) => roster.refresh(key)));
   /** An agent's words are its terminal's output too, and are kept back while the user has recording off. */
   const ifRecorded = (text: string | undefined): string | undefined => (recorder.on ? text : undefined);
-  const standingOf = (record: AgentRecord | undefined): AgentStanding => ({
-    state: record ? looks[record.phase].state : null,
-    outcome: (record && looks[record.phase].outcome) ?? null,
-    request: (record && ifRecorded(requestOf(record))) ?? null,
+  const standingOf = (record: AgentRecord | undefined, asked = requestOf): AgentStanding => ({
+    state: record ? looks[shownPhase(record)].state : null,
+    outcome: (record && looks[shownPhase(record)].outcome) ?? null,
+    request: (record && ifRecorded(asked(record))) ?? null,
   });
   const describe = async (tracked: Tracked): Promise<TerminalInfo> => {
     const { id, terminal, pid } = tracked;
@@ -112,20 +120,35 @@ export function terminalAccess(parts: Parts): TerminalAccess {
     },
     startAgent: (caller, sibling, signal) => starter.startSibling(caller, sibling, signal),
 
-    async wait(id, wanted, deadline) {
-      const tracked = get(id);
-      await runs.restored(tracked);
-      const agent = (): ReturnType<typeof waitStateOf> => waitStateOf(agentIn(id), messages.isWaitingIn(id));
-      const input = agentIn(id)?.kind ? undefined : new InputWatch(tracked, terminals);
-      const outcome = await waitOn({ tracked, recorder, activity, clock, agent, input }, wanted, deadline);
-      const note = [outcome.note, messages.noteFor(tracked)].filter(Boolean).join(' ');
+    async wait(ids, wanted, { ms, signal }) {
+      const end = clock.now() + ms;
+      const decided = new AbortController();
+      const deadline = { ms, signal: AbortSignal.any([signal, decided.signal]) };
+      const waits = ids.map(get).map(async (tracked) => {
+        const { id } = tracked;
+        await runs.restored(tracked);
+        const agent = (): ReturnType<typeof waitStateOf> =>
+          waitStateOf(agentIn(id), messages.isWaitingIn(id));
+        const input = agentIn(id)?.kind ? undefined : new InputWatch(tracked, terminals);
+        return {
+          tracked,
+          outcome: await waitOn({ tracked, recorder, activity, clock, agent, input }, wanted, deadline),
+        };
+      });
+      const { tracked, outcome } = await Promise.race(waits).finally(() => decided.abort());
+      const { id } = tracked;
+      const isLate = ids.length > 1 && clock.now() >= end && outcome.running;
+      const note = [isLate && 'None of them stopped in time.', outcome.note, messages.noteFor(tracked)]
+        .filter(Boolean)
+        .join(' ');
       await refresh(id);
       const record = agentIn(id) ?? roster.in(id)[0];
       const answer = record && ifRecorded(answerOf(record));
       const reason = record && ifRecorded(reasonOf(record));
       return {
+        terminal: id,
         ...outcome,
-        ...standingOf(record),
+        ...standingOf(record, wholeRequestOf),
         ...(answer && { answer }),
         ...(reason && { reason }),
         ...(note && { note }),

@@ -1,0 +1,56 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { JsonObject } from '../base/json';
+import { limits } from '../wire/limits';
+import { exitCodes, Failure, usage } from './exit';
+import { parseOptions } from './options';
+import { callTool, reachWindow } from './tool-call';
+
+const text = { type: 'string' } as const;
+const defaultSeconds = 600;
+const maxSeconds = 24 * 60 * 60;
+/** The longest that one call of ask_user waits. */
+const callSeconds = 600;
+const retryMs = 300;
+
+/** Prints the user's answer. Ending this command, by its timeout or by Ctrl-C, takes the question back. */
+export async function run(args: string[], name: string): Promise<number> {
+  const { values, positionals } = parseOptions(
+    name,
+    args,
+    { options: text, timeout: text, window: text },
+    Infinity,
+  );
+  const seconds = Number(values.timeout ?? defaultSeconds);
+  if (positionals.length === 0) throw usage('Give the question. See "termspan ask --help".');
+  if (!(seconds > 0 && seconds <= maxSeconds)) throw usage(`--timeout takes seconds, at most ${maxSeconds}.`);
+  const asking = { question: positionals.join(' '), options: values.options?.split(',') };
+  const late = delay(seconds * 1000).then(() => {
+    throw new Failure(exitCodes.failed, `The user did not answer within ${seconds} seconds.`);
+  });
+  const { answered, answer, note } = await Promise.race([ask(asking, values.window), late]);
+  if (!answered) throw new Failure(exitCodes.failed, String(note));
+  process.stdout.write(`${String(answer)}\n`);
+  return exitCodes.ok;
+}
+
+async function ask(asking: JsonObject, window: string | undefined): Promise<JsonObject> {
+  const call = async (args: JsonObject, timeout: number): Promise<JsonObject> =>
+    callTool(await reachWindow(window), 'ask_user', { ...args, timeout }, timeout * 1000);
+  // The first call only gets the id, by which the question is found again after a reload.
+  let result = await call(asking, 0.001);
+  let lostAt: number | undefined;
+  while (!result.answered && !result.declined) {
+    const calledAt = Date.now();
+    try {
+      result = await call({ id: result.id }, callSeconds);
+      lostAt = undefined;
+    } catch (error) {
+      // A call that had waited was connected, so this is a new loss.
+      if (lostAt === undefined || Date.now() - calledAt > limits.helloMs) lostAt = Date.now();
+      if (Failure.statusOf(error) !== exitCodes.noConnection || Date.now() - lostAt > limits.reconnectMs)
+        throw error;
+      await delay(retryMs);
+    }
+  }
+  return result;
+}

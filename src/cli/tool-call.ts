@@ -1,0 +1,58 @@
+// One call of an editor tool, for a command that a script runs.
+import { messageOf } from '../base/errors';
+import { asObject, isObject, type JsonObject } from '../base/json';
+import { attachTo, findClaimant } from '../shim/find-window';
+import { workingDirectory } from '../system/environment';
+import { type Greeting, type Link, requestOnce } from '../wire/handshake';
+import { limits } from '../wire/limits';
+import { NoAnswer } from '../wire/lines';
+import { notAnswering } from '../wire/liveness';
+import { identityError, metaKeys, modernVersion, serverInfo } from '../wire/protocol';
+import { runtimeFolder } from '../wire/runtime-folder';
+import { exitCodes, Failure } from './exit';
+
+/** Gives the result's fields. `waitMs` is how long the tool itself may wait. */
+export async function callTool(link: Link, name: string, args: JsonObject, waitMs = 0): Promise<JsonObject> {
+  const _meta = {
+    [metaKeys.version]: modernVersion,
+    [metaKeys.clientCapabilities]: {},
+    [metaKeys.clientInfo]: { ...serverInfo, title: 'A script' },
+  };
+  const request = {
+    jsonrpc: '2.0' as const,
+    id: 1,
+    method: 'tools/call',
+    params: { name, arguments: args, _meta },
+  };
+  const { result, error } = await requestOnce(link, request, waitMs + limits.silenceMs).catch(
+    (cause: unknown) => {
+      const why =
+        cause instanceof NoAnswer ? notAnswering(link.endpoint.name) : 'The VS Code window has closed.';
+      throw new Failure(exitCodes.noConnection, `${why} The outcome of this command is unknown.`);
+    },
+  );
+  if (!isObject(result))
+    throw new Failure(exitCodes.noConnection, isObject(error) ? String(error.message) : identityError);
+  if (result.isError) throw new Failure(exitCodes.failed, firstText(result));
+  return asObject(result.structuredContent);
+}
+
+/** The window of this terminal, or the one that `--window` names. */
+export async function reachWindow(wanted: string | undefined): Promise<Link> {
+  const greeting: Greeting = { purpose: 'script', cwd: workingDirectory() };
+  try {
+    const link =
+      wanted === undefined
+        ? await findClaimant(runtimeFolder(), greeting)
+        : await attachTo(runtimeFolder(), wanted, greeting);
+    if (!link) throw new Error(identityError);
+    return link;
+  } catch (error) {
+    throw new Failure(exitCodes.noConnection, messageOf(error));
+  }
+}
+
+function firstText({ content }: JsonObject): string {
+  const first: unknown = Array.isArray(content) ? content[0] : undefined;
+  return isObject(first) ? String(first.text) : 'The tool failed.';
+}

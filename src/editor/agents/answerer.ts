@@ -1,0 +1,133 @@
+import * as vscode from 'vscode';
+import type { Question, Reply, Request } from '../../agents/request';
+import { withoutLinks } from '../../base/editor-text';
+import { can, type Card, inOrderOfNeed } from '../../roster/card';
+import type { Inbox } from '../../roster/inbox';
+import { legible, quoted } from '../../tools/confirm/legible';
+import { pageFor, wishOf } from '../../tools/confirm/request-text';
+import type { Dialogs } from '../dialogs';
+import { remark, warn } from '../notices';
+import { answerTo, pick, type } from './answer-pickers';
+import { RequestPages } from './request-pages';
+import type { Sender } from './sender';
+import type { Visits } from './visits';
+
+interface Parts {
+  inbox: Inbox;
+  visits: Visits;
+  dialogs: Dialogs;
+  sender: Sender;
+}
+
+const buttons = { show: 'Show', allow: 'Allow', deny: 'Deny', explain: 'Deny with Reason…' };
+
+/** Shows a request whole, and passes the user's answer to the window that holds it. */
+export class Answerer implements vscode.Disposable {
+  private readonly pages: RequestPages;
+
+  constructor(private readonly parts: Parts) {
+    this.pages = new RequestPages(parts.inbox);
+  }
+
+  /** With no key, the request that the user is reading, or else the one that has waited longest. */
+  async open(key = this.pages.inFront()): Promise<void> {
+    const { inbox, visits } = this.parts;
+    const card = key === undefined ? inOrderOfNeed(inbox.cards()).find(can.answer) : inbox.card(key);
+    if (!card?.request)
+      return remark(key === undefined ? 'No agent has a request for you.' : 'That request has ended.');
+    const { id } = card.request;
+    const { is, request, text } = await inbox.act(card, { type: 'read', id });
+    if (is === 'late') return remark('That request has ended.');
+    const reply =
+      request && id
+        ? await this.replyTo(card, id, request)
+        : await this.showOnly(card, text ?? card.request.text);
+    if (reply === 'show') await visits.goTo(card);
+    else if (reply && id) await this.give(card, id, reply);
+  }
+
+  async give(card: Card, id: string, reply: Reply): Promise<void> {
+    const { inbox, sender } = this.parts;
+    const isListed = inbox.card(card.key) !== undefined;
+    const { is } = isListed ? await inbox.act(card, { type: 'answer', id, reply }) : { is: 'late' };
+    const who = quoted(card.label);
+    if (is === 'late')
+      return warn(`Nothing was done: that request of ${who} has been answered or has ended.`);
+    if (is !== 'kept' || reply.is !== 'answers') return remark(`Your answer went to ${who}.`);
+    const text = `${who} is not waiting just now. It gets your answer if it asks for it again.`;
+    const offer = can.reply(card) ? ['Send It as a Message'] : [];
+    if (await vscode.window.showInformationMessage(withoutLinks(text), ...offer))
+      await sender.reply(card, `My answer to your question is: ${reply.answers.join(', ')}`);
+  }
+
+  dispose(): void {
+    this.pages.dispose();
+  }
+
+  private async replyTo(card: Card, id: string, request: Request): Promise<Reply | 'show' | undefined> {
+    const heading = `${this.nameOf(card)} ${wishOf(request)}`;
+    const page = await pageFor(request, `${heading}:`);
+    if (page) await this.pages.open(card.key, id, page);
+    if (request.kind === 'questions') return answersTo(`${quoted(card.label)} asks:`, request.questions);
+    const pressed =
+      request.kind === 'call' && !page
+        ? await this.parts.dialogs.choose(
+            `${heading}.`,
+            legible(request.text),
+            [buttons.show, buttons.explain],
+            [buttons.allow, buttons.deny],
+          )
+        : await pickButton(heading);
+    if (pressed === buttons.explain) {
+      const reason = await type('Deny', 'Tell the agent why, or what to do instead.', false);
+      return reason === undefined ? undefined : { is: 'deny', reason: reason || undefined };
+    }
+    if (pressed === buttons.show) return 'show';
+    if (pressed === buttons.deny) return { is: 'deny' };
+    return pressed === buttons.allow ? { is: 'allow' } : undefined;
+  }
+
+  /** No key is pressed for the user, so a request with no way back is answered in its terminal. */
+  private async showOnly(card: Card, text: string): Promise<'show' | undefined> {
+    const message = `${this.nameOf(card)} needs you in its terminal. This much of its request is known here.`;
+    return (await this.parts.dialogs.choose(message, legible(text), [buttons.show], [])) ? 'show' : undefined;
+  }
+
+  private nameOf({ key, label, cwd }: Card): string {
+    const { inbox } = this.parts;
+    const window = inbox.windowOf(key);
+    const where = [
+      cwd && `in ${quoted(cwd, 200)}`,
+      window && window.pid !== inbox.own().pid && `in the window ${quoted(window.name)}`,
+    ].filter(Boolean);
+    return where.length > 0 ? `${quoted(label)} (${where.join(', ')})` : quoted(label);
+  }
+}
+
+async function pickButton(title: string): Promise<string | undefined> {
+  const items = [
+    {
+      label: 'Read It First',
+      description: 'Answer Agent brings this back',
+      value: undefined,
+      isHarmless: true,
+    },
+    ...[buttons.allow, buttons.deny].map((label) => ({ label, value: label })),
+    ...[buttons.explain, buttons.show].map((label) => ({ label, value: label, isHarmless: true })),
+  ];
+  return (await pick<string | undefined>(title, 'The whole request is open in the editor.', items))?.[0];
+}
+
+async function answersTo(title: string, questions: Question[]): Promise<Reply | undefined> {
+  const answers: string[][] = [];
+  for (const [at, question] of questions.entries()) {
+    const answer = await answerTo(
+      questions.length > 1 ? `${title} (${at + 1} of ${questions.length})` : title,
+      question,
+    );
+    if (!answer) return undefined;
+    if (answer === 'decline') return { is: 'deny' };
+    answers.push(answer);
+  }
+  return { is: 'answers', answers };
+}

@@ -1,0 +1,118 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { nearTo } from '../../git/nearness';
+import {
+  findConversations,
+  idOf,
+  maxConversations,
+  type PastConversation,
+  type Search,
+} from '../../roster/history';
+import { durationOf } from '../../roster/summary';
+import { inert } from '../notices';
+
+export interface Listing<T> {
+  title: string;
+  search: Omit<Search, 'signal'>;
+  /** Nothing for a conversation that is not to be listed. */
+  choiceFor: (conversation: PastConversation) => { value: T; agent: string; isLive: boolean } | undefined;
+  /** They follow the conversations. */
+  others: { label: string; value: T }[];
+}
+
+type Item<T> = vscode.QuickPickItem & { value?: T };
+
+/** The first entries are drawn at once. Each later drawing waits twice as long, since it sends the whole list. */
+const firstRedrawMs = 50;
+const maxRedrawMs = 1_000;
+
+/** Lists past conversations while they are still being read: this repository's first, and each part by time. */
+export function pickConversation<T>({
+  title,
+  search,
+  choiceFor,
+  others,
+}: Listing<T>): Promise<T | undefined> {
+  const picker = vscode.window.createQuickPick<Item<T>>();
+  const placeholder = 'Search by title, branch, folder or agent';
+  Object.assign(picker, {
+    title,
+    placeholder,
+    busy: true,
+    matchOnDescription: true,
+    keepScrollPosition: true,
+  });
+  const closed = new AbortController();
+  const isNear = nearTo(search.folders);
+  const entries = new Map<string, { item: Item<T>; at: number; isNear: boolean }>();
+  let redrawMs = firstRedrawMs;
+  let redrawing: NodeJS.Timeout | undefined;
+
+  const draw = (): void => {
+    redrawing = undefined;
+    if (closed.signal.aborted) return;
+    const newest = [...entries.values()].sort((a, b) => b.at - a.at).slice(0, maxConversations);
+    const part = (label: string, items: Item<T>[]): Item<T>[] =>
+      items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
+    const where = (near: boolean): Item<T>[] =>
+      newest.filter((entry) => entry.isNear === near).map(({ item }) => item);
+    // An entry that the user has moved to stays under their Enter.
+    const [active] = picker.activeItems;
+    const hasMoved = active && active !== picker.items.find(({ value }) => value);
+    picker.items = [
+      ...part('This repository', where(true)),
+      ...part('Elsewhere', where(false)),
+      ...part('', others),
+    ];
+    if (hasMoved) picker.activeItems = [active];
+  };
+  const add = async (conversation: PastConversation): Promise<void> => {
+    const choice = choiceFor(conversation);
+    if (!choice) return;
+    const { cwd, branch, at } = conversation;
+    const age = durationOf(Date.now() - at);
+    const facts = [
+      choice.isLive ? 'open now' : age ? `${age} ago` : 'just now',
+      branch,
+      cwd && basename(cwd),
+      choice.agent,
+    ];
+    const fields = {
+      label: inert(conversation.title),
+      description: inert(facts.filter(Boolean).join(' · ')),
+      value: choice.value,
+    };
+    const near = await isNear(cwd);
+    const item = Object.assign(entries.get(idOf(conversation))?.item ?? {}, fields);
+    entries.set(idOf(conversation), { item, at, isNear: near });
+    if (redrawing) return;
+    redrawing = setTimeout(draw, redrawMs);
+    redrawMs = Math.min(2 * redrawMs, maxRedrawMs);
+  };
+  const fill = async (): Promise<void> => {
+    const adding: Promise<void>[] = [];
+    await findConversations({ ...search, signal: closed.signal }, (more) => adding.push(...more.map(add)));
+    await Promise.all(adding);
+    clearTimeout(redrawing);
+    draw();
+    if (closed.signal.aborted) return;
+    picker.busy = false;
+    if (entries.size === 0) picker.placeholder = 'No past conversation was found.';
+  };
+
+  return new Promise((resolve, reject) => {
+    picker.onDidAccept(() => {
+      const value = picker.selectedItems[0]?.value;
+      if (!value) return;
+      resolve(value);
+      picker.hide();
+    });
+    picker.onDidHide(() => {
+      closed.abort();
+      resolve(undefined);
+      picker.dispose();
+    });
+    picker.show();
+    fill().catch(reject);
+  });
+}

@@ -1,0 +1,106 @@
+// What Send to Agent sends, from wherever it was called.
+import * as vscode from 'vscode';
+import { isObject } from '../../base/json';
+import type { Roster } from '../../roster/roster';
+import { read } from '../../terminals/recording/reading';
+import type { Recorder } from '../../terminals/recording/recorder';
+import type { Terminals, Tracked } from '../../terminals/terminals';
+import { severities } from '../../tools/ports/editor';
+import type { Attachment } from '../../tools/window/attachments';
+
+export interface GatherParts {
+  terminals: Terminals;
+  recorder: Recorder;
+  roster: Roster;
+}
+
+const maxOutputLines = 300;
+const maxItems = 20;
+
+/**
+ * The key passes "terminal" from a terminal, and that one's menu passes the terminal or nothing. The Explorer passes
+ * its selection, the editor its file, and a quick fix its problems.
+ */
+export async function gather(parts: GatherParts, from: unknown, more: unknown): Promise<Attachment[]> {
+  const terminal = vscode.window.terminals.find((one) => one === from);
+  if (terminal ?? from === 'terminal')
+    return lastCommand(parts, parts.terminals.of(terminal) ?? parts.terminals.active());
+  if (from instanceof vscode.Uri && isObject(more) && Array.isArray(more.problems))
+    return more.problems.slice(0, maxItems).map((problem: vscode.Diagnostic) => problemIn(from, problem));
+  if (Array.isArray(more))
+    return more
+      .filter((uri) => uri instanceof vscode.Uri)
+      .map(({ fsPath }) => ({ is: 'file', path: fsPath }));
+  const editor = vscode.window.activeTextEditor;
+  if (editor && (!(from instanceof vscode.Uri) || from.toString() === editor.document.uri.toString()))
+    return selectionsIn(editor);
+  return from instanceof vscode.Uri ? [{ is: 'file', path: from.fsPath }] : [];
+}
+
+/** VS Code 1.139 lets no extension add to the menu of the Problems view, but that menu lists quick fixes. */
+export function offerAsQuickFix(hasReceiver: () => boolean): vscode.Disposable {
+  const kind = vscode.CodeActionKind.QuickFix;
+  const provider: vscode.CodeActionProvider = {
+    provideCodeActions({ uri }, _range, { diagnostics }) {
+      const problems = diagnostics.filter(({ severity }) => severity !== vscode.DiagnosticSeverity.Hint);
+      if (problems.length === 0 || !hasReceiver()) return [];
+      const title = 'Send to Agent';
+      const command = { command: 'termspan.sendToAgent', title, arguments: [uri, { problems }] };
+      return [Object.assign(new vscode.CodeAction(title, kind), { command })];
+    },
+  };
+  return vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, provider, {
+    providedCodeActionKinds: [kind],
+  });
+}
+
+/** With nothing selected: the cursor's line, and the problems on it. */
+function selectionsIn({ document, selections }: vscode.TextEditor): Attachment[] {
+  const { uri, isDirty: isUnsaved } = document;
+  return selections.slice(0, maxItems).flatMap((selection): Attachment[] => {
+    const { start, end, isEmpty } = selection;
+    // A selection of whole lines ends at the start of the next.
+    const last = end.character === 0 && !isEmpty ? end.line : end.line + 1;
+    const problems = vscode.languages
+      .getDiagnostics(uri)
+      .filter(({ range }) => isEmpty && range.start.line === start.line);
+    return [
+      {
+        is: 'file',
+        path: uri.fsPath,
+        lines: [start.line + 1, last],
+        text: document.getText(selection),
+        isUnsaved,
+      },
+      ...problems.slice(0, maxItems).map((problem) => problemIn(uri, problem)),
+    ];
+  });
+}
+
+function problemIn(
+  { fsPath }: vscode.Uri,
+  { range: { start }, severity, message, source }: vscode.Diagnostic,
+): Attachment {
+  return {
+    is: 'problem',
+    path: fsPath,
+    line: start.line + 1,
+    column: start.character + 1,
+    severity: severities[severity],
+    message: source ? `${message} (${source})` : message,
+  };
+}
+
+/** In an agent's own terminal there is only the user's line to send. */
+async function lastCommand(
+  { recorder, roster }: GatherParts,
+  tracked: Tracked | undefined,
+): Promise<Attachment[]> {
+  if (!tracked || roster.in(tracked.id).some(({ kind, phase }) => kind && phase !== 'exited')) return [];
+  const { commands, note } = await read(tracked, recorder, maxOutputLines);
+  const last = commands.findLast(({ command }) => command);
+  if (!last)
+    throw new Error(`No command has been recorded in this terminal, so there is none to send. ${note ?? ''}`);
+  const cwd = tracked.terminal.shellIntegration?.cwd?.fsPath;
+  return [{ is: 'command', command: last.command, exitCode: last.exit_code, output: last.output, cwd }];
+}

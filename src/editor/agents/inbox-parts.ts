@@ -1,0 +1,150 @@
+import * as vscode from 'vscode';
+import type { Account } from '../../agents/subject';
+import { withoutLinks } from '../../base/editor-text';
+import type { Log } from '../../base/log';
+import type { Git } from '../../git/git';
+import type { Action, ActionResult } from '../../roster/actions';
+import { type Alert, Alerts } from '../../roster/alerts';
+import type { Conversations } from '../../roster/conversations';
+import { Inbox, type OtherWindows } from '../../roster/inbox';
+import { OpenAgents } from '../../roster/open-agents';
+import type { AgentRecord } from '../../roster/record';
+import { Requests } from '../../roster/requests';
+import { Strays } from '../../roster/strays';
+import { ToastQueue } from '../../roster/toast-queue';
+import { quoted } from '../../tools/confirm/legible';
+import type { AgentStarter } from '../../tools/window/agent-starter';
+import { Replies, type ReplyParts } from '../../tools/window/replies';
+import { placeOf } from '../../tools/window/tabs';
+import type { Dialogs } from '../dialogs';
+import { windowName, workspaceFolders } from '../inspection';
+import { complain } from '../notices';
+import type { Stage } from '../showing/stage';
+import type { Status } from '../status';
+import { Answerer } from './answerer';
+import { Attention } from './attention';
+import { audienceOf } from './audience';
+import { gather, offerAsQuickFix } from './gathering';
+import { perform } from './performer';
+import { Restoring } from './restoring';
+import { resumeCommands } from './resume-commands';
+import { rowCommands } from './row-commands';
+import { offerCopy, Sender } from './sender';
+import { toastHost } from './toasts';
+import { AgentsView, isRow } from './view';
+import { Visits } from './visits';
+
+export interface InboxNeeds extends Omit<ReplyParts, 'mayJoinDraft' | 'undelivered'> {
+  own: <T extends vscode.Disposable>(part: T) => T;
+  others: OtherWindows;
+  conversations: Conversations;
+  starter: AgentStarter;
+  dialogs: Dialogs;
+  stage: Stage;
+  status: Status;
+  git: Git;
+  log: Log;
+  /** The folder of Termspan's own files. */
+  root: string;
+  account(): Account;
+  notStored: (error: unknown) => void;
+}
+
+export interface InboxParts {
+  inbox: Inbox;
+  requests: Requests;
+  alerts: Alerts;
+  attention: Attention;
+  openAgents: OpenAgents;
+  /** Carries out what the user has done in another window. */
+  performForPeer: (action: Action) => Promise<ActionResult>;
+  /** Takes up what the last run of the editor has left. It never rejects. */
+  takeUp: () => Promise<void>;
+  commands: Record<string, (...args: never[]) => unknown>;
+}
+
+/** The agents of a window that has just closed can take a few seconds to end. */
+const secondLookMs = 5_000;
+
+/** Builds the Agents view, and all that the user does from it. */
+export function buildInbox(needs: InboxNeeds): InboxParts {
+  const { own, roster, terminals, others, dialogs, panes } = needs;
+  const { clock, processes } = terminals;
+  const workspace = (): string => vscode.workspace.workspaceFile?.toString() ?? workspaceFolders().join('\n');
+  const toast = (alert: Alert): void => toasts.post(alert);
+  let focusedAt = vscode.window.state.focused ? clock.now() : 0;
+  let wasFocused = vscode.window.state.focused;
+
+  const requests = own(new Requests(roster, clock));
+  const inbox: Inbox = own(
+    new Inbox({
+      roster,
+      requests,
+      others,
+      self() {
+        const { focused, active } = vscode.window.state;
+        return { pid: process.pid, name: windowName(), isFocused: focused, isActive: active, focusedAt };
+      },
+      placeOf: (record) => placeOf(record, terminals),
+      perform: (action) => perform(performing, action, false),
+    }),
+  );
+  const attention = own(new Attention(terminals, roster, panes));
+  const visits = new Visits({ terminals, roster, inbox, attention, panes });
+  const replies = own(new Replies({ ...needs, mayJoinDraft, undelivered }));
+  const performing = { ...needs, requests, replies, visits, toast };
+  const sender = new Sender(inbox, dialogs);
+  const answerer = own(new Answerer({ inbox, visits, dialogs, sender }));
+  const toasts = own(new ToastQueue(toastHost({ inbox, visits, answerer }), clock));
+  const alerts = own(new Alerts(roster, audienceOf({ ...needs, inbox, attention, toast }), clock));
+  const openAgents = own(new OpenAgents({ ...needs, processes, clock, workspace, failed: needs.notStored }));
+  const restoring = own(new Restoring({ ...needs, openAgents, workspace }));
+  const strays = own(new Strays(roster, others, clock));
+  own(new AgentsView({ ...needs, inbox, restoring }));
+  own(offerAsQuickFix(() => sender.receivers().length > 0));
+  own(terminals.onDidRemove(inbox.refresh));
+  // One that the user has resumed by hand needs no restoring.
+  own(roster.onDidPrompt(() => restoring.count > 0 && restoring.recount()));
+  own(
+    vscode.window.onDidChangeWindowState(({ focused, active }) => {
+      if (focused ? active : wasFocused) focusedAt = clock.now();
+      wasFocused = focused;
+      inbox.refresh();
+    }),
+  );
+
+  const look = async (): Promise<unknown> => Promise.all([strays.adopt(), restoring.offer()]);
+  return {
+    ...{ inbox, requests, alerts, attention, openAgents },
+    performForPeer: (action) => perform(performing, action, true),
+    async takeUp() {
+      own(clock.after(secondLookMs, () => void look()));
+      await look();
+    },
+    commands: {
+      ...rowCommands({ inbox, visits, sender, dialogs }),
+      ...resumeCommands({ ...needs, inbox, visits }),
+      answerAgent: (entry?: unknown) => answerer.open(isRow(entry) ? entry.key : undefined).catch(complain),
+      sendToAgent: (from?: unknown, more?: unknown) =>
+        gather(needs, from, more)
+          .then((attachments) => sender.send(attachments))
+          .catch(complain),
+      sendTerminalToAgent: (terminal?: unknown) => {
+        const from = vscode.window.terminals.find((one) => one === terminal) ?? 'terminal';
+        return vscode.commands.executeCommand('termspan.sendToAgent', from);
+      },
+      restoreAgents: (which?: unknown) => restoring.restore(which).catch(complain),
+      goToNextWaiting: (from?: unknown) => visits.goToNext(from).catch(complain),
+      goBack: () => visits.goBack().catch(complain),
+    },
+  };
+}
+
+async function mayJoinDraft({ title, name }: AgentRecord): Promise<boolean> {
+  const text = `${quoted(title ?? name)} is ready for your queued message. Anything that you have typed in its tab goes along.`;
+  return (await vscode.window.showInformationMessage(withoutLinks(text), 'Send')) !== undefined;
+}
+
+function undelivered({ title, name }: AgentRecord, { text }: { text: string }, why: string): void {
+  void offerCopy(`Your message for ${quoted(title ?? name)} was not delivered: ${why}`, text);
+}

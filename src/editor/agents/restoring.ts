@@ -1,0 +1,135 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { withoutLinks } from '../../base/editor-text';
+import { messageOf } from '../../base/errors';
+import type { Log } from '../../base/log';
+import { counted } from '../../base/prose';
+import type { OpenAgent, OpenAgents } from '../../roster/open-agents';
+import { quoted } from '../../tools/confirm/legible';
+import type { AgentStarter } from '../../tools/window/agent-starter';
+import { relaunchOf } from '../../tools/window/relaunch';
+import type { Dialogs } from '../dialogs';
+import { complain, inert, inform, warn } from '../notices';
+
+interface Parts {
+  openAgents: OpenAgents;
+  starter: AgentStarter;
+  dialogs: Dialogs;
+  log: Log;
+  workspace(): string;
+}
+
+const labelOf = ({ title, name }: OpenAgent): string => title ?? name;
+
+/** Offers to reopen the agents that ended with the editor. Nothing starts until the user asks. */
+export class Restoring implements vscode.Disposable {
+  /** How many of this window's there are. */
+  count = 0;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+
+  constructor(private readonly parts: Parts) {}
+
+  /** It never rejects. An agent is in one notice only. */
+  async offer(): Promise<void> {
+    const own = await this.recount();
+    if (own.every(({ isOffered }) => isOffered)) return;
+    const fresh = await this.parts.openAgents.markOffered(own).catch(() => []);
+    if (fresh.length === 0) return;
+    const names = own.map((agent) => quoted(labelOf(agent), 40)).join(', ');
+    const text = `${counted(own.length, 'agent')} ended with the editor: ${names}.`;
+    void vscode.window
+      .showInformationMessage(withoutLinks(text), 'Restore All', 'Choose…')
+      .then((pressed) => {
+        if (pressed) this.restore(pressed === 'Restore All' ? 'all' : undefined).catch(complain);
+      });
+  }
+
+  /** With "all", this window's are reopened with no list. */
+  async restore(which?: unknown): Promise<void> {
+    const { openAgents } = this.parts;
+    const ended = await openAgents.ended();
+    const own = ended.filter((agent) => this.isOwn(agent));
+    if ((which === 'all' ? own : ended).length === 0)
+      inform('No agent ended with the editor. "Resume Agent" lists all past conversations.');
+    else {
+      const chosen =
+        which === 'all' ? own : await this.choose([...own, ...ended.filter((one) => !own.includes(one))]);
+      // Those of this window that were left unticked are not offered again.
+      if (chosen) await openAgents.take(own.filter((one) => !chosen.includes(one)));
+      for (const agent of chosen ?? []) await this.reopen(agent);
+    }
+    await this.recount();
+  }
+
+  /** It never rejects. */
+  async recount(): Promise<OpenAgent[]> {
+    const ended = await this.parts.openAgents.ended().catch((error: unknown) => {
+      this.parts.log.warn(`The agents to restore were not read: ${messageOf(error)}`);
+      return [];
+    });
+    const own = ended.filter((agent) => this.isOwn(agent));
+    if (own.length === this.count) return own;
+    this.count = own.length;
+    void vscode.commands.executeCommand('setContext', 'termspan.canRestore', own.length > 0);
+    this.changed.fire();
+    return own;
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+
+  private isOwn({ workspace }: OpenAgent): boolean {
+    return workspace === this.parts.workspace();
+  }
+
+  private async choose(agents: OpenAgent[]): Promise<OpenAgent[] | undefined> {
+    const items = agents.map((agent) => {
+      const { name, cwd, model, conversation, unchecked } = agent;
+      const facts = [
+        name,
+        cwd && basename(cwd),
+        model,
+        !conversation && 'a new conversation',
+        !this.isOwn(agent) && 'from another window',
+      ];
+      return {
+        label: inert(labelOf(agent)),
+        description: inert(facts.filter(Boolean).join(' · ')),
+        detail: unchecked && inert(`It ran with ${unchecked}, which is not carried over unless you agree.`),
+        picked: this.isOwn(agent),
+        agent,
+      };
+    });
+    const placeHolder = 'Those that you untick are not offered again. Resume Agent still lists them.';
+    const picked = await vscode.window.showQuickPick(items, {
+      title: 'Restore Agents',
+      placeHolder,
+      canPickMany: true,
+    });
+    return picked?.map(({ agent }) => agent);
+  }
+
+  private async reopen(agent: OpenAgent): Promise<void> {
+    const { openAgents, starter, dialogs } = this.parts;
+    const who = quoted(labelOf(agent));
+    // Another window may have reopened it meanwhile.
+    if ((await openAgents.take([agent])).length === 0) return;
+    try {
+      const { launch, carried } = relaunchOf(agent, starter);
+      const detail = `${launch.agent.title} is set up with ${carried}, which turns its permission checks off.`;
+      if (
+        carried &&
+        (await dialogs.choose(`Restore ${who}?`, detail, ['Skip It', 'Not Now'], ['Restore'])) !== 'Restore'
+      )
+        return;
+      await starter.open(launch);
+      if (agent.unchecked && !carried)
+        warn(`${who} ran with ${agent.unchecked}. It is back without that, so it asks for permission.`);
+    } catch (error) {
+      complain(`${who} was not restored: ${messageOf(error)}`);
+      await openAgents.putBack({ ...agent, isOffered: true });
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+
+/** The task types in package.json whose `when` clauses are these questions. */
+const probes = { hasKeyboard: 'termspan-terminal-focus', isPanelOpen: 'termspan-terminal-panel' };
+/** Outside a question this context key is off, which keeps both types out of the list of "Run Task". */
+const gate = 'termspan.probing';
+const answerMs = 1_000;
+
+/**
+ * Whether the user can see a terminal. VS Code 1.139 has no API for that, and none for reading a context key. But it
+ * asks a task provider for tasks only while its type's `when` clause holds, so being asked is the answer.
+ */
+export class Sight implements vscode.Disposable {
+  private readonly asked = new Set<string>();
+  private providers?: vscode.Disposable[];
+  private queue: Promise<unknown> = Promise.resolve();
+
+  /** Whether any terminal has the keyboard. Nothing if the editor does not tell. */
+  hasKeyboard(): Promise<boolean | undefined> {
+    return this.holds(probes.hasKeyboard);
+  }
+
+  /** Whether the active terminal, which is this one, is on the screen. */
+  async isShown({ name }: { name: string }): Promise<boolean | undefined> {
+    const tabs = vscode.window.tabGroups.all
+      .flatMap((group) => group.tabs)
+      .filter(({ input, label }) => input instanceof vscode.TabInputTerminal && label === name);
+    return tabs.length > 0 ? tabs.some(({ isActive }) => isActive) : this.holds(probes.isPanelOpen);
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...(this.providers ?? [])).dispose();
+  }
+
+  private async holds(type: string): Promise<boolean | undefined> {
+    // There, asking for tasks would ask the user for trust.
+    if (!vscode.workspace.isTrusted) return undefined;
+    const answer = this.queue.then(() => withinTime(this.probe(type)));
+    this.queue = answer;
+    return answer;
+  }
+
+  private async probe(type: string): Promise<boolean> {
+    this.providers ??= Object.values(probes).map((one) =>
+      vscode.tasks.registerTaskProvider(one, {
+        provideTasks: () => void this.asked.add(one),
+        resolveTask: () => undefined,
+      }),
+    );
+    this.asked.delete(type);
+    await vscode.commands.executeCommand('setContext', gate, true);
+    try {
+      await vscode.tasks.fetchTasks({ type });
+    } finally {
+      void vscode.commands.executeCommand('setContext', gate, false);
+    }
+    return this.asked.has(type);
+  }
+}
+
+function withinTime(answer: Promise<boolean>): Promise<boolean | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => resolve(undefined), answerMs);
+    answer.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
+  });
+}

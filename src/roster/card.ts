@@ -1,0 +1,199 @@
+// An agent as every window lists it. Its record stays with the window that owns it.
+import { lineFor, parseRequest, type Request } from '../agents/request';
+import { asNumber, asObject, asString, isObject, isStringList, type JsonObject } from '../base/json';
+import { withoutMarkdown } from '../base/prose';
+import { pathOf } from '../base/showing';
+import { shorten } from '../base/text';
+import { type AgentRecord, isDetached, noTerminal, type Pane, type Phase } from './record';
+import { answerOf, looks, reasonOf, shownPhase, waitingSince, wholeRequestOf } from './summary';
+
+/** A request that can be answered from the inbox. */
+export interface Pending {
+  id: string;
+  request: Request;
+}
+
+export interface Card {
+  key: string;
+  /** Tells this run of the agent from the next one in its place. */
+  instance?: string;
+  /** Its title or its name, with its place where another in its window has the same. */
+  label: string;
+  title?: string;
+  name: string;
+  kind?: string;
+  phase: Phase;
+  since: number;
+  /** Since when it has needed the user, if it does. */
+  waitingSince?: number;
+  promptedAt?: number;
+  unread?: boolean;
+  muted?: boolean;
+  isUnconnected?: boolean;
+  /** Whether it runs in a tab, in a tmux session that no tab shows, or outside the editor. */
+  place: 'tab' | 'detached' | 'outside';
+  pane?: Pane;
+  cwd?: string;
+  startedBy?: string;
+  contextTokens?: number;
+  conversation?: string;
+  conversationName?: string;
+  /** What it asks. With an `id` it can be answered here, and a short one comes `whole`. */
+  request?: { text: string; id?: string; whole?: Request };
+  /** Why its turn failed, or what it answered. */
+  result?: string;
+  /** What it last said with notify_user. */
+  message?: string;
+  /** The user's messages that wait for it, and the paths that it waits to show. */
+  queued: string[];
+  showings: string[];
+}
+
+/** One window's agents. */
+export interface WindowCards {
+  pid: number;
+  name: string;
+  isFocused: boolean;
+  /** The user has touched it within the last minute or so. */
+  isActive: boolean;
+  /** When the user last came to it, or left it. */
+  focusedAt: number;
+  cards: Card[];
+  /** Why its agents are not known. */
+  trouble?: 'old' | 'silent';
+}
+
+export const troubles = {
+  old: 'runs an older Termspan, so its agents are not listed. Reload it.',
+  silent: 'does not answer, so its agents may have changed.',
+};
+
+export const maxCardChars = 2_000;
+
+/** What the user can do to an agent, as its state allows. */
+export const can = {
+  answer: ({ request }) => request !== undefined,
+  reply: ({ kind, phase }) => kind !== undefined && phase !== 'exited',
+  interrupt: ({ kind, phase }) => kind !== undefined && phase === 'working',
+  resume: ({ phase, conversation }) => phase === 'exited' && conversation !== undefined,
+  close: ({ place }) => place !== 'outside',
+} satisfies Record<string, (card: Card) => boolean>;
+
+export function instanceOf({ agent }: AgentRecord): string | undefined {
+  return agent && `${agent.pid}-${agent.start}`;
+}
+
+/** `placeOf` names a record's tab or pane, and is asked only for those that could not be told apart otherwise. */
+export function cardsOf(
+  records: AgentRecord[],
+  pendingOf: (record: AgentRecord) => Pending | undefined,
+  placeOf: (record: AgentRecord) => string | undefined,
+): Card[] {
+  const labels = records.map(({ title, name }) => title ?? name);
+  return records.map((record, at) => {
+    const label = labels[at] ?? '';
+    const place = labels.indexOf(label) === labels.lastIndexOf(label) ? undefined : placeOf(record);
+    return cardOf(record, place ? `${label} (${place})` : label, pendingOf(record));
+  });
+}
+
+function cardOf(record: AgentRecord, label: string, pending: Pending | undefined): Card {
+  const { key, title, name, kind, since, unread, muted, pane, cwd, startedBy, contextTokens } = record;
+  const cut = (text: string | undefined): string | undefined =>
+    shorten(text ?? '', maxCardChars).trim() || undefined;
+  const answer = cut(answerOf(record));
+  const asked = cut(pending ? lineFor(pending.request) : wholeRequestOf(record));
+  const isShort = pending && JSON.stringify(pending.request).length <= maxCardChars;
+  const outside = record.terminal === noTerminal ? 'outside' : 'tab';
+  return {
+    ...{ key, label, title, name, kind, since, unread, muted, pane, cwd, startedBy, contextTokens },
+    instance: instanceOf(record),
+    phase: shownPhase(record),
+    waitingSince: waitingSince(record),
+    promptedAt: record.toldAt.prompt,
+    isUnconnected: record.connected === false && record.phase !== 'exited',
+    place: isDetached(record) ? 'detached' : outside,
+    conversation: record.conversation?.id,
+    conversationName: record.conversationName,
+    request: asked
+      ? { text: asked, id: pending?.id, whole: isShort ? pending.request : undefined }
+      : undefined,
+    result: cut(reasonOf(record)) ?? (answer && withoutMarkdown(answer).trim()),
+    message: cut(record.message),
+    queued: (record.queued ?? []).map(({ text }) => shorten(text, 200)),
+    showings: (record.waiting ?? []).map(pathOf),
+  };
+}
+
+/** For a reader from whom the user keeps what agents say. */
+export function withoutWords(card: Card): Card {
+  return { ...card, request: undefined, result: undefined, message: undefined, queued: [] };
+}
+
+/** Those that have needed the user longest come first, and then those with unread news. */
+export function inOrderOfNeed(cards: Card[]): Card[] {
+  const waiting = cards.filter((card) => card.waitingSince !== undefined);
+  const unread = cards.filter((card) => card.unread && !waiting.includes(card));
+  return [
+    ...waiting.toSorted((a, b) => Number(a.waitingSince) - Number(b.waitingSince)),
+    ...unread.toSorted((a, b) => a.since - b.since),
+  ];
+}
+
+/** A tmux pane that two windows show is listed with the first. */
+export function withoutRepeats(windows: WindowCards[]): WindowCards[] {
+  const seen = new Set<string>();
+  return windows.map((window) => ({
+    ...window,
+    cards: window.cards.filter(({ key }) => !seen.has(key) && seen.add(key)),
+  }));
+}
+
+/** What another window has sent, which may be of a later release. Nothing if it has sent no list. */
+export function parseWindowCards(data: JsonObject, pid: number): WindowCards | undefined {
+  if (!Array.isArray(data.cards)) return undefined;
+  return {
+    pid,
+    name: String(data.name),
+    isFocused: data.isFocused === true,
+    isActive: data.isActive === true,
+    focusedAt: asNumber(data.focusedAt) ?? 0,
+    cards: data.cards.filter(isObject).map(parseCard),
+  };
+}
+
+function isPhase(value: unknown): value is Phase {
+  return typeof value === 'string' && Object.hasOwn(looks, value);
+}
+
+function parseCard(data: JsonObject): Card {
+  const { phase, place, pane, request, queued, showings } = data;
+  const { text, id, whole } = asObject(request);
+  return {
+    key: String(data.key),
+    instance: asString(data.instance),
+    label: String(data.label),
+    title: asString(data.title),
+    name: String(data.name),
+    kind: asString(data.kind),
+    phase: isPhase(phase) ? phase : 'unknown',
+    since: asNumber(data.since) ?? 0,
+    waitingSince: asNumber(data.waitingSince),
+    promptedAt: asNumber(data.promptedAt),
+    unread: data.unread === true,
+    muted: data.muted === true,
+    isUnconnected: data.isUnconnected === true,
+    place: place === 'detached' || place === 'outside' ? place : 'tab',
+    pane: isObject(pane) ? { socket: String(pane.socket), id: String(pane.id) } : undefined,
+    cwd: asString(data.cwd),
+    startedBy: asString(data.startedBy),
+    contextTokens: asNumber(data.contextTokens),
+    conversation: asString(data.conversation),
+    conversationName: asString(data.conversationName),
+    request: typeof text === 'string' ? { text, id: asString(id), whole: parseRequest(whole) } : undefined,
+    result: asString(data.result),
+    message: asString(data.message),
+    queued: isStringList(queued) ? queued : [],
+    showings: isStringList(showings) ? showings : [],
+  };
+}

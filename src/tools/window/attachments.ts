@@ -1,0 +1,59 @@
+// What Send to Agent puts under the user's line.
+import { relative } from 'node:path';
+import { headAndTail } from '../../base/text';
+import { isUnder } from '../../system/paths';
+
+export type Attachment =
+  /** `lines` count from 1. `text` is what they hold in the editor, where it may be unsaved. */
+  | { is: 'file'; path: string; lines?: [first: number, last: number]; text?: string; isUnsaved?: boolean }
+  | { is: 'problem'; path: string; line: number; column: number; severity: string; message: string }
+  | { is: 'command'; command: string; exitCode: number | null; output: string; cwd?: string };
+
+const maxQuoteBytes = 32 * 1024;
+
+/** It never begins with a path, which an agent would take for a slash command. `cwd` is the agent's folder. */
+export function compose(line: string, attachments: Attachment[], cwd: string | undefined): string {
+  const named = (path: string): string => (cwd && isUnder(path, cwd) && relative(cwd, path)) || path;
+  return [line.trim() || 'Look at this.', ...attachments.map((one) => describe(one, named))].join('\n\n');
+}
+
+/** For the title of the input box. */
+export function summaryOf(attachments: Attachment[], named: (path: string) => string): string {
+  const [first, second] = attachments;
+  if (!first) return 'a message';
+  if (second) return `${attachments.length} ${first.is}s`;
+  if (first.is === 'command') return `the command "${first.command}" with its output`;
+  return first.is === 'file' ? placeOf(first, named) : `the problem at ${named(first.path)}:${first.line}`;
+}
+
+function describe(one: Attachment, named: (path: string) => string): string {
+  switch (one.is) {
+    case 'file': {
+      const place = `${placeOf(one, named)}${one.isUnsaved ? ' (the editor has unsaved changes to it)' : ''}`;
+      return one.text ? `${place}\n${fenced(one.text)}` : place;
+    }
+    case 'problem':
+      return `${named(one.path)}:${one.line}:${one.column}: ${one.severity}: ${headAndTail(one.message, maxQuoteBytes / 8)}`;
+    case 'command': {
+      const ending = one.exitCode === null ? '' : `, and it ended with code ${one.exitCode}`;
+      const lead = `I ran this command${one.cwd ? ` in ${one.cwd}` : ''}${ending}:\n${fenced(one.command)}`;
+      return `${lead}\n${one.output ? `Its output:\n${fenced(one.output)}` : 'No output of it was captured.'}`;
+    }
+  }
+}
+
+function placeOf(
+  { path, lines }: Extract<Attachment, { is: 'file' }>,
+  named: (path: string) => string,
+): string {
+  if (!lines) return named(path);
+  return `${named(path)}:${lines[0]}${lines[1] > lines[0] ? `-${lines[1]}` : ''}`;
+}
+
+/** The fence is longer than any run of backticks in the text, so the text cannot end it. */
+function fenced(whole: string): string {
+  const text = headAndTail(whole, maxQuoteBytes).replace(/\n+$/, '');
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
+}

@@ -1,0 +1,183 @@
+import { builtInAgent } from '../../agents/registry';
+import { messageOf } from '../../base/errors';
+import type { Disposable } from '../../base/events';
+import { plainLine, printable } from '../../base/text';
+import type { ActionResult } from '../../roster/actions';
+import type { AgentRecord, QueuedMessage } from '../../roster/record';
+import { looks } from '../../roster/summary';
+import { assertTakesLongLines, enterGapMs, hasLongLine } from '../../system/tty';
+import type { Recorder } from '../../terminals/recording/recorder';
+import { bytesOf } from '../keys';
+import type { Panes } from '../ports/panes';
+import type { Standing } from './key-rules';
+import { maxQueued, type Messages, reactMs } from './messages';
+import { agentAt, type ReceiverParts } from './receivers';
+
+export interface ReplyParts extends ReceiverParts {
+  recorder: Recorder;
+  messages: Pick<Messages, 'inTurn'>;
+  panes(): Panes;
+  /** Asks, without taking the keyboard, whether a message may go although the user has been in that tab since. */
+  mayJoinDraft(record: AgentRecord): Promise<boolean>;
+  undelivered(record: AgentRecord, message: QueuedMessage, why: string): void;
+}
+
+/** An agent's terminal or its pane. */
+interface Keyboard {
+  pid: number;
+  paste(text: string): Promise<void>;
+  press(key: 'Enter' | 'Escape'): Promise<void>;
+}
+
+export const maxMessageChars = 100_000;
+/** Two presses of Esc that come closer than this are read as one key. */
+const escapeGapMs = 300;
+
+/** Types the user's own messages and interrupts for an agent. What has to wait is kept in the agent's record. */
+export class Replies implements Disposable {
+  /** For each agent, the end of what is being typed for it, or asked about. */
+  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly draining = new Set<string>();
+  private readonly subscription: Disposable;
+
+  constructor(private readonly parts: ReplyParts) {
+    this.subscription = parts.roster.onDidChange((terminal) => {
+      for (const record of parts.roster.in(terminal)) if (record.queued) void this.drain(record);
+    });
+  }
+
+  /** The user has been told that a draft in the agent's input goes along. */
+  async send(key: string, given: string, isAgreed = false): Promise<ActionResult> {
+    const { roster, terminals } = this.parts;
+    const text = printable(given.replaceAll('\r\n', '\n')).trim();
+    if (!text || text.length > maxMessageChars)
+      throw new Error(`A message must have from 1 to ${maxMessageChars} characters, so nothing was sent.`);
+    return this.inTurn(key, async (keyboard, standing) => {
+      const { name, queued = [] } = roster.get(key) ?? {};
+      if (standing === 'exited') throw new Error(`Nothing was sent: ${name} has exited.`);
+      if (standing === 'unknown' && !isAgreed)
+        return {
+          is: 'doubt',
+          text: 'Its state is not known, so it may be at a prompt that this would answer.',
+        };
+      if (standing === 'unknown' || (standing === 'idle' && queued.length === 0)) {
+        await this.type(key, keyboard, text, standing);
+        return { is: 'done' };
+      }
+      if (queued.length >= maxQueued)
+        throw new Error(`Nothing was sent: ${maxQueued} messages wait for it already.`);
+      roster.dispatch(key, { type: 'queued', messages: [...queued, { text, at: terminals.clock.now() }] });
+      return { is: 'queued' };
+    });
+  }
+
+  /** At an input prompt Esc would clear a draft, and at a request it would refuse. So it goes only during a turn. */
+  interrupt(key: string): Promise<void> {
+    const { roster, terminals } = this.parts;
+    return this.inTurn(key, async (keyboard, standing) => {
+      if (standing !== 'working') throw new Error('Nothing was sent: it is no longer working.');
+      await keyboard.press('Escape');
+      for (let left = builtInAgent(roster.get(key)?.kind)?.escapes ?? 1; left > 1; left--) {
+        await terminals.clock.sleep(escapeGapMs);
+        await keyboard.press('Escape');
+      }
+    });
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+  }
+
+  private async drain(record: AgentRecord): Promise<void> {
+    const { roster, activity, terminals } = this.parts;
+    const { key, phase, expected, queued: [message] = [] } = record;
+    const isReady = phase === 'exited' || (looks[phase].state === 'done' && !expected);
+    if (!message || !isReady || this.draining.has(key)) return;
+    this.draining.add(key);
+    const takeOut = (): unknown =>
+      roster.dispatch(key, {
+        type: 'queued',
+        messages: roster.get(key)?.queued?.filter((one) => one !== message) ?? [],
+      });
+    try {
+      if (phase === 'exited') throw new Error('it has exited.');
+      const tracked = terminals.get(record.terminal);
+      const mayHoldDraft = ((tracked && activity.lastActive(tracked)) ?? 0) > message.at;
+      if (mayHoldDraft && !(await this.parts.mayJoinDraft(record))) throw new Error('you did not send it.');
+      await this.inTurn(key, async (keyboard, standing) => {
+        if (standing !== 'idle' || !roster.get(key)?.queued?.includes(message)) return;
+        await this.type(key, keyboard, message.text, standing);
+        takeOut();
+      });
+    } catch (error) {
+      if (roster.get(key)?.queued?.includes(message))
+        this.parts.undelivered(record, message, messageOf(error));
+      takeOut();
+    } finally {
+      this.draining.delete(key);
+    }
+    const now = roster.get(key);
+    if (now && now.queued?.[0] !== message) await this.drain(now);
+  }
+
+  private async type(key: string, keyboard: Keyboard, text: string, standing: Standing): Promise<void> {
+    const { roster, terminals } = this.parts;
+    await keyboard.paste(text);
+    await terminals.clock.sleep(enterGapMs);
+    if ((await this.standingOf(key, keyboard)) !== standing)
+      throw new Error('It left its input prompt just now, so the text was typed but Enter was not pressed.');
+    roster.dispatch(key, { type: 'prompted', waitMs: reactMs });
+    await keyboard.press('Enter');
+  }
+
+  /** One thing is typed for an agent at a time, whether it is the user's or another agent's. */
+  private inTurn<T>(key: string, action: (keyboard: Keyboard, standing: Standing) => Promise<T>): Promise<T> {
+    const { roster, terminals, messages } = this.parts;
+    const act = async (): Promise<T> => {
+      const keyboard = await this.keyboardOf(key);
+      return action(keyboard, await this.standingOf(key, keyboard));
+    };
+    const result = (this.turns.get(key) ?? Promise.resolve()).then(() => {
+      const tracked = terminals.get(roster.get(key)?.terminal);
+      return tracked ? messages.inTurn(tracked, act) : act();
+    });
+    const turn: Promise<unknown> = result
+      .catch(() => undefined)
+      .then(() => this.turns.get(key) === turn && this.turns.delete(key));
+    this.turns.set(key, turn);
+    return result;
+  }
+
+  private async standingOf(key: string, { pid }: Keyboard): Promise<Standing> {
+    const agent = await agentAt(pid, key, this.parts);
+    return agent?.record ? agent.standing : 'exited';
+  }
+
+  private async keyboardOf(key: string): Promise<Keyboard> {
+    const { roster, terminals, recorder } = this.parts;
+    const { pane, terminal, kind } = roster.get(key) ?? {};
+    const tracked = terminals.get(terminal);
+    // To a program that takes no pastes, each line break is an Enter.
+    const isKnown = builtInAgent(kind) !== undefined;
+    if (pane) {
+      const panes = this.parts.panes();
+      return {
+        pid: await panes.pidOf(pane),
+        paste: (text) => panes.paste(pane, isKnown ? text : plainLine(text)),
+        press: (name) => panes.press(pane, name),
+      };
+    }
+    if (!tracked) throw new Error('Its terminal has closed.');
+    const write = async (text: string): Promise<void> => tracked.terminal.sendText(text, false);
+    return {
+      pid: tracked.pid,
+      async paste(text) {
+        const typed =
+          isKnown || recorder.of(tracked).bracketed ? `\x1b[200~${text}\x1b[201~` : plainLine(text);
+        if (tracked.tty && hasLongLine(typed)) await assertTakesLongLines(tracked.tty, tracked.id);
+        await write(typed);
+      },
+      press: (name) => write(bytesOf(name)),
+    };
+  }
+}
