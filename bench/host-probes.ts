@@ -67,3 +67,24 @@ export async function watchPauses(window) {
       return longest;
     });
 }
+
+/** The function that it gives tells the delay of each timer of ours that has fired since its last call. */
+export async function watchTimers(window) {
+  await window.run(function () {
+    const fired = (this.fired = []);
+    const isOurs = () => /termspan\.termspan-/.test(new Error().stack);
+    for (const name of ['setTimeout', 'setInterval']) {
+      const start = globalThis[name];
+      const watched = (action, ms, ...rest) =>
+        start(isOurs() ? (...args) => (fired.push(ms), action(...args)) : action, ms, ...rest);
+      globalThis[name] = Object.defineProperties(watched, Object.getOwnPropertyDescriptors(start));
+    }
+    const promises = this.require('timers/promises');
+    const sleep = promises.setTimeout;
+    promises.setTimeout = (ms, ...rest) => (isOurs() && fired.push(ms), sleep(ms, ...rest));
+  });
+  return () =>
+    window.run(function () {
+      return this.fired.splice(0);
+    });
+}

@@ -7,6 +7,7 @@ import { benchAgents } from './agents';
 import { benchClient } from './client';
 import { benchCommands } from './commands';
 import { benchEditor } from './editor';
+import { benchInbox } from './inbox';
 import { missed } from './measure';
 import { browserGivesWay } from './priority';
 import { benchTmux } from './tmux';
@@ -16,6 +17,7 @@ const groups = {
   editor: benchEditor,
   commands: benchCommands,
   agents: benchAgents,
+  inbox: benchInbox,
   client: benchClient,
   tmux: benchTmux,
   wine: benchWine,

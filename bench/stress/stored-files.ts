@@ -3,6 +3,7 @@ import { LoginStore } from '../../src/cli/daemon/login-store';
 import { backOffFile } from '../../src/cli/hook-back-off';
 import { Conversations } from '../../src/roster/conversations';
 import { missedHooksFile } from '../../src/roster/missed-hooks';
+import { openAgentsFile } from '../../src/roster/open-agents';
 import { rowFile } from '../../src/roster/store';
 import { manifestFile } from '../../src/install/manifest';
 import { setUpRecord } from '../../src/install/set-up/record';
@@ -64,6 +65,12 @@ export const storedFiles = {
       ({ events }, writer, count) => ({
         events: [{ at: 0, input: { ...events[0]?.input, [writer]: count } }],
       }),
+    ),
+  'open-agents': (root) =>
+    through(
+      openAgentsFile(root),
+      ({ agents }, writer) => agents[writer],
+      ({ agents }, writer, count) => ({ agents: withAt(agents, writer, count, '0') }),
     ),
   login(root) {
     const [logins, url] = [new LoginStore(root), 'https://mcp.example/'];

@@ -128,7 +128,12 @@ export class ScratchEditor {
     const table = systemProcesses(dist);
     const isEditors = async (pid: number): Promise<boolean> =>
       this.children.some((child) => child.pid === pid) ||
-      /--type=|code-server/.test((await table.get(pid))?.argv.slice(0, 8).join(' ').replace(/--(init-file|rcfile) .*/, '') ?? '');
+      /--type=|code-server/.test(
+        (await table.get(pid))?.argv
+          .slice(0, 8)
+          .join(' ')
+          .replace(/--(init-file|rcfile) .*/, '') ?? '',
+      );
     const doomed: number[] = [];
     for (const pid of await this.processes()) if (await isEditors(pid)) doomed.push(pid);
     for (const pid of doomed) if (isRunning(pid)) process.kill(pid, 'SIGKILL');

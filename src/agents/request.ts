@@ -1,5 +1,6 @@
 // What an agent asks of the user, whole, and what the user answers.
 import { asObject, asObjects, asString, isStringList, type JsonObject } from '../base/json';
+import { pathFrom } from '../system/paths';
 
 export interface Question {
   text: string;
@@ -51,8 +52,8 @@ export function optionsIn(value: unknown): Question['options'] {
   }));
 }
 
-/** What a row says of it. */
-export function lineFor(request: Request): string {
+/** What a row says of it. A file in the agent's folder, `cwd`, is named from there. */
+export function lineFor(request: Request, cwd?: string): string {
   switch (request.kind) {
     case 'call':
       return `Asks to use ${request.tool}${request.text && `: ${request.text}`}`;
@@ -61,9 +62,9 @@ export function lineFor(request: Request): string {
     case 'questions':
       return `Asks: ${request.questions.map(({ text }) => text).join(' ')}`;
     case 'write':
-      return `Asks to write ${request.path}`;
+      return `Asks to write ${pathFrom(cwd, request.path)}`;
     default:
-      return `Asks to edit ${request.path}`;
+      return `Asks to edit ${pathFrom(cwd, request.path)}`;
   }
 }
 

@@ -43,11 +43,13 @@ export function windowEditor({
   stage,
   disclosure,
 }: Parts): Editor {
+  /** A tab that is named after its shell or its program could be any. */
   const tabName = (id: string | undefined): string | undefined => {
     const tracked = terminals.get(id);
     if (!tracked) return undefined;
-    const { name, namesakes } = tabOf(tracked, terminals, roster);
-    return namesakes > 1 ? `${name} (${placeOf({ terminal: tracked.id }, terminals)})` : name;
+    const { name } = tabOf(tracked, terminals, roster);
+    const isTelling = terminals.list().length === 1 || tracked.terminal.creationOptions.name;
+    return isTelling ? name : `${name} (${placeOf({ terminal: tracked.id }, terminals)})`;
   };
   return {
     folders: workspaceFolders,

@@ -102,7 +102,7 @@ function cardOf(record: AgentRecord, label: string, pending: Pending | undefined
   const cut = (text: string | undefined): string | undefined =>
     shorten(text ?? '', maxCardChars).trim() || undefined;
   const answer = cut(answerOf(record));
-  const asked = cut(pending ? lineFor(pending.request) : wholeRequestOf(record));
+  const asked = cut(pending ? lineFor(pending.request, cwd) : wholeRequestOf(record));
   const isShort = pending && JSON.stringify(pending.request).length <= maxCardChars;
   const outside = record.terminal === noTerminal ? 'outside' : 'tab';
   return {

@@ -52,6 +52,8 @@ export interface Evidence {
     readonly since: number;
     readonly at: number;
   };
+  /** The last request that a hook named. A subagent's stays open while the main agent's turn goes on or ends. */
+  readonly asked?: { readonly text: string; readonly at: number };
   /** Its hooks run, so a wait for approval would have been reported. */
   readonly hasHooks?: boolean;
   readonly turnBeganAt?: number;

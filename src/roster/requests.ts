@@ -10,6 +10,7 @@ import type { HookEvent } from './missed-hooks';
 import { answerQuestion, questionsOf } from './questions';
 import type { AgentRecord } from './record';
 import type { Roster, Sighting } from './roster';
+import { statusLagMs } from './summary';
 
 /** What a waiting hook is told: what to print, to look for its window again, or with neither to end. */
 export interface Release {
@@ -24,8 +25,6 @@ interface Held extends Pending {
   release(how: Release): void;
 }
 
-/** An agent's status shows its prompt within this time of the hook's start. A later one is of another prompt. */
-const statusLagMs = 1_500;
 const maxHeld = 20;
 
 /** The requests that the user can answer from the inbox: those whose hooks wait here, and the questions of ask_user. */
@@ -119,8 +118,8 @@ function isStillAsked(
 ): boolean {
   if (!record || record.phase === 'exited') return false;
   if (!answering.outlivesPrompt) return true;
-  const { activity, turn } = record.evidence;
-  const hasAskedSince = turn?.state === 'asking' && turn.at > hook.at;
+  const { activity, asked } = record.evidence;
+  const hasAskedSince = asked !== undefined && asked.at > hook.at;
   const isAtPrompt = activity?.source === 'status' && activity.is === 'waiting';
   return isAtPrompt && activity.at <= hook.at + statusLagMs && !hasAskedSince;
 }

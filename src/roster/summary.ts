@@ -34,6 +34,8 @@ export function rankOf(phase: Phase): number {
 }
 
 const maxRequestChars = 500;
+/** An agent's status shows a prompt within this time of the start of its hook. A later one is of another prompt. */
+export const statusLagMs = 1_500;
 
 /** The questions of ask_user that the user has yet to answer, oldest first. */
 export function openQuestions({ questions = [], phase }: AgentRecord): UserQuestion[] {
@@ -64,7 +66,9 @@ export function requestOf(record: AgentRecord): string | undefined {
   return text && shorten(plainLine(text), maxRequestChars);
 }
 
-export function namedCall({ turn }: Evidence): string | undefined {
+export function namedCall({ turn, asked, activity }: Evidence): string | undefined {
+  const isAtPrompt = activity?.source === 'status' && activity.is === 'waiting';
+  if (asked && isAtPrompt && asked.at >= activity.since - statusLagMs) return asked.text;
   return turn?.state === 'asking' || turn?.state === 'calling' ? turn.text : undefined;
 }
 

@@ -106,6 +106,7 @@ function withEvidence(record: AgentRecord, report: Report, isNews: (than?: numbe
   let { evidence } = record;
   if (source === 'sequence') return isNews(evidence.sequence?.at) ? withSequence(evidence, report) : evidence;
   if (source === 'hook') evidence = { ...evidence, hasHooks: true };
+  if (isNews(evidence.asked?.at)) evidence = withAsked(evidence, report);
   const { activity, turn } = evidence;
   if (report.activity && isNews(activity?.at)) {
     const since = activity?.is === report.activity ? activity.since : at;
@@ -119,6 +120,15 @@ function withEvidence(record: AgentRecord, report: Report, isNews: (than?: numbe
   if (isSameEnding(evidence, turn, told) || staysAsking(evidence, report)) return evidence;
   if (!isNews(turn?.at) && !isSameEnding(evidence, told, turn)) return evidence;
   return { ...evidence, ...advance(evidence, turn, report, report.turn, 'turn') };
+}
+
+function withAsked(evidence: Evidence, { source, turn, text, activity, at }: Report): Evidence {
+  if (source === 'hook' && turn === 'asking' && text)
+    return { ...evidence, asked: { text: limited(String(text), turn), at } };
+  const hasGoneOn = activity
+    ? activity !== 'waiting'
+    : turn === 'running' && source === 'transcript' && evidence.activity?.is !== 'waiting';
+  return hasGoneOn ? { ...evidence, asked: undefined } : evidence;
 }
 
 /** Gemini CLI runs the hook for a finished turn just after a failure too. The failure counts, in either order. */

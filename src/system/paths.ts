@@ -12,3 +12,8 @@ export async function isSameFolder(a: string, b: string): Promise<boolean> {
   const real = (path: string): Promise<string> => realpath(path).catch(() => path);
   return relative(await real(a), await real(b)) === '';
 }
+
+/** A path as someone in `folder` would write it: relative if it is under there, and otherwise as it is. */
+export function pathFrom(folder: string | undefined, path: string): string {
+  return (folder && isAbsolute(path) && isUnder(path, folder) && relative(folder, path)) || path;
+}

@@ -15,14 +15,29 @@ const colour = { question: 'Colour?', options: [{ label: 'Red', description: 'Wa
 
 describe('a request', () => {
   for (const [answering, input, kind, line] of [
-    [claude, hook('Bash', { command: 'make', description: 'Harmless', dangerouslyDisableSandbox: true }), 'call', 'Asks to use Bash: make\n\ndangerouslyDisableSandbox: true'],
-    [claude, hook('WebFetch', { url: 'u', description: 'd' }), 'call', 'Asks to use WebFetch: url: u\ndescription: d'],
+    [
+      claude,
+      hook('Bash', { command: 'make', description: 'Harmless', dangerouslyDisableSandbox: true }),
+      'call',
+      'Asks to use Bash: make\n\ndangerouslyDisableSandbox: true',
+    ],
+    [
+      claude,
+      hook('WebFetch', { url: 'u', description: 'd' }),
+      'call',
+      'Asks to use WebFetch: url: u\ndescription: d',
+    ],
     [claude, hook('Tool', {}), 'call', 'Asks to use Tool'],
     [claude, hook('Edit', { file_path: '/a', old_string: 'x', new_string: '' }), 'edit', 'Asks to edit /a'],
     [claude, hook('Write', { file_path: '/a', content: '' }), 'write', 'Asks to write /a'],
     [claude, hook('ExitPlanMode', { plan: 'Go' }), 'plan', 'Asks you to approve its plan: Go'],
     [claude, hook('AskUserQuestion', { questions: [colour] }), 'questions', 'Asks: Colour?'],
-    [opencode, { permission: 'bash', patterns: ['a', 'b'], metadata: { command: 'a && b' } }, 'call', 'Asks to use bash: a && b'],
+    [
+      opencode,
+      { permission: 'bash', patterns: ['a', 'b'], metadata: { command: 'a && b' } },
+      'call',
+      'Asks to use bash: a && b',
+    ],
     [opencode, { permission: 'read', patterns: ['.env'] }, 'call', 'Asks to use read: patterns: [".env"]'],
     [opencode, { permission: 'edit', metadata: { filepath: '/a', diff: '+x' } }, 'patch', 'Asks to edit /a'],
     [opencode, { type: 'question.asked', questions: [colour] }, 'questions', 'Asks: Colour?'],
@@ -35,21 +50,32 @@ describe('a request', () => {
   }
 
   it('is not waited for if it cannot be shown', () => {
-    for (const input of [hook('ExitPlanMode', {}), hook('AskUserQuestion', {}), {}]) assert.equal(claude.read(input), undefined);
+    for (const input of [hook('ExitPlanMode', {}), hook('AskUserQuestion', {}), {}])
+      assert.equal(claude.read(input), undefined);
   });
 
   it('is parsed from any data without a throw, as is a reply', () =>
     fc.assert(
-      fc.property(fc.constantFrom('call', 'edit', 'questions', 'later'), fc.array(fc.jsonValue()), (kind, list) => {
-        const plain = list.map((item) => (typeof item === 'object' ? {} : item));
-        assert.equal(parseRequest({ kind, questions: plain, replacements: plain })?.kind, kind === 'later' ? undefined : kind);
-        const reply = parseReply({ is: 'answers', answers: list });
-        assert.ok(!reply || reply.answers.flat().every((answer) => typeof answer === 'string'));
-      }),
+      fc.property(
+        fc.constantFrom('call', 'edit', 'questions', 'later'),
+        fc.array(fc.jsonValue()),
+        (kind, list) => {
+          const plain = list.map((item) => (typeof item === 'object' ? {} : item));
+          assert.equal(
+            parseRequest({ kind, questions: plain, replacements: plain })?.kind,
+            kind === 'later' ? undefined : kind,
+          );
+          const reply = parseReply({ is: 'answers', answers: list });
+          assert.ok(!reply || reply.answers.flat().every((answer) => typeof answer === 'string'));
+        },
+      ),
     ));
 
   it('takes only the answers that it offers', () => {
-    const ask = (fields) => ({ kind: 'questions', questions: [{ text: '', options: [{ label: 'a' }, { label: 'b' }], ...fields }] });
+    const ask = (fields) => ({
+      kind: 'questions',
+      questions: [{ text: '', options: [{ label: 'a' }, { label: 'b' }], ...fields }],
+    });
     const answers = (...chosen) => ({ is: 'answers', answers: [chosen] });
     for (const [request, reply, expected] of [
       [{ kind: 'call' }, { is: 'allow' }, true],
@@ -73,13 +99,24 @@ describe('an answer', () => {
   it("has the form that Claude Code's hook prints", () => {
     const decision = (input, reply) => claude.print(input, parseReply(reply)).hookSpecificOutput.decision;
     assert.deepEqual(decision(hook('Bash', { command: 'x' }), { is: 'allow' }), { behavior: 'allow' });
-    assert.deepEqual(decision(hook('ExitPlanMode', { plan: 'p' }), { is: 'allow' }).updatedInput, { plan: 'p' });
-    assert.equal(decision(hook('Bash'), { is: 'deny' }).interrupt, true);
-    assert.deepEqual(decision(hook('Bash'), { is: 'deny', reason: 'No' }), { behavior: 'deny', message: 'The user denied this, and said: No' });
-    assert.deepEqual(decision(hook('AskUserQuestion', { questions: [colour] }), { is: 'answers', answers: [['Red', 'Blue']] }).updatedInput, {
-      questions: [colour],
-      answers: { 'Colour?': 'Red, Blue' },
+    assert.deepEqual(decision(hook('ExitPlanMode', { plan: 'p' }), { is: 'allow' }).updatedInput, {
+      plan: 'p',
     });
+    assert.equal(decision(hook('Bash'), { is: 'deny' }).interrupt, true);
+    assert.deepEqual(decision(hook('Bash'), { is: 'deny', reason: 'No' }), {
+      behavior: 'deny',
+      message: 'The user denied this, and said: No',
+    });
+    assert.deepEqual(
+      decision(hook('AskUserQuestion', { questions: [colour] }), {
+        is: 'answers',
+        answers: [['Red', 'Blue']],
+      }).updatedInput,
+      {
+        questions: [colour],
+        answers: { 'Colour?': 'Red, Blue' },
+      },
+    );
   });
 
   it("goes to OpenCode's own API, for that one request", () =>
@@ -103,10 +140,15 @@ describe('an answer', () => {
     const source = `const { id } = JSON.parse(fs.readFileSync(0, 'utf8'));
       fs.writeFileSync(path.join(process.argv[1], id), String(process.pid));
       if (id === 'allowed') console.log('{"is":"allow"}'); else setInterval(() => {}, 1000);`;
-    const relay = new AnswerRelay({ command: process.execPath, args: ['-e', source, folder] }, (url) => posted.push(url));
-    for (const id of ['automatic', 'allowed', 'replied', 'dropped']) relay.take('permission.asked', { id, sessionID: id });
+    const relay = new AnswerRelay({ command: process.execPath, args: ['-e', source, folder] }, (url) =>
+      posted.push(url),
+    );
+    for (const id of ['automatic', 'allowed', 'replied', 'dropped'])
+      relay.take('permission.asked', { id, sessionID: id });
     relay.take('permission.replied', { requestID: 'automatic' });
-    const pids = await Promise.all(['replied', 'dropped'].map((id) => waitFor(id, () => Number(readFileSync(join(folder, id), 'utf8')))));
+    const pids = await Promise.all(
+      ['replied', 'dropped'].map((id) => waitFor(id, () => Number(readFileSync(join(folder, id), 'utf8')))),
+    );
     relay.take('permission.replied', { requestID: 'replied' });
     relay.take('session.status', { sessionID: 'dropped', status: { type: 'idle' } });
     await waitFor('the hooks to end', () => !pids.some(isRunning) && posted.length > 0);

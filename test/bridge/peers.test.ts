@@ -18,7 +18,13 @@ describe('other windows', () => {
     peers = new Peers(folder, process.pid);
     afterTest(() => peers.dispose());
   });
-  const listed = () => peers.list().map(({ name, trouble, cards }) => [name, trouble, ...cards.map(({ key }) => key)].filter(Boolean).join(' ')).join();
+  const listed = () =>
+    peers
+      .list()
+      .map(({ name, trouble, cards }) =>
+        [name, trouble, ...cards.map(({ key }) => key)].filter(Boolean).join(' '),
+      )
+      .join();
   const become = (expected) => waitFor(`"${expected}"`, () => (assert.equal(listed(), expected), true));
   const show = (window, ...cards) => ((window.cards = cards), window.cardsChanged.fire());
   // A window is followed only if its process runs, so the other one goes by the pid of this one's parent.
@@ -29,7 +35,14 @@ describe('other windows', () => {
     const listener = new Listener({ token: 'token', serve });
     afterTest(() => listener.close());
     const pid = process.ppid;
-    const endpoint = { version: 1, pid, name: 'other', folders: [], socket: socketPath(folder, String(pid), String(Math.random())), token: 'token' };
+    const endpoint = {
+      version: 1,
+      pid,
+      name: 'other',
+      folders: [],
+      socket: socketPath(folder, String(pid), String(Math.random())),
+      token: 'token',
+    };
     await publish(listener, { folder, file: windowFile(folder, pid) }, endpoint);
   }
 
@@ -54,7 +67,10 @@ describe('other windows', () => {
     await assert.rejects(peers.act(process.ppid, close), /Only a VS Code window/);
     await fakeWindow(folder);
     assert.equal((await peers.act(process.ppid, close)).is, 'done');
-    assert.deepEqual(window.actions.map(({ type }) => type), ['close']);
+    assert.deepEqual(
+      window.actions.map(({ type }) => type),
+      ['close'],
+    );
     const watcher = await greet(window.endpoint(), { purpose: 'control' });
     watcher.send({ type: 'watch' });
     assert.equal((await waitFor('the cards', () => watcher.heard[1])).cards[0].result, 'Secret');
@@ -99,7 +115,10 @@ describe('other windows', () => {
     await peers.look();
     await assert.rejects(peers.act(process.ppid, close), /"other" does not answer.*Nothing was done/);
     await become('other silent');
-    sockets[0].write(toLine({ version: 1, claim: null }) + toLine({ name: 'other', cards: [card('a', { phase: 'of a later release' })] }));
+    sockets[0].write(
+      toLine({ version: 1, claim: null }) +
+        toLine({ name: 'other', cards: [card('a', { phase: 'of a later release' })] }),
+    );
     await become('other a');
   });
 });

@@ -60,8 +60,13 @@ describe('a hook', () => {
   describe('that waits for an answer', () => {
     const event = { hook_event_name: 'PermissionRequest', transcript_path: '/t.jsonl', tool_name: 'Bash' };
     const waiting = (folder, more = {}, env = {}) =>
-      runCli(['hook', 'claude', '--wait'], { TERMSPAN_RUNTIME_DIR: folder, ...env }, { input: JSON.stringify({ ...event, ...more }) });
-    const windowThat = (folder, request) => fakeWindow(folder, { host: { controls: { hook: async () => ({}), request } } });
+      runCli(
+        ['hook', 'claude', '--wait'],
+        { TERMSPAN_RUNTIME_DIR: folder, ...env },
+        { input: JSON.stringify({ ...event, ...more }) },
+      );
+    const windowThat = (folder, request) =>
+      fakeWindow(folder, { host: { controls: { hook: async () => ({}), request } } });
 
     it('shows its whole request again after a reload, and prints the answer', async () => {
       const [folder, heard] = [scratchFolder(), []];
@@ -70,7 +75,9 @@ describe('a hook', () => {
       const ended = waiting(folder, { tool_input: { command } });
       await waitFor('the request', () => heard[0]);
       first.service.stop();
-      await windowThat(folder, async (request) => (heard.push(request) === 2 ? { again: true } : { output: { allow: 1 } }));
+      await windowThat(folder, async (request) =>
+        heard.push(request) === 2 ? { again: true } : { output: { allow: 1 } },
+      );
       assert.deepEqual(await ended, { ...silent, stdout: '{"allow":1}\n' });
       assert.deepEqual([heard[0].event.tool_input.command, heard[2]], [command, heard[0]]);
     });

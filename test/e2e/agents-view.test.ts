@@ -176,6 +176,33 @@ describe('the Agents view', () => {
     await Promise.all([denied, window.press('Deny')]);
   });
 
+  it("waits on several siblings, and gives the first one's whole request and then the other's 60 findings", async () => {
+    const parent = await shared.window.agent();
+    const findings = Array.from(
+      { length: 60 },
+      (_, n) => `${n + 1}. ${'A finding. '.repeat(40).trim()}`,
+    ).join('\n');
+    const command = `touch first\n${'# more\n'.repeat(100)}touch last`;
+    const gates = [gate(findings), gate(['Bash', { command }])];
+    const terminals = [];
+    for (const { step } of gates)
+      terminals.push(
+        (await parent.call('start_agent', { agent: 'claude', prompt: script(step).prompt })).terminal,
+      );
+    assert.match(
+      (await parent.call('wait_for_terminal', { terminals, timeout: 0.2 })).note,
+      /None of them stopped/,
+    );
+    gates[1].open();
+    await shared.window.row('touch first').waitFor();
+    const asking = await parent.call('wait_for_terminal', { terminals });
+    assert.deepEqual([asking.terminal, asking.request], [terminals[1], `Asks to use Bash: ${command}`]);
+    gates[0].open();
+    const { outcome, answer } = await parent.call('wait_for_terminal', { terminal: terminals[0] });
+    assert.deepEqual([outcome, answer], ['finished', findings]);
+    await parent.fails('wait_for_terminal', {}, /Give either terminal or terminals/);
+  });
+
   for (const shell of ['bash', 'zsh', 'fish', 'sh']) {
     it(`hands a user-defined agent its prompt whole in ${shell}`, async () => {
       const { window } = shared;

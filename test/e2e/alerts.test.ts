@@ -19,7 +19,11 @@ describe('alerts, the key and Send to Agent', () => {
     await window.showAgents();
   });
   const press = (key) => window.page.keyboard.press(key);
-  const counts = (count) => window.counter().filter({ hasText: `${count} agent` }).waitFor();
+  const counts = (count) =>
+    window
+      .counter()
+      .filter({ hasText: `${count} agent` })
+      .waitFor();
   const launch = async () => {
     await window.command('termspan.newAgent', 'claude');
     return connected(/^(?![^]*task)[^]*for shortcuts/);
@@ -29,7 +33,9 @@ describe('alerts, the key and Send to Agent', () => {
     writeFileSync(path, text);
     await window.edit(path);
     await press('End');
-    await waitFor('the cursor', () => window.run((api) => api.window.activeTextEditor.selection.start.character));
+    await waitFor('the cursor', () =>
+      window.run((api) => api.window.activeTextEditor.selection.start.character),
+    );
     return path;
   };
 
@@ -43,7 +49,7 @@ describe('alerts, the key and Send to Agent', () => {
     await window.page.locator('.part.panel').waitFor({ state: 'hidden' });
     await agent.call('notify_user', { message: 'Hidden' });
     await counts(1);
-    await agent.terminal.show();
+    await press('Control+`');
     await window.counter().waitFor({ state: 'hidden' });
 
     await editing('beside.txt', 'text');
@@ -56,7 +62,11 @@ describe('alerts, the key and Send to Agent', () => {
     await window.page.locator('.xterm:visible').click();
     await window.counter().waitFor({ state: 'hidden' });
     await window.command('workbench.action.tasks.runTask');
-    await window.picker(/configure a task/i).or(window.picker(/Show All Tasks/)).first().waitFor();
+    await window
+      .picker(/configure a task/i)
+      .or(window.picker(/Show All Tasks/))
+      .first()
+      .waitFor();
     assert.doesNotMatch(await window.picker('').innerText(), /termspan/);
   });
 
@@ -64,7 +74,8 @@ describe('alerts, the key and Send to Agent', () => {
     const callers = [await window.agent(), await window.agent(), await window.agent()];
     const mine = await window.terminal();
     await mine.show();
-    for (const [at, { call }] of callers.entries()) await call('notify_user', { message: 'Built' }).then(() => counts(at + 1));
+    for (const [at, { call }] of callers.entries())
+      await call('notify_user', { message: 'Built' }).then(() => counts(at + 1));
     for (const at of [1, 2, 3]) {
       await window.row(`(tab ${at})`).waitFor();
       await window.toast(`(tab ${at}): Built`).waitFor();
@@ -95,10 +106,16 @@ describe('alerts, the key and Send to Agent', () => {
     ending.open();
     await window.toast('2 agents: Done').waitFor();
     assert.equal(await window.toast('').count(), 1);
-    const lines = () => readFileSync(events, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+    const lines = () =>
+      readFileSync(events, 'utf8')
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line));
     await waitFor('both events', () => lines().length === 2);
     assert.deepEqual(
-      lines().map(({ event, title, message, window }) => [event, title, message, window]).sort(),
+      lines()
+        .map(({ event, title, message, window }) => [event, title, message, window])
+        .sort(),
       prompts.map((title) => ['done', title, 'Finished. All $(done)', 'project']).sort(),
     );
   });
@@ -135,7 +152,10 @@ describe('alerts, the key and Send to Agent', () => {
     await press(keys.next);
     await window.shows(/touch attached-again/);
     await (await window.activeTerminal()).named(`🔔 ${prompt}`);
-    await window.row(/detached/).filter({ hasText: prompt }).waitFor({ state: 'hidden' });
+    await window
+      .row(/detached/)
+      .filter({ hasText: prompt })
+      .waitFor({ state: 'hidden' });
   });
 
   it('send a selection, a file, a problem and a failed command, each with a line', async () => {
@@ -144,9 +164,17 @@ describe('alerts, the key and Send to Agent', () => {
       const { prompt, request } = script();
       await window.answer(title, prompt);
       const { body } = await request(0);
-      await window.rowIn('finished', '.*').waitFor({ state: 'attached' }).catch(() => undefined);
-      await waitFor('its turn to end', () => window.log().trim().split('\n').findLast((line) => line.includes('→')).includes('→ finished'));
-      const texts = body.messages.flatMap(({ content }) => [content].flat()).map((block) => block.text ?? block);
+      await waitFor('its turn to end', () =>
+        window
+          .log()
+          .trim()
+          .split('\n')
+          .findLast((line) => line.includes('→'))
+          .includes('→ finished'),
+      );
+      const texts = body.messages
+        .flatMap(({ content }) => [content].flat())
+        .map((block) => block.text ?? block);
       return texts.findLast((text) => String(text).includes(prompt)).replaceAll(prompt, 'LINE');
     };
     await editing('settings.json', '{\n  "one": 1,\n  "two": oops\n}\n');
@@ -154,11 +182,16 @@ describe('alerts, the key and Send to Agent', () => {
     await press('ArrowDown');
     await press('Shift+ArrowDown');
     await press('Shift+ArrowDown');
-    await waitFor('the selection', () => window.run((api) => api.window.activeTextEditor.selection.end.line === 3));
+    await waitFor('the selection', () =>
+      window.run((api) => api.window.activeTextEditor.selection.end.line === 3),
+    );
     await press(keys.send);
     await window.picker('Send settings.json:2-3').waitFor();
     await window.page.screenshot({ path: join(artifacts, 'send-to-agent.png') });
-    assert.match(await send('Send settings.json:2-3'), /LINE\n\nsettings.json:2-3\n```\n {2}"one": 1,\n {2}"two": oops\n```/);
+    assert.match(
+      await send('Send settings.json:2-3'),
+      /LINE\n\nsettings.json:2-3\n```\n {2}"one": 1,\n {2}"two": oops\n```/,
+    );
 
     await window.command('workbench.actions.view.problems');
     const problem = window.page.locator('.markers-panel .monaco-list-row', { hasText: 'Value expected' });
@@ -174,17 +207,21 @@ describe('alerts, the key and Send to Agent', () => {
 
     const terminal = await window.terminal();
     await terminal.show();
+    await window.run((api) => api.env.clipboard.writeText('Mine'));
     await terminal.send('ls no-such-file');
     await window.shows(/No such file/);
     await window.page.locator('.terminal-command-decoration.error').waitFor();
     await window.page.locator('.xterm:visible').click({ button: 'right' });
     await window.menu('Send Last Command to Agent');
-    assert.match(await send('Send the command'), /ended with code [12]:\n```\nls no-such-file\n```\nIts output:\n```\nls: .*No such file/);
+    assert.match(
+      await send('Send the command'),
+      /ended with code [12]:\n```\nls no-such-file\n```\nIts output:\n```\nls: .*No such file/,
+    );
+    assert.equal(await window.run((api) => api.env.clipboard.readText()), 'Mine');
 
     await window.command('workbench.view.explorer');
     await window.row('settings.json').click({ button: 'right' });
     await window.menu('Send to Agent');
-    await window.command('termspan.agents.focus').then(() => window.picker('Send settings.json').locator('input[type=text]').click());
-    assert.match(await send('Send settings.json to'), /LINE\n\nsettings.json\s*$/);
+    assert.match(await send('Send settings.json to'), /LINE\n\nsettings.json$/m);
   });
 });

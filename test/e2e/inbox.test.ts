@@ -26,20 +26,21 @@ describe('the inbox, with agents in one window and the user in another', () => {
     await a.showAgents();
   });
   afterEach(async function () {
-    if (this.currentTest.state === 'failed') await b.page.screenshot({ path: join(artifacts, 'failed-other-window.png') });
+    if (this.currentTest.state === 'failed')
+      await b.page.screenshot({ path: join(artifacts, 'failed-other-window.png') });
     await b.reset();
   });
 
   const inB = (name) => join(b.folder, name);
   const shot = (name) => a.page.screenshot({ path: join(artifacts, `${name}.png`), animations: 'disabled' });
-  const agents = (...args) => runCli(['agents', ...args], { TERMSPAN_RUNTIME_DIR: shared.editor.profile.runtime });
-  const listed = async () => JSON.parse((await agents('--format', 'json')).stdout).windows.flatMap((one) => one.agents);
-  async function start(id, command = id) {
-    const terminal = await b.terminal();
-    await terminal.show();
+  const agents = (...args) =>
+    runCli(['agents', ...args], { TERMSPAN_RUNTIME_DIR: shared.editor.profile.runtime });
+  const listed = async () =>
+    JSON.parse((await agents('--format', 'json')).stdout).windows.flatMap((one) => one.agents);
+  async function start(id) {
+    await b.command('termspan.newAgent', id);
     await b.maximisePanel();
-    await terminal.send(command);
-    await b.connected(manners[id].ready);
+    const terminal = await b.connected(manners[id].ready);
     await a.rowIn('ready', '.*').waitFor();
     return terminal;
   }
@@ -48,15 +49,27 @@ describe('the inbox, with agents in one window and the user in another', () => {
     await b.tell(played.prompt);
     return played;
   }
-  const asks = (pattern) => a.row(/needs you/).and(a.page.getByLabel(pattern)).waitFor();
-  const answerable = () => a.toast('Needs you').getByRole('button', { name: /Allow|Answer/ }).waitFor();
+  const asks = (pattern) =>
+    a
+      .row(/needs you/)
+      .and(a.page.getByLabel(pattern))
+      .waitFor();
+  const answerable = () =>
+    a
+      .toast('Needs you')
+      .getByRole('button', { name: /Allow|Answer/ })
+      .waitFor();
   async function openRequest(pattern) {
     await asks(pattern);
     await answerable();
     await a.command('notifications.clearAll');
     await a.page.keyboard.press(keys.answer);
   }
-  const finished = (played) => a.row(new RegExp(`${played.prompt}|finished`)).and(a.page.getByLabel(/, finished/)).waitFor();
+  const finished = (played) =>
+    a
+      .row(new RegExp(`${played.prompt}|finished`))
+      .and(a.page.getByLabel(/, finished/))
+      .waitFor();
 
   it("shows Claude's command, lets only the user allow it, and runs it once", async () => {
     await start('claude');
@@ -66,7 +79,10 @@ describe('the inbox, with agents in one window and the user in another', () => {
     assert.match(await a.counter().innerText(), /1 agent needs you/);
     assert.equal(await b.toast('Needs you').count(), 0);
     await a.row(/repository.*1 waiting/).waitFor();
-    assert.match((await agents()).stdout, /^repository\n {2}do task\w+ · needs you · unread.*\n {4}Asks to use Bash: echo ran/);
+    assert.match(
+      (await agents()).stdout,
+      /^repository\n {2}do task\w+ · needs you · unread.*\n {4}Asks to use Bash: echo ran/,
+    );
     await shot('inbox-request');
 
     const watcher = await greet(b.endpoint(), { purpose: 'control' });
@@ -120,8 +136,13 @@ describe('the inbox, with agents in one window and the user in another', () => {
     await finished(played);
 
     const plan = '# Plan\n\n1. Read everything\n2. Change one line';
-    const planFile = (conversation) => /[^\s"`]+\/plans\/[\w-]+\.md/.exec(conversation)[0];
-    played = await turn(['EnterPlanMode', {}], (conversation) => ['Write', { file_path: planFile(conversation), content: plan }], ['ExitPlanMode', {}]);
+    const planFile = (conversation) =>
+      join(shared.editor.profile.home, /\.claude\/plans\/[\w-]+\.md/.exec(conversation)[0]);
+    played = await turn(
+      ['EnterPlanMode', {}],
+      (conversation) => ['Write', { file_path: planFile(conversation), content: plan }],
+      ['ExitPlanMode', {}],
+    );
     await openRequest(/approve its plan/);
     await a.page.locator('.monaco-editor', { hasText: /Change\sone\sline/ }).waitFor();
     await shot('inbox-plan');
@@ -134,8 +155,11 @@ describe('the inbox, with agents in one window and the user in another', () => {
     await start('claude');
     const path = inB('notes.txt');
     writeFileSync(path, `${'line\n'.repeat(12)}old words\n`);
-    const played = await turn(['Read', { file_path: path }], ['Edit', { file_path: path, old_string: 'old', new_string: 'new $&' }]);
-    await asks(/Asks to edit .*notes.txt/);
+    const played = await turn(
+      ['Read', { file_path: path }],
+      ['Edit', { file_path: path, old_string: 'old', new_string: 'new $&' }],
+    );
+    await asks(/Asks to edit notes.txt/);
     await b.reload();
     await b.setFocus(false);
     await waitFor('the request', async () => (await listed())[0].request.startsWith('Asks to edit'));
@@ -164,10 +188,17 @@ describe('the inbox, with agents in one window and the user in another', () => {
   it("holds back neither a subagent's prompt nor a run with no prompt", async () => {
     const terminal = await start('claude');
     const inner = script(claude.shell('touch by-helper'));
-    const task = { description: 'Helper', prompt: inner.prompt, run_in_background: true, subagent_type: 'general-purpose' };
+    const task = {
+      description: 'Helper',
+      prompt: inner.prompt,
+      run_in_background: true,
+      subagent_type: 'general-purpose',
+    };
     const outer = script(['Agent', task]);
     // The subagent's word is in the main conversation too, where it must not count.
-    shared.model.scripts.set(inner.word, [(conversation) => (conversation.includes(outer.word) ? undefined : claude.shell('touch by-helper'))]);
+    shared.model.scripts.set(inner.word, [
+      (conversation) => (conversation.includes(outer.word) ? undefined : claude.shell('touch by-helper')),
+    ]);
     await b.tell(outer.prompt);
     await b.shows(claude.asks);
     await asks(/touch by-helper/);
@@ -201,14 +232,17 @@ describe('the inbox, with agents in one window and the user in another', () => {
     await a.rowIn('finished', '.*').waitFor();
 
     const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
-    played = await turn(['question', { questions: [{ question: 'Which colour?', header: 'Colour', options }] }]);
+    played = await turn([
+      'question',
+      { questions: [{ question: 'Which colour?', header: 'Colour', options }] },
+    ]);
     await openRequest(/Which colour/);
     await a.choose('Which colour?', 'Blue');
     assert.match((await played.request(1)).conversation, /Which colour\?\W+Blue/);
   });
 
   it("shows Codex's request with Show alone, and names the window that it cannot raise", async () => {
-    const terminal = await start('codex', 'codex --no-daemon');
+    const terminal = await start('codex');
     await turn(codex.shell('touch by-codex'));
     await asks(/touch by-codex/);
     await (await b.terminal()).show();
@@ -312,16 +346,29 @@ describe('the inbox, with agents in one window and the user in another', () => {
     const mine = await a.agent({ title: 'Claude Code' });
     await mine.call('set_session_title', { title: 'Migrate the billing tables to the new schema' });
     await start('claude');
-    await turn(['set_session_title', { title: 'Fix login redirect' }], claude.shell('rm -rf build && make && ./scripts/deploy.sh --target staging --verbose'));
+    await turn(
+      ['set_session_title', { title: 'Fix login redirect' }],
+      claude.shell('rm -rf build && make && ./scripts/deploy.sh --target staging --verbose'),
+    );
     await asks(/deploy.sh/);
     await answerable();
-    for (const [theme, name, type] of [['Default Light Modern', 'light', 'vs'], ['Default Dark Modern', 'dark', 'vs-dark'], ['Default High Contrast', 'contrast', 'hc-black']]) {
+    await a.page.mouse.move(700, 400);
+    for (const [theme, name, type] of [
+      ['Default Light Modern', 'light', 'vs'],
+      ['Default Dark Modern', 'dark', 'vs-dark'],
+      ['Default High Contrast', 'contrast', 'hc-black'],
+    ]) {
       await a.set('workbench.colorTheme', theme);
       await a.page.locator(`.monaco-workbench.${type}`).waitFor();
       for (const text of ['needs you', 'state unknown']) {
-        const shown = a.row(text).locator('.label-description');
-        const [words, view] = [await shown.boundingBox(), await a.page.locator('.part.sidebar').boundingBox()];
-        assert.ok(words.x + 75 < view.x + view.width, `"${text}" is out of sight`);
+        const room = await a.row(text).evaluate((row, { length }) => {
+          const [range, words] = [document.createRange(), row.querySelector('.label-description')];
+          const node = document.createTreeWalker(words, 4).nextNode();
+          range.setStart(node, 0);
+          range.setEnd(node, length);
+          return row.getBoundingClientRect().right - range.getBoundingClientRect().right;
+        }, text);
+        assert.ok(room > 15, `"${text}" is out of sight`);
       }
       await shot(`inbox-${name}`);
     }

@@ -1,10 +1,18 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
 import { systemProcesses } from '../../src/system/processes/system';
 import { manners } from '../support/agents';
-import { connected, dismissSetUp, script, shared, showSequences, tell, usesOwnEditor } from '../support/editor';
+import {
+  connected,
+  dismissSetUp,
+  script,
+  shared,
+  showSequences,
+  tell,
+  usesOwnEditor,
+} from '../support/editor';
 import { scratchFolder, waitFor } from '../support/scratch';
 import { privateTmux } from '../support/tmux';
 import { Window } from '../support/window';
@@ -21,10 +29,19 @@ describe('after the editor has been killed', () => {
     await shared.window.showAgents();
     const account = scratchFolder();
     copyFileSync(join(home, '.claude.json'), join(account, '.claude.json'));
-    copyFileSync(join(home, '.claude/settings.json'), join(account, 'settings.json'));
+    const settings = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8'));
+    writeFileSync(
+      join(account, 'settings.json'),
+      JSON.stringify({ ...settings, skipDangerousModePermissionPrompt: true }),
+    );
     const elsewhere = editor.folder('repository');
+    // Claude Code refuses this flag to root, unless IS_SANDBOX is set.
     const agents = [
-      ['claude', 'Other account', `cd ${elsewhere}; CLAUDE_CONFIG_DIR=${account} claude --model sonnet --allow-dangerously-skip-permissions`],
+      [
+        'claude',
+        'Other account',
+        `cd ${elsewhere}; IS_SANDBOX=1 CLAUDE_CONFIG_DIR=${account} claude --model sonnet --allow-dangerously-skip-permissions`,
+      ],
       ['claude', 'Plain Claude'],
       ['codex', 'By Codex'],
       ['opencode', 'By OpenCode'],
@@ -36,7 +53,8 @@ describe('after the editor has been killed', () => {
     for (const [id, title, command] of agents) {
       const { window } = shared;
       const before = await window.run((api) => api.window.activeTerminal?.processId);
-      if (command) await window.terminal().then(async (terminal) => (await terminal.show(), terminal.send(command)));
+      if (command)
+        await window.terminal().then(async (terminal) => (await terminal.show(), terminal.send(command)));
       else await window.command('termspan.newAgent', id);
       await waitFor('its tab', async () => (await window.activeTerminal()).pid !== before);
       await window.maximisePanel();
@@ -48,7 +66,10 @@ describe('after the editor has been killed', () => {
     }
     await tell('/exit');
     const stored = () => JSON.parse(readFileSync(join(home, '.termspan/open-agents.json'), 'utf8')).agents;
-    await waitFor('the list', () => stored().length === 6 && stored().every(({ conversation }) => conversation));
+    await waitFor(
+      'the list',
+      () => stored().length === 6 && stored().every(({ conversation }) => conversation),
+    );
     const asked = () => model.requests.filter(({ tools }) => tools.length > 0).length;
     const askedBefore = asked();
 
@@ -75,15 +96,24 @@ describe('after the editor has been killed', () => {
     assert.equal(asked(), askedBefore);
     const { pid } = stored().find(({ title }) => title === 'Other account').agent;
     const processes = systemProcesses();
-    assert.deepEqual([await processes.cwd(pid), await processes.variable(pid, 'CLAUDE_CONFIG_DIR')], [elsewhere, account]);
-    assert.match((await processes.get(pid)).argv.join(' '), /^(?!.*dangerously).*--resume=\S+ --model=sonnet$/);
+    assert.deepEqual(
+      [await processes.cwd(pid), await processes.variable(pid, 'CLAUDE_CONFIG_DIR')],
+      [elsewhere, account],
+    );
+    assert.match(
+      (await processes.get(pid)).argv.join(' '),
+      /^(?!.*dangerously).*--resume=\S+ --model=sonnet$/,
+    );
 
     // Resume finds them in the agents' own files too, and goes to one that is open.
     rmSync(join(home, '.termspan/conversations.json'));
     await window.command('termspan.resumeAgent');
     const list = window.picker('Resume a Conversation');
     for (const name of ['Claude Code', 'Codex', 'OpenCode', 'Qwen Code'])
-      await list.locator('.monaco-list-row', { hasText: new RegExp(`open now.*${name}`) }).first().waitFor();
+      await list
+        .locator('.monaco-list-row', { hasText: new RegExp(`open now.*${name}`) })
+        .first()
+        .waitFor();
     await window.page.screenshot({ path: join(artifacts, 'resume.png') });
     const terminals = await window.run((api) => api.window.terminals.length);
     await window.pick(/open now.*Codex/);

@@ -81,6 +81,21 @@ const proofs = {
     ],
   },
 
+  'No tool and no `termspan` command answers': {
+    'bridge/peers': ['act only for the process of a published window'],
+    'e2e/inbox': ['lets only the user allow it'],
+  },
+  'An answer reaches only': {
+    'roster/requests': ['takes one answer', 'is let go unanswered once'],
+    'e2e/inbox': ['an answer that the terminal has overtaken'],
+  },
+  'A notification offers Allow': { 'tools/replies': ['in a toast only if that shows all of it'] },
+  'No hook waits where': { 'cli/hook': ['does not wait for'], 'e2e/inbox': ['holds back neither'] },
+  'A restored agent gets': {
+    'roster/open-agents': ['and no prompt', 'start '],
+    'e2e/restore': ['one gesture'],
+  },
+
   'A workspace cannot widen': {
     'e2e/settings': ['widen nothing and name no program in a folder', 'in a .code-workspace file'],
   },

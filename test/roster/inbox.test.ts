@@ -38,9 +38,18 @@ describe('the inbox', () => {
   it("lists its own agents first, each once, and takes an action to the agent's own window", async () => {
     await window.hook('SessionStart');
     others.set({ pid: 2, name: 'other', cards: [card('t1'), card('t7', { instance: 'i' })] });
-    assert.deepEqual(inbox.windows().map(({ name, cards }) => [name, cards.map(({ key }) => key)]), [['own', ['t1']], ['other', ['t7']]]);
+    assert.deepEqual(
+      inbox.windows().map(({ name, cards }) => [name, cards.map(({ key }) => key)]),
+      [
+        ['own', ['t1']],
+        ['other', ['t7']],
+      ],
+    );
     for (const key of ['t1', 't7']) await inbox.act(inbox.card(key), { type: 'close' });
-    assert.deepEqual([performed.map(({ key }) => key), others.acted], [['t1'], [[2, { type: 'close', key: 't7', instance: 'i' }]]]);
+    assert.deepEqual(
+      [performed.map(({ key }) => key), others.acted],
+      [['t1'], [[2, { type: 'close', key: 't7', instance: 'i' }]]],
+    );
     await assert.rejects(inbox.act(card('t9'), { type: 'close' }), /no longer listed/);
   });
 
@@ -50,7 +59,12 @@ describe('the inbox', () => {
       const [theirs] = parseWindowCards(overTheWire(inbox.own()), 1).cards;
       assert.ok(isSameData(theirs, { ...own, unread: Boolean(own.unread), muted: false }));
       const able = Object.keys(can).filter((name) => can[name](theirs));
-      return [stateOf(theirs, own.since + 180_000), ...factsOf(theirs, 'main'), ...sayingsOf(theirs), ...able].join('|');
+      return [
+        stateOf(theirs, own.since + 180_000),
+        ...factsOf(theirs, 'main'),
+        ...sayingsOf(theirs),
+        ...able,
+      ].join('|');
     };
     await window.hook('UserPromptSubmit', { prompt: 'Fix it', cwd: '/project' });
     assert.equal(read(), 'working 3m|Claude Code|project @ main|reply|interrupt|close');
@@ -65,14 +79,37 @@ describe('the inbox', () => {
     let changes = 0;
     inbox.onDidChangeOwn(() => changes++);
     const shell = { pid: 0, start: '' };
-    for (const [terminal, title] of [['t1'], ['t2'], ['t3', 'Titled']]) window.roster.add({ key: terminal, terminal, shell, name: 'A script', title });
+    for (const [terminal, title] of [['t1'], ['t2'], ['t3', 'Titled']])
+      window.roster.add({ key: terminal, terminal, shell, name: 'A script', title });
     await turn();
-    assert.deepEqual([inbox.cards().map(({ label }) => label), changes], [['A script (tab t1)', 'A script (tab t2)', 'Titled'], 1]);
+    assert.deepEqual(
+      [inbox.cards().map(({ label }) => label), changes],
+      [['A script (tab t1)', 'A script (tab t2)', 'Titled'], 1],
+    );
   });
 
   it('finds the user in the window with the focus, or in the last that had it', () => {
-    const attended = (...windows) => (others.set(...windows.map((fields, at) => ({ pid: at + 2, cards: [], focusedAt: 0, isFocused: false, ...fields }))), inbox.attended().pid);
-    assert.deepEqual([attended({}), attended({ focusedAt: 9 }), attended({ focusedAt: 9 }, { isFocused: true }), attended({ isFocused: true, trouble: 'silent' })], [1, 2, 3, 1]);
+    const attended = (...windows) => (
+      others.set(
+        ...windows.map((fields, at) => ({
+          pid: at + 2,
+          cards: [],
+          focusedAt: 0,
+          isFocused: false,
+          ...fields,
+        })),
+      ),
+      inbox.attended().pid
+    );
+    assert.deepEqual(
+      [
+        attended({}),
+        attended({ focusedAt: 9 }),
+        attended({ focusedAt: 9 }, { isFocused: true }),
+        attended({ isFocused: true, trouble: 'silent' }),
+      ],
+      [1, 2, 3, 1],
+    );
     self = { ...self, isFocused: true };
     inbox.refresh();
     assert.equal(attended({ isFocused: true, focusedAt: 9 }), 1);
@@ -90,10 +127,23 @@ describe('the inbox', () => {
       { type: 'mute', muted: true },
       ...['interrupt', 'close', 'dismiss', 'unqueue', 'explain'].map((type) => ({ type })),
     ];
-    const alert = { key: 'k', event: 'failed', heading: 'h', message: 'm', level: 'error', leadsTo: 'k', since: 1 };
-    for (const action of [...onRow.map((one) => ({ ...one, key: 'k', instance: 'i' })), { type: 'return', spot }, { type: 'alert', alert }])
+    const alert = {
+      key: 'k',
+      event: 'failed',
+      heading: 'h',
+      message: 'm',
+      level: 'error',
+      leadsTo: 'k',
+      since: 1,
+    };
+    for (const action of [
+      ...onRow.map((one) => ({ ...one, key: 'k', instance: 'i' })),
+      { type: 'return', spot },
+      { type: 'alert', alert },
+    ])
       assert.deepEqual(overTheWire(parseAction(action)), action);
-    for (const action of [{ type: 'later' }, { type: 'answer', reply: {} }]) assert.throws(() => parseAction(action), /older Termspan/);
+    for (const action of [{ type: 'later' }, { type: 'answer', reply: {} }])
+      assert.throws(() => parseAction(action), /older Termspan/);
     const result = { is: 'done', changes: [{ at: 1, to: 'ready', why: 'Because.' }] };
     assert.deepEqual(overTheWire(parseResult(result)), result);
     assert.throws(() => parseResult({}), /does not understand/);
@@ -113,7 +163,11 @@ describe('an agent in a detached tmux session', () => {
   }
 
   it('stays when its tab closes, and gives way to a window that shows it or has the lower pid', async () => {
-    for (const [pid, place, stays] of [[60, 'detached', true], [40, 'detached', false], [60, 'tab', false]]) {
+    for (const [pid, place, stays] of [
+      [60, 'detached', true],
+      [40, 'detached', false],
+      [60, 'tab', false],
+    ]) {
       const window = windowWith();
       await window.roster.enter(window.sighting({ pane }));
       window.roster.release('t1', false);
@@ -143,7 +197,10 @@ describe('an agent in a detached tmux session', () => {
   it('gets a row with no tab ever, unless a terminal outside the editor shows it', async () => {
     const { roster, sighting } = windowWith();
     assert.equal(await roster.enter(sighting({ pane, terminal: undefined })), undefined);
-    assert.equal((await roster.enter(sighting({ pane, terminal: undefined, isDetached: true }))).terminal, '');
+    assert.equal(
+      (await roster.enter(sighting({ pane, terminal: undefined, isDetached: true }))).terminal,
+      '',
+    );
   });
 });
 
@@ -155,7 +212,14 @@ describe('a round of the agents', () => {
   for (const [what, listed, here, before, now, expected] of [
     ['begins with the longest wait', cards, editor, undefined, 0, ['a', editor]],
     ['keeps its origin when an agent has been answered', cards.slice(1), at('a'), round, 1, ['b', editor]],
-    ['goes on past a window that could not be raised', cards, editor, { ...round, standing: editor }, 1, ['b', editor]],
+    [
+      'goes on past a window that could not be raised',
+      cards,
+      editor,
+      { ...round, standing: editor },
+      1,
+      ['b', editor],
+    ],
     ['begins anew from another place', cards, at('c'), round, 1, ['a', at('c')]],
     ['begins anew after a long stay', cards, at('a'), round, roundMs, ['b', at('a')]],
     ['has no jump when nobody waits', [card('a')], editor, round, 1, undefined],
@@ -170,7 +234,8 @@ describe('toasts', () => {
   let clock, queue, shown, stale;
   beforeEach(() => {
     [clock, shown, stale] = [fakeClock(), [], []];
-    const present = (alerts, earlier) => shown.push(`${clock.now()} ${alerts.map(({ key }) => key)}${earlier ? `+${earlier}` : ''}`);
+    const present = (alerts, earlier) =>
+      shown.push(`${clock.now()} ${alerts.map(({ key }) => key)}${earlier ? `+${earlier}` : ''}`);
     queue = new ToastQueue({ isStale: ({ key }) => stale.includes(key), present }, clock);
   });
   const post = async (event, keys, gapMs) => {
@@ -202,7 +267,13 @@ describe('toasts', () => {
     const stop = { event: 'done', since: 0 };
     const asked = { event: 'needs_you', request: 'q' };
     assert.deepEqual(
-      [isStale(stop, card('a', { unread: true })), isStale(stop, card('a')), isStale(asked, card('a', { request: {} })), isStale(asked, card('a')), isStale({ event: 'message' })],
+      [
+        isStale(stop, card('a', { unread: true })),
+        isStale(stop, card('a')),
+        isStale(asked, card('a', { request: {} })),
+        isStale(asked, card('a')),
+        isStale({ event: 'message' }),
+      ],
       [false, true, false, true, false],
     );
   });
@@ -213,13 +284,19 @@ describe('the alert command', () => {
   const alert = { event: 'done', heading: '$(id) "x"', message: 'Finished.', level: 'info' };
   const run = async (...command) => {
     const reports = [];
-    await new AlertCommand({ command: () => command, report: (problem) => reports.push(problem) }).run(alert, { window: 'w', isAway: true });
+    await new AlertCommand({ command: () => command, report: (problem) => reports.push(problem) }).run(
+      alert,
+      { window: 'w', isAway: true },
+    );
     return reports;
   };
 
   it('gets the event as JSON on its input', async () => {
     const file = join(scratchFolder(), 'event');
-    assert.deepEqual(await run(process.execPath, '-e', 'fs.writeFileSync(process.argv[1], fs.readFileSync(0))', file), [undefined]);
+    assert.deepEqual(
+      await run(process.execPath, '-e', 'fs.writeFileSync(process.argv[1], fs.readFileSync(0))', file),
+      [undefined],
+    );
     assert.deepEqual(JSON.parse(readFileSync(file, 'utf8')), {
       ...{ version: 1, event: 'done', title: alert.heading, message: 'Finished.', level: 'info' },
       ...{ agent: null, cwd: null, window: 'w', away: true },

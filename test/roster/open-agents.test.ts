@@ -13,33 +13,63 @@ describe('the agents to restore', () => {
   function windowWith(options = {}) {
     const window = claudeIn(options);
     const [clock, failures] = [fakeClock(Date.now()), []];
-    const open = new OpenAgents({ ...window, root: window.home, clock, workspace: () => '/project', failed: (error) => failures.push(error) });
+    const open = new OpenAgents({
+      ...window,
+      root: window.home,
+      clock,
+      workspace: () => '/project',
+      failed: (error) => failures.push(error),
+    });
     afterTest(() => (open.dispose(), open.flush()));
     const stored = async () => (await open.flush(), (await openAgentsFile(window.home).read()).agents);
     async function start(pid, line, hook = {}, env = {}) {
       window.processes.add(pid, line, { env: { PATH: '/bin', ...env } });
       const from = window.sighting({ terminal: `t${pid % 10}` }, 'claude', pid);
-      const say = (name, more) => window.hook(name, { session_id: `c${pid}`, cwd: '/project', ...more }, { from });
+      const say = (name, more) =>
+        window.hook(name, { session_id: `c${pid}`, cwd: '/project', ...more }, { from });
       await say(hook.prompt ? 'UserPromptSubmit' : 'SessionStart', hook);
       await waitFor('its launch', () => window.roster.get(from.terminal).launch);
       return say;
     }
     return { ...window, open, clock, stored, start, failures };
   }
-  const restart = async (before) => (await before.open.flush(), before.open.dispose(), windowWith({ home: before.home }));
+  const restart = async (before) => (
+    await before.open.flush(),
+    before.open.dispose(),
+    windowWith({ home: before.home })
+  );
 
   it('are those whose processes went with the editor, with their account and model, and no prompt', async () => {
     const first = windowWith();
-    await first.start(101, 'claude --model opus[1m] --dangerously-skip-permissions -- --model=secret', { prompt: 'Fix it', model: 'opus-5' }, { CLAUDE_CONFIG_DIR: '/work', TOKEN: 'secret' });
+    await first.start(
+      101,
+      'claude --model opus[1m] --dangerously-skip-permissions -- --model=secret',
+      { prompt: 'Fix it', model: 'opus-5' },
+      { CLAUDE_CONFIG_DIR: '/work', TOKEN: 'secret' },
+    );
     const say = await first.start(102, 'claude -m first', { prompt: 'Other', model: 'first' });
     await say('Stop', { model: 'changed' });
     await first.start(103, 'claude');
     assert.deepEqual(await first.open.ended(), []);
     const ended = await (await restart(first)).open.ended();
     assert.deepEqual(
-      ended.map(({ title, conversation, model, env, unchecked, cwd }) => [title, conversation, model, env, unchecked, cwd]),
+      ended.map(({ title, conversation, model, env, unchecked, cwd }) => [
+        title,
+        conversation,
+        model,
+        env,
+        unchecked,
+        cwd,
+      ]),
       [
-        ['Fix it', 'c101', 'opus[1m]', { CLAUDE_CONFIG_DIR: '/work' }, '--dangerously-skip-permissions', '/project'],
+        [
+          'Fix it',
+          'c101',
+          'opus[1m]',
+          { CLAUDE_CONFIG_DIR: '/work' },
+          '--dangerously-skip-permissions',
+          '/project',
+        ],
         ['Other', 'c102', 'changed', undefined, undefined, '/project'],
         [undefined, undefined, undefined, undefined, undefined, '/project'],
       ],
@@ -55,7 +85,10 @@ describe('the agents to restore', () => {
     await first.clock.sleep(endedWithMs);
     first.roster.release('t3', false);
     first.roster.release('t4', true);
-    assert.deepEqual((await (await restart(first)).open.ended()).map(({ agent }) => agent.pid), [103, 104]);
+    assert.deepEqual(
+      (await (await restart(first)).open.ended()).map(({ agent }) => agent.pid),
+      [103, 104],
+    );
   });
 
   it('are offered once, and taken by one window only', async () => {
@@ -75,7 +108,10 @@ describe('the agents to restore', () => {
     await first.start(101, 'claude', { prompt: 'Task' });
     const second = await restart(first);
     await second.start(102, 'claude', { prompt: 'More', session_id: 'c101' });
-    assert.deepEqual((await second.stored()).map((one) => one.agent?.pid ?? one), ['later', 102]);
+    assert.deepEqual(
+      (await second.stored()).map((one) => one.agent?.pid ?? one),
+      ['later', 102],
+    );
   });
 
   it('are not written over a file of a later format', async () => {
@@ -86,11 +122,31 @@ describe('the agents to restore', () => {
   });
 
   for (const [what, ended, setting, expected] of [
-    ['with its conversation and model', { model: 'opus' }, [], ['claude', ['--resume=c', '--model=opus'], false, undefined]],
+    [
+      'with its conversation and model',
+      { model: 'opus' },
+      [],
+      ['claude', ['--resume=c', '--model=opus'], false, undefined],
+    ],
     ['afresh if it had no conversation', { conversation: undefined }, [], ['claude', [], false, undefined]],
-    ['past an alias that may have turned its checks off', { unchecked: '--yolo' }, [], ['claude', ['--resume=c'], true, undefined]],
-    ['only after a question if its definition does', {}, [{ id: 'claude', command: 'claude', args: ['--yolo'] }], ['claude', ['--resume=c'], false, '--yolo']],
-    ['or its script', { launchedAs: 'w', unchecked: '--yolo' }, [{ id: 'w', command: 'w.sh', resumeArgs: ['{id}'] }], ['w', ['c'], true, '--yolo']],
+    [
+      'past an alias that may have turned its checks off',
+      { unchecked: '--yolo' },
+      [],
+      ['claude', ['--resume=c'], true, undefined],
+    ],
+    [
+      'only after a question if its definition does',
+      {},
+      [{ id: 'claude', command: 'claude', args: ['--yolo'] }],
+      ['claude', ['--resume=c'], false, '--yolo'],
+    ],
+    [
+      'or its script',
+      { launchedAs: 'w', unchecked: '--yolo' },
+      [{ id: 'w', command: 'w.sh', resumeArgs: ['{id}'] }],
+      ['w', ['c'], true, '--yolo'],
+    ],
   ])
     it(`start ${what}`, () => {
       const registry = new Registry(setting);

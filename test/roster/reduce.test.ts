@@ -3,14 +3,7 @@ import fc from 'fast-check';
 import { cardsOf, inOrderOfNeed } from '../../src/roster/card';
 import { headAndTail } from '../../src/base/text';
 import { fromStored, toStored } from '../../src/roster/stored-row';
-import {
-  durationOf,
-  foremost,
-  looks,
-  reasonOf,
-  requestOf,
-  waitingSince,
-} from '../../src/roster/summary';
+import { durationOf, foremost, looks, reasonOf, requestOf, waitingSince } from '../../src/roster/summary';
 import { Follower } from '../support/follower';
 import { awkwardText } from '../support/scratch';
 
@@ -316,13 +309,15 @@ describe('who needs the user', () => {
     };
     const nameOf = (record) => Object.keys(records).find((name) => records[name] === record);
     const keyed = Object.entries(records).map(([key, record]) => ({ ...record, key }));
-    const cards = cardsOf(keyed, () => undefined, () => undefined);
-    assert.deepEqual(inOrderOfNeed(cards).map(({ key }) => key), [
-      'calling',
-      'asking',
-      'failed',
-      'news',
-    ]);
+    const cards = cardsOf(
+      keyed,
+      () => undefined,
+      () => undefined,
+    );
+    assert.deepEqual(
+      inOrderOfNeed(cards).map(({ key }) => key),
+      ['calling', 'asking', 'failed', 'news'],
+    );
     assert.deepEqual(
       [nameOf(foremost(Object.values(records))), waitingSince(records.news)],
       ['asking', undefined],

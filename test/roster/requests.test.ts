@@ -31,8 +31,14 @@ describe('what the user answers from the inbox', () => {
 
     it('takes one answer, and only one that fits', async () => {
       const { released } = await ask('make');
-      await assert.rejects(requests.answer('t1', 'make', { is: 'answers', answers: [['x']] }), /not an answer/);
-      assert.deepEqual(await Promise.all([1, 2].map(() => requests.answer('t1', 'make', allow))), ['done', 'late']);
+      await assert.rejects(
+        requests.answer('t1', 'make', { is: 'answers', answers: [['x']] }),
+        /not an answer/,
+      );
+      assert.deepEqual(await Promise.all([1, 2].map(() => requests.answer('t1', 'make', allow))), [
+        'done',
+        'late',
+      ]);
       assert.equal((await released).output.hookSpecificOutput.decision.behavior, 'allow');
     });
 
@@ -49,6 +55,13 @@ describe('what the user answers from the inbox', () => {
         assert.deepEqual(await released, {});
       });
     }
+
+    it("of a subagent stays on the row when the main agent's turn ends", async () => {
+      window.status('waiting');
+      await window.hook('PermissionRequest', { ...bash('by a helper'), agent_id: 'a' });
+      await window.hook('Stop', { background_tasks: [{ type: 'subagent', status: 'running' }] });
+      assert.equal(requestOf(await roster.refresh('t1')), 'Asks to use Bash: by a helper');
+    });
 
     it('is gone with its hook, and is sent to look again when its row leaves', async () => {
       const gone = new AbortController();
@@ -75,15 +88,27 @@ describe('what the user answers from the inbox', () => {
   describe('a question of ask_user', () => {
     let announced;
     beforeEach(() => (announced = []));
-    const ask = (asking, { ms = 5_000, signal = new AbortController().signal, from = window.sighting() } = {}) =>
-      askUser({ roster, clock: systemClock, announce: (_record, { text }) => announced.push(text) }, from, asking, { ms, signal });
-    const answer = async (reply, key = 't1') => requests.answer(key, (await waitFor('the question', () => pending(key)[0])).id, reply);
+    const ask = (
+      asking,
+      { ms = 5_000, signal = new AbortController().signal, from = window.sighting() } = {},
+    ) =>
+      askUser(
+        { roster, clock: systemClock, announce: (_record, { text }) => announced.push(text) },
+        from,
+        asking,
+        { ms, signal },
+      );
+    const answer = async (reply, key = 't1') =>
+      requests.answer(key, (await waitFor('the question', () => pending(key)[0])).id, reply);
     const says = (text) => ({ is: 'answers', answers: [[text]] });
 
     it('makes its agent need the user until it is answered with one of its options', async () => {
       const asked = ask({ question: 'Deploy?', options: ['yes', 'no'] });
       await assert.rejects(answer(says('maybe')), /not an answer/);
-      assert.deepEqual([shownPhase(roster.get('t1')), requestOf(roster.get('t1'))], ['needs_you', 'Asks: Deploy?']);
+      assert.deepEqual(
+        [shownPhase(roster.get('t1')), requestOf(roster.get('t1'))],
+        ['needs_you', 'Asks: Deploy?'],
+      );
       assert.equal(await answer(says('no')), 'done');
       assert.deepEqual({ ...(await asked), id: '' }, { answered: true, answer: 'no', id: '' });
       assert.equal(waitingSince(roster.get('t1')), undefined);
@@ -109,7 +134,10 @@ describe('what the user answers from the inbox', () => {
       await answer({ is: 'deny', reason: 'Later' }, `${process.pid} outside`);
       assert.match((await declined).note, /chose not to answer, and said: Later/);
       const cancelled = new AbortController();
-      const asked = ask({ question: 'Now?' }, { signal: cancelled.signal, from: { ...outsider, terminal: 't2' } });
+      const asked = ask(
+        { question: 'Now?' },
+        { signal: cancelled.signal, from: { ...outsider, terminal: 't2' } },
+      );
       await waitFor('the question', () => pending('t2')[0]);
       cancelled.abort();
       await asked;

@@ -120,7 +120,10 @@ describe('the roster', () => {
     const inPane = sighting('claude', { pane });
     await hook('UserPromptSubmit', { prompt: 'In tmux' }, inPane);
     await roster.enter({ ...inPane, terminal: undefined });
-    assert.deepEqual(roster.all().map(({ terminal }) => terminal), ['']);
+    assert.deepEqual(
+      roster.all().map(({ terminal }) => terminal),
+      [''],
+    );
     roster.handOver('/tmux:%1');
     appendFileSync(
       transcript,
@@ -129,9 +132,9 @@ describe('the roster', () => {
     const changed = [];
     roster.onDidChange((terminal) => changed.push(terminal));
     const { title, phase } = await roster.enter(inPane);
-    assert.deepEqual([title, phase, changed], ['In tmux', 'interrupted', ['t1']]);
+    assert.deepEqual([title, phase, changed], ['In tmux', 'interrupted', ['', 't1']]);
     await roster.enter({ ...inPane, terminal: 't2' });
-    assert.deepEqual(changed.slice(1, 3), ['t1', 't2']);
+    assert.deepEqual(changed.slice(2, 4), ['t1', 't2']);
     processes.all.delete(process.pid);
     await takeConnection(roster, inPane, 'disconnected', 0);
     await waitFor(
@@ -226,7 +229,11 @@ describe('the roster', () => {
       await stop('PermissionRequest', { tool_name: 'Bash', tool_input: { command: 'make' } });
       await stop('StopFailure', { error: 'rate_limit' });
       await stop('Stop', { last_assistant_message: '**All**\ndone' });
-      const [card] = cardsOf(roster.all(), () => undefined, () => undefined);
+      const [card] = cardsOf(
+        roster.all(),
+        () => undefined,
+        () => undefined,
+      );
       assert.deepEqual(
         shown.map((alert) => [alert.heading, alert.message, alert.level, isStale(alert, card)]),
         [
@@ -246,7 +253,10 @@ describe('the roster', () => {
       alerts.asked(roster.get('t1'), { id: 'q', text: 'Go\non?' });
       assert.deepEqual(
         [relayed, shown.map(({ message }) => message)],
-        [['failed', 'done', 'needs_you'], ['Failed.', 'Asks: Go on?']],
+        [
+          ['failed', 'done', 'needs_you'],
+          ['Failed.', 'Asks: Go on?'],
+        ],
       );
     });
 

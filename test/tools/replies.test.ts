@@ -8,6 +8,7 @@ import { TerminalActivity } from '../../src/terminals/running/activity';
 import { applied, isWholeInToast, pageFor } from '../../src/tools/confirm/request-text';
 import { compose } from '../../src/tools/window/attachments';
 import { Replies } from '../../src/tools/window/replies';
+import { fakeClock } from '../support/clock';
 import { fakeTerminals } from '../support/fake-terminals';
 import { rosterIn } from '../support/roster';
 import { afterTest, cleansUp, scratchFolder, waitFor } from '../support/scratch';
@@ -16,7 +17,7 @@ describe("the user's own message", () => {
   cleansUp();
   let editor, roster, replies, terminal, user;
   beforeEach(async () => {
-    editor = fakeTerminals();
+    editor = fakeTerminals({ clock: fakeClock(Date.now()) });
     const { terminals, processes, clock } = editor;
     ({ roster } = rosterIn({ processes, clock, shellOf: (id) => terminals.get(id) }));
     const recorder = new Recorder(terminals, true);
@@ -34,15 +35,23 @@ describe("the user's own message", () => {
   async function start(kind, turn?) {
     editor.processes.all.get(terminal.pid).foreground = 200;
     editor.processes.add(200, kind, { parent: terminal.pid });
-    await roster.enter({ name: kind, terminal: 't100', agent: { kind, process: { pid: 200, start: '200' }, nested: false } });
+    await roster.enter({
+      name: kind,
+      terminal: 't100',
+      agent: { kind, process: { pid: 200, start: '200' }, nested: false },
+    });
     if (turn) await reports(turn);
   }
   const reports = async (turn) => {
     await editor.pass(50);
-    roster.dispatch('t100', { type: 'reported', reports: [{ source: 'hook', at: editor.clock.now(), turn }] });
+    roster.dispatch('t100', {
+      type: 'reported',
+      reports: [{ source: 'hook', at: editor.clock.now(), turn }],
+    });
   };
   const pasted = (text) => [`\x1b[200~${text}\x1b[201~`, '\r'];
-  const typed = (expected) => waitFor('the keys', () => (assert.deepEqual(terminal.typed, expected), true), 5_000);
+  const typed = (expected) =>
+    waitFor('the keys', () => (assert.deepEqual(terminal.typed, expected), true), 5_000);
 
   it('goes as one paste, unsigned and with nothing that could end the paste', async () => {
     await start('claude', 'finished');
@@ -100,17 +109,29 @@ describe('what Send to Agent sends', () => {
   const cwd = join('/', 'project');
   it("names a file from the agent's folder, and never begins with a path", () =>
     assert.equal(
-      compose(' ', [{ is: 'file', path: join(cwd, 'a.ts'), lines: [2, 3], text: 'x\n', isUnsaved: true }, { is: 'file', path: '/other' }], cwd),
+      compose(
+        ' ',
+        [
+          { is: 'file', path: join(cwd, 'a.ts'), lines: [2, 3], text: 'x\n', isUnsaved: true },
+          { is: 'file', path: '/other' },
+        ],
+        cwd,
+      ),
       'Look at this.\n\na.ts:2-3 (the editor has unsaved changes to it)\n```\nx\n```\n\n/other',
     ));
 
   it('claims no exit code and no output that it does not have', () =>
-    assert.equal(compose('Why?', [{ is: 'command', command: 'make', exitCode: null, output: '' }], cwd), 'Why?\n\nI ran this command:\n```\nmake\n```\nNo output of it was captured.'));
+    assert.equal(
+      compose('Why?', [{ is: 'command', command: 'make', exitCode: null, output: '' }], cwd),
+      'Why?\n\nI ran this command:\n```\nmake\n```\nNo output of it was captured.',
+    ));
 
   it('keeps any output inside its fence', () =>
     fc.assert(
       fc.property(fc.string({ unit: fc.constantFrom('`', '```', '\n', 'a'), minLength: 1 }), (output) => {
-        const [, quoted] = compose('x', [{ is: 'command', command: 'c', exitCode: 1, output }], cwd).split('Its output:\n');
+        const [, quoted] = compose('x', [{ is: 'command', command: 'c', exitCode: 1, output }], cwd).split(
+          'Its output:\n',
+        );
         const [fence] = quoted.split('\n');
         assert.equal(quoted.split(fence).length, 3);
       }),
@@ -122,7 +143,13 @@ describe('a request, as the user reads it', () => {
   const call = (text) => ({ kind: 'call', tool: 'Bash', text });
 
   it('can be answered in a toast only if that shows all of it', () =>
-    assert.deepEqual(['make && ls', 'a\nb', 'a   b', 'a\u202eb', 'x'.repeat(301)].map(isWholeInToast), [true, false, false, false, false]));
+    assert.deepEqual(['make && ls', 'a\nb', 'a   b', 'a\u202eb', 'x'.repeat(301)].map(isWholeInToast), [
+      true,
+      false,
+      false,
+      false,
+      false,
+    ]));
 
   it('gets a page if a dialog would cut it, with nothing invisible', async () => {
     assert.equal(await pageFor(call('make\nls'), 'It'), undefined);
@@ -133,9 +160,15 @@ describe('a request, as the user reads it', () => {
   it('is a diff of the whole file, as people save it, or of the replaced text if the file does not hold that', async () => {
     const path = join(scratchFolder(), 'a.txt');
     writeFileSync(path, '\ufeffone\r\ntwo two\r\n');
-    const edit = (from, more) => pageFor({ kind: 'edit', path, replacements: [{ from, to: '$&', ...more }] }, '');
-    assert.deepEqual(await edit('one\ntwo'), { name: 'a.txt', before: 'one\ntwo two\n', text: '$& two\n' });
-    assert.equal((await edit('two', { isEverywhere: true })).text, 'one\n$& $&\n');
+    const edit = (from, more) =>
+      pageFor({ kind: 'edit', path, replacements: [{ from, to: '$&', ...more }] }, '');
+    const lead = `The file begins at line 9 here.${'\n'.repeat(8)}`;
+    assert.deepEqual(await edit('one\ntwo'), {
+      name: 'a.txt',
+      before: `${lead}one\ntwo two\n`,
+      text: `${lead}$& two\n`,
+    });
+    assert.equal((await edit('two', { isEverywhere: true })).text, `${lead}one\n$& $&\n`);
     assert.deepEqual(applied('other', [{ from: 'a', to: 'b' }]), ['a', 'b']);
     writeFileSync(path, Buffer.of(0xff));
     assert.match((await pageFor({ kind: 'write', path, text: '' }, '')).before, /file exists/);

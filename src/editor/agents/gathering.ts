@@ -102,5 +102,29 @@ async function lastCommand(
   if (!last)
     throw new Error(`No command has been recorded in this terminal, so there is none to send. ${note ?? ''}`);
   const cwd = tracked.terminal.shellIntegration?.cwd?.fsPath;
-  return [{ is: 'command', command: last.command, exitCode: last.exit_code, output: last.output, cwd }];
+  const isMissed = !last.output && !last.running && tracked.terminal === vscode.window.activeTerminal;
+  const output = isMissed ? await copiedOutput() : last.output;
+  return [{ is: 'command', command: last.command, exitCode: last.exit_code, output, cwd }];
+}
+
+/**
+ * The output of a command that ends at once often never reaches an extension. The editor has it, but gives it
+ * only to the clipboard, of which only text can be put back.
+ */
+async function copiedOutput(): Promise<string> {
+  const { clipboard } = vscode.env;
+  const before = await clipboard.readText();
+  if (!before) {
+    const yes = {
+      label: 'Use the Clipboard',
+      description: 'An image or a file that you have copied is replaced',
+    };
+    const title = "The editor gives this command's output only through the clipboard";
+    if ((await vscode.window.showQuickPick([yes, { label: 'Send No Output' }], { title })) !== yes) return '';
+  }
+  await vscode.commands.executeCommand('workbench.action.terminal.copyLastCommandOutput');
+  const copied = await clipboard.readText();
+  if (copied === before) return '';
+  await clipboard.writeText(before);
+  return copied;
 }

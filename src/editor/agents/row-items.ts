@@ -29,8 +29,8 @@ const icons: Record<Phase, [icon: string, colour?: string]> = {
 };
 
 // No API tells the view's width, and the editor cuts a row at its end. These fit the default of 300 pixels.
-const labelChars = 22;
-const lineChars = 38;
+const labelChars = 20;
+const lineChars = 32;
 const maxLines = { request: 4, saying: 2 };
 const spokenChars = 500;
 

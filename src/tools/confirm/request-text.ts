@@ -14,6 +14,9 @@ export interface Page {
 /** A picker shows this much of a line. */
 const pickerChars = 80;
 const toastChars = 300;
+/** The picker covers this many lines at the top of the editor. */
+const coveredLines = 8;
+const clearOfPicker = '\n'.repeat(coveredLines);
 
 /** Completes "The agent …". */
 export function wishOf(request: Request): string {
@@ -36,10 +39,9 @@ export function isWholeInToast(text: string): boolean {
 
 /** Nothing for a request that a dialog or a picker shows whole. `heading` says whose it is. */
 export async function pageFor(request: Request, heading: string): Promise<Page | undefined> {
-  // The picker covers the first lines of the editor.
   const page = (name: string, text: string): Page => ({
     name,
-    text: `${heading}\n\n\n\n\n${spelledKeepingTabs(text)}\n`,
+    text: `${heading}${clearOfPicker}${spelledKeepingTabs(text)}\n`,
   });
   switch (request.kind) {
     case 'call':
@@ -77,7 +79,10 @@ const spelledKeepingTabs = (text: string): string =>
 
 function diff(path: string, before: string, after: string): Page {
   const name = plainLine(path.split(/[/\\]/).at(-1) ?? '');
-  return { name, before: spelledKeepingTabs(before), text: spelledKeepingTabs(after) };
+  const top = (text: string): string => text.split('\n', coveredLines).join('\n');
+  const lead =
+    top(before) === top(after) ? '' : `The file begins at line ${coveredLines + 1} here.${clearOfPicker}`;
+  return { name, before: lead + spelledKeepingTabs(before), text: lead + spelledKeepingTabs(after) };
 }
 
 /** A file that is there must not look like a new one. */

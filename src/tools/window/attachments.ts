@@ -1,7 +1,6 @@
 // What Send to Agent puts under the user's line.
-import { relative } from 'node:path';
 import { headAndTail } from '../../base/text';
-import { isUnder } from '../../system/paths';
+import { pathFrom } from '../../system/paths';
 
 export type Attachment =
   /** `lines` count from 1. `text` is what they hold in the editor, where it may be unsaved. */
@@ -13,7 +12,7 @@ const maxQuoteBytes = 32 * 1024;
 
 /** It never begins with a path, which an agent would take for a slash command. `cwd` is the agent's folder. */
 export function compose(line: string, attachments: Attachment[], cwd: string | undefined): string {
-  const named = (path: string): string => (cwd && isUnder(path, cwd) && relative(cwd, path)) || path;
+  const named = (path: string): string => pathFrom(cwd, path);
   return [line.trim() || 'Look at this.', ...attachments.map((one) => describe(one, named))].join('\n\n');
 }
 
