@@ -1,5 +1,6 @@
 // What an agent asks of the user, whole, and what the user answers.
 import { asObject, asObjects, asString, isStringList, type JsonObject } from '../base/json';
+import { withoutMarkdown } from '../base/prose';
 import { pathFrom } from '../system/paths';
 
 export interface Question {
@@ -58,7 +59,7 @@ export function lineFor(request: Request, cwd?: string): string {
     case 'call':
       return `Asks to use ${request.tool}${request.text && `: ${request.text}`}`;
     case 'plan':
-      return `Asks you to approve its plan: ${request.text}`;
+      return `Asks you to approve its plan: ${withoutMarkdown(request.text)}`;
     case 'questions':
       return `Asks: ${request.questions.map(({ text }) => text).join(' ')}`;
     case 'write':

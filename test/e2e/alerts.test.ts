@@ -70,6 +70,19 @@ describe('alerts, the key and Send to Agent', () => {
     assert.doesNotMatch(await window.picker('').innerText(), /termspan/);
   });
 
+  it('count a terminal in the editor area only while another tab covers it', async () => {
+    const agent = await window.agent({}, { location: 2 });
+    await agent.terminal.show();
+    await agent.call('notify_user', { message: 'Seen' });
+    await window.row('Seen').waitFor();
+    assert.equal(await window.counter().count(), 0);
+    await editing('cover.txt', 'text');
+    await agent.call('notify_user', { message: 'Covered' });
+    await counts(1);
+    await window.page.locator('.tab').first().click();
+    await window.counter().waitFor({ state: 'hidden' });
+  });
+
   it('tell three untitled terminals apart, and go back to where a round of them began', async () => {
     const callers = [await window.agent(), await window.agent(), await window.agent()];
     const mine = await window.terminal();

@@ -87,7 +87,10 @@ describe('after the editor has been killed', () => {
     await window.command('notifications.clearAll');
     await window.command('notifications.hideList');
     for (const [, title] of agents.slice(0, 5)) {
-      await window.rowIn('ready', title).click({ timeout: 90_000 });
+      // A row moves while one above it says for a moment that its agent has yet to connect.
+      await window.rowIn('ready', title).waitFor({ timeout: 90_000 });
+      await window.command('termspan.goToAgent');
+      await window.answer('Go to Agent', title);
       await window.maximisePanel();
       await window.shows(new RegExp(`Answer of ${title}`));
     }

@@ -192,6 +192,16 @@ describe('each agent, typed by its name after Set Up', () => {
         answer: `Answer of ${id}.`,
       });
       await window.reset();
+      // Resume lists it from the agent's own files too. OpenCode has the model name it, and Codex may.
+      await waitFor('its entry', async () => {
+        rmSync(join(shared.editor.profile.home, '.termspan', 'conversations.json'), { force: true });
+        await window.command('termspan.resumeAgent', id);
+        const list = window.picker('Resume a Conversation');
+        await list.locator('.monaco-progress-container.done').waitFor({ state: 'attached' });
+        const entries = await list.locator('.monaco-list-row').allInnerTexts();
+        await window.page.keyboard.press('Escape');
+        return entries.some((text) => new RegExp(`(${first.prompt}|Finished)[^]*project · ${name}`).test(text));
+      });
       await window.command('termspan.continueAgent', id);
       await window.maximisePanel();
       await connected(ready);

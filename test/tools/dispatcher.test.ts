@@ -89,6 +89,8 @@ describe('the dispatcher', () => {
     const numbers = Array.from({ length: 50_000 }, (_, at) => at);
     assert.equal(limitResult({ output: numbers }).output.at(-1), 49_999);
     assert.equal(limitResult({ panes: numbers }).panes[0], 0);
+    const answer = 'x'.repeat(32_768);
+    assert.equal(limitResult({ answer, output: 'y'.repeat(20_000) }).answer, answer);
   });
 
   it('makes any text one inert line', () => {

@@ -29,7 +29,7 @@ const icons: Record<Phase, [icon: string, colour?: string]> = {
 };
 
 // No API tells the view's width, and the editor cuts a row at its end. These fit the default of 300 pixels.
-const labelChars = 20;
+const labelChars = 18;
 const lineChars = 32;
 const maxLines = { request: 4, saying: 2 };
 const spokenChars = 500;

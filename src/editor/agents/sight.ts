@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 
-/** The task types in package.json whose `when` clauses are these questions. */
+/** The task types in package.json whose `when` clauses are these questions. They cannot see `terminalFocus`. */
 const probes = { hasKeyboard: 'termspan-terminal-focus', isPanelOpen: 'termspan-terminal-panel' };
 /** Outside a question this context key is off, which keeps both types out of the list of "Run Task". */
 const gate = 'termspan.probing';
