@@ -135,10 +135,12 @@ async function benchResume({ editor, window }) {
       /Conversation \d/.test(document.querySelector('.quick-input-list')?.textContent),
     );
     const first = performance.now() - began;
-    await picker.locator('.monaco-progress-container.active').waitFor({ state: 'detached' });
+    await window.page.waitForFunction(
+      (count) =>
+        document.querySelector('.quick-input-list [aria-setsize]').getAttribute('aria-setsize') >= count,
+      files.length,
+    );
     const all = performance.now() - began;
-    const listed = Number(await picker.locator('[aria-setsize]').first().getAttribute('aria-setsize'));
-    if (listed < files.length) throw new Error(`Only ${listed} conversations were listed.`);
     runs.push({ first, all, pause: (await longestPause()).busy });
     await window.page.keyboard.press('Escape');
     await picker.waitFor({ state: 'hidden' });

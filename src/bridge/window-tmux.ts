@@ -11,6 +11,7 @@ import { Tmux } from '../tmux/tmux';
 import type { PaneRef } from '../tools/ports/caller';
 import type { Panes } from '../tools/ports/panes';
 import type { Host } from './host';
+import { clientsOf } from './panes';
 
 const rememberMs = 60_000;
 
@@ -57,6 +58,10 @@ export class WindowTmux implements Panes {
       .show(id, ['pane_active', 'window_active'])
       .catch(() => undefined);
     return state?.pane_active === '1' && state.window_active === '1';
+  }
+
+  async isAttached(pane: PaneRef): Promise<boolean> {
+    return (await clientsOf(pane, this.serverOf(pane))).length > 0;
   }
 
   async pidOf(pane: PaneRef): Promise<number> {

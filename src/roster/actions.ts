@@ -21,7 +21,7 @@ export type RowAction =
   | { type: 'send'; text: string; isAgreed?: boolean }
   | { type: 'rename'; title?: string }
   | { type: 'mute'; muted: boolean }
-  | { type: 'interrupt' | 'close' | 'dismiss' | 'unqueue' | 'explain' };
+  | { type: 'interrupt' | 'close' | 'dismiss' | 'release' | 'unqueue' | 'explain' };
 
 export type Action =
   | (RowAction & { key: string; instance?: string })
@@ -90,6 +90,7 @@ function parseRowAction(data: JsonObject): RowAction | undefined {
     case 'interrupt':
     case 'close':
     case 'dismiss':
+    case 'release':
     case 'unqueue':
     case 'explain':
       return { type };

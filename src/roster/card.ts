@@ -47,6 +47,8 @@ export interface Card {
   /** The user's messages that wait for it, and the paths that it waits to show. */
   queued: string[];
   showings: string[];
+  /** The first of those messages waits for the user's word. */
+  isHolding?: boolean;
 }
 
 /** One window's agents. */
@@ -121,6 +123,7 @@ function cardOf(record: AgentRecord, label: string, pending: Pending | undefined
     result: cut(reasonOf(record)) ?? (answer && withoutMarkdown(answer).trim()),
     message: cut(record.message),
     queued: (record.queued ?? []).map(({ text }) => shorten(text, 200)),
+    isHolding: record.queued?.[0]?.stage === 'held',
     showings: (record.waiting ?? []).map(pathOf),
   };
 }
@@ -194,6 +197,7 @@ function parseCard(data: JsonObject): Card {
     result: asString(data.result),
     message: asString(data.message),
     queued: isStringList(queued) ? queued : [],
+    isHolding: data.isHolding === true,
     showings: isStringList(showings) ? showings : [],
   };
 }

@@ -64,7 +64,7 @@ export class Inbox implements Disposable {
     const { roster, requests, placeOf } = this.parts;
     return (this.cached.own ??= {
       ...this.parts.self(),
-      cards: cardsOf(roster.all(), (record) => requests.pendingOf(record)[0], placeOf),
+      cards: cardsOf(roster.all(), (record) => requests.firstOf(record), placeOf),
     });
   }
 
@@ -96,7 +96,10 @@ export class Inbox implements Disposable {
 
   async act({ key, instance, label }: Card, action: RowAction): Promise<ActionResult> {
     const window = this.windowOf(key);
-    if (!window) throw new Error(`"${label}" is no longer listed: it has ended, or its window has closed.`);
+    if (!window)
+      throw new Error(
+        `Nothing was done, since "${label}" is no longer listed: it has ended, or its window has closed.`,
+      );
     return this.actIn(window.pid, { ...action, key, instance });
   }
 

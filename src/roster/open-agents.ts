@@ -178,8 +178,8 @@ export class OpenAgents implements Disposable {
 }
 
 /** An agent has an id for its conversation from the start, but can resume it only once it has had a prompt. */
-function hasHistory({ toldAt, contextTokens, title, conversationName }: AgentRecord): boolean {
-  return Boolean(toldAt.prompt ?? contextTokens ?? (title && !conversationName));
+function hasHistory({ toldAt, contextTokens, conversation }: AgentRecord): boolean {
+  return Boolean(toldAt.prompt ?? contextTokens ?? conversation?.isResumed);
 }
 
 /** A name from the command line may be an alias that says more, so it stands until the user changes the model. */

@@ -33,7 +33,8 @@ export interface AskParts {
 const maxQuestions = 10;
 
 export function questionsOf(record: AgentRecord): Pending[] {
-  return openQuestions(record).map(({ id, text, options }) => ({
+  const awaitedFirst = openQuestions(record).sort((a, b) => Number(b.isAwaited) - Number(a.isAwaited));
+  return awaitedFirst.map(({ id, text, options }) => ({
     id,
     request: {
       kind: 'questions',
@@ -73,7 +74,8 @@ export async function askUser(
       disposeAll(subscriptions);
       resolve(find(roster, key, id)?.reply);
     };
-    const look = (): unknown => find(roster, key, id)?.reply && end();
+    // Its row may leave for a reload or for another window, where the next call finds the question.
+    const look = (): unknown => (!roster.get(key) || find(roster, key, id)?.reply) && end();
     const subscriptions = [roster.onDidChange(look), clock.after(ms, end)];
     signal.addEventListener('abort', end, { once: true });
     look();

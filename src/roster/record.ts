@@ -88,6 +88,8 @@ export interface UserQuestion {
 export interface QueuedMessage {
   readonly text: string;
   readonly at: number;
+  /** `held`: the user has been in the agent's tab since, and must agree before it is sent. */
+  readonly stage?: 'held' | 'agreed';
 }
 
 /** What is known about the agent in one terminal, or in one tmux pane of it. Only `reduce` makes the next one. */
@@ -122,7 +124,12 @@ export interface AgentRecord extends Place {
   readonly expected?: { readonly at: number; readonly until: number };
 
   /** `folder` is where the conversation began, which is where it resumes. */
-  readonly conversation?: { readonly id: string; readonly at: number; readonly folder?: string };
+  readonly conversation?: {
+    readonly id: string;
+    readonly at: number;
+    readonly folder?: string;
+    readonly isResumed?: boolean;
+  };
   readonly conversationName?: string;
   readonly transcript?: string;
   /** Its whole last answer, from whichever turn gave one. */

@@ -86,7 +86,12 @@ export class Requests implements Disposable {
     });
   }
 
-  /** The agent's own requests come first, since it can do nothing until they are answered. */
+  /** The one that its row shows. An earlier question must not hide a prompt that only its terminal can answer. */
+  firstOf(record: AgentRecord): Pending | undefined {
+    return (record.phase === 'needs_you' ? this.heldFor(record.key) : this.pendingOf(record))[0];
+  }
+
+  /** Those that hold the agent up come first. */
   pendingOf(record: AgentRecord): Pending[] {
     return [...this.heldFor(record.key), ...questionsOf(record)];
   }

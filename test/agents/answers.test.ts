@@ -140,8 +140,9 @@ describe('an answer', () => {
     const source = `const { id } = JSON.parse(fs.readFileSync(0, 'utf8'));
       fs.writeFileSync(path.join(process.argv[1], id), String(process.pid));
       if (id === 'allowed') console.log('{"is":"allow"}'); else setInterval(() => {}, 1000);`;
-    const relay = new AnswerRelay({ command: process.execPath, args: ['-e', source, folder] }, (url) =>
-      posted.push(url),
+    const relay = new AnswerRelay(
+      { command: process.execPath, args: ['-e', source, folder] },
+      (url) => posted.push(url) === 1 && { error: 'Not now' },
     );
     for (const id of ['automatic', 'allowed', 'replied', 'dropped'])
       relay.take('permission.asked', { id, sessionID: id });
@@ -151,7 +152,10 @@ describe('an answer', () => {
     );
     relay.take('permission.replied', { requestID: 'replied' });
     relay.take('session.status', { sessionID: 'dropped', status: { type: 'idle' } });
-    await waitFor('the hooks to end', () => !pids.some(isRunning) && posted.length > 0);
-    assert.deepEqual([posted, existsSync(join(folder, 'automatic'))], [['/permission/allowed/reply'], false]);
+    await waitFor('the hooks to end', () => !pids.some(isRunning) && posted.length > 1);
+    assert.deepEqual(
+      [posted, existsSync(join(folder, 'automatic'))],
+      [Array(2).fill('/permission/allowed/reply'), false],
+    );
   });
 });

@@ -171,6 +171,31 @@ describe('alerts, the key and Send to Agent', () => {
       .waitFor({ state: 'hidden' });
   });
 
+  it('queue a message from the editor, and hold it only if the user has been in the tab since', async () => {
+    await launch();
+    for (const visits of [false, true]) {
+      const working = gate();
+      const [first, second] = [script(working.step), script()];
+      await window.page.locator('.xterm:visible').click();
+      await tell(first.prompt);
+      await first.request(0);
+      await editing('queued.txt', 'text');
+      await press(keys.send);
+      await window.answer('Send queued.txt', second.prompt);
+      await window.row(`Queued: ${second.prompt}`).waitFor();
+      if (visits) await window.page.locator('.xterm:visible').click({ delay: 1_200 });
+      working.open();
+      if (visits)
+        await window
+          .toast('waits for your word')
+          .getByRole('button', { name: 'Send Queued Message' })
+          .click();
+      await second.request(0);
+      await window.rowIn('finished', '.*').waitFor();
+      await window.command('notifications.clearAll');
+    }
+  });
+
   it('send a selection, a file, a problem and a failed command, each with a line', async () => {
     await launch();
     const send = async (title) => {

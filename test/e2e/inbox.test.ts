@@ -131,7 +131,7 @@ describe('the inbox, with agents in one window and the user in another', () => {
     await shot('inbox-question');
     await a.choose('Which colour?', 'Blue');
     await a.choose('Which size?', 'Other…');
-    await a.answer('Which size?', 'Huge');
+    await a.answer('to confirm', 'Huge');
     assert.match((await played.request(1)).conversation, /Which colour\?\W+Blue\W+Which size\?\W+Huge/);
     await finished(played);
 
@@ -151,7 +151,7 @@ describe('the inbox, with agents in one window and the user in another', () => {
     await a.page.locator('.tab', { hasText: 'Plan.md' }).waitFor({ state: 'hidden' });
   });
 
-  it('shows an edit as a diff, and takes the answer after that window has reloaded', async () => {
+  it('shows an edit as a diff, and takes the answer after both windows have reloaded', async () => {
     await start('claude');
     const path = inB('notes.txt');
     writeFileSync(path, `${'line\n'.repeat(12)}old words\n`);
@@ -163,6 +163,10 @@ describe('the inbox, with agents in one window and the user in another', () => {
     await b.reload();
     await b.setFocus(false);
     await waitFor('the request', async () => (await listed())[0].request.startsWith('Asks to edit'));
+    await a.command('termspan.answerAgent');
+    await a.choose('asks to edit', 'Read It First');
+    await a.reload();
+    await asks(/Asks to edit notes.txt/);
     await a.command('termspan.answerAgent');
     await a.page.locator('.monaco-diff-editor .editor.modified', { hasText: /new\s\$&\swords/ }).waitFor();
     await shot('inbox-diff');
@@ -303,7 +307,9 @@ describe('the inbox, with agents in one window and the user in another', () => {
     const waiting = agent.call('ask_user', { id: first.id });
     await asks(/Which branch/);
     await a.row('Asks: Which branch?').click();
-    await a.answer('Which branch?', 'main');
+    await a.page.locator('.monaco-editor', { hasText: 'branch?' }).waitFor();
+    await a.choose('Which branch?', 'Type an Answer…');
+    await a.answer('to confirm', 'main');
     assert.deepEqual(await waiting, { answered: true, answer: 'main', id: first.id });
     await a.counter().waitFor({ state: 'hidden' });
 

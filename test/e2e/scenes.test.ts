@@ -193,15 +193,11 @@ describe('each agent, typed by its name after Set Up', () => {
       });
       await window.reset();
       // Resume lists it from the agent's own files too. OpenCode has the model name it, and Codex may.
-      await waitFor('its entry', async () => {
-        rmSync(join(shared.editor.profile.home, '.termspan', 'conversations.json'), { force: true });
-        await window.command('termspan.resumeAgent', id);
-        const list = window.picker('Resume a Conversation');
-        await list.locator('.monaco-progress-container.done').waitFor({ state: 'attached' });
-        const entries = await list.locator('.monaco-list-row').allInnerTexts();
-        await window.page.keyboard.press('Escape');
-        return entries.some((text) => new RegExp(`(${first.prompt}|Finished)[^]*project · ${name}`).test(text));
-      });
+      rmSync(join(shared.editor.profile.home, '.termspan', 'conversations.json'), { force: true });
+      await window.command('termspan.resumeAgent', id);
+      const hasText = new RegExp(`(${first.prompt}|Finished).*just now.*project · ${name}`);
+      await window.picker('Resume a Conversation').locator('.monaco-list-row', { hasText }).first().waitFor();
+      await window.page.keyboard.press('Escape');
       await window.command('termspan.continueAgent', id);
       await window.maximisePanel();
       await connected(ready);

@@ -125,7 +125,7 @@ describe('the inbox', () => {
       { type: 'send', text: 'Hello', isAgreed: false },
       { type: 'rename', title: 'Name' },
       { type: 'mute', muted: true },
-      ...['interrupt', 'close', 'dismiss', 'unqueue', 'explain'].map((type) => ({ type })),
+      ...['interrupt', 'close', 'dismiss', 'release', 'unqueue', 'explain'].map((type) => ({ type })),
     ];
     const alert = {
       key: 'k',

@@ -50,6 +50,7 @@ describe('the agents to restore', () => {
     const say = await first.start(102, 'claude -m first', { prompt: 'Other', model: 'first' });
     await say('Stop', { model: 'changed' });
     await first.start(103, 'claude');
+    first.roster.dispatch('t3', { type: 'renamed', title: 'Unused', by: 'user' });
     assert.deepEqual(await first.open.ended(), []);
     const ended = await (await restart(first)).open.ended();
     assert.deepEqual(
@@ -71,7 +72,7 @@ describe('the agents to restore', () => {
           '/project',
         ],
         ['Other', 'c102', 'changed', undefined, undefined, '/project'],
-        [undefined, undefined, undefined, undefined, undefined, '/project'],
+        ['Unused', undefined, undefined, undefined, undefined, '/project'],
       ],
     );
     assert.doesNotMatch(JSON.stringify(ended), /secret/);

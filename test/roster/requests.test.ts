@@ -145,6 +145,16 @@ describe('what the user answers from the inbox', () => {
       assert.deepEqual(roster.all(), []);
     });
 
+    it('hides neither a later one that is awaited, nor a prompt in the terminal, and ends when its row leaves', async () => {
+      const { id: old } = await ask({ question: 'Old?' }, { ms: 1 });
+      const asked = ask({ question: 'New?' });
+      await waitFor('the new one', () => requests.firstOf(roster.get('t1')).id !== old);
+      await window.hook('PermissionRequest', { tool_name: 'Bash' });
+      assert.equal(requests.firstOf(roster.get('t1')), undefined);
+      roster.handOver('t1');
+      assert.match((await Promise.race([asked, systemClock.sleep(1_000)])).note, /call again/);
+    });
+
     it('is refused past the tenth', async () => {
       for (let n = 0; n < 10; n++) await ask({ question: `${n}?` }, { ms: 1 });
       await assert.rejects(ask({ question: 'More?' }), /10 of your questions/);

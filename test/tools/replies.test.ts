@@ -21,12 +21,13 @@ describe("the user's own message", () => {
     const { terminals, processes, clock } = editor;
     ({ roster } = rosterIn({ processes, clock, shellOf: (id) => terminals.get(id) }));
     const recorder = new Recorder(terminals, true);
-    user = { agrees: true, asked: 0, told: [] };
+    user = { hadKeyboard: false, asked: 0, told: [] };
     replies = new Replies({
       ...{ terminals, roster, recorder, activity: new TerminalActivity(terminals, recorder) },
       registry: () => new Registry(),
       messages: { inTurn: (_tracked, action) => action() },
-      mayJoinDraft: async () => (user.asked++, user.agrees),
+      hadKeyboardSince: () => user.hadKeyboard,
+      holdsBack: () => user.asked++,
       undelivered: (_record, { text }, why) => user.told.push(`${text}: ${why}`),
     });
     afterTest(() => replies.dispose());
@@ -73,21 +74,51 @@ describe("the user's own message", () => {
     assert.equal(user.asked, 0);
   });
 
-  it('is given back if a draft may have been typed since and the user says no, or the agent exits', async () => {
+  it('is held if the user may have typed a draft since, until they agree or send another', async () => {
     await start('claude', 'running');
-    await replies.send('t100', 'one');
     terminal.show();
-    user.agrees = false;
+    await replies.send('t100', 'one');
     await reports('finished');
-    await waitFor('the notice', () => user.told[0]);
-    await reports('running');
-    await replies.send('t100', 'two');
-    roster.dispatch('t100', { type: 'exited' });
-    await waitFor('the notice', () => user.told[1]);
-    editor.processes.all.get(terminal.pid).foreground = terminal.pid;
-    await assert.rejects(replies.send('t100', 'rm -rf x'), /has exited/);
-    assert.deepEqual([user.told, terminal.typed], [['one: you did not send it.', 'two: it has exited.'], []]);
+    await typed(pasted('one'));
+    user.hadKeyboard = true;
+    for (const agree of [() => replies.release('t100'), () => replies.send('t100', 'more')]) {
+      [terminal.typed.length, user.asked] = [0, 0];
+      await reports('running');
+      await replies.send('t100', 'two');
+      await reports('finished');
+      await waitFor('the call', () => user.asked === 1);
+      assert.deepEqual(terminal.typed, []);
+      await agree();
+      await typed(pasted('two'));
+    }
   });
+
+  it('does not go into a menu of the agent', async () => {
+    await start('claude', 'finished');
+    const is = (activity) =>
+      roster.dispatch('t100', {
+        type: 'reported',
+        reports: [{ source: 'status', at: editor.clock.now(), activity }],
+      });
+    is('inMenu');
+    assert.deepEqual([(await replies.send('t100', 'one')).is, terminal.typed], ['queued', []]);
+    await editor.pass(100);
+    is('idle');
+    await typed(pasted('one'));
+  });
+
+  for (const [what, end] of Object.entries({
+    'its agent exits': () => roster.dispatch('t100', { type: 'exited' }),
+    'its tab closes': () => roster.release('t100', false),
+  }))
+    it(`is given back when ${what}, and never reaches the shell`, async () => {
+      await start('claude', 'running');
+      await replies.send('t100', 'one');
+      end();
+      editor.processes.all.get(terminal.pid).foreground = terminal.pid;
+      await assert.rejects(replies.send('t100', 'rm -rf x'), /has exited|has closed/);
+      assert.deepEqual([user.told, terminal.typed], [['one: it has ended.'], []]);
+    });
 
   it('needs their word for an agent whose state is unknown, which gets it as one line', async () => {
     await start('mine');
@@ -154,7 +185,12 @@ describe('a request, as the user reads it', () => {
   it('gets a page if a dialog would cut it, with nothing invisible', async () => {
     assert.equal(await pageFor(call('make\nls'), 'It'), undefined);
     const { text } = await pageFor(call(`${'x\n'.repeat(2_000)}\trm\u202e`), 'It');
-    assert.ok(text.startsWith('It\n') && text.endsWith(`${'x\n'.repeat(2_000)}\trm\\u202e\n`));
+    assert.ok(text.startsWith('It\n') && text.endsWith(`${'x\n'.repeat(2_000)}\trm\\u202e\n⟦end⟧\n`));
+    const long = (await pageFor(call(`${'echo x && '.repeat(50)}rm`), 'It')).text;
+    assert.ok(
+      long.split('\n').every(({ length }) => length <= 81) &&
+        long.replaceAll('↩\n', '').includes(`${'echo x && '.repeat(50)}rm`),
+    );
   });
 
   it('is a diff of the whole file, as people save it, or of the replaced text if the file does not hold that', async () => {
@@ -167,8 +203,10 @@ describe('a request, as the user reads it', () => {
       name: 'a.txt',
       before: `${lead}one\ntwo two\n`,
       text: `${lead}$& two\n`,
+      caution: undefined,
     });
     assert.equal((await edit('two', { isEverywhere: true })).text, `${lead}one\n$& $&\n`);
+    assert.match((await edit('one', { to: '  one' })).caution, /indentation/);
     assert.deepEqual(applied('other', [{ from: 'a', to: 'b' }]), ['a', 'b']);
     writeFileSync(path, Buffer.of(0xff));
     assert.match((await pageFor({ kind: 'write', path, text: '' }, '')).before, /file exists/);

@@ -43,7 +43,9 @@ export class AnswerRelay {
     const ended = new AbortController();
     const relay = async (): Promise<void> => {
       const reply = await this.ask({ ...event, type }, ended.signal);
-      if (reply && !ended.signal.aborted) await this.post(...postFor(type, id, reply));
+      if (!reply || ended.signal.aborted) return;
+      // An answer that OpenCode did not take leaves the request open, so the user is shown it again.
+      if (asObject(await this.post(...postFor(type, id, reply))).error) await relay();
     };
     const timer = setTimeout(() => void relay().catch(() => undefined), settleMs);
     const end = (): void => {

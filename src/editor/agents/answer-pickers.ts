@@ -58,14 +58,18 @@ export async function answerTo(title: string, question: Question): Promise<strin
     const words = await type(title, text, true);
     return words === undefined ? undefined : [words];
   };
-  if (options.length === 0) return ownWords();
   const items: Item<{ label: string } | 'words' | 'decline'>[] = options.map(({ label, description }) => ({
     label: inert(label),
     detail: description && inert(description),
     value: { label },
   }));
-  if (takesText) items.push({ label: '$(edit) Other…', value: 'words', isHarmless: true });
-  if (!isMultiple) items.push({ label: '$(circle-slash) Decline to Answer', value: 'decline' });
+  if (takesText)
+    items.push({
+      label: options.length > 0 ? '$(edit) Other…' : '$(edit) Type an Answer…',
+      value: 'words',
+      isHarmless: true,
+    });
+  items.push({ label: '$(circle-slash) Decline to Answer', value: 'decline' });
   // The title stays while the user types, and a screen reader speaks the placeholder.
   const chosen = await pick(`${title} ${plainLine(text)}`, plainLine(text), items, isMultiple);
   if (!chosen) return undefined;

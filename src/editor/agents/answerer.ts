@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Question, Reply, Request } from '../../agents/request';
 import { withoutLinks } from '../../base/editor-text';
+import { messageOf } from '../../base/errors';
 import { can, type Card, inOrderOfNeed } from '../../roster/card';
 import type { Inbox } from '../../roster/inbox';
 import { legible, quoted } from '../../tools/confirm/legible';
@@ -9,7 +10,7 @@ import type { Dialogs } from '../dialogs';
 import { remark, warn } from '../notices';
 import { answerTo, pick, type } from './answer-pickers';
 import { RequestPages } from './request-pages';
-import type { Sender } from './sender';
+import { offerCopy, type Sender } from './sender';
 import type { Visits } from './visits';
 
 interface Parts {
@@ -48,16 +49,21 @@ export class Answerer implements vscode.Disposable {
 
   async give(card: Card, id: string, reply: Reply): Promise<void> {
     const { inbox, sender } = this.parts;
-    const isListed = inbox.card(card.key) !== undefined;
-    const { is } = isListed ? await inbox.act(card, { type: 'answer', id, reply }) : { is: 'late' };
     const who = quoted(card.label);
-    if (is === 'late')
-      return warn(`Nothing was done: that request of ${who} has been answered or has ended.`);
-    if (is !== 'kept' || reply.is !== 'answers') return remark(`Your answer went to ${who}.`);
+    const result = await inbox.act(card, { type: 'answer', id, reply }).catch(messageOf);
+    const words = reply.is === 'answers' ? reply.answers.join('\n') : reply.is === 'deny' && reply.reason;
+    if (typeof result === 'string' || result.is === 'late') {
+      const problem =
+        typeof result === 'string'
+          ? result
+          : `Nothing was done: that request of ${who} has been answered or has ended.`;
+      return words ? offerCopy(problem, words) : warn(problem);
+    }
+    if (result.is !== 'kept' || reply.is !== 'answers') return remark(`Your answer went to ${who}.`);
     const text = `${who} is not waiting just now. It gets your answer if it asks for it again.`;
     const offer = can.reply(card) ? ['Send It as a Message'] : [];
     if (await vscode.window.showInformationMessage(withoutLinks(text), ...offer))
-      await sender.reply(card, `My answer to your question is: ${reply.answers.join(', ')}`);
+      await sender.reply(card, `My answer to your question is: ${words}`);
   }
 
   dispose(): void {
@@ -77,7 +83,7 @@ export class Answerer implements vscode.Disposable {
             [buttons.show, buttons.explain],
             [buttons.allow, buttons.deny],
           )
-        : await pickButton(heading);
+        : await pickButton(heading, page?.caution);
     if (pressed === buttons.explain) {
       const reason = await type('Deny', 'Tell the agent why, or what to do instead.', false);
       return reason === undefined ? undefined : { is: 'deny', reason: reason || undefined };
@@ -104,7 +110,10 @@ export class Answerer implements vscode.Disposable {
   }
 }
 
-async function pickButton(title: string): Promise<string | undefined> {
+async function pickButton(
+  title: string,
+  caution = 'The whole request is open in the editor.',
+): Promise<string | undefined> {
   const items = [
     {
       label: 'Read It First',
@@ -115,7 +124,7 @@ async function pickButton(title: string): Promise<string | undefined> {
     ...[buttons.allow, buttons.deny].map((label) => ({ label, value: label })),
     ...[buttons.explain, buttons.show].map((label) => ({ label, value: label, isHarmless: true })),
   ];
-  return (await pick<string | undefined>(title, 'The whole request is open in the editor.', items))?.[0];
+  return (await pick<string | undefined>(title, caution, items))?.[0];
 }
 
 async function answersTo(title: string, questions: Question[]): Promise<Reply | undefined> {

@@ -5,7 +5,7 @@ import type { Terminals } from '../../terminals/terminals';
 import type { Panes } from '../../tools/ports/panes';
 import { Sight } from './sight';
 
-/** No event tells that the user has clicked into the active terminal, so one with news is looked at this often. */
+/** No event tells that the user has clicked into the active terminal, so one with news or a queued message is looked at this often. */
 const lookMs = 500;
 
 /** Whether the user is at this window, and has touched it within the last minute or so. */
@@ -16,6 +16,8 @@ export class Attention implements vscode.Disposable {
   private readonly sight = new Sight();
   /** The active terminal stays so while the user edits a file beside it. */
   private isEditing = false;
+  /** When the active terminal last had the keyboard, as far as that was looked at. */
+  private keyboardAt = Date.now();
   private timer?: vscode.Disposable;
   private readonly subscriptions: vscode.Disposable[];
 
@@ -32,6 +34,7 @@ export class Attention implements vscode.Disposable {
       }),
       vscode.window.onDidChangeActiveTerminal(() => {
         this.isEditing = false;
+        this.keyboardAt = Date.now();
         void this.arrive();
       }),
       vscode.window.onDidChangeWindowState(() => isUserHere() && this.arrive()),
@@ -56,6 +59,11 @@ export class Attention implements vscode.Disposable {
   async rowInFront(): Promise<AgentRecord | undefined> {
     for (const row of this.inActive()) if (await this.isInFront(row)) return row;
     return undefined;
+  }
+
+  /** It is known only while a message is queued for the active terminal's agent. */
+  hadKeyboardSince(at: number): boolean {
+    return this.keyboardAt > at;
   }
 
   /** The user has been taken to it. */
@@ -86,7 +94,8 @@ export class Attention implements vscode.Disposable {
   }
 
   private watch(): void {
-    if (this.timer || !isUserHere() || !this.inActive().some(({ unread }) => unread)) return;
+    if (this.timer || !isUserHere() || !this.inActive().some(({ unread, queued }) => unread ?? queued))
+      return;
     this.timer = this.terminals.clock.after(lookMs, () => {
       void this.lookForUser().finally(() => {
         this.timer = undefined;
@@ -96,6 +105,8 @@ export class Attention implements vscode.Disposable {
   }
 
   private async lookForUser(): Promise<void> {
-    if (await this.sight.hasKeyboard()) await this.arrive();
+    const hasKeyboard = await this.sight.hasKeyboard();
+    if (hasKeyboard !== false) this.keyboardAt = Date.now();
+    if (hasKeyboard) await this.arrive();
   }
 }

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { Account } from '../../agents/subject';
-import { withoutLinks } from '../../base/editor-text';
 import type { Log } from '../../base/log';
 import type { Git } from '../../git/git';
 import type { Action, ActionResult } from '../../roster/actions';
@@ -34,7 +33,7 @@ import { toastHost } from './toasts';
 import { AgentsView, isRow } from './view';
 import { Visits } from './visits';
 
-export interface InboxNeeds extends Omit<ReplyParts, 'mayJoinDraft' | 'undelivered'> {
+export interface InboxNeeds extends Omit<ReplyParts, 'hadKeyboardSince' | 'holdsBack' | 'undelivered'> {
   own: <T extends vscode.Disposable>(part: T) => T;
   others: OtherWindows;
   conversations: Conversations;
@@ -66,6 +65,9 @@ export interface InboxParts {
 /** The agents of a window that has just closed can take a few seconds to end. */
 const secondLookMs = 5_000;
 
+const heldBack =
+  'Your queued message waits for your word: anything that you have typed in its tab would go along.';
+
 /** Builds the Agents view, and all that the user does from it. */
 export function buildInbox(needs: InboxNeeds): InboxParts {
   const { own, roster, terminals, others, dialogs, panes } = needs;
@@ -91,7 +93,20 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
   );
   const attention = own(new Attention(terminals, roster, panes));
   const visits = new Visits({ terminals, roster, inbox, attention, panes });
-  const replies = own(new Replies({ ...needs, mayJoinDraft, undelivered }));
+  const replies = own(
+    new Replies({
+      ...needs,
+      undelivered,
+      hadKeyboardSince: (at) => attention.hadKeyboardSince(at),
+      holdsBack: (record) =>
+        void alerts.called(record, {
+          key: record.key,
+          heading: record.title ?? record.name,
+          message: heldBack,
+          level: 'warning',
+        }),
+    }),
+  );
   const performing = { ...needs, requests, replies, visits, toast };
   const sender = new Sender(inbox, dialogs);
   const answerer = own(new Answerer({ inbox, visits, dialogs, sender }));
@@ -138,11 +153,6 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
       goBack: () => visits.goBack().catch(complain),
     },
   };
-}
-
-async function mayJoinDraft({ title, name }: AgentRecord): Promise<boolean> {
-  const text = `${quoted(title ?? name)} is ready for your queued message. Anything that you have typed in its tab goes along.`;
-  return (await vscode.window.showInformationMessage(withoutLinks(text), 'Send')) !== undefined;
 }
 
 function undelivered({ title, name }: AgentRecord, { text }: { text: string }, why: string): void {

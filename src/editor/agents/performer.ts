@@ -91,6 +91,9 @@ async function onRow(
     case 'mute':
       roster.dispatch(key, { type: 'muted', muted: action.muted });
       break;
+    case 'release':
+      replies.release(key);
+      break;
     case 'unqueue':
       roster.dispatch(key, { type: 'queued', messages: [] });
       break;

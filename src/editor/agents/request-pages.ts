@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Inbox } from '../../roster/inbox';
 import type { Page } from '../../tools/confirm/request-text';
@@ -6,8 +7,8 @@ export const requestScheme = 'termspan-request';
 
 /** Shows a long request, a plan or an edit in a read-only tab, which closes when the request has ended. */
 export class RequestPages implements vscode.Disposable {
-  /** By the request's id, which is the query of its pages' addresses. */
-  private readonly pages = new Map<string, Page & { key: string }>();
+  /** By the query of their addresses. Each opening has its own, since the editor keeps what it has read of one. */
+  private readonly pages = new Map<string, Page & { key: string; id: string }>();
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(private readonly inbox: Inbox) {
@@ -18,18 +19,22 @@ export class RequestPages implements vscode.Disposable {
           return (fragment ? page?.before : page?.text) ?? 'This request has ended.';
         },
       }),
-      inbox.onDidChange(() => this.closeEnded()),
+      inbox.onDidChange(() => this.forget(({ key, id }) => inbox.card(key)?.request?.id !== id)),
     ];
+    // A reload leaves the tabs, and not their content.
+    this.closeForgotten();
   }
 
   /** The key of the agent whose request the user is reading. */
   inFront(): string | undefined {
-    return this.pages.get(idOf(vscode.window.tabGroups.activeTabGroup.activeTab) ?? '')?.key;
+    return this.pages.get(queryOf(vscode.window.tabGroups.activeTabGroup.activeTab) ?? '')?.key;
   }
 
   async open(key: string, id: string, page: Page): Promise<void> {
-    this.pages.set(id, { ...page, key });
-    const uri = vscode.Uri.from({ scheme: requestScheme, path: `/${page.name}`, query: id });
+    const query = randomUUID();
+    this.forget((earlier) => earlier.id === id);
+    this.pages.set(query, { ...page, key, id });
+    const uri = vscode.Uri.from({ scheme: requestScheme, path: `/${page.name}`, query });
     // A preview would take the place of the user's own.
     const options = { preview: false };
     if (page.before === undefined) await vscode.window.showTextDocument(uri, options);
@@ -47,20 +52,21 @@ export class RequestPages implements vscode.Disposable {
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
-  private closeEnded(): void {
+  private forget(isOver: (page: { key: string; id: string }) => boolean): void {
+    const over = [...this.pages].filter(([, page]) => isOver(page));
+    for (const [query] of over) this.pages.delete(query);
+    if (over.length > 0) this.closeForgotten();
+  }
+
+  private closeForgotten(): void {
     const { tabGroups } = vscode.window;
-    for (const [id, { key }] of this.pages) {
-      if (this.inbox.card(key)?.request?.id === id) continue;
-      this.pages.delete(id);
-      void tabGroups.close(
-        tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => idOf(tab) === id),
-        true,
-      );
-    }
+    const isForgotten = (query: string | undefined): boolean => query !== undefined && !this.pages.has(query);
+    const tabs = tabGroups.all.flatMap((group) => group.tabs).filter((tab) => isForgotten(queryOf(tab)));
+    if (tabs.length > 0) void tabGroups.close(tabs, true);
   }
 }
 
-function idOf(tab: vscode.Tab | undefined): string | undefined {
+function queryOf(tab: vscode.Tab | undefined): string | undefined {
   const input = tab?.input;
   if (input instanceof vscode.TabInputText && input.uri.scheme === requestScheme) return input.uri.query;
   return input instanceof vscode.TabInputTextDiff && input.modified.scheme === requestScheme

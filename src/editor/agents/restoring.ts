@@ -119,11 +119,11 @@ export class Restoring implements vscode.Disposable {
     try {
       const { launch, carried } = relaunchOf(agent, starter);
       const detail = `${launch.agent.title} is set up with ${carried}, which turns its permission checks off.`;
-      if (
-        carried &&
-        (await dialogs.choose(`Restore ${who}?`, detail, ['Skip It', 'Not Now'], ['Restore'])) !== 'Restore'
-      )
-        return;
+      const pressed = carried
+        ? await dialogs.choose(`Restore ${who}?`, detail, ['Not Now', 'Skip It'], ['Restore'])
+        : 'Restore';
+      if (pressed === 'Skip It') return;
+      if (pressed !== 'Restore') return await openAgents.putBack({ ...agent, isOffered: true });
       await starter.open(launch);
       if (agent.unchecked && !carried)
         warn(`${who} ran with ${agent.unchecked}. It is back without that, so it asks for permission.`);

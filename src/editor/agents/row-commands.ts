@@ -47,6 +47,11 @@ export function rowCommands({
       if (is === 'unraised') inform(`It has been opened in the window "${name}".`);
     }),
     replyToAgent: onRow('Reply to Agent', can.reply, (card) => sender.reply(card)),
+    sendHeldMessage: onRow(
+      'Send Queued Message Now',
+      ({ isHolding }) => isHolding,
+      (card) => inbox.act(card, { type: 'release' }),
+    ),
     cancelMessages: onRow(
       'Cancel Queued Messages',
       ({ queued }) => queued.length,

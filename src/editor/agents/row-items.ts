@@ -61,9 +61,9 @@ export function lineItem(card: Card, { is, text, whole }: Line): vscode.TreeItem
     case 'queued':
       return {
         label: '',
-        description: `Queued: ${plainLine(text)}`,
-        tooltip: `It gets this at its next input prompt:\n${text}`,
-        contextValue: 'line queued',
+        description: `${card.isHolding ? 'Held' : 'Queued'}: ${plainLine(text)}`,
+        tooltip: `It gets this ${card.isHolding ? 'once you agree' : 'at its next input prompt'}:\n${text}`,
+        contextValue: card.isHolding ? 'line queued held' : 'line queued',
       };
     case 'showing':
       return {

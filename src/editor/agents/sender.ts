@@ -74,12 +74,14 @@ export class Sender {
       ['Keep It Back', 'Not Now'],
       ['Send'],
     );
-    if (pressed === 'Send') await this.deliver(card, text, true);
+    await (pressed === 'Send'
+      ? this.deliver(card, text, true)
+      : offerCopy(`Nothing was sent to ${who}.`, text));
   }
 }
 
 /** What the user has written is not lost with a message that could not be sent. */
 export async function offerCopy(problem: string, text: string): Promise<void> {
-  if (await vscode.window.showErrorMessage(withoutLinks(problem), 'Copy Message'))
+  if (await vscode.window.showWarningMessage(withoutLinks(problem), 'Copy My Text'))
     await vscode.env.clipboard.writeText(text);
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { setting } from '../settings/reader';
 
 /** The task types in package.json whose `when` clauses are these questions. They cannot see `terminalFocus`. */
 const probes = { hasKeyboard: 'termspan-terminal-focus', isPanelOpen: 'termspan-terminal-panel' };
@@ -33,8 +34,8 @@ export class Sight implements vscode.Disposable {
   }
 
   private async holds(type: string): Promise<boolean | undefined> {
-    // There, asking for tasks would ask the user for trust.
-    if (!vscode.workspace.isTrusted) return undefined;
+    // In an untrusted workspace the editor would ask for trust, and with that setting it asks no provider.
+    if (!vscode.workspace.isTrusted || setting('task.autoDetect') === 'off') return undefined;
     const answer = this.queue.then(() => withinTime(this.probe(type)));
     this.queue = answer;
     return answer;

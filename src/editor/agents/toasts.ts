@@ -55,9 +55,11 @@ function forOne(parts: Parts, alert: Alert): Toast {
     return now ? visits.goTo(now) : remark('That agent is no longer listed.');
   };
   const buttons: Toast['buttons'] = card && card.place !== 'outside' ? [['Show', goThere]] : [];
+  if (card?.isHolding) buttons.push(['Send Queued Message', () => inbox.act(card, { type: 'release' })]);
   if (alert.event !== 'needs_you' || !card?.request?.id) return { ...alert, heading, buttons };
-  const direct = directAnswers(card);
   const { id } = card.request;
+  // An earlier question of the same agent may still come first.
+  const direct = (alert.request ?? id) === id ? directAnswers(card) : undefined;
   const shownAt = Date.now();
   // A toast can appear under a click that was meant for what lay there.
   const answer = (reply: Reply): unknown =>

@@ -97,6 +97,7 @@ export const declarations = {
   'terminal.integrated.profiles.windows': terminalProfiles,
   'terminal.integrated.tabs.allowAgentCliTitle': anyone(isTrue),
   'terminal.integrated.tabs.title': anyone(String),
+  'task.autoDetect': anyone(asIs),
   'python.terminal.activateEnvironment': anyone(asIs),
   'python-envs.terminal.autoActivationType': anyone(asIs),
   'editor.fontFamily': { setBy: 'user', resolve: ({ preset }) => String(preset) },

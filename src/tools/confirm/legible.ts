@@ -15,9 +15,14 @@ const ownMarks = /[⟦⟧⏎↩]/g;
 const gap = /[\n\t ]{3,}/g;
 const maxGapChars = 24;
 
+/** Nothing in it is invisible, and no blank space pushes a part out of sight. */
+export function spelledInFull(text: string): string {
+  return text.replace(unseen, spell).replace(ownMarks, spell).replace(gap, closeGap);
+}
+
 /** Text that the user must judge, as a dialog can show it: nothing is invisible, and a cut or a length comes first. */
 export function legible(text: string): string {
-  const spelled = text.replace(unseen, spell).replace(ownMarks, spell).replace(gap, closeGap);
+  const spelled = spelledInFull(text);
   const lines = spelled.split('\n');
   const chars = [...(lines.length > maxLines ? lines.join(' ⏎ ') : spelled)];
   const shown = chars.slice(0, maxChars).join('');

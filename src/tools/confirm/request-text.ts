@@ -2,18 +2,21 @@
 import type { Question, Replacement, Request } from '../../agents/request';
 import { plainLine, spelledOut } from '../../base/text';
 import { readText } from '../../system/files';
-import { isWholeInDialog, legible } from './legible';
+import { isWholeInDialog, legible, spelledInFull } from './legible';
 
 /** What opens in the editor: a text, or with `before` a diff. `name` gives it its language. */
 export interface Page {
   name: string;
   text: string;
   before?: string;
+  /** What the user must know beside it. */
+  caution?: string;
 }
 
 /** A picker shows this much of a line. */
 const pickerChars = 80;
 const toastChars = 300;
+const pageChars = 80;
 /** The picker covers this many lines at the top of the editor. */
 const coveredLines = 8;
 const clearOfPicker = '\n'.repeat(coveredLines);
@@ -45,7 +48,7 @@ export async function pageFor(request: Request, heading: string): Promise<Page |
   });
   switch (request.kind) {
     case 'call':
-      return isWholeInDialog(request.text) ? undefined : page('Request.txt', request.text);
+      return isWholeInDialog(request.text) ? undefined : page('Request.txt', folded(request.text));
     case 'plan':
       return page('Plan.md', request.text);
     case 'patch':
@@ -53,7 +56,7 @@ export async function pageFor(request: Request, heading: string): Promise<Page |
     case 'questions':
       return request.questions.every(isWholeInPicker)
         ? undefined
-        : page('Question.txt', request.questions.map(inFull).join('\n\n'));
+        : page('Question.txt', folded(request.questions.map(inFull).join('\n\n')));
     case 'write':
       return diff(request.path, await currentText(request.path), request.text);
     case 'edit':
@@ -82,7 +85,25 @@ function diff(path: string, before: string, after: string): Page {
   const top = (text: string): string => text.split('\n', coveredLines).join('\n');
   const lead =
     top(before) === top(after) ? '' : `The file begins at line ${coveredLines + 1} here.${clearOfPicker}`;
-  return { name, before: lead + spelledKeepingTabs(before), text: lead + spelledKeepingTabs(after) };
+  return {
+    name,
+    before: lead + spelledKeepingTabs(before),
+    text: lead + spelledKeepingTabs(after),
+    caution: cautionFor(before, after),
+  };
+}
+
+/** At its default settings the editor marks no change of the spaces at a line's ends. */
+function cautionFor(before: string, after: string): string | undefined {
+  const [old, now] = [new Set(before.split('\n')), new Set(after.split('\n'))];
+  const gone = new Set([...old].filter((line) => !now.has(line)).map((line) => line.trim()));
+  const isIndented = [...now].some((line) => !old.has(line) && gone.has(line.trim()));
+  return isIndented ? 'It changes indentation too, which the diff may not mark.' : undefined;
+}
+
+/** The editor does not wrap plain text, so the end of a long line would be off the screen. */
+function folded(text: string): string {
+  return `${spelledInFull(text).replace(new RegExp(`.{${pageChars}}(?=.)`, 'gu'), '$&↩\n')}\n⟦end⟧`;
 }
 
 /** A file that is there must not look like a new one. */
@@ -93,11 +114,13 @@ async function currentText(path: string): Promise<string> {
   return withLineFeeds(text ?? '').replace(/^\ufeff/, '');
 }
 
-/** A question with no options is put in an input box, whose prompt wraps. */
+/** The question is the picker's title, which wraps. */
 function isWholeInPicker({ text, options }: Question): boolean {
-  if (options.length === 0) return !text.includes('\n');
-  const lines = [text, ...options.flatMap(({ label, description = '' }) => [label, description])];
-  return lines.every((line) => line.length <= pickerChars && !line.includes('\n'));
+  const fits = (line: string, most: number): boolean => line.length <= most && !line.includes('\n');
+  return (
+    fits(text, 3 * pickerChars) &&
+    options.every(({ label, description = '' }) => fits(label, pickerChars) && fits(description, pickerChars))
+  );
 }
 
 function inFull({ text, options }: Question): string {

@@ -80,9 +80,11 @@ export function lastPromptOf({ toldAt, evidence }: AgentRecord): number {
   return Math.max(toldAt.prompt ?? 0, evidence.turnBeganAt ?? 0);
 }
 
-function standingOf({ phase, expected }: AgentRecord): Standing {
-  if (phase === 'needs_you') return 'asking';
-  if (phase === 'suspended' || phase === 'exited' || phase === 'working') return phase;
+function standingOf({ phase, expected, evidence }: AgentRecord): Standing {
+  if (phase === 'suspended' || phase === 'exited') return phase;
+  // In one of its menus, as in a request, Enter would choose something.
+  if (phase === 'needs_you' || evidence.activity?.is === 'inMenu') return 'asking';
+  if (phase === 'working') return phase;
   if (looks[phase].state !== 'done') return 'unknown';
   return expected ? 'working' : 'idle';
 }

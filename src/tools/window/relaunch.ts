@@ -32,7 +32,7 @@ export function resumeLaunch(
     args: fill(agent.launch.args[how] ?? [], { id }),
     known:
       how === 'resume'
-        ? { title, titledBy, conversation: { id, at: Date.now(), folder: cwd } }
+        ? { title, titledBy, conversation: { id, at: Date.now(), folder: cwd, isResumed: true } }
         : { title: `Fork of ${title}`, titledBy: 'prompt' },
   };
 }

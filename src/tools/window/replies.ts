@@ -1,6 +1,6 @@
 import { builtInAgent } from '../../agents/registry';
 import { messageOf } from '../../base/errors';
-import type { Disposable } from '../../base/events';
+import { type Disposable, disposeAll } from '../../base/events';
 import { plainLine, printable } from '../../base/text';
 import type { ActionResult } from '../../roster/actions';
 import type { AgentRecord, QueuedMessage } from '../../roster/record';
@@ -17,8 +17,10 @@ export interface ReplyParts extends ReceiverParts {
   recorder: Recorder;
   messages: Pick<Messages, 'inTurn'>;
   panes(): Panes;
-  /** Asks, without taking the keyboard, whether a message may go although the user has been in that tab since. */
-  mayJoinDraft(record: AgentRecord): Promise<boolean>;
+  /** Whether the user may have typed in the active terminal since then. */
+  hadKeyboardSince(at: number): boolean;
+  /** Calls the user: a message waits for their word, since a draft of theirs might go along. */
+  holdsBack(record: AgentRecord): void;
   undelivered(record: AgentRecord, message: QueuedMessage, why: string): void;
 }
 
@@ -35,15 +37,23 @@ const escapeGapMs = 300;
 
 /** Types the user's own messages and interrupts for an agent. What has to wait is kept in the agent's record. */
 export class Replies implements Disposable {
-  /** For each agent, the end of what is being typed for it, or asked about. */
+  /** For each agent, the end of what is being typed for it. */
   private readonly turns = new Map<string, Promise<unknown>>();
   private readonly draining = new Set<string>();
-  private readonly subscription: Disposable;
+  private readonly givenBack = new WeakSet<QueuedMessage>();
+  private readonly subscriptions: Disposable[];
 
   constructor(private readonly parts: ReplyParts) {
-    this.subscription = parts.roster.onDidChange((terminal) => {
-      for (const record of parts.roster.in(terminal)) if (record.queued) void this.drain(record);
-    });
+    const { roster } = parts;
+    this.subscriptions = [
+      roster.onDidChange((terminal) => {
+        for (const record of roster.in(terminal)) if (record.queued) void this.drain(record);
+      }),
+      roster.onDidEnd((record) => {
+        for (const message of record.queued ?? [])
+          queueMicrotask(() => this.giveBack(record, message, 'it has ended.'));
+      }),
+    ];
   }
 
   /** The user has been told that a draft in the agent's input goes along. */
@@ -67,8 +77,15 @@ export class Replies implements Disposable {
       if (queued.length >= maxQueued)
         throw new Error(`Nothing was sent: ${maxQueued} messages wait for it already.`);
       roster.dispatch(key, { type: 'queued', messages: [...queued, { text, at: terminals.clock.now() }] });
+      this.release(key);
       return { is: 'queued' };
     });
+  }
+
+  /** The user has agreed that a draft may go along with the message that was held back. */
+  release(key: string): void {
+    const [first] = this.parts.roster.get(key)?.queued ?? [];
+    if (first?.stage === 'held') this.replace(key, first, [{ ...first, stage: 'agreed' }]);
   }
 
   /** At an input prompt Esc would clear a draft, and at a request it would refuse. So it goes only during a turn. */
@@ -85,39 +102,47 @@ export class Replies implements Disposable {
   }
 
   dispose(): void {
-    this.subscription.dispose();
+    disposeAll(this.subscriptions);
   }
 
   private async drain(record: AgentRecord): Promise<void> {
-    const { roster, activity, terminals } = this.parts;
+    const { roster } = this.parts;
     const { key, phase, expected, queued: [message] = [] } = record;
-    const isReady = phase === 'exited' || (looks[phase].state === 'done' && !expected);
-    if (!message || !isReady || this.draining.has(key)) return;
+    const isReady = looks[phase].state === 'done' && !expected;
+    if (!message || message.stage === 'held' || !isReady || this.draining.has(key)) return;
     this.draining.add(key);
-    const takeOut = (): unknown =>
-      roster.dispatch(key, {
-        type: 'queued',
-        messages: roster.get(key)?.queued?.filter((one) => one !== message) ?? [],
-      });
-    try {
-      if (phase === 'exited') throw new Error('it has exited.');
-      const tracked = terminals.get(record.terminal);
-      const mayHoldDraft = ((tracked && activity.lastActive(tracked)) ?? 0) > message.at;
-      if (mayHoldDraft && !(await this.parts.mayJoinDraft(record))) throw new Error('you did not send it.');
-      await this.inTurn(key, async (keyboard, standing) => {
-        if (standing !== 'idle' || !roster.get(key)?.queued?.includes(message)) return;
-        await this.type(key, keyboard, message.text, standing);
-        takeOut();
-      });
-    } catch (error) {
-      if (roster.get(key)?.queued?.includes(message))
-        this.parts.undelivered(record, message, messageOf(error));
-      takeOut();
-    } finally {
-      this.draining.delete(key);
-    }
+    await this.inTurn(key, async (keyboard, standing) => {
+      const isClear = message.stage === 'agreed' || !(await this.mayHoldDraft(record, message.at));
+      if (standing !== 'idle' || roster.get(key)?.queued?.[0] !== message) return;
+      if (isClear) await this.type(key, keyboard, message.text, standing);
+      this.replace(key, message, isClear ? [] : [{ ...message, stage: 'held' }]);
+      if (!isClear) this.parts.holdsBack(record);
+    }).catch((error: unknown) => this.giveBack(record, message, messageOf(error)));
+    this.draining.delete(key);
     const now = roster.get(key);
     if (now && now.queued?.[0] !== message) await this.drain(now);
+  }
+
+  private async mayHoldDraft({ terminal, pane }: AgentRecord, since: number): Promise<boolean> {
+    const { terminals, activity } = this.parts;
+    const tracked = terminals.get(terminal);
+    // A terminal outside the editor may show its session.
+    if (!tracked) return pane !== undefined && this.parts.panes().isAttached(pane);
+    return tracked === terminals.active()
+      ? this.parts.hadKeyboardSince(since)
+      : (activity.lastActive(tracked) ?? 0) > since;
+  }
+
+  private giveBack(record: AgentRecord, message: QueuedMessage, why: string): void {
+    if (!this.givenBack.has(message)) this.parts.undelivered(record, message, why);
+    this.givenBack.add(message);
+    this.replace(record.key, message, []);
+  }
+
+  private replace(key: string, message: QueuedMessage, by: QueuedMessage[]): void {
+    const { roster } = this.parts;
+    const messages = (roster.get(key)?.queued ?? []).flatMap((one) => (one === message ? by : one));
+    roster.dispatch(key, { type: 'queued', messages });
   }
 
   private async type(key: string, keyboard: Keyboard, text: string, standing: Standing): Promise<void> {
