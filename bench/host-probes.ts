@@ -72,7 +72,8 @@ export async function watchPauses(window) {
 export async function watchTimers(window) {
   await window.run(function () {
     const fired = (this.fired = []);
-    const isOurs = () => /termspan\.termspan-/.test(new Error().stack);
+    // The first frames are this function and the wrapper. The editor starts timers of its own when we call it.
+    const isOurs = () => /termspan\.termspan-/.test(new Error().stack.split('\n')[3]);
     for (const name of ['setTimeout', 'setInterval']) {
       const start = globalThis[name];
       const watched = (action, ms, ...rest) =>

@@ -137,7 +137,7 @@ async function benchResume({ editor, window }) {
     const first = performance.now() - began;
     await window.page.waitForFunction(
       (count) =>
-        document.querySelector('.quick-input-list [aria-setsize]').getAttribute('aria-setsize') >= count,
+        document.querySelector('.quick-input-list [aria-setsize]')?.getAttribute('aria-setsize') >= count,
       files.length,
     );
     const all = performance.now() - began;

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
-import { isObject } from '../../base/json';
+import { isObject, isSameData } from '../../base/json';
 import { Branches } from '../../git/branch';
 import type { Git } from '../../git/git';
+import type { Card, WindowCards } from '../../roster/card';
+import { stateOf } from '../../roster/card-text';
 import type { Inbox } from '../../roster/inbox';
 import type { Status } from '../status';
 import type { Restoring } from './restoring';
@@ -33,7 +35,7 @@ const ageMs = 60_000;
 
 /** The Agents view. Rows keep their places, so that a click lands on the one that was meant. */
 export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly changed = new vscode.EventEmitter<Entry[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree = vscode.window.createTreeView('termspan.agents', { treeDataProvider: this });
   private readonly subscriptions: vscode.Disposable[];
@@ -42,6 +44,8 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   private refreshedAt = 0;
   /** What the user must see at once, as it last was. */
   private essentials = '';
+  /** The top level as it was last drawn, and what each window's group then showed. */
+  private drawn: { top: Entry[]; groups: Map<number, string> } = { top: [], groups: new Map() };
   private readonly clicks = new Map<string, { entry: RowEntry; registration: vscode.Disposable }>();
 
   constructor(private readonly parts: Parts) {
@@ -54,7 +58,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
 
   getChildren(entry?: Entry): Entry[] {
     const { inbox } = this.parts;
-    if (!entry) return this.topLevel();
+    if (!entry) return (this.drawn.top = this.topLevel());
     if ('window' in entry)
       return (inbox.windows().find(({ pid }) => pid === entry.window)?.cards ?? []).map(({ key }) => ({
         key,
@@ -73,8 +77,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     }
     const card = inbox.card(entry.key);
     if (!card) return { label: '' };
-    const branch = card.cwd && this.branches.at(card.cwd);
-    const item = entry.line ? lineItem(card, entry.line) : rowItem(card, branch, Date.now());
+    const item = entry.line ? lineItem(card, entry.line) : rowItem(card, this.branchOf(card), Date.now());
     return { ...item, command: item.command ?? this.clickOn(entry) };
   }
 
@@ -122,10 +125,31 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     const refresh = (): void => {
       this.refreshing = undefined;
       this.refreshedAt = Date.now();
-      this.changed.fire();
+      this.redraw();
       if (this.parts.inbox.cards().length > 0) this.refreshIn(ageMs);
     };
     this.refreshing = { at, timer: setTimeout(refresh, at - Date.now()) };
+  }
+
+  /** The editor asks for each row's lines one by one, so of several windows' groups only those that differ are drawn. */
+  private redraw(): void {
+    const { inbox } = this.parts;
+    const { top, groups: before } = this.drawn;
+    const now = Date.now();
+    const looksOf = ({ name, trouble, cards }: WindowCards): string =>
+      JSON.stringify([name, trouble, cards.map((card) => [card, stateOf(card, now), this.branchOf(card)])]);
+    const groups = new Map(inbox.windows().map((window) => [window.pid, looksOf(window)]));
+    this.drawn = { top, groups };
+    const isGrouped = top.some((entry) => 'window' in entry) && !top.some((entry) => 'restore' in entry);
+    if (!isGrouped || !isSameData(top, this.topLevel())) return this.changed.fire(undefined);
+    const differing = top.filter(
+      (entry) => 'window' in entry && groups.get(entry.window) !== before.get(entry.window),
+    );
+    if (differing.length > 0) this.changed.fire(differing);
+  }
+
+  private branchOf({ cwd }: Card): string | undefined {
+    return cwd && this.branches.at(cwd);
   }
 
   /** The editor forgets a command's arguments at each refresh, which would lose a click. So each line has a command. */
