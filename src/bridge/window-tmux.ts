@@ -89,8 +89,9 @@ export class WindowTmux implements Panes {
     this.helper.dispose();
   }
 
+  /** For what the user does, which no toolset limits. */
   private serverOf({ socket }: PaneRef): Tmux {
-    return new Tmux(this.runner, this.required(), { path: socket });
+    return new Tmux(this.runner, this.required(), { path: socket }, { mayExecute: true });
   }
 
   private required(): string {

@@ -1,9 +1,13 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { dist } from '../../scripts/places';
+import { locate } from '../../src/bridge/identity';
 import { clientsOf, paneOf } from '../../src/bridge/panes';
+import { WindowTmux } from '../../src/bridge/window-tmux';
 import { directRunner } from '../../src/tmux/runner';
 import { Tmux } from '../../src/tmux/tmux';
 import { connectCli, connectClient } from '../support/clients';
@@ -88,6 +92,38 @@ describe('a caller in tmux', () => {
       [lists[0].prompts.length, lists[1].resources.length, lists[2].resourceTemplates.length],
       [4, 0, 6],
     );
+  });
+
+  it('stays with the window that keeps its row while no client is attached, and can be typed for and closed there', async () => {
+    const server = startTmux();
+    const file = join(scratchFolder(), 'typed');
+    const id = server.tmux('new-window', '-dPF', '#{pane_id}', `cat > ${file}`).trim();
+    const pane = { socket: server.socket, id };
+    const settings = { enabled: false, path: 'tmux' };
+    const panes = new WindowTmux({ dist, tmux: () => settings });
+    afterTest(() => panes.dispose());
+    const lineage = { chain: [{ pid: await panes.pidOf(pane) }], tmuxServer: {} };
+    const around = { terminals: () => [], processes: { ancestry: async () => [] } };
+    const isClaimed = async (isKept) =>
+      (await locate(lineage, { ...around, keeps: () => isKept }, { pane, tmux: panes.client() })).claim !==
+      null;
+    assert.deepEqual(
+      [await panes.isAttached(pane), await isClaimed(true), await isClaimed(false)],
+      [false, true, false],
+    );
+    await panes.paste(pane, '#{pane_id}; $(id)');
+    await panes.press(pane, 'Enter');
+    await waitFor('the line', () => readFileSync(file, 'utf8') === '#{pane_id}; $(id)\n');
+
+    const { command, args } = panes.attachCommand(pane);
+    const client = spawn(command, ['-C', ...args], { env: server.env });
+    afterTest(() => client.kill());
+    await waitFor('the client', () => panes.isAttached(pane));
+    assert.equal(await isClaimed(true), false);
+    await panes.kill(pane);
+    assert.equal(server.tmux('list-panes', '-aF', '#{pane_id}').trim(), '%0');
+    settings.path = 'no-such-tmux';
+    assert.throws(() => panes.attachCommand(pane), /"no-such-tmux" was not found/);
   });
 
   it('belongs to no pane of a server that is not its ancestor, and to the client that was active last', async () => {

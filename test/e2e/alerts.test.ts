@@ -143,7 +143,7 @@ describe('alerts, the key and Send to Agent', () => {
     assert.equal(await window.run((api) => api.window.visibleTextEditors.length), 0);
   });
 
-  it('keep an agent whose tmux session is detached, answer it there, and attach it in a new tab', async () => {
+  it('keep an agent whose tmux session is detached, reply to it and answer it there, and attach it in a new tab', async () => {
     const { tmux, command } = privateTmux();
     const terminal = await window.terminal();
     await terminal.show();
@@ -151,9 +151,12 @@ describe('alerts, the key and Send to Agent', () => {
     await connected(claude.ready);
     const asking = gate(claude.shell('touch while-detached'));
     const { prompt, request } = script(asking.step, claude.shell('touch attached-again'));
-    await tell(prompt);
-    await request(0);
+    await window.rowIn('ready', '.*').waitFor();
     tmux('detach-client', '-s', '0');
+    await window.row(/ready.*detached/).waitFor();
+    await window.command('termspan.replyToAgent');
+    await window.answer('Reply to', prompt);
+    await request(0);
     await window.row(/working.*detached/).waitFor();
     await terminal.with((it) => it.dispose());
     await window.reload();

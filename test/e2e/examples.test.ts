@@ -3,6 +3,7 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } fro
 import { join } from 'node:path';
 import { root } from '../../scripts/places';
 import { manual } from '../../src/cli/manual';
+import { readingMs } from '../../src/tools/confirm/queue';
 import { shared, usesEditor } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { everythingOver, serverOf } from '../support/shell';
@@ -16,7 +17,8 @@ const inHelp = Object.values(manual).flatMap(({ examples = [] }) => examples);
 describe('the examples', () => {
   usesEditor();
 
-  it('of the manual and the help all run as they are written, in a terminal', async () => {
+  it('of the manual and the help all run as they are written, in a terminal', async function () {
+    this.timeout(180_000);
     const { window, editor } = shared;
     const folder = editor.folder('examples');
     const [command, filesystem] = serverOf('filesystem');
@@ -29,19 +31,25 @@ describe('the examples', () => {
       writeFileSync(join(folder, name), content);
     }
     copyFileSync(join(root, 'media/icon.png'), join(folder, 'plot.png'));
-    // Only the address, the window's name and the reader's own build are stand-ins.
+    // Only the address, the window's name and the reader's own programs are stand-ins.
     const [url] = await everythingOver('http');
     const lines = [...inDocs, ...inHelp].map((line) =>
       line
         .replace('https://example.com/mcp', url)
         .replace('my-project', window.name)
-        .replace(/^make /, 'true '),
+        .replace(/^make /, 'true ')
+        .replace('./deploy', 'true'),
     );
     writeFileSync(join(folder, 'lines'), `${[...lines, 'termspan daemon/stop'].join('\n')}\n`);
     const each =
       'case $line in *fish*) shell=fish;; *) shell=bash;; esac; $shell -c "$line" </dev/null >>said 2>&1; echo "$? $line" >>running';
     const terminal = await window.terminal({ cwd: folder });
     await terminal.send(`while read -r line; do ${each}; done <lines; mv running ran`);
+    const yes = window.toast('Deploy?').getByRole('button', { name: 'yes' });
+    for (let left = lines.filter((line) => line.includes('termspan ask')).length; left > 0; left--) {
+      await yes.click({ delay: readingMs + 100, timeout: 80_000 });
+      await yes.waitFor({ state: 'hidden' });
+    }
     const ran = (await waitFor('the examples', () => readFileSync(join(folder, 'ran'), 'utf8'), 80_000))
       .trim()
       .split('\n');

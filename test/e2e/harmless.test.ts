@@ -56,6 +56,7 @@ describe("the editor's inspect and manage tools", () => {
       show_image: [{ path }],
       set_session_title: [{ title: `$(touch ${mark})` }],
       notify_user: [{ message: `$(touch ${mark})` }],
+      ask_user: [{ question: `$(touch ${mark})`, timeout: 0.01 }],
       get_editor_context: [{}],
       get_diagnostics: [{}, { path }],
       list_terminals: [{}],

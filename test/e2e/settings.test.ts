@@ -68,6 +68,7 @@ describe("a workspace's settings", () => {
       ...Object.fromEntries(autoConnect.map((key) => [key, true])),
       'termspan.allowTitleAndNotify': true,
       'termspan.agents': [{ id: 'claude', command: program }],
+      'termspan.alertCommand': [program],
       ...ofTaste,
     };
     assert.deepEqual(
@@ -146,6 +147,7 @@ describe("a workspace's settings", () => {
               ...Object.fromEntries(autoConnect.map((key) => [key, false])),
               'termspan.allowTitleAndNotify': false,
               'termspan.agents': [],
+              'termspan.alertCommand': [],
               'git.path': [],
             },
             `${name} in ${file}`,

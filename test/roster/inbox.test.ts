@@ -75,6 +75,15 @@ describe('the inbox', () => {
     assert.match(read(), /^exited 3m.*\|Fixed\|resume\|close$/);
   });
 
+  it('names what waits on a row', async () => {
+    await window.hook('SessionStart');
+    const waiting = ['file', 'image', 'diff'].map((kind) => ({ [kind]: { path: `/${kind}` } }));
+    window.roster.dispatch('t1', { type: 'held', waiting, isNews: true });
+    window.roster.dispatch('t1', { type: 'queued', messages: [{ text: 'Later', at: 0, stage: 'held' }] });
+    const { showings, queued, isHolding } = inbox.card('t1');
+    assert.deepEqual([showings, queued, isHolding], [['/file', '/image', '/diff'], ['Later'], true]);
+  });
+
   it('tells namesakes apart, and passes changes that come together on as one', async () => {
     let changes = 0;
     inbox.onDidChangeOwn(() => changes++);
