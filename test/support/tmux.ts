@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { fromCondaForge } from '../../scripts/programs';
+import { ensureAgents, fromCondaForge } from '../../scripts/programs';
 import { findProgram } from '../../src/system/programs';
 import { quietPowerShell } from './agents';
 import { connectCli } from './clients';
@@ -117,7 +117,7 @@ export function startTmux(
 /** A socket for a server that a terminal starts with `command`, and so gives its own environment. */
 export function privateTmux() {
   const socket = join(scratchFolder(), 'tmux');
-  const env = { PATH: process.env.PATH };
+  const env = { PATH: [...ensureAgents(), process.env.PATH].join(delimiter) };
   const tmux = (...args) => String(execFileSync('tmux', ['-S', socket, ...args], { env, stdio: 'pipe' }));
   afterTest(() => tmux('kill-server'));
   return { tmux, command: `tmux -S ${socket} -f /dev/null` };
