@@ -57,7 +57,7 @@ export interface InboxParts {
   openAgents: OpenAgents;
   /** Carries out what the user has done in another window. */
   performForPeer: (action: Action) => Promise<ActionResult>;
-  /** Takes up what the last run of the editor has left. It never rejects. */
+  /** What can wait until after activation: above all, taking up what the editor's last run has left. It never rejects. */
   takeUp: () => Promise<void>;
   commands: Record<string, (...args: never[]) => unknown>;
 }
@@ -116,7 +116,6 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
   const restoring = own(new Restoring({ ...needs, openAgents, workspace }));
   const strays = own(new Strays(roster, others, clock));
   own(new AgentsView({ ...needs, inbox, restoring }));
-  own(offerAsQuickFix(() => sender.receivers().length > 0));
   own(terminals.onDidRemove(inbox.refresh));
   // One that the user has resumed by hand needs no restoring.
   own(roster.onDidPrompt(() => restoring.count > 0 && restoring.recount()));
@@ -133,6 +132,7 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
     ...{ inbox, requests, alerts, attention, openAgents },
     performForPeer: (action) => perform(performing, action, true),
     async takeUp() {
+      own(offerAsQuickFix(() => sender.receivers().length > 0));
       own(clock.after(secondLookMs, () => void look()));
       await look();
     },
