@@ -93,6 +93,21 @@ describe('commands and launches in real shells, with no editor', () => {
       assert.deepEqual([next.output, next.terminal], ['next', terminal]);
     });
 
+    if (name === 'PowerShell')
+      it('ends a command in PowerShell and puts all back, when Ctrl-C comes just after its end', async () => {
+        // As direnv's does, this hook runs at each change of location. It is slow on the way back.
+        const hook = '{ if ($env:SLOW -and $PWD.Path -ne "/") { Set-Content slowed ""; Start-Sleep 60 } }';
+        editor = ptyTerminals(shell, `$ExecutionContext.InvokeCommand.LocationChangedAction = ${hook}`);
+        const { terminal } = await run("Set-Location /; $env:SLOW = 1; 'up'", { ms: 0 });
+        await waitFor('the hook', () => existsSync(join(editor.server.folder, 'slowed')));
+        const shown = (await tracked(terminal)).terminal;
+        shown.sendText('\x03');
+        const { running, exit_code, output } = await wait(terminal);
+        assert.deepEqual([running, exit_code, output.split('\n')[0]], [false, 0, 'up']);
+        shown.sendText('"slow=[$env:SLOW] pager=[$env:GIT_PAGER]"\r');
+        await waitFor('the environment as it was', () => shown.screen().includes('slow=[] pager=[]'));
+      });
+
     it(`launches a program in ${name} with its arguments whole, by an alias only for the user`, async () => {
       editor = ptyTerminals(shell);
       await checkRandomPrompts(50);

@@ -33,32 +33,45 @@ export function powerShellScript(script: Script): string {
     $termspan.route = [IO.File]::ReadAllText(${file('go')}).Trim()
     [IO.File]::Delete(${file('go')})
     ${isWindows ? '' : 'while ([Console]::KeyAvailable) { $null = [Console]::ReadKey($true) }'}`;
-  // The "finally" block runs after Ctrl-C too, and the code then stays unknown.
+  const lastSteps = [
+    ...steps.after,
+    write('status', '"$($termspan.code)`n"'),
+    `if ($termspan.route -eq 'pipe') { [IO.File]::AppendAllText(${file('output')}, "$($termspan.error)" + ${text(closing(script))}) }`,
+    `[Console]::Write(${text(closing(script))})`,
+    write('done', "''"),
+    `[Console]::Write(${text(farewell(script))})`,
+  ];
+  // A "finally" block runs after Ctrl-C too, and the code then stays unknown. A Ctrl-C that arrives during
+  // that block breaks it off, so the last steps are tried before it, and it takes up those that are left.
   return `if ([IO.File]::Exists(${file('script')})) { & {
-  $termspan = @{ route = 'stream'; code = ''; ok = $null }
-  ${write('began', "''")}
-  [Console]::Write(${text(heading(script))})
-  try {
-    ${steps.before}
-    ${script.display ? write('ready', "''") : ''}
-    [Console]::Write(${text(opening(script))})
-    ${script.display ? handshake : ''}
-    [Console]::Write(${text(beginMark(script.id))})
-    $global:LASTEXITCODE = 0
-    ${steps.run}
-    $termspan.code = if ($termspan.ok) { 0 } elseif ($LASTEXITCODE -or $null -eq $termspan.ok) { $LASTEXITCODE } else { 1 }
-  } catch {
-    $termspan.code = 1
-    $termspan.error = "$($_.Exception.GetBaseException().Message)\`r\`n"
-    [Console]::Write($termspan.error)
-  } finally {
-    ${steps.after}
-    ${write('status', '"$($termspan.code)`n"')}
-    if ($termspan.route -eq 'pipe') { [IO.File]::AppendAllText(${file('output')}, "$($termspan.error)" + ${text(closing(script))}) }
-    [Console]::Write(${text(closing(script))})
-    ${write('done', "''")}
-    [Console]::Write(${text(farewell(script))})
+  $termspan = @{ route = 'stream'; code = ''; ok = $null; step = 0 }
+  $termspan.lastSteps = @(
+    ${lastSteps.map((step) => `{ ${step} }`).join('\n    ')}
+  )
+  $termspan.finish = {
+    for (; $termspan.step -lt $termspan.lastSteps.Count; $termspan.step++) {
+      try { . $termspan.lastSteps[$termspan.step] } catch { $Error.RemoveAt(0) }
+    }
   }
+  try {
+    try {
+      ${write('began', "''")}
+      [Console]::Write(${text(heading(script))})
+      ${steps.before}
+      ${script.display ? write('ready', "''") : ''}
+      [Console]::Write(${text(opening(script))})
+      ${script.display ? handshake : ''}
+      [Console]::Write(${text(beginMark(script.id))})
+      $global:LASTEXITCODE = 0
+      ${steps.run}
+      $termspan.code = if ($termspan.ok) { 0 } elseif ($LASTEXITCODE -or $null -eq $termspan.ok) { $LASTEXITCODE } else { 1 }
+    } catch {
+      $termspan.code = 1
+      $termspan.error = "$($_.Exception.GetBaseException().Message)\`r\`n"
+      [Console]::Write($termspan.error)
+    }
+    . $termspan.finish
+  } finally { . $termspan.finish }
 } }
 `;
 }
@@ -66,7 +79,8 @@ export function powerShellScript(script: Script): string {
 interface Steps {
   before: string;
   run: string;
-  after: string;
+  /** Each of these may be broken off and run again. */
+  after: string[];
 }
 
 function text(printed: string): string {
@@ -76,7 +90,7 @@ function text(printed: string): string {
 function launch({ words: [program = '', ...args], honoursAliases }: LaunchWork): Steps {
   const itself = `@(Get-Command -CommandType ExternalScript, Application -ErrorAction Stop ${quoted(program)})[0]`;
   const line = [honoursAliases ? quoted(program) : itself, ...args.map(quoted)].join(' ');
-  return { before: '', run: `& ${line}; $termspan.ok = $?`, after: '' };
+  return { before: '', run: `& ${line}; $termspan.ok = $?`, after: [] };
 }
 
 function command(
@@ -107,16 +121,20 @@ function command(
     $env:PSExecutionPolicyPreference = 'Bypass'
     if ($termspan.route -eq 'stream') { ${runner} | Out-Default }
     else { ${runner} *>&1 | Out-String -Stream | ForEach-Object { [IO.File]::AppendAllText(${file('output')}, "$_\`n"); $_ } | Out-Default }`;
-  const after = `${exports ? write('cwd', '$PWD.ProviderPath + "`n"') : ''}
-    if ($PWD.Path -ne $termspan.first.Path) { Set-Location -LiteralPath $termspan.first.Path -ErrorAction Ignore *>$null }
-    ${exports ? write('after', environment) : ''}
-    if ($PWD.Path -ne $termspan.start.Path) { Set-Location -LiteralPath $termspan.start.Path -ErrorAction Ignore *>$null }
-    foreach ($name in @([Environment]::GetEnvironmentVariables().Keys)) {
+  const returnTo = (location: string): string =>
+    `if ($PWD.Path -ne ${location}.Path) { Set-Location -LiteralPath ${location}.Path -ErrorAction Ignore *>$null }`;
+  const after = [
+    exports ? write('cwd', '$PWD.ProviderPath + "`n"') : '',
+    returnTo('$termspan.first'),
+    exports ? write('after', environment) : '',
+    returnTo('$termspan.start'),
+    `foreach ($name in @([Environment]::GetEnvironmentVariables().Keys)) {
       if (-not $termspan.saved.Contains($name)) { [Environment]::SetEnvironmentVariable($name, [NullString]::Value) }
-    }
-    foreach ($entry in $termspan.saved.GetEnumerator()) {
+    }`,
+    `foreach ($entry in $termspan.saved.GetEnumerator()) {
       if ([Environment]::GetEnvironmentVariable($entry.Key) -cne $entry.Value) { [Environment]::SetEnvironmentVariable($entry.Key, $entry.Value) }
-    }`;
+    }`,
+  ];
   return { before, run, after };
 }
 
