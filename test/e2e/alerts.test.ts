@@ -163,7 +163,7 @@ describe('alerts, the key and Send to Agent', () => {
     await window.row(/working.*detached/).waitFor();
     asking.open();
     await counts(1);
-    await window.toast('touch while-detached').getByRole('button', { name: 'Allow' }).click({ delay: 1_100 });
+    await window.answerToast('touch while-detached', 'Allow');
     await window.row(/attached-again/).waitFor();
     await press(keys.next);
     await window.shows(/touch attached-again/);

@@ -3,7 +3,6 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } fro
 import { join } from 'node:path';
 import { root } from '../../scripts/places';
 import { manual } from '../../src/cli/manual';
-import { readingMs } from '../../src/tools/confirm/queue';
 import { shared, usesEditor } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { everythingOver, serverOf } from '../support/shell';
@@ -45,11 +44,8 @@ describe('the examples', () => {
       'case $line in *fish*) shell=fish;; *) shell=bash;; esac; $shell -c "$line" </dev/null >>said 2>&1; echo "$? $line" >>running';
     const terminal = await window.terminal({ cwd: folder });
     await terminal.send(`while read -r line; do ${each}; done <lines; mv running ran`);
-    const yes = window.toast('Deploy?').getByRole('button', { name: 'yes' });
-    for (let left = lines.filter((line) => line.includes('termspan ask')).length; left > 0; left--) {
-      await yes.click({ delay: readingMs + 100, timeout: 80_000 });
-      await yes.waitFor({ state: 'hidden' });
-    }
+    for (let left = lines.filter((line) => line.includes('termspan ask')).length; left > 0; left--)
+      await window.answerToast('Deploy?', 'yes', 80_000);
     const ran = (await waitFor('the examples', () => readFileSync(join(folder, 'ran'), 'utf8'), 80_000))
       .trim()
       .split('\n');

@@ -115,8 +115,7 @@ describe('the inbox, with agents in one window and the user in another', () => {
 
     await a.command('notifications.clearAll');
     await turn(claude.shell('touch denied'));
-    const deny = a.toast('touch denied').getByRole('button', { name: 'Deny' });
-    await deny.click({ delay: 1_100 });
+    await a.answerToast('touch denied', 'Deny');
     await a.rowIn('interrupted', '.*').waitFor();
     assert.equal(existsSync(inB('denied')), false);
 
@@ -316,7 +315,7 @@ describe('the inbox, with agents in one window and the user in another', () => {
     const terminal = await b.terminal();
     await terminal.show();
     await terminal.send('termspan ask "Deploy?" --options yes,no; echo "status $?"');
-    await a.toast('Deploy?').getByRole('button', { name: 'no', exact: true }).click({ delay: 1_100 });
+    await a.answerToast('Deploy?', 'no');
     await b.shows(/^no\s+status 0/m);
     await terminal.send('termspan ask "Again?"');
     await a.counter().waitFor();

@@ -143,6 +143,17 @@ export class Window {
     await this.button(label).click();
   }
 
+  /** The same for a toast. The click is short, since a toast moves when another comes or goes. */
+  async answerToast(text, label, timeout?) {
+    const button = this.toast(text).getByRole('button', { name: label, exact: true });
+    await button.waitFor({ timeout });
+    await delay(readingMs);
+    // The next toast may have the same text, so it is this very button that has to go.
+    const pressed = await button.elementHandle();
+    await button.click();
+    await pressed.waitForElementState('hidden');
+  }
+
   /** The label of the tab in front in each column. That of the active one ends in a star. */
   fronts = () =>
     this.run((api) =>
