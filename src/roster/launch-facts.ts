@@ -10,6 +10,8 @@ export interface LaunchFacts {
   model?: string;
   /** The argument or the variable that turned its permission checks off. */
   unchecked?: string;
+  /** The editor's process that holds its terminal. An agent in tmux or the like has none, nor has any on Windows. */
+  ptyHost?: ProcessRef;
 }
 
 const modelFlag = /\0(?:--model[=\0]|-m\0)([^\0]+)/;
@@ -21,11 +23,12 @@ export function isModelName(name: unknown): name is string {
 
 export async function launchFactsOf(
   kind: string,
-  agent: ProcessRef,
+  { agent, shell }: { agent: ProcessRef; shell: ProcessRef },
   processes: ProcessTable,
 ): Promise<LaunchFacts> {
   const adapter = builtInAgent(kind);
-  const argv = (await processes.get(agent.pid).catch(() => undefined))?.argv ?? [];
+  const { argv = [], tty } = (await processes.get(agent.pid).catch(() => undefined)) ?? {};
+  const [inTab, host] = tty ? await processes.ancestry(shell.pid).catch(() => []) : [];
   // What follows "--" is the prompt.
   const flags = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
   const read = async (names: string[] = []): Promise<[string, string][]> => {
@@ -39,5 +42,6 @@ export async function launchFactsOf(
     env: env.length > 0 ? Object.fromEntries(env) : undefined,
     model: isModelName(model) ? model : undefined,
     unchecked: uncheckedArgument(flags.slice(1))?.slice(0, 80) ?? variable?.[0],
+    ptyHost: host && inTab?.tty === tty ? { pid: host.pid, start: host.start } : undefined,
   };
 }

@@ -53,7 +53,8 @@ export function openAgentsFile(root: string): JsonFile<{ agents: unknown[] }> {
 /**
  * The agents that are open, in a file that all windows share and that outlasts a restart of the machine. An agent
  * that ends while its window lives is taken out. So one that is still there when its process has gone has ended
- * with the editor.
+ * with the editor. So has one whose pty host has gone, though its process may live on out of reach: on Linux the
+ * editor leaks a terminal's descriptor to later terminals, and a tmux server started in one keeps it open.
  */
 export class OpenAgents implements Disposable {
   private readonly file: JsonFile<{ agents: unknown[] }>;
@@ -81,8 +82,10 @@ export class OpenAgents implements Disposable {
     const all = (await this.file.read()).agents
       .filter(isOpenAgent)
       .filter(({ at }) => clock.now() - at < keptMs);
+    const hasGone = async (one?: ProcessRef): Promise<boolean> =>
+      one !== undefined && (await livenessOf(processes, one)) === 'gone';
     const isGone = await Promise.all(
-      all.map(async ({ agent }) => (await livenessOf(processes, agent)) === 'gone'),
+      all.map(async (one) => (await hasGone(one.agent)) || hasGone(one.ptyHost)),
     );
     // One that this window has seen end is about to be taken out.
     const isOwn = ({ agent }: OpenAgent): boolean =>
@@ -194,9 +197,10 @@ function isAmong(value: unknown, agents: Pick<OpenAgent, 'agent'>[]): value is O
 
 /** An entry that is not understood is kept, since a later release may have made it. */
 function isOpenAgent(value: unknown): value is OpenAgent {
-  if (!isObject(value) || !isObject(value.agent) || typeof value.agent.pid !== 'number') return false;
-  const { workspace, name, kind, conversation, model } = value;
+  if (!isObject(value)) return false;
+  const { agent, ptyHost = agent, workspace, name, kind, conversation, model } = value;
   return (
+    [agent, ptyHost].every((one) => isObject(one) && typeof one.pid === 'number') &&
     [workspace, name, kind].every((field) => typeof field === 'string') &&
     (conversation === undefined || isConversationId(conversation)) &&
     (model === undefined || isModelName(model))

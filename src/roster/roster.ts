@@ -360,10 +360,10 @@ export class Roster implements Disposable {
   }
 
   private async examine(entry: Entry): Promise<void> {
-    const { key, agent, kind, launch, phase } = entry.record;
+    const { key, agent, shell, kind, launch, phase } = entry.record;
     if (!agent || !kind || launch || phase === 'exited' || isSameProcess(entry.examining, agent)) return;
     entry.examining = agent;
-    const facts = await launchFactsOf(kind, agent, this.parts.processes);
+    const facts = await launchFactsOf(kind, { agent, shell }, this.parts.processes);
     if (entry.examining === agent) entry.examining = undefined;
     if (isSameProcess(this.get(key)?.agent, agent)) this.dispatch(key, { type: 'examined', launch: facts });
   }

@@ -73,6 +73,7 @@ describe('after the editor has been killed', () => {
     const asked = () => model.requests.filter(({ tools }) => tools.length > 0).length;
     const askedBefore = asked();
 
+    const oldPids = stored().map(({ agent }) => agent.pid);
     await editor.crash();
     const window = (shared.window = await Window.open(editor, 'project'));
     await window.command('termspan.agents.focus');
@@ -99,6 +100,12 @@ describe('after the editor has been killed', () => {
     assert.equal(asked(), askedBefore);
     const { pid } = stored().find(({ title }) => title === 'Other account').agent;
     const processes = systemProcesses();
+    // tmux keeps the terminals of some open through the crash, yet only its own agent may be left.
+    const left = await Promise.all(oldPids.map((old) => processes.get(old)));
+    assert.deepEqual(
+      left.flatMap((info) => info?.pid ?? []),
+      [stored().find(({ title }) => title === 'In tmux').agent.pid],
+    );
     assert.deepEqual(
       [await processes.cwd(pid), await processes.variable(pid, 'CLAUDE_CONFIG_DIR')],
       [elsewhere, account],

@@ -77,7 +77,7 @@ describe("real agents' states, as people run them with no Set Up", () => {
       await row('ready', 'Codex');
       (await beginTurn(codex.shell('touch asked')))();
       await row('needs you');
-      await shared.window.row(/Asks .*touch asked/).waitFor();
+      await row('needs you.* Asks .*touch asked');
       await terminal.named(/^🔔 do task/);
       await answerPrompt(codex.asks, 'Enter');
       await row('finished');

@@ -22,8 +22,8 @@ describe('the agents to restore', () => {
     });
     afterTest(() => (open.dispose(), open.flush()));
     const stored = async () => (await open.flush(), (await openAgentsFile(window.home).read()).agents);
-    async function start(pid, line, hook = {}, env = {}) {
-      window.processes.add(pid, line, { env: { PATH: '/bin', ...env } });
+    async function start(pid, line, hook = {}, env = {}, tty?) {
+      window.processes.add(pid, line, { tty, env: { PATH: '/bin', ...env } });
       const from = window.sighting({ terminal: `t${pid % 10}` }, 'claude', pid);
       const say = (name, more) =>
         window.hook(name, { session_id: `c${pid}`, cwd: '/project', ...more }, { from });
@@ -89,6 +89,23 @@ describe('the agents to restore', () => {
     assert.deepEqual(
       (await (await restart(first)).open.ended()).map(({ agent }) => agent.pid),
       [103, 104],
+    );
+  });
+
+  it('include one that lives on in a terminal of the dead editor, and none in a terminal of its own', async () => {
+    const first = windowWith();
+    const { processes } = first;
+    processes.add(50, 'pty-host');
+    processes.add(process.ppid, 'bash', { start: '1', parent: 50, tty: '/dev/pts/1' });
+    await first.start(101, 'claude', {}, {}, '/dev/pts/1');
+    await first.start(102, 'claude', {}, {}, '/dev/pts/2');
+    await first.open.flush();
+    const { open } = windowWith({ home: first.home, processes });
+    assert.deepEqual(await open.ended(), []);
+    processes.all.delete(50);
+    assert.deepEqual(
+      (await open.ended()).map(({ agent }) => agent.pid),
+      [101],
     );
   });
 

@@ -113,7 +113,7 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
   const toasts = own(new ToastQueue(toastHost({ inbox, visits, answerer }), clock));
   const alerts = own(new Alerts(roster, audienceOf({ ...needs, inbox, attention, toast }), clock));
   const openAgents = own(new OpenAgents({ ...needs, processes, clock, workspace, failed: needs.notStored }));
-  const restoring = own(new Restoring({ ...needs, openAgents, workspace }));
+  const restoring = own(new Restoring({ ...needs, processes, openAgents, workspace }));
   const strays = own(new Strays(roster, others, clock));
   own(new AgentsView({ ...needs, inbox, restoring }));
   own(terminals.onDidRemove(inbox.refresh));

@@ -5,6 +5,8 @@ import { messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { counted } from '../../base/prose';
 import type { OpenAgent, OpenAgents } from '../../roster/open-agents';
+import { hangUp } from '../../system/processes/hang-up';
+import type { ProcessTable } from '../../system/processes/table';
 import { quoted } from '../../tools/confirm/legible';
 import type { AgentStarter } from '../../tools/window/agent-starter';
 import { relaunchOf } from '../../tools/window/relaunch';
@@ -13,6 +15,7 @@ import { complain, inert, inform, warn } from '../notices';
 
 interface Parts {
   openAgents: OpenAgents;
+  processes: ProcessTable;
   starter: AgentStarter;
   dialogs: Dialogs;
   log: Log;
@@ -112,7 +115,7 @@ export class Restoring implements vscode.Disposable {
   }
 
   private async reopen(agent: OpenAgent): Promise<void> {
-    const { openAgents, starter, dialogs } = this.parts;
+    const { openAgents, processes, starter, dialogs } = this.parts;
     const who = quoted(labelOf(agent));
     // Another window may have reopened it meanwhile.
     if ((await openAgents.take([agent])).length === 0) return;
@@ -124,6 +127,9 @@ export class Restoring implements vscode.Disposable {
         : 'Restore';
       if (pressed === 'Skip It') return;
       if (pressed !== 'Restore') return await openAgents.putBack({ ...agent, isOffered: true });
+      // Two processes must not write one conversation.
+      if (agent.ptyHost && !(await hangUp(processes, agent.agent)))
+        throw new Error(`Its old process, ${agent.agent.pid}, still runs. End that, and restore it again.`);
       await starter.open(launch);
       if (agent.unchecked && !carried)
         warn(`${who} ran with ${agent.unchecked}. It is back without that, so it asks for permission.`);

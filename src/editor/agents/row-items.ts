@@ -38,11 +38,11 @@ export function linesOf(card: Card): Line[] {
   const spread = (is: 'request' | 'saying', whole: string | undefined): Line[] =>
     wrapped(whole ?? '', lineChars, maxLines[is]).map((text) => ({ is, text, whole }));
   return [
-    ...(card.isUnconnected ? [{ is: 'notConnected', text: 'Not connected: Set Up…' } as const] : []),
     ...(card.request ? spread('request', card.request.text) : spread('saying', card.result)),
     ...spread('saying', card.message),
     ...card.queued.map((text): Line => ({ is: 'queued', text })),
     ...card.showings.map((text): Line => ({ is: 'showing', text })),
+    ...(card.isUnconnected ? [{ is: 'notConnected', text: 'Not connected: Set Up…' } as const] : []),
   ];
 }
 
