@@ -9,6 +9,7 @@ import { instanceOf } from './card';
 import { isModelName, type LaunchFacts } from './launch-facts';
 import type { AgentRecord, TitledBy } from './record';
 import type { Roster } from './roster';
+import { isStranded } from './stranded';
 
 /** What it takes to open an agent again. It holds no prompt. */
 export interface OpenAgent extends LaunchFacts {
@@ -53,8 +54,7 @@ export function openAgentsFile(root: string): JsonFile<{ agents: unknown[] }> {
 /**
  * The agents that are open, in a file that all windows share and that outlasts a restart of the machine. An agent
  * that ends while its window lives is taken out. So one that is still there when its process has gone has ended
- * with the editor. So has one whose pty host has gone, though its process may live on out of reach: on Linux the
- * editor leaks a terminal's descriptor to later terminals, and a tmux server started in one keeps it open.
+ * with the editor.
  */
 export class OpenAgents implements Disposable {
   private readonly file: JsonFile<{ agents: unknown[] }>;
@@ -82,10 +82,10 @@ export class OpenAgents implements Disposable {
     const all = (await this.file.read()).agents
       .filter(isOpenAgent)
       .filter(({ at }) => clock.now() - at < keptMs);
-    const hasGone = async (one?: ProcessRef): Promise<boolean> =>
-      one !== undefined && (await livenessOf(processes, one)) === 'gone';
     const isGone = await Promise.all(
-      all.map(async (one) => (await hasGone(one.agent)) || hasGone(one.ptyHost)),
+      all.map(
+        async (one) => (await livenessOf(processes, one.agent)) === 'gone' || isStranded(processes, one),
+      ),
     );
     // One that this window has seen end is about to be taken out.
     const isOwn = ({ agent }: OpenAgent): boolean =>

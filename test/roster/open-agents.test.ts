@@ -3,6 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Registry } from '../../src/agents/registry';
 import { endedWithMs, OpenAgents, openAgentsFile } from '../../src/roster/open-agents';
+import { isStranded } from '../../src/roster/stranded';
+import { startTimeOf } from '../../src/system/processes/start-time';
 import { relaunchOf } from '../../src/tools/window/relaunch';
 import { fakeClock } from '../support/clock';
 import { claudeIn } from '../support/inbox';
@@ -92,21 +94,23 @@ describe('the agents to restore', () => {
     );
   });
 
-  it('include one that lives on in a terminal of the dead editor, and none in a terminal of its own', async () => {
+  it('include one that lives on in a terminal of the dead editor, but none in tmux or disowned', async () => {
     const first = windowWith();
     const { processes } = first;
     processes.add(50, 'pty-host');
     processes.add(process.ppid, 'bash', { start: '1', parent: 50, tty: '/dev/pts/1' });
     await first.start(101, 'claude', {}, {}, '/dev/pts/1');
     await first.start(102, 'claude', {}, {}, '/dev/pts/2');
+    await first.start(103, 'claude', {}, {}, '/dev/pts/1');
     await first.open.flush();
     const { open } = windowWith({ home: first.home, processes });
     assert.deepEqual(await open.ended(), []);
     processes.all.delete(50);
-    assert.deepEqual(
-      (await open.ended()).map(({ agent }) => agent.pid),
-      [101],
-    );
+    processes.all.get(103).tty = undefined;
+    const [one, ...others] = await open.ended();
+    assert.deepEqual([one.agent.pid, others], [101, []]);
+    const ofEarlierBoot = { ...one, at: startTimeOf(one.agent) - 60_000 };
+    assert.equal(await isStranded(processes, ofEarlierBoot), false);
   });
 
   it('are offered once, and taken by one window only', async () => {

@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { dist } from '../../scripts/places';
 import { hangUp } from '../../src/system/processes/hang-up';
 import { systemProcesses } from '../../src/system/processes/system';
-import { fakeClock } from '../support/clock';
 import { afterTest, cleansUp, waitFor } from '../support/scratch';
 
 describe('hanging up', () => {
@@ -15,26 +14,37 @@ describe('hanging up', () => {
     const shell = spawn('sh', ['-c', `${first} sleep 60 & echo $!; wait`], { detached: true });
     const child = Number(String(await once(shell.stdout, 'data')));
     afterTest(async () => (await table.get(child)) && process.kill(-shell.pid, 'SIGKILL'));
-    return { leader: await table.get(shell.pid), child };
+    const endedBy = once(shell, 'exit').then(([, signal]) => signal);
+    return { leader: await table.get(shell.pid), child, endedBy };
   }
 
   for (const isSuspended of [false, true])
     it(`ends a ${isSuspended ? 'suspended' : 'running'} process with its whole job`, async () => {
-      const { leader, child } = await job();
+      const { leader, child, endedBy } = await job();
       if (isSuspended) process.kill(-leader.pid, 'SIGSTOP');
       await waitFor('its state', async () => Boolean((await table.get(leader.pid)).stopped) === isSuspended);
-      assert.equal(await hangUp(table, leader), true);
+      await hangUp(table, leader);
+      assert.equal(await endedBy, 'SIGHUP');
       assert.equal(await table.get(leader.pid), undefined);
       await waitFor('the end of its child', async () => !(await table.get(child)));
     });
 
   it('leaves alone another process that has the pid by now', async () => {
     const { leader } = await job();
-    assert.equal(await hangUp(table, { pid: leader.pid, start: 'earlier' }), true);
+    await hangUp(table, { pid: leader.pid, start: 'earlier' });
     assert.equal((await table.get(leader.pid)).start, leader.start);
   });
 
-  it('tells of one that does not end', async () => {
-    assert.equal(await hangUp(table, (await job('trap "" HUP;')).leader, fakeClock()), false);
+  it('kills one that does not act on it', async () => {
+    const { leader, endedBy } = await job('trap "" HUP;');
+    await hangUp(table, leader);
+    assert.equal(await endedBy, 'SIGKILL');
+  });
+
+  it('signals nothing, and says so, if the job is not known', async () => {
+    const { leader } = await job();
+    const noGroups = { get: async () => ({ ...leader, group: undefined }) };
+    await assert.rejects(hangUp(noGroups, leader), new RegExp(`${leader.pid}, still runs`));
+    assert.equal((await table.get(leader.pid)).start, leader.start);
   });
 });

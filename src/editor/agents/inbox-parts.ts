@@ -138,7 +138,7 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
     },
     commands: {
       ...rowCommands({ inbox, visits, sender, dialogs }),
-      ...resumeCommands({ ...needs, inbox, visits }),
+      ...resumeCommands({ ...needs, inbox, visits, restoring }),
       answerAgent: (entry?: unknown) => answerer.open(isRow(entry) ? entry.key : undefined).catch(complain),
       sendToAgent: (from?: unknown, more?: unknown) =>
         gather(needs, from, more)

@@ -5,6 +5,7 @@ import { messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { counted } from '../../base/prose';
 import type { OpenAgent, OpenAgents } from '../../roster/open-agents';
+import { isStranded } from '../../roster/stranded';
 import { hangUp } from '../../system/processes/hang-up';
 import type { ProcessTable } from '../../system/processes/table';
 import { quoted } from '../../tools/confirm/legible';
@@ -79,8 +80,20 @@ export class Restoring implements vscode.Disposable {
     return own;
   }
 
+  /** Ends what is left of this conversation's last run. Rejects if that will not end. */
+  async makeWayFor({ kind, id }: { kind: string; id: string }): Promise<void> {
+    for (const agent of await this.parts.openAgents.ended().catch(() => []))
+      if (agent.kind === kind && agent.conversation === id) await this.endIfStranded(agent);
+  }
+
   dispose(): void {
     this.changed.dispose();
+  }
+
+  /** Two processes must not write one conversation. */
+  private async endIfStranded(one: OpenAgent): Promise<void> {
+    const { processes } = this.parts;
+    if (await isStranded(processes, one)) await hangUp(processes, one.agent);
   }
 
   private isOwn({ workspace }: OpenAgent): boolean {
@@ -115,7 +128,7 @@ export class Restoring implements vscode.Disposable {
   }
 
   private async reopen(agent: OpenAgent): Promise<void> {
-    const { openAgents, processes, starter, dialogs } = this.parts;
+    const { openAgents, starter, dialogs } = this.parts;
     const who = quoted(labelOf(agent));
     // Another window may have reopened it meanwhile.
     if ((await openAgents.take([agent])).length === 0) return;
@@ -127,9 +140,7 @@ export class Restoring implements vscode.Disposable {
         : 'Restore';
       if (pressed === 'Skip It') return;
       if (pressed !== 'Restore') return await openAgents.putBack({ ...agent, isOffered: true });
-      // Two processes must not write one conversation.
-      if (agent.ptyHost && !(await hangUp(processes, agent.agent)))
-        throw new Error(`Its old process, ${agent.agent.pid}, still runs. End that, and restore it again.`);
+      await this.endIfStranded(agent);
       await starter.open(launch);
       if (agent.unchecked && !carried)
         warn(`${who} ran with ${agent.unchecked}. It is back without that, so it asks for permission.`);

@@ -11,6 +11,7 @@ import { workspaceFolders } from '../inspection';
 import { complain } from '../notices';
 import { pickConversation } from './conversation-picker';
 import { openChosen } from './launch-commands';
+import type { Restoring } from './restoring';
 import { isRow } from './view';
 import type { Visits } from './visits';
 
@@ -19,6 +20,7 @@ interface Parts {
   conversations: Conversations;
   inbox: Inbox;
   visits: Visits;
+  restoring: Restoring;
   log: Log;
   account(): Account;
 }
@@ -40,12 +42,14 @@ function liveCard(inbox: Inbox, { kind, id }: Pick<Conversation, 'kind' | 'id'>)
 
 /** Two agents on one conversation would write over each other, so a live one is gone to. */
 async function resume(
-  { inbox, visits, starter }: Parts,
+  { inbox, visits, restoring, starter }: Parts,
   conversation: Pick<Conversation, 'kind' | 'id'>,
   launch: Launch,
 ): Promise<void> {
   const live = liveCard(inbox, conversation);
-  await (live ? visits.goTo(live) : openChosen(starter, launch));
+  if (live) return visits.goTo(live);
+  await restoring.makeWayFor(conversation);
+  await openChosen(starter, launch);
 }
 
 async function resumeRow(parts: Parts, key: string): Promise<void> {

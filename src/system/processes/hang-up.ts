@@ -1,17 +1,23 @@
-import type { Clock } from '../../base/clock';
 import { until } from '../../base/until';
 import { isSameProcess, livenessOf, type ProcessRef, type ProcessTable } from './table';
 
-const endsWithinMs = 5_000;
+const graceMs = 3_000;
 
-/** Sends a process and its job the signals that the closing of their terminal would. False if it does not end. */
-export async function hangUp(processes: ProcessTable, target: ProcessRef, clock?: Clock): Promise<boolean> {
-  const info = await processes.get(target.pid);
-  if (!isSameProcess(info, target)) return true;
-  const group = info?.group ?? 0;
-  // To kill(), the groups 0 and 1 mean this process's own and all processes.
-  if (group <= 1) return false;
-  process.kill(-group, 'SIGHUP');
-  if (info?.stopped) process.kill(-group, 'SIGCONT');
-  return until(async () => (await livenessOf(processes, target)) === 'gone', endsWithinMs, 50, clock);
+/**
+ * Ends a process and its job, as the closing of their terminal would. One that is stuck writing to a terminal that
+ * nothing reads cannot act on the hang-up, and is killed. Rejects if it has not ended even then.
+ */
+export async function hangUp(processes: ProcessTable, target: ProcessRef): Promise<void> {
+  const hasGone = async (): Promise<boolean> => (await livenessOf(processes, target)) === 'gone';
+  for (const signal of ['SIGHUP', 'SIGKILL']) {
+    const info = await processes.get(target.pid);
+    if (!isSameProcess(info, target)) return;
+    const group = info?.group ?? 0;
+    // To kill(), the groups 0 and 1 mean this process's own and all processes.
+    if (group <= 1) break;
+    process.kill(-group, signal);
+    if (signal === 'SIGHUP' && info?.stopped) process.kill(-group, 'SIGCONT');
+    if (await until(hasGone, graceMs, 50)) return;
+  }
+  throw new Error(`Its old process, ${target.pid}, still runs. End that, and try again.`);
 }
