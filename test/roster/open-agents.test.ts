@@ -95,10 +95,10 @@ describe('the agents to restore', () => {
   });
 
   it('include one that lives on in a terminal of the dead editor, but none in tmux or disowned', async () => {
-    const first = windowWith();
+    const first = windowWith({ shellOf: () => ({ pid: 60, start: '60' }) });
     const { processes } = first;
     processes.add(50, 'pty-host');
-    processes.add(process.ppid, 'bash', { start: '1', parent: 50, tty: '/dev/pts/1' });
+    processes.add(60, 'bash', { parent: 50, tty: '/dev/pts/1' });
     await first.start(101, 'claude', {}, {}, '/dev/pts/1');
     await first.start(102, 'claude', {}, {}, '/dev/pts/2');
     await first.start(103, 'claude', {}, {}, '/dev/pts/1');
