@@ -2,11 +2,13 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Registry } from '../../src/agents/registry';
+import { launchFactsOf } from '../../src/roster/launch-facts';
 import { endedWithMs, OpenAgents, openAgentsFile } from '../../src/roster/open-agents';
 import { isStranded } from '../../src/roster/stranded';
 import { startTimeOf } from '../../src/system/processes/start-time';
 import { relaunchOf } from '../../src/tools/window/relaunch';
 import { fakeClock } from '../support/clock';
+import { fakeProcesses } from '../support/fake-terminals';
 import { claudeIn } from '../support/inbox';
 import { afterTest, cleansUp, waitFor } from '../support/scratch';
 
@@ -111,6 +113,19 @@ describe('the agents to restore', () => {
     assert.deepEqual([one.agent.pid, others], [101, []]);
     const ofEarlierBoot = { ...one, at: startTimeOf(one.agent) - 60_000 };
     assert.equal(await isStranded(processes, ofEarlierBoot), false);
+  });
+
+  it('are never taken for stranded when the system cannot be asked', async () => {
+    const processes = fakeProcesses();
+    const shell = processes.add(60, 'bash', { parent: processes.add(50, 'pty-host').pid, tty: '/dev/pts/1' });
+    const agent = processes.add(101, 'claude', { tty: '/dev/pts/1' });
+    const failing = (query) => ({ ...processes, [query]: () => Promise.reject(new Error('EMFILE')) });
+    const hostBy = async (table) => (await launchFactsOf('claude', { agent, shell }, table)).ptyHost;
+    const stored = { agent, ptyHost: await hostBy(processes), at: Date.now() };
+    for (const query of ['get', 'ancestry']) assert.equal(await hostBy(failing(query)), undefined);
+    processes.all.delete(50);
+    assert.equal(await isStranded(processes, stored), true);
+    assert.equal(await isStranded(failing('get'), stored), false);
   });
 
   it('are offered once, and taken by one window only', async () => {
