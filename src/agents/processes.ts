@@ -7,6 +7,7 @@ import {
   type ProcessInfo,
   type ProcessRef,
   type ProcessTable,
+  refOf,
 } from '../system/processes/table';
 import { startTimeOf } from '../system/processes/start-time';
 import { shellOf } from '../system/shells';
@@ -27,8 +28,6 @@ export interface AgentProcess {
 
 const maxDepth = 4;
 const maxProcesses = 50;
-
-const refOf = ({ pid, start }: ProcessRef): ProcessRef => ({ pid, start });
 
 /** The nearest agent in `chain`, which goes from a process upwards. With `anyProgram`, failing that the nearest other program. */
 export function agentIn(

@@ -2,7 +2,7 @@
 import { accountOf } from '../agents/processes';
 import { builtInAgent } from '../agents/registry';
 import { uncheckedArgument } from '../agents/unchecked';
-import type { ProcessRef, ProcessTable } from '../system/processes/table';
+import { type ProcessRef, type ProcessTable, refOf } from '../system/processes/table';
 
 export interface LaunchFacts {
   /** The variables that choose its account. */
@@ -42,6 +42,6 @@ export async function launchFactsOf(
     env: env.length > 0 ? Object.fromEntries(env) : undefined,
     model: isModelName(model) ? model : undefined,
     unchecked: uncheckedArgument(flags.slice(1))?.slice(0, 80) ?? variable?.[0],
-    ptyHost: host && inTab?.tty === tty ? { pid: host.pid, start: host.start } : undefined,
+    ptyHost: host && inTab?.tty === tty ? refOf(host) : undefined,
   };
 }

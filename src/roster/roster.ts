@@ -6,7 +6,7 @@ import { isSameData } from '../base/json';
 import { until } from '../base/until';
 import { isRunning } from '../system/processes/running';
 import { startTimeOf } from '../system/processes/start-time';
-import { isSameProcess, livenessOf, type ProcessRef } from '../system/processes/table';
+import { isSameProcess, livenessOf, type ProcessRef, refOf } from '../system/processes/table';
 import type { Conversations } from './conversations';
 import { launchFactsOf } from './launch-facts';
 import { Observer, type Surroundings } from './observer';
@@ -255,7 +255,7 @@ export class Roster implements Disposable {
       if (last) this.detach(last.key);
       return undefined;
     }
-    const place = terminal && shell ? { terminal, shell: { pid: shell.pid, start: shell.start } } : nowhere;
+    const place = terminal && shell ? { terminal, shell: refOf(shell) } : nowhere;
     if (stored) await this.load(stored, place);
     const known = this.get(key);
     const claim = known && claimOn(known, agent);

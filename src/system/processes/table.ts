@@ -38,6 +38,11 @@ export interface ProcessTable {
   variable(pid: number, name: string): Promise<string | undefined>;
 }
 
+/** Only what names the process, as for storing. */
+export function refOf({ pid, start }: ProcessRef): ProcessRef {
+  return { pid, start };
+}
+
 export function isSameProcess(a: ProcessRef | undefined, b: ProcessRef | undefined): boolean {
   return a !== undefined && a.pid === b?.pid && a.start === b.start;
 }

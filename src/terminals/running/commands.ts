@@ -1,4 +1,5 @@
 import { type Disposable, disposeAll, Emitter } from '../../base/events';
+import { refOf } from '../../system/processes/table';
 import type { Execution } from '../recording/recording';
 import type { Tracked } from '../terminals';
 import { commandTitle } from './display';
@@ -59,7 +60,7 @@ export class Commands implements Disposable {
     const { execution } = followed;
     recording.bracketed = false;
     if (direct?.note) execution.notes.push(direct.note);
-    const terminal = { pid: tracked.pid, start: tracked.start };
+    const terminal = refOf(tracked);
     const release = (): Promise<void> =>
       run.release((route) => {
         if (route === 'pipe') execution.notes.push(notes.piped);
@@ -128,7 +129,7 @@ export class Commands implements Disposable {
           output: String(output.bytes),
           isCut: output.cut,
         };
-      const terminal = { pid: tracked.pid, start: tracked.start };
+      const terminal = refOf(tracked);
       storeTerminal(runsFolder, { terminal, owner, owned, held: this.held.get(tracked), lostMessage, last });
     }
     await Promise.all([...this.running].filter((run) => !run.route).map((run) => run.discard()));

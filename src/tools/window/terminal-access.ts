@@ -12,6 +12,7 @@ import {
   shownPhase,
   wholeRequestOf,
 } from '../../roster/summary';
+import { refOf } from '../../system/processes/table';
 import { read } from '../../terminals/recording/reading';
 import type { Recorder } from '../../terminals/recording/recorder';
 import { waitOn } from '../../terminals/recording/waiting';
@@ -112,7 +113,7 @@ export function terminalAccess(parts: Parts): TerminalAccess {
       const home = terminals.get(caller.terminal);
       const owner = {
         id: caller.id,
-        process: caller.agent?.process ?? (home && { pid: home.pid, start: home.start }),
+        process: caller.agent?.process ?? (home && refOf(home)),
         label: roster.find(caller)?.title ?? caller.name,
         cwd: caller.cwd,
       };
