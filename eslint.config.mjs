@@ -14,6 +14,7 @@ const folders = [
   'git',
   'agents',
   'roster',
+  'review',
   'terminals',
   'install',
   'editor',
@@ -34,13 +35,14 @@ const layers = {
   'git/**': { folders: common, packages: [] },
   'agents/**': { folders: common, packages: [] },
   'roster/**': { folders: [...common, 'agents'], packages: [] },
+  'review/**': { folders: [...common, 'git', 'agents', 'roster'], packages: ['diff', 'p-map'] },
   'terminals/**': { folders: common, packages: ['@xterm/headless'] },
   'install/**': {
     folders: [...common, 'agents'],
     packages: ['toml-eslint-parser', 'jsonc-parser', 'semver/'],
   },
   'tools/**': {
-    folders: [...common, 'tmux', 'git', 'agents', 'roster', 'terminals'],
+    folders: [...common, 'tmux', 'git', 'agents', 'roster', 'review', 'terminals'],
     packages: ['zod', 'image-meta'],
   },
   'bridge/**': {
@@ -55,6 +57,7 @@ const layers = {
       'tools/window',
       'agents',
       'roster',
+      'review',
       'wire',
       'terminals',
       'install',
@@ -144,7 +147,7 @@ export default defineConfig(
     rules: { 'no-restricted-syntax': ['error', readsSettings] },
   },
   {
-    files: ['src/{agents,bridge,editor,git,roster,terminals,tools}/**/*.ts'],
+    files: ['src/{agents,bridge,editor,git,review,roster,terminals,tools}/**/*.ts'],
     ignores: ['src/editor/settings/reader.ts'],
     rules: { 'no-restricted-syntax': ['error', readsSettings, readsSynchronously] },
   },

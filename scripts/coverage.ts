@@ -14,7 +14,7 @@ import { createInstrumenter } from 'istanbul-lib-instrument';
 import { root } from './places';
 
 const gated = [
-  /^(base|wire|shim|bridge|git|roster|agents|terminals|system|install\/set-up|cli\/daemon)\/.*\.ts$/,
+  /^(base|wire|shim|bridge|git|review|roster|agents|terminals|system|install\/set-up|cli\/daemon)\/.*\.ts$/,
   /^cli\/client\/daemon-.*\.ts$/,
 ];
 const exempt = [

@@ -1,16 +1,28 @@
+import { GitError } from './errors';
+
 // A folder's .git/config can name programs, and whoever made the folder wrote it. Termspan runs outside
 // any agent's sandbox, so a mere look at a repository must start none of them.
 
 /**
- * The commands that a read may use, each with the options that it may have. None of these fires a hook or
- * looks at the work tree, so none runs a filter, a textconv or an external diff. Before adding one such as
- * status, which does, turn those off by name, and add it to the reads of test/git/confinement.test.ts.
+ * The commands that a read may use, each with the options that it may have. None of these fires a hook or prints a
+ * patch, so none runs a textconv or an external diff. Only status reads the work tree's files, and `withoutFilters`
+ * is for that. Add a new one to the reads of test/git/confinement.test.ts.
  */
 const readOptions = {
-  'cat-file': [],
+  'cat-file': ['--batch'],
+  'check-attr': ['-z', '--stdin'],
   'check-ref-format': ['--branch'],
-  'ls-tree': ['--long', '-z'],
+  config: ['-z', '--list'],
+  'diff-tree': ['-r', '-z', '--name-only'],
+  'for-each-ref': ['--format=%(refname)', '--sort=-committerdate'],
+  'ls-files': ['-z', '-v', '--stage', '--debug'],
+  'ls-tree': ['--long', '-z', '-r', '--name-only'],
+  'merge-base': [],
   'rev-parse': ['--verify', '--quiet'],
+  status: [
+    ...['-z', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames'],
+    ...['--untracked-files=all', '--ignored=matching'],
+  ],
   'symbolic-ref': ['--quiet'],
 } satisfies Record<string, string[]>;
 
@@ -44,5 +56,18 @@ export function readArguments(command: ReadCommand, args: string[]): string[] {
   const operandsFrom = command === 'ls-tree' && args.includes('--') ? args.indexOf('--') : args.length;
   const option = args.slice(0, operandsFrom).find((arg) => arg.startsWith('-') && !allowed.includes(arg));
   if (option !== undefined) throw new Error(`git ${command} ${option} is not a read.`);
-  return [...readSettings.flatMap((setting) => ['-c', setting]), command, ...args];
+  if (command === 'config' && args.join(' ') !== '-z --list') throw new Error('This git config is not a read.');
+  // In a submodule, status would run another git, under that folder's configuration.
+  const always = command === 'status' ? ['--ignore-submodules=all'] : [];
+  return [...readSettings.flatMap((setting) => ['-c', setting]), command, ...always, ...args];
+}
+
+/** Git's arguments that turn off each filter among these configuration keys. No one setting turns off all. */
+export function withoutFilters(keys: Iterable<string>): string[] {
+  const names = new Set([...keys].flatMap((key) => /^filter\.([^]*)\.\w+$/.exec(key)?.[1] ?? []));
+  return [...names].flatMap((name) => {
+    if (/[=\ufffd]/.test(name))
+      throw new GitError('failed', 'The repository has a filter whose name keeps Termspan from turning it off.');
+    return ['clean=', 'process=', 'required=false'].flatMap((off) => ['-c', `filter.${name}.${off}`]);
+  });
 }

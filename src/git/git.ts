@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { cleanEnvironment } from '../system/environment';
 import { findProgram } from '../system/programs';
 import { failureOf, type Ran, runForBytes } from '../system/run';
-import { neverBare, readArguments, type ReadCommand, readEnvironment } from './confinement';
+import { neverBare, readArguments, type ReadCommand, readEnvironment, withoutFilters } from './confinement';
 import { GitError } from './errors';
 import { findTop } from './layout';
 
@@ -15,7 +15,13 @@ export interface GitOptions {
   readMs?: number;
 }
 
-const changeMs = 60_000;
+export interface Invocation {
+  input?: string;
+  timeoutMs?: number;
+}
+
+/** A commit's hooks may run a project's tests, and a submodule may have to be fetched. */
+const changeMs = 10 * 60_000;
 
 /** An editor that git itself has opened, as for a commit message, inherits these for that one repository. */
 const repositoryVariables = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
@@ -34,17 +40,34 @@ export class Git {
    * Runs nothing that the repository names, and writes nothing. A failure is told in our own words, since
    * git quotes the files that it cannot parse, and a repository can link those to any file of the user's.
    */
-  async read(top: string, command: ReadCommand, ...args: string[]): Promise<Buffer> {
-    const { readMs = 15_000 } = this.options;
-    const ran = await this.run(top, readArguments(command, args), readEnvironment, readMs);
+  read(top: string, command: ReadCommand, ...args: string[]): Promise<Buffer> {
+    return this.readWith(top, {}, command, ...args);
+  }
+
+  async readWith(top: string, how: Invocation, command: ReadCommand, ...args: string[]): Promise<Buffer> {
+    const { input, timeoutMs = this.options.readMs ?? 15_000 } = how;
+    const filtersOff = command === 'status' ? withoutFilters((await this.settings(top, how)).keys()) : [];
+    const all = [...filtersOff, ...readArguments(command, args)];
+    const ran = await this.run(top, all, readEnvironment, timeoutMs, input);
     if (ran.status === 0) return ran.stdout;
     throw new GitError('failed', `git ${command} failed in ${top}. Run "git status" there to see why.`);
+  }
+
+  /** The configuration that holds in a repository, with each key's last value. */
+  async settings(top: string, how: Invocation = {}): Promise<Map<string, string>> {
+    const entries = String(await this.readWith(top, how, 'config', '-z', '--list')).split('\0');
+    return new Map(
+      entries.map((entry) => {
+        const [key = '', value = 'true'] = entry.split('\n');
+        return [key, value];
+      }),
+    );
   }
 
   /** Runs the repository's hooks and filters, so it is only for what the user or an execute tool asked for. */
   async change(top: string, ...args: string[]): Promise<Buffer> {
     const ran = await this.run(top, args, {}, changeMs);
-    const failure = failureOf({ ...ran, stdout: '' });
+    const failure = failureOf({ ...ran, stdout: String(ran.stdout) });
     if (failure) throw new GitError('failed', `git: ${failure}`);
     return ran.stdout;
   }
@@ -54,6 +77,7 @@ export class Git {
     args: string[],
     variables: NodeJS.ProcessEnv,
     timeoutMs: number,
+    input?: string,
   ): Promise<Ran<Buffer>> {
     const inherited = Object.entries(cleanEnvironment(this.options.env)).filter(
       ([name]) => !repositoryVariables.test(name),
@@ -68,12 +92,13 @@ export class Git {
       program: this.program(),
       args: ['--no-pager', ...neverBare, ...args],
       cwd: top,
+      input,
       timeoutMs,
       maxMiB: maxOutputMiB,
     };
     const ran = await runForBytes(job, env);
     if (ran.timedOut)
-      throw new GitError('timedOut', `git did not end within ${timeoutMs / 1000} seconds in ${top}.`);
+      throw new GitError('timedOut', `git did not end within ${Math.ceil(timeoutMs / 1000)} seconds in ${top}.`);
     // The advice names the setting in every language.
     if (ran.status === 128 && ran.stderr.includes('safe.directory'))
       throw new GitError(

@@ -71,8 +71,13 @@ export async function removeDeadDrafts(path: string): Promise<void> {
 }
 
 /** A reader sees the old content or the new, never a part, also after a crash. An unchanged file is left alone. */
-export async function writeAtomically(path: string, content: string | Buffer, mode = 0o600): Promise<void> {
-  if ((await readBytes(path).catch(() => undefined))?.equals(Buffer.from(content))) return;
+export async function writeAtomically(
+  path: string,
+  content: string | Buffer,
+  mode = 0o600,
+  { evenIfSame = false } = {},
+): Promise<void> {
+  if (!evenIfSame && (await readBytes(path).catch(() => undefined))?.equals(Buffer.from(content))) return;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   const draft = draftOf(path);
   try {

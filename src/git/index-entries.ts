@@ -1,0 +1,75 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { timeSlices } from '../base/slices';
+import { GitError } from './errors';
+import type { Git, Invocation } from './git';
+import { gitFolderOf } from './layout';
+
+/** What the index knows that `git status` does not tell. */
+export interface IndexFacts {
+  /** For each file "SIZE PATH" and a NUL: its size on disk when git last saw it. A skipped file has "-" for that. */
+  sizes: Buffer;
+  /** The files that status passes over (assume-unchanged, skip-worktree), and those with no recorded size. */
+  unwatched: string[];
+  submodules: string[];
+}
+
+/** The ids of the empty file in SHA-1 and SHA-256 begin like this. */
+const emptyFile = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
+const maxRemembered = 4;
+
+/** Reads indexes. Listing a large one costs half as much as `git status`, so that is done only when it has changed. */
+export class Indexes {
+  private readonly known = new Map<string, { stamp: string; facts: IndexFacts }>();
+
+  constructor(private readonly git: Git) {}
+
+  async of(top: string, how: Invocation): Promise<IndexFacts> {
+    const stats = await stat(join(await gitFolderOf(top), 'index'), { bigint: true }).catch(() => undefined);
+    const stamp = [stats?.ino, stats?.size, stats?.mtimeNs, stats?.ctimeNs].join(' ');
+    const known = this.known.get(top);
+    if (known?.stamp === stamp) return known.facts;
+    const facts = await parse(await this.git.readWith(top, how, 'ls-files', '-z', '-v', '--stage', '--debug'));
+    this.known.delete(top);
+    this.known.set(top, { stamp, facts });
+    for (const old of [...this.known.keys()].slice(0, -maxRemembered)) this.known.delete(old);
+    return facts;
+  }
+}
+
+/** Only --debug prints the recorded size. An entry is "TAG MODE ID STAGE\tPATH", a NUL, and five lines of details. */
+async function parse(output: Buffer): Promise<IndexFacts> {
+  const entry = /(\S) (\d+) (\w+) \d\t([^\0]*)\0(?: .*\n)*? {2}size: (\d+)\t.*\n/y;
+  // Latin-1 keeps each byte as it is, and is several times as quick to decode.
+  const text = output.toString('latin1');
+  const decoded = (path: string): string => String(Buffer.from(path, 'latin1'));
+  const facts = { unwatched: [] as string[], submodules: [] as string[] };
+  const breathe = timeSlices();
+  let sizes = '';
+  for (let count = 1; entry.lastIndex < text.length; count++) {
+    const [, tag, mode, id = '', path, size] = entry.exec(text) ?? [];
+    if (path === undefined) throw new GitError('failed', 'This git lists its index in a way that Termspan does not know.');
+    const isSkipped = tag !== 'H' && tag !== 'M';
+    if (mode === '160000') facts.submodules.push(decoded(path));
+    else if (isSkipped || (size === '0' && !emptyFile.test(id))) facts.unwatched.push(decoded(path));
+    sizes += `${isSkipped ? '-' : size} ${path}\0`;
+    if (count % 1_000 === 0) await breathe();
+  }
+  return { ...facts, sizes: Buffer.from(sizes, 'latin1') };
+}
+
+/** Looks these paths up in `IndexFacts.sizes`. */
+export async function sizesOf(sizes: Buffer, paths: Set<string>): Promise<Map<string, number | 'skipped'>> {
+  const found = new Map<string, number | 'skipped'>();
+  const breathe = timeSlices();
+  const text = String(sizes);
+  for (let at = 0, count = 1; at < text.length; count++) {
+    const space = text.indexOf(' ', at);
+    const end = text.indexOf('\0', space);
+    const path = text.slice(space + 1, end);
+    if (paths.has(path)) found.set(path, text[at] === '-' ? 'skipped' : Number(text.slice(at, space)));
+    at = end + 1;
+    if (count % 1_000 === 0) await breathe();
+  }
+  return found;
+}

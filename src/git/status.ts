@@ -1,0 +1,53 @@
+import { timeSlices } from '../base/slices';
+import { branchAt } from './branch';
+import type { Git, Invocation } from './git';
+import { commitNamed } from './trees';
+
+export interface Head {
+  /** Nothing before the first commit. */
+  commit?: string;
+  /** Nothing while HEAD is detached. */
+  branch?: string;
+}
+
+/** Paths are from the top, with forward slashes. A folder's ends in one. */
+export interface Status extends Head {
+  /** Tracked files that differ from HEAD, in the index or on disk. */
+  changed: string[];
+  /** The only folders among these are nested repositories. */
+  untracked: string[];
+  ignored: string[];
+}
+
+/** How many fields come before the path, for an ordinary entry and for one with a conflict. */
+const trackedEntry = /^(?:1(?: \S+){7}|u(?: \S+){9}) ([^]*)/;
+
+export async function readHead(git: Git, top: string): Promise<Head> {
+  return { commit: await commitNamed(git, top, 'HEAD'), branch: await branchAt(git, top) };
+}
+
+/** What is not as HEAD has it. Submodules are not looked at. */
+export async function readStatus(git: Git, top: string, how: Invocation = {}): Promise<Status> {
+  const output = await git.readWith(
+    top,
+    how,
+    'status',
+    ...['-z', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames'],
+    ...['--untracked-files=all', '--ignored=matching'],
+  );
+  const status: Status = { changed: [], untracked: [], ignored: [] };
+  const breathe = timeSlices();
+  for (const entry of String(output).split('\0')) {
+    const tracked = trackedEntry.exec(entry)?.[1];
+    if (tracked) status.changed.push(tracked);
+    else if (entry.startsWith('? ')) status.untracked.push(entry.slice(2));
+    else if (entry.startsWith('! ')) status.ignored.push(entry.slice(2));
+    else {
+      status.commit ??= /^# branch\.oid ([\da-f]+)$/.exec(entry)?.[1];
+      status.branch ??= /^# branch\.head (?!\(detached\))(.+)/.exec(entry)?.[1];
+    }
+    const pause = breathe();
+    if (pause) await pause;
+  }
+  return status;
+}

@@ -1,0 +1,110 @@
+// What a file that was clean held on disk. Git converts files on their way there, so its object may not say.
+import { posix } from 'node:path';
+import { timeSlices } from '../base/slices';
+import type { Git } from '../git/git';
+import { sizesOf } from '../git/index-entries';
+import { conversionsOf, convertingAttributes, entriesIn, inBatches, readBlobs, type TreeEntry } from '../git/trees';
+import type { Checkpoint } from './checkpoint';
+import { hashOf, type Objects } from './store/objects';
+import { absent, maxFileBytes, type Unkept, type Version } from './version';
+
+/** Where the bytes of versions are. */
+export interface Source {
+  git: Git;
+  top: string;
+  objects: Objects;
+}
+
+export const batchBytes = 8 * 2 ** 20;
+
+const withCrlf = (bytes: Buffer): Buffer =>
+  Buffer.from(bytes.toString('latin1').replaceAll('\n', '\r\n'), 'latin1');
+
+const isOff = (value: string | undefined): boolean => /^(false|no|off|0|)$/i.test(value ?? 'true');
+
+/** The versions of paths that a checkpoint does not name. A submodule is left out. */
+export async function committedVersions(
+  source: Source,
+  checkpoint: Checkpoint,
+  paths: string[],
+): Promise<Map<string, Version>> {
+  const { git, top, objects } = source;
+  const versions = new Map<string, Version>(paths.map((path) => [path, absent]));
+  if (!checkpoint.commit || paths.length === 0) return versions;
+  const entries = [...(await entriesIn(git, top, checkpoint.commit, paths))].filter(([path]) => versions.has(path));
+  if (entries.length === 0) return versions;
+  const names = entries.map(([path]) => path);
+  const [settings, conversions, sizes] = await Promise.all([
+    git.settings(top),
+    conversionsOf(git, top, names),
+    checkpoint.sizes && objects.read(checkpoint.sizes.hash).then((table) => sizesOf(table, new Set(names))),
+  ]);
+  const wanted = entries.filter(([path, { mode, id, size }]) => {
+    const recorded = sizes?.get(path);
+    const unkept = (why: Unkept['why']): unknown =>
+      versions.set(path, { is: 'unkept', why, size: Number(recorded ?? size), stamp: id });
+    if (recorded === 'skipped') return false;
+    if (mode === '160000') versions.delete(path);
+    else if (Number.isNaN(size)) unkept('missing');
+    else if (size > maxFileBytes) unkept('large');
+    else if (mode !== '120000' && conversions.has(path))
+      unkept(conversions.get(path) === 'filter' ? 'filtered' : 'converted');
+    else return true;
+    return false;
+  });
+  const breathe = timeSlices();
+  for (const batch of inBatches(wanted, ([, { size }]) => size, batchBytes)) {
+    const blobs = await readBlobs(git, top, batch.map(([, { id }]) => id));
+    for (const [path, entry] of batch) {
+      const size = sizes ? Number(sizes.get(path)) : entry.size;
+      versions.set(path, rebuilt(entry, blobs.get(entry.id), size, settings));
+      await breathe();
+    }
+  }
+  return versions;
+}
+
+/** With only line ends converted, two sizes leave no doubt: that with no CR added, and that with one on each line. */
+function rebuilt({ mode, id }: TreeEntry, blob: Buffer | undefined, size: number, settings: Map<string, string>): Version {
+  if (!blob) return { is: 'unkept', why: 'missing', size, stamp: id };
+  if (mode === '120000' && !isOff(settings.get('core.symlinks'))) return { is: 'link', target: blob.toString('latin1') };
+  const isCrlf = blob.length !== size;
+  const bytes = isCrlf && !blob.includes('\r\n') ? withCrlf(blob) : blob;
+  if (bytes.length !== size) return { is: 'unkept', why: 'converted', size, stamp: id };
+  const isExecutable = isOff(settings.get('core.filemode')) ? undefined : mode === '100755';
+  return { is: 'file', hash: hashOf(bytes), size, isExecutable, blob: { id, isCrlf } };
+}
+
+/** Git tells only today's attributes. So where a .gitattributes that converts files has changed, none is certain. */
+export async function doubtConversions(source: Source, versions: Map<string, Version>): Promise<void> {
+  for (const [attributes, version] of [...versions]) {
+    if (posix.basename(attributes) !== '.gitattributes') continue;
+    const lines = String((await readVersions(source, [version]))[0] ?? '').split('\n');
+    const rules = lines.filter((line) => convertingAttributes.some((name) => line.includes(name)));
+    // Only a pattern that is an extension is narrowed down.
+    const endings = rules.map((rule) => /^\*(\.\w+)\s/.exec(rule)?.[1]?.toLowerCase() ?? '');
+    const folder = attributes.slice(0, -'.gitattributes'.length);
+    for (const [path, one] of versions) {
+      const mayApply = path.startsWith(folder) && endings.some((ending) => path.toLowerCase().endsWith(ending));
+      if (mayApply && path !== attributes && one.is === 'file' && one.blob)
+        versions.set(path, { is: 'unkept', why: 'converted', size: one.size, stamp: one.blob.id });
+    }
+  }
+}
+
+/** The exact bytes of each file, where they can still be had. For one that git converts, its object's. */
+export async function readVersions({ git, top, objects }: Source, versions: Version[]): Promise<(Buffer | undefined)[]> {
+  const idOf = (version: Version): string | undefined => {
+    if (version.is === 'file') return version.blob?.id;
+    return version.is === 'unkept' && version.why === 'converted' ? version.stamp : undefined;
+  };
+  const blobs = await readBlobs(git, top, versions.flatMap((version) => idOf(version) ?? []));
+  const found: (Buffer | undefined)[] = [];
+  for (const version of versions) {
+    const blob = blobs.get(idOf(version) ?? '');
+    if (version.is !== 'file') found.push(blob);
+    else if (!version.blob) found.push(await objects.read(version.hash).catch(() => undefined));
+    else found.push(blob && version.blob.isCrlf ? withCrlf(blob) : blob);
+  }
+  return found;
+}

@@ -1,0 +1,203 @@
+import { randomUUID } from 'node:crypto';
+import { readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { Emitter } from '../../base/events';
+import { exists } from '../../system/files';
+import type { JsonFile } from '../../system/json-file';
+import { isSameProcess, type ProcessRef } from '../../system/processes/table';
+import { type Journal, journalFile, objectsOf, type Owner } from './journal';
+import { Objects } from './objects';
+
+export interface StoreLimits {
+  turns: number;
+  ms: number;
+  bytes: number;
+}
+
+export const storeLimits: StoreLimits = { turns: 20, ms: 14 * 24 * 60 * 60_000, bytes: 2 ** 30 };
+
+/** The share of the store that is kept free for the next turn, half of it for each of its checkpoints. */
+const headroom = 1 / 4;
+const blockBytes = 4_096;
+/** A journal that holds nothing may be in use for this long, as for a view of a worktree. */
+const emptyMs = 60 * 60_000;
+
+export const commentsName = 'comments.json';
+
+/**
+ * A folder for each journal, with its own objects. All that changes one runs under that journal's lock, so no window
+ * removes an object that another is about to name.
+ */
+export class Store {
+  private readonly changed = new Emitter<string>();
+  /** Fires with the id of a journal that this object has written. */
+  readonly onDidChange = this.changed.event;
+  private readonly files = new Map<string, JsonFile<Journal | undefined>>();
+
+  constructor(
+    readonly folder: string,
+    /** True also where the system does not tell. */
+    readonly isAlive: (process: ProcessRef | undefined) => Promise<boolean>,
+    private readonly limits = storeLimits,
+  ) {}
+
+  get maxCheckpointBytes(): number {
+    return (this.limits.bytes * headroom) / 2;
+  }
+
+  folderOf(id: string): string {
+    if (!/^[\da-f-]+$/.test(id)) throw new Error('That is no journal of checkpoints.');
+    return join(this.folder, id);
+  }
+
+  objectsOf(id: string): Objects {
+    return new Objects(join(this.folderOf(id), 'objects'));
+  }
+
+  read(id: string): Promise<Journal | undefined> {
+    return this.fileOf(id).read();
+  }
+
+  async get(id: string): Promise<Journal> {
+    return present(await this.read(id));
+  }
+
+  /** One of a later release is passed over. */
+  async all(): Promise<Map<string, Journal>> {
+    const read = async (id: string): Promise<[string, Journal][]> => {
+      const journal = await this.read(id).catch(() => undefined);
+      return journal ? [[id, journal]] : [];
+    };
+    return new Map((await pMap(await this.ids(), read, { concurrency: 4 })).flat());
+  }
+
+  /** Nothing is written if `change` returns the very journal that it was given. */
+  async update(id: string, change: (journal: Journal) => Journal | Promise<Journal>): Promise<void> {
+    let hasChanged = false;
+    await this.fileOf(id).update(async (found) => {
+      const changed = await change(present(found));
+      hasChanged = changed !== found;
+      return changed;
+    });
+    if (hasChanged) this.changed.fire(id);
+  }
+
+  /** The id of this agent's journal. A conversation that is resumed goes on with the one that it had. */
+  async open(owner: Owner): Promise<string> {
+    const here = [...(await this.all())].filter(([, { top }]) => top === owner.top);
+    const own = here.filter(([, { agent }]) => (owner.agent ? isSameProcess(agent, owner.agent) : !agent));
+    const past: typeof here = [];
+    for (const [id, journal] of here) {
+      const isSame = owner.conversation && journal.conversation === owner.conversation && journal.kind === owner.kind;
+      if (isSame && !(await this.isAlive(journal.agent))) past.push([id, journal]);
+    }
+    const newest = (list: typeof here): string | undefined =>
+      list.filter(([, journal]) => !isEmpty(journal)).sort(([, a], [, b]) => b.updatedAt - a.updatedAt)[0]?.[0];
+    const id = newest(own) ?? newest(past) ?? own[0]?.[0] ?? randomUUID();
+    await this.fileOf(id).update((found) => ({
+      bytes: 0,
+      turns: [],
+      ...found,
+      ...owner,
+      conversation: owner.conversation ?? found?.conversation,
+      updatedAt: Date.now(),
+    }));
+    return id;
+  }
+
+  /** Drops a journal's turns that are too many or too old, and then the objects that nothing names. */
+  async sweep(id: string, drop = (journal: Journal): Journal => this.withinLimits(journal)): Promise<void> {
+    // The journal is written first, or a kill would leave it naming what is gone.
+    await this.update(id, drop);
+    await this.update(id, async (journal) => {
+      const objects = this.objectsOf(id);
+      const needed = await objectsOf(journal, objects);
+      await objects.keepOnly(needed);
+      const bytes = [...needed.values()].reduce((sum, size) => sum + Math.ceil(size / blockBytes) * blockBytes, 0);
+      return bytes === journal.bytes ? journal : { ...journal, bytes };
+    });
+  }
+
+  /** Brings the whole store within its limits. The oldest goes first, whoever's it is. */
+  async trim(): Promise<void> {
+    const journals = await this.all();
+    for (const id of await this.ids()) {
+      const journal = journals.get(id);
+      if (await this.isSpent(id, journal)) await this.remove(id, journals);
+      else if (journal && this.withinLimits(journal) !== journal) await this.sweep(id);
+    }
+    const total = (): number => [...journals.values()].reduce((sum, { bytes }) => sum + bytes, 0);
+    const bare = new Set<string>();
+    while (total() > this.limits.bytes * (1 - headroom)) {
+      const [oldest] = [...journals].filter(([id]) => !bare.has(id)).sort(([, a], [, b]) => oldestIn(a) - oldestIn(b));
+      if (!oldest) return;
+      const [id, journal] = oldest;
+      if (withoutOldest(journal) !== journal) {
+        await this.sweep(id, withoutOldest);
+        journals.set(id, await this.get(id));
+      } else if (await this.isAlive(journal.agent)) bare.add(id);
+      else await this.remove(id, journals);
+    }
+  }
+
+  private async isSpent(id: string, journal: Journal | undefined): Promise<boolean> {
+    const folder = this.folderOf(id);
+    const changedAt = journal?.updatedAt ?? (await stat(folder).catch(() => undefined))?.mtimeMs ?? 0;
+    const age = Date.now() - changedAt;
+    if (age < emptyMs || (await this.isAlive(journal?.agent))) return false;
+    if (age > this.limits.ms) return true;
+    // A journal that cannot be read may be a later release's.
+    const holdsNothing = journal ? isEmpty(journal) : !(await exists(this.fileOf(id).path));
+    return holdsNothing && !(await exists(join(folder, commentsName)));
+  }
+
+  private async remove(id: string, journals: Map<string, Journal>): Promise<void> {
+    journals.delete(id);
+    this.files.delete(id);
+    await rm(this.folderOf(id), { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  private withinLimits(journal: Journal): Journal {
+    const earliest = Date.now() - this.limits.ms;
+    let kept = journal;
+    while (kept.turns.length > this.limits.turns) kept = withoutTurn(kept);
+    while (oldestIn(kept) < earliest && withoutOldest(kept) !== kept) kept = withoutOldest(kept);
+    return kept;
+  }
+
+  private async ids(): Promise<string[]> {
+    return (await readdir(this.folder).catch(() => [])).filter((name) => /^[\da-f-]+$/.test(name));
+  }
+
+  private fileOf(id: string): JsonFile<Journal | undefined> {
+    const file = this.files.get(id) ?? journalFile(this.folderOf(id));
+    this.files.set(id, file);
+    return file;
+  }
+}
+
+function present(journal: Journal | undefined): Journal {
+  if (!journal) throw new Error('Its checkpoints are no longer stored.');
+  return journal;
+}
+
+function isEmpty({ turns, open }: Journal): boolean {
+  return turns.length === 0 && !open;
+}
+
+/** What undo has replaced is as young as that undo. */
+function oldestIn({ base, turns: [turn], latest, updatedAt }: Journal): number {
+  return base?.at ?? turn?.undone?.at ?? turn?.endedAt ?? latest?.at ?? updatedAt;
+}
+
+function withoutTurn(journal: Journal): Journal {
+  return { ...journal, turns: journal.turns.slice(1), droppedUntil: journal.turns[0]?.endedAt };
+}
+
+/** The start of a turn that is still open is never dropped. */
+function withoutOldest(journal: Journal): Journal {
+  if (journal.base) return { ...journal, base: undefined, authors: undefined };
+  if (journal.turns.length > 0) return withoutTurn(journal);
+  return journal.latest ? { ...journal, latest: undefined } : journal;
+}

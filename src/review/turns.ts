@@ -1,0 +1,186 @@
+import pMap from 'p-map';
+import { codeOf, messageOf } from '../base/errors';
+import type { Git } from '../git/git';
+import type { Head } from '../git/status';
+import { type Change, describe, pathsOf, totalsOf } from './changes';
+import { type Checkpoint, Checkpoints, maxFiles } from './checkpoint';
+import type { Source } from './committed';
+import { differences } from './compare';
+import { Disk } from './disk';
+import { withDoubts } from './doubts';
+import type { Authors, Journal, Mark, OpenTurn, Turn } from './store/journal';
+import type { Saves } from './store/saves';
+import type { Store } from './store/store';
+
+export interface Beginning {
+  /** When the turn began, as far as is known. */
+  at: number;
+  /** The agent waits for its checkpoint until then. */
+  heldUntil?: number;
+  prompt?: string;
+}
+
+export interface Taken {
+  checkpoint: Checkpoint;
+  at: number;
+}
+
+/** How long a checkpoint may take while an agent waits for it, and while none does. */
+export const checkpointMs = { held: 2_000, unheld: 10_000 };
+/** An agent's word that a turn has begun or ended can be this late. */
+const lagMs = 2_000;
+
+export function problemOf(error: unknown): string {
+  return ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '') ? 'The disk is full.' : messageOf(error);
+}
+
+/** Records turns in their journals. */
+export class Turns {
+  private readonly checkpoints: Checkpoints;
+
+  constructor(
+    readonly git: Git,
+    readonly store: Store,
+    readonly saves: Saves,
+  ) {
+    this.checkpoints = new Checkpoints(git);
+  }
+
+  sourceOf(id: string, top: string): Source {
+    return { git: this.git, top, objects: this.store.objectsOf(id) };
+  }
+
+  /** Notes the work tree as an agent finds it, so that it can stand in for a start that is missed. */
+  baseline(id: string): Promise<void> {
+    return this.store.update(id, async (journal) => {
+      if (journal.latest ?? journal.open) return journal;
+      const latest = await this.mark(id, await this.take(id, journal, journal.latest));
+      return { ...journal, latest };
+    });
+  }
+
+  /** It takes the place of a turn that is open. */
+  begin(id: string, { at, heldUntil, prompt }: Beginning): Promise<void> {
+    return this.store.update(id, async (found) => {
+      const journal = { ...found, updatedAt: Date.now() };
+      const { latest } = journal;
+      const known = { at: Date.now(), prompt };
+      const ms = heldUntil === undefined ? checkpointMs.unheld : checkpointMs.held;
+      try {
+        const taken = await this.take(id, journal, latest, { ms });
+        const start = await this.mark(id, taken);
+        const isHeld = Date.now() < (heldUntil ?? 0);
+        const chosen = isHeld
+          ? { start, basis: 'held' as const }
+          : await this.unheldStart(id, journal, start, taken.checkpoint, at - lagMs);
+        return { ...journal, open: { ...known, ...chosen } };
+      } catch (error) {
+        if (latest) return { ...journal, open: { ...known, start: latest, basis: 'standIn' } };
+        return { ...journal, open: undefined, lastTurn: { problem: problemOf(error) } };
+      }
+    });
+  }
+
+  /** `stoppedAt` is when the agent stopped. Without it, anyone may have changed anything since the turn began. */
+  end(id: string, stoppedAt?: number): Promise<void> {
+    return this.store.update(id, async (found) => {
+      const { open } = found;
+      if (!open) return found;
+      const journal = { ...found, open: undefined, updatedAt: Date.now() };
+      try {
+        return { ...journal, ...(await this.closed(id, journal, open, stoppedAt ?? open.start.at - lagMs)) };
+      } catch (error) {
+        // The last checkpoint lacks this turn, so it can stand in for no other.
+        return { ...journal, latest: undefined, lastTurn: { problem: problemOf(error) } };
+      }
+    });
+  }
+
+  /** The work tree now. The caller holds the journal's lock. With `isSequel` it is to be compared with `last`. */
+  async take(
+    id: string,
+    { top }: Journal,
+    last: Mark | undefined,
+    { ms = checkpointMs.unheld, isSequel = false } = {},
+  ): Promise<Taken> {
+    const at = Date.now();
+    const objects = this.store.objectsOf(id);
+    const reading = last && objects.readJson<Checkpoint>(last);
+    const earlier = await (isSequel ? reading : reading?.catch(() => undefined));
+    const maxBytes = this.store.maxCheckpointBytes;
+    return { at, checkpoint: await this.checkpoints.take({ top, objects, ms, maxBytes, last: earlier, isSequel }) };
+  }
+
+  async mark(id: string, { checkpoint, at }: Taken): Promise<Mark> {
+    return { ...(await this.store.objectsOf(id).putJson(checkpoint)), at };
+  }
+
+  /** What an open turn has changed by `end`. */
+  async changesOf(id: string, top: string, open: OpenTurn, end: Checkpoint, stoppedAt?: number): Promise<Change[]> {
+    const source = this.sourceOf(id, top);
+    const start = await source.objects.readJson<Checkpoint>(open.start);
+    const changes = await describe(source, await differences(source, start, end));
+    return withDoubts(this.store, this.saves, { id, source, open, end, stoppedAt }, changes);
+  }
+
+  /** The journal's authors, with what changed between its latest checkpoint and `next`, and then with these changes. */
+  async authorsWith(id: string, journal: Journal, next: Checkpoint, changes: Change[]): Promise<Authors> {
+    const source = this.sourceOf(id, journal.top);
+    const { objects } = source;
+    const { latest, base } = journal;
+    const authors = new Map(journal.authors && (await objects.readJson<Authors>(journal.authors)));
+    const between = base && latest ? await differences(source, await objects.readJson<Checkpoint>(latest), next).catch(() => []) : [];
+    for (const { path } of between) authors.set(path, { doubt: 'outside', ...authors.get(path) });
+    for (const change of changes)
+      for (const path of pathsOf(change))
+        authors.set(path, { isOwn: true, doubt: change.doubt ?? authors.get(path)?.doubt });
+    return [...authors].slice(-2 * maxFiles);
+  }
+
+  private async closed(id: string, journal: Journal, open: OpenTurn, stoppedAt: number): Promise<Partial<Journal>> {
+    const objects = this.store.objectsOf(id);
+    const taken = await this.take(id, journal, open.start, { isSequel: true });
+    const { checkpoint: end, at: endedAt } = taken;
+    const isLate = endedAt > stoppedAt + lagMs;
+    const changes = await this.changesOf(id, journal.top, open, end, isLate ? stoppedAt + lagMs : undefined);
+    const start = await objects.readJson<Checkpoint>(open.start);
+    const common = {
+      base: journal.base ?? open.start,
+      latest: await this.mark(id, taken),
+      authors: await objects.putJson(await this.authorsWith(id, journal, start, changes)),
+    };
+    const { skipped } = end;
+    if (changes.length === 0) return { ...common, lastTurn: { skipped } };
+    const turn: Turn = {
+      ...{ at: open.start.at, endedAt, basis: open.basis, prompt: open.prompt, skipped },
+      heads: [headOf(start), headOf(end)],
+      changes: await objects.putJson(changes),
+      totals: totalsOf(changes),
+    };
+    return { ...common, turns: [...journal.turns, turn], lastTurn: undefined };
+  }
+
+  /** A checkpoint that came after the turn had begun is still its start if no file has changed in that time. */
+  private async unheldStart(
+    id: string,
+    { top, latest }: Journal,
+    start: Mark,
+    checkpoint: Checkpoint,
+    beganAt: number,
+  ): Promise<Pick<OpenTurn, 'start' | 'basis' | 'outside'>> {
+    const source = this.sourceOf(id, top);
+    const earlier = latest && (await source.objects.readJson<Checkpoint>(latest));
+    const paths = earlier
+      ? (await differences(source, earlier, checkpoint)).map(({ path }) => path)
+      : checkpoint.files.map(([path]) => path);
+    const disk = new Disk(top);
+    const times = await pMap(paths, (path) => disk.changedAt(path), { concurrency: 8 });
+    const outside = paths.filter((_, at) => Number(times[at]) < beganAt);
+    if (outside.length === paths.length) return { start, basis: 'seen' };
+    return latest ? { start: latest, basis: 'standIn', outside } : { start, basis: 'late' };
+  }
+}
+
+function headOf({ commit, branch }: Head): Head {
+  return { commit, branch };
+}

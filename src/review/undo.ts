@@ -1,0 +1,176 @@
+// Carries out a plan. What is replaced is on the disk, and in the journal, before any file is touched.
+import { join } from 'node:path';
+import { counted } from '../base/prose';
+import { inBatches } from '../git/trees';
+import { sizeOf } from './changes';
+import { batchBytes, readVersions, type Source } from './committed';
+import { Disk, type Seen } from './disk';
+import { removeDrafts, removeFile, writeVersion } from './restore';
+import type { Journal, Step, Turn } from './store/journal';
+import { problemOf, type Turns } from './turns';
+import { assertAtRest, assertSameLine, type Item, type Move, type Plan } from './undo-plan';
+import { isSame } from './version';
+
+export interface Outcome {
+  done: string[];
+  failed: { path: string; why: string }[];
+}
+
+type Secured = Move & { item: string; found: Seen };
+
+const maxToldPaths = 50;
+
+/** `items` are those of the plan that the user has agreed to. If it rejects, no file has been touched. */
+export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise<Outcome> {
+  const { store } = turns;
+  const { id, direction } = plan;
+  const outcome: Outcome = { done: [], failed: [] };
+  const startedAt = Date.now();
+  let moves: Secured[] = [];
+  await store.update(id, async (journal) => {
+    assertAtRest(journal);
+    const turn = turnIn(journal, plan);
+    await assertSameLine(turns.git, journal.top, turn);
+    const source = turns.sourceOf(id, journal.top);
+    moves = await secure(source, items, outcome);
+    if (direction === 'redo' || moves.length === 0) return journal;
+    const steps = moves.map(({ path, found, wanted }) => ({ path, replaced: found.version, written: wanted }));
+    const earlier = await stepsOf(source, turn);
+    const unfinished = new Set(steps.map((step) => JSON.stringify(step)));
+    const all = [...earlier.filter((step) => !unfinished.has(JSON.stringify(step))), ...steps];
+    return withTurn(journal, { ...turn, undone: { ...(await source.objects.secureJson(all)), at: startedAt } });
+  });
+  let isApplied = false;
+  const finishing = store.update(id, async (journal) => {
+    assertAtRest(journal);
+    const turn = turnIn(journal, plan);
+    const source = turns.sourceOf(id, journal.top);
+    // Another agent's turn, which may be running, must not pass these off as its own.
+    await turns.saves.add(moves.map(({ path }) => join(journal.top, path))).catch(() => undefined);
+    isApplied = true;
+    const applied = await apply(source, moves, direction === 'undo' ? turn.at : Number(turn.undone?.at), outcome);
+    const next = withTurn(journal, await afterwards(source, plan, turn, applied, outcome));
+    const taken = await turns.take(id, journal, journal.latest).catch(() => undefined);
+    const untold = new Map(journal.untold);
+    const what = direction === 'undo' ? 'undone' : 'redone';
+    // An undo that is redone before the agent has heard of it is no news.
+    for (const path of applied) if ((untold.get(path) ?? what) === what) untold.set(path, what); else untold.delete(path);
+    return { ...next, untold: [...untold], latest: taken && (await turns.mark(id, taken)), updatedAt: Date.now() };
+  });
+  // On a full disk the files may have been changed although the journal cannot say so. Redo goes by the files.
+  await finishing.catch((error: unknown) => {
+    if (!isApplied) throw error;
+  });
+  return outcome;
+}
+
+/** Looks at each file again, and stores it. One that is no longer as the user was told is left. */
+async function secure({ top, objects }: Source, items: Item[], { failed }: Outcome): Promise<Secured[]> {
+  const disk = new Disk(top, items.flatMap(({ moves }) => moves.map(({ path }) => path)));
+  const secured: Secured[] = [];
+  for (const item of items) {
+    const own: Secured[] = [];
+    for (const move of item.moves) {
+      const found = await disk.see(move.path).catch(() => undefined);
+      if (!found || !isSame(found.version, move.seen)) break;
+      if (found.bytes) await objects.secure(found.bytes);
+      own.push({ ...move, item: item.path, found: { ...found, bytes: undefined } });
+    }
+    if (own.length === item.moves.length) secured.push(...own);
+    else failed.push({ path: item.path, why: 'It has changed just now.' });
+  }
+  return secured;
+}
+
+/** Gives the paths that it has changed. */
+async function apply(source: Source, moves: Secured[], madeSince: number, outcome: Outcome): Promise<string[]> {
+  const { top } = source;
+  const applied: string[] = [];
+  const failures = new Map<string, string>();
+  const attempt = async ({ path, item }: Secured, change: () => Promise<void>): Promise<void> => {
+    if (failures.has(item)) return;
+    await change().then(
+      () => applied.push(path),
+      (error: unknown) => failures.set(item, problemOf(error)),
+    );
+  };
+  const remove = async (list: Secured[]): Promise<void> => {
+    for (const move of list) await attempt(move, () => removeFile(top, move.path, move.found, madeSince));
+  };
+  const writes = moves.filter(({ wanted }) => wanted.is !== 'absent');
+  const removals = moves.filter(({ wanted }) => wanted.is === 'absent');
+  // A renamed file goes only once it is back under its old name, unless it is in the way of a write.
+  const isInTheWay = inTheWayOf(writes.map(({ path }) => path));
+  await remove(removals.filter(({ path }) => isInTheWay(path)));
+  for (const batch of inBatches(writes, ({ wanted }) => sizeOf(wanted), batchBytes)) {
+    const contents = await readVersions(source, batch.map(({ wanted }) => wanted)).catch(() => []);
+    for (const [at, move] of batch.entries()) {
+      const { path, found, wanted } = move;
+      if (wanted.is === 'file' || wanted.is === 'link')
+        await attempt(move, () => writeVersion(top, path, found, wanted, contents[at]));
+    }
+  }
+  await remove(removals.filter(({ path }) => !isInTheWay(path)));
+  outcome.done = [...new Set(moves.map(({ item }) => item))].filter((item) => !failures.has(item));
+  outcome.failed.push(...[...failures].map(([path, why]) => ({ path, why })));
+  return applied;
+}
+
+/** Tells whether a path is above one of these, below one, or the same but for its case. */
+function inTheWayOf(paths: string[]): (path: string) => boolean {
+  const lineOf = (path: string): string[] =>
+    path.normalize().toLowerCase().split('/').map((_, at, parts) => parts.slice(0, at + 1).join('/'));
+  const lines = paths.map(lineOf);
+  const taken = new Set(lines.flat());
+  const files = new Set(lines.map((line) => line.at(-1)));
+  return (path) => taken.has(lineOf(path).at(-1) ?? '') || lineOf(path).some((above) => files.has(above));
+}
+
+async function afterwards(source: Source, plan: Plan, turn: Turn, applied: string[], { failed }: Outcome): Promise<Turn> {
+  if (plan.direction === 'undo') return { ...turn, isUndone: turn.isUndone || (plan.isWhole && failed.length === 0) };
+  const steps = await stepsOf(source, turn);
+  const settled = new Set([...applied, ...plan.items.flatMap(({ state, paths }) => (state === 'already' ? paths : []))]);
+  // Of a file that was undone twice, the earlier step stays, and with it what that replaced.
+  const left = steps.toReversed().filter(({ path }) => !settled.delete(path)).reverse();
+  const undone = turn.undone && left.length > 0 ? { ...turn.undone, ...(await source.objects.secureJson(left)) } : undefined;
+  return { ...turn, undone, isUndone: turn.isUndone && left.length === steps.length };
+}
+
+function turnIn({ turns }: Journal, { turn: { endedAt } }: Plan): Turn {
+  const turn = turns.find((one) => one.endedAt === endedAt);
+  if (!turn) throw new Error('That turn is no longer stored, so nothing was changed.');
+  return turn;
+}
+
+function withTurn(journal: Journal, turn: Turn): Journal {
+  return { ...journal, turns: journal.turns.map((one) => (one.endedAt === turn.endedAt ? turn : one)) };
+}
+
+export async function stepsOf({ objects }: Pick<Source, 'objects'>, { undone }: Turn): Promise<Step[]> {
+  return undone ? objects.readJson<Step[]>(undone) : [];
+}
+
+/** Removes what an undo or a redo that was killed has left in the work tree. */
+export function tidyUp(turns: Turns, id: string): Promise<void> {
+  return turns.store.update(id, async (journal) => {
+    for (const turn of journal.turns) {
+      const steps = await stepsOf(turns.sourceOf(id, journal.top), turn);
+      await removeDrafts(journal.top, steps.map(({ path }) => path));
+    }
+    return journal;
+  });
+}
+
+/** What the agent is told of `Journal.untold`. Nothing if there is no news. */
+export function newsOf({ untold = [], top }: Journal): string | undefined {
+  const sentence = (what: string, lead: string): string | [] => {
+    const paths = untold.filter(([, one]) => one === what).map(([path]) => JSON.stringify(path));
+    const more = paths.length > maxToldPaths ? ` and ${counted(paths.length - maxToldPaths, 'other')}` : '';
+    return paths.length === 0 ? [] : `${lead} in ${top}: ${paths.slice(0, maxToldPaths).join(', ')}${more}.`;
+  };
+  const sentences = [
+    sentence('undone', 'The user has undone your changes to these files'),
+    sentence('redone', 'The user has brought back your changes to these files'),
+  ].flat();
+  return sentences.length > 0 ? `${sentences.join(' ')} Read them again before you rely on them.` : undefined;
+}
