@@ -10,7 +10,7 @@ import { startUp } from './editor/install/start-up';
 import { chooseTools, chooseToolsets } from './editor/pickers';
 import { askForServer } from './editor/server-questions';
 import { buildWorkbench } from './editor/workbench';
-import { takeConnection, takeHook } from './roster/intake';
+import { heldBy, takeConnection, takeHook } from './roster/intake';
 import { keyOf } from './roster/roster';
 import { systemProcesses } from './system/processes/system';
 import { policyProblem } from './tools/ports/policy';
@@ -31,7 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const peers = new Peers(folder);
   const workbench = buildWorkbench(context, folder, processes, () => service.tmux, peers);
   const { editor, terminalAccess, log, status, settings, terminals, roster, registry, dialogs } = workbench;
-  const { inbox, requests, recorder } = workbench;
+  const { inbox, requests, recorder, review } = workbench;
   finishWriting = workbench.finishWriting;
 
   const host: Host = {
@@ -63,7 +63,8 @@ export function activate(context: vscode.ExtensionContext): void {
         requests.hold(caller, agent, id, { at, input: event }, signal),
       async hook({ agent, at = Date.now(), event }, { caller }) {
         await takeHook(roster, caller, agent, { at, input: event });
-        return {};
+        const held = await heldBy(roster, caller, agent, event);
+        return held ? review.hold(held.key, { at, input: event }) : {};
       },
     },
   };
@@ -102,6 +103,7 @@ export function activate(context: vscode.ExtensionContext): void {
         startUp(context, workbench),
         checkPolicy(),
         workbench.sweep(),
+        review.takeUp(),
       ]),
   );
 }

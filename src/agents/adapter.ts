@@ -140,6 +140,8 @@ export interface Observing {
   /** The variables that choose its account's folders. They are read from the agent's own environment. */
   variables?: string[];
   hook?(input: JsonObject): Facts | undefined;
+  /** The hook that it waits for before a turn, and whose output can tell the model something. */
+  heldAt?: string;
   /** Reads the fields of a state sequence (OSC 7501). */
   sequence?(fields: Record<string, string | undefined>): Facts | undefined;
   /** `before` is what its last title said. */

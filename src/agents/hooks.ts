@@ -27,6 +27,11 @@ export function hookCommand(installation: Installation, agent: string): string {
   return `${commandLine(shell, [installation.script, 'hook', agent])}; exit 0`;
 }
 
+/** What the hook of a prompt prints to have the model told this too. */
+export function contextOutput(input: JsonObject, additionalContext: string): JsonObject {
+  return { hookSpecificOutput: { hookEventName: input.hook_event_name, additionalContext } };
+}
+
 /** What the input of every hook holds. */
 export function whereabouts(input: JsonObject): Facts {
   return {

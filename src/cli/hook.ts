@@ -7,7 +7,7 @@ import { workingDirectory } from '../system/environment';
 import type { Endpoint } from '../wire/endpoints';
 import { requestOnce } from '../wire/handshake';
 import { limits } from '../wire/limits';
-import { NoAnswer } from '../wire/lines';
+import { NoAnswer, toLine } from '../wire/lines';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes } from './exit';
 import type { BackOff } from './hook-back-off';
@@ -17,16 +17,20 @@ import { readHookInput, trimmed } from './hook-input';
 const notingMs = 250;
 /** After these events the agent waits for the user, so a delay costs little and a loss costs the alert. */
 const alerting: unknown[] = ['PermissionRequest', 'Notification', 'Stop', 'StopFailure', 'AfterAgent'];
+const prompting: unknown[] = ['UserPromptSubmit', 'BeforeAgent'];
 
 /**
- * An agent waits for its hooks and reads what they print, so this is silent, brief and never fails. Only with
- * --wait does it stay for the user's answer to a request, and print that.
+ * An agent waits for its hooks and reads what they print, so this is brief, never fails, and prints only what the
+ * window has for the model. Only with --wait does it stay for the user's answer to a request, and print that.
  */
 export async function run([agent = '', flag]: string[]): Promise<number> {
   const reading = readHookInput().catch((): JsonObject => ({}));
   const at = Math.floor(performance.timeOrigin);
   const isFollowed = await new Promise<boolean>((resolve) => {
-    setTimeout(() => resolve(false), limits.hookMs);
+    let isPrompt = false;
+    void reading.then((input) => (isPrompt = prompting.includes(input.hook_event_name)));
+    setTimeout(() => isPrompt || resolve(false), limits.hookMs);
+    setTimeout(() => resolve(false), limits.promptHookMs);
     report(agent, at, reading.then(trimmed)).then(resolve, () => resolve(false));
   });
   if (flag === '--wait' && isFollowed)
@@ -63,7 +67,9 @@ async function report(agent: string, at: number, reading: Promise<JsonObject>): 
   let answered: number | undefined;
   if (link?.claim) {
     try {
-      await requestOnce(link, { type: 'hook', agent, at, event }, timeLeft());
+      const moreMs = prompting.includes(event.hook_event_name) ? limits.promptHookMs - limits.hookMs : 0;
+      const { output } = await requestOnce(link, { type: 'hook', agent, at, event }, timeLeft() + moreMs);
+      if (output) process.stdout.write(toLine(output));
       isDelivered = true;
       if (isSpared(link.endpoint)) answered = link.endpoint.pid;
     } catch (error) {

@@ -3,7 +3,7 @@ import { isUnder } from '../system/paths';
 import { type Diagnostic, type EditorContext, severities } from '../tools/ports/editor';
 import { requestScheme } from './agents/request-pages';
 import type { Disclosure } from './showing/disclosure';
-import { revisionScheme } from './showing/revisions';
+import { checkpointScheme, revisionScheme } from './showing/revisions';
 
 const notTheUsers = 'The selection is left out, since the user has not made it since the window opened.';
 const unquoted =
@@ -62,7 +62,7 @@ function activeIn({ document, selection }: vscode.TextEditor): EditorContext['ac
 
 export function diagnosticsUnder(disclosure: Disclosure, path?: string): Diagnostic[] {
   const isWanted = ({ scheme, fsPath }: vscode.Uri): boolean =>
-    ![revisionScheme, requestScheme].includes(scheme) && isUnder(fsPath, path ?? fsPath);
+    ![revisionScheme, checkpointScheme, requestScheme].includes(scheme) && isUnder(fsPath, path ?? fsPath);
   return vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) =>
     (isWanted(uri) ? diagnostics : []).map(({ range: { start }, severity, message, source }) => ({
       path: nameOf(uri),

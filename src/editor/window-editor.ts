@@ -1,13 +1,15 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { pathOf } from '../base/showing';
+import { multiFileDiffOf, pathOf } from '../base/showing';
 import { plainLine } from '../base/text';
 import type { Alerts } from '../roster/alerts';
+import type { Inbox } from '../roster/inbox';
 import { askUser } from '../roster/questions';
 import type { Roster } from '../roster/roster';
 import type { Terminals } from '../terminals/terminals';
 import type { Titles } from '../terminals/titles/titles';
 import type { Editor, Showing } from '../tools/ports/editor';
+import type { Review } from '../tools/ports/review';
 import { placeOf, tabOf } from '../tools/window/tabs';
 import type { Attention } from './agents/attention';
 import { withoutLinks } from '../base/editor-text';
@@ -27,11 +29,14 @@ interface Parts {
   attention: Attention;
   stage: Stage;
   disclosure: Disclosure;
+  review: Review;
+  inbox: Inbox;
 }
 
 const maxWaiting = 10;
 const onRow = 'It waits on your row in the Agents view until the user opens it.';
 const noRoom = 'It is not open, since it would cover what the user is reading.';
+const takesKeyboard = 'It is not open yet, since a view of several files takes the keyboard.';
 
 /** The editor, as tools see it. */
 export function windowEditor({
@@ -42,6 +47,8 @@ export function windowEditor({
   attention,
   stage,
   disclosure,
+  review,
+  inbox,
 }: Parts): Editor {
   /** A tab that is named after its shell or its program could be any. */
   const tabName = (id: string | undefined): string | undefined => {
@@ -51,7 +58,10 @@ export function windowEditor({
     const isTelling = terminals.list().length === 1 || tracked.terminal.creationOptions.name;
     return isTelling ? name : `${name} (${placeOf({ terminal: tracked.id }, terminals)})`;
   };
+  const open = (key: string, path: string): Promise<unknown> =>
+    inbox.actIn(process.pid, { type: 'open', key, path });
   return {
+    review,
     folders: workspaceFolders,
     context: () => editorContext(disclosure),
     diagnostics: (path) => diagnosticsUnder(disclosure, path),
@@ -98,10 +108,12 @@ export function windowEditor({
       if (shown) return shown;
       // A script gets a row for this, where the user has chosen that things wait there.
       const row = waits ? await roster.enter(caller) : roster.find(caller);
+      const isMany = multiFileDiffOf(showing) !== undefined;
+      const why = isMany ? takesKeyboard : noRoom;
       if (!row) {
         void offer(caller.name, showing, () => stage.show(owner, showing, true));
         return {
-          deferred: `${waits ? 'It is not open yet.' : noRoom} A notification offers it to the user.`,
+          deferred: `${waits ? 'It is not open yet.' : why} A notification offers it to the user.`,
         };
       }
       const others = (roster.get(row.key)?.waiting ?? []).filter(
@@ -112,13 +124,15 @@ export function windowEditor({
         waiting: [...others, showing].slice(-maxWaiting),
         isNews: true,
       });
-      return { deferred: waits ? onRow : `${noRoom} ${onRow}` };
+      // The user has probably asked for this, and may not have the Agents view open.
+      if (isMany && !waits) void offer(row.title ?? row.name, showing, () => open(row.key, pathOf(showing)));
+      return { deferred: waits ? onRow : `${why} ${onRow}` };
     },
   };
 }
 
-/** For a caller with no row, such as a script. */
 async function offer(name: string, showing: Showing, show: () => Promise<unknown>): Promise<void> {
-  const text = withoutLinks(`${name} wants to show ${plainLine(basename(pathOf(showing)))}.`);
+  const what = `${multiFileDiffOf(showing) ? 'changes in ' : ''}${plainLine(basename(pathOf(showing)))}`;
+  const text = withoutLinks(`${name} wants to show ${what}.`);
   if (await vscode.window.showInformationMessage(text, 'Open')) await show().catch(complain);
 }

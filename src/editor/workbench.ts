@@ -32,6 +32,7 @@ import type { Panes } from '../tools/ports/panes';
 import type { TerminalAccess } from '../tools/ports/terminals';
 import { AgentStarter } from '../tools/window/agent-starter';
 import { Messages } from '../tools/window/messages';
+import { runSetUp } from '../tools/window/set-up-command';
 import { occupantsOf } from '../tools/window/tabs';
 import { terminalAccess } from '../tools/window/terminal-access';
 import { runsFolder } from '../wire/runtime-folder';
@@ -44,6 +45,7 @@ import { Dialogs } from './dialogs';
 import { runDoctor } from './doctor';
 import { workspaceFolders } from './inspection';
 import { circumstancesOf } from './install/circumstances';
+import { ReviewGateway } from './review/gateway';
 import { Settings } from './settings/policy';
 import { onDidChangeSettings, saveSetting, setting } from './settings/reader';
 import { Disclosure } from './showing/disclosure';
@@ -72,6 +74,7 @@ export interface Workbench extends Pick<InboxParts, 'inbox' | 'requests' | 'perf
   dialogs: Dialogs;
   editor: Editor;
   terminalAccess: TerminalAccess;
+  review: ReviewGateway;
   /** Removes what ended agents and commands have left on disk. */
   sweep: () => Promise<void>;
   finishWriting: () => Promise<void>;
@@ -140,6 +143,15 @@ export function buildWorkbench(
     }),
   );
   const disclosure = own(new Disclosure(context.workspaceState, workspaceFolders));
+  const review: ReviewGateway = new ReviewGateway(() => ({
+    ...{ own, git, log, clock, processes, roster, dialogs, disclosure, starter },
+    root: home.root,
+    inbox: inboxParts.inbox,
+    sender: inboxParts.sender,
+    runSetUp: (job) => runSetUp({ terminals, recorder, opener, attendant }, job),
+    memory: context.workspaceState,
+    globalMemory: context.globalState,
+  }));
   const stage = own(
     new Stage({
       git,
@@ -147,6 +159,8 @@ export function buildWorkbench(
       media: vscode.Uri.joinPath(context.extensionUri, 'media'),
       memory: context.workspaceState,
       isRunning: (owner) => (roster.get(owner)?.phase ?? 'exited') !== 'exited',
+      showMany: async (owner, diff) =>
+        (await review.load()).showAsked(inboxParts.inbox.card(owner)?.label ?? 'Changes', diff),
     }),
   );
   const dialogs = new Dialogs(roster, terminals);
@@ -176,6 +190,7 @@ export function buildWorkbench(
     attendant,
     roster,
     git,
+    prepareWorktree: async (wish) => (await review.load()).prepareWorktree(wish),
     registry,
     defaultFolder: () => workspaceFolders()[0],
     titlesReachTabs: () => sequences.reachTabs(),
@@ -190,11 +205,34 @@ export function buildWorkbench(
     ...inboxParts
   } = buildInbox({
     ...receiving,
-    ...{ own, others, panes, messages, conversations, starter, dialogs, stage, status, git, log, notStored },
+    ...{
+      own,
+      others,
+      panes,
+      messages,
+      conversations,
+      starter,
+      dialogs,
+      stage,
+      review,
+      status,
+      git,
+      log,
+      notStored,
+    },
     root: home.root,
     account: () => ({ home: home.user, env: circumstancesOf(home).env }),
   });
-  const editor = windowEditor({ ...inboxParts, terminals, roster, titles, stage, disclosure });
+  review.listen();
+  const editor = windowEditor({
+    ...inboxParts,
+    terminals,
+    roster,
+    titles,
+    stage,
+    disclosure,
+    review: review.tools,
+  });
   const stirring = [
     roster.onDidChange,
     recorder.onDidSeeReports,
@@ -238,16 +276,24 @@ export function buildWorkbench(
     registry,
     dialogs,
     editor,
+    review,
     terminalAccess: terminalAccess({ terminals, roster, recorder, activity, starter, runs, messages, git }),
     async sweep() {
       await Promise.all([roster.sweepStored(), commands.sweep()]);
     },
     async finishWriting() {
       const handOver = commands.handOver((tracked) => messages.hasUndelivered(tracked));
-      await Promise.all([handOver, roster.sweepStored(), conversations.flush(), openAgents.flush()]);
+      await Promise.all([
+        handOver,
+        roster.sweepStored(),
+        conversations.flush(),
+        openAgents.flush(),
+        review.finishWriting(),
+      ]);
     },
     commands: {
       ...inboxCommands,
+      ...review.commands,
       ...launchCommands(starter),
       connectAgents: async () => (await import('./install/connect-agents')).connectAgents(home),
       setUp: async () => (await import('./install/set-up')).setUp(setUpParts),

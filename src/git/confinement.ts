@@ -56,7 +56,8 @@ export function readArguments(command: ReadCommand, args: string[]): string[] {
   const operandsFrom = command === 'ls-tree' && args.includes('--') ? args.indexOf('--') : args.length;
   const option = args.slice(0, operandsFrom).find((arg) => arg.startsWith('-') && !allowed.includes(arg));
   if (option !== undefined) throw new Error(`git ${command} ${option} is not a read.`);
-  if (command === 'config' && args.join(' ') !== '-z --list') throw new Error('This git config is not a read.');
+  if (command === 'config' && args.join(' ') !== '-z --list')
+    throw new Error('This git config is not a read.');
   // In a submodule, status would run another git, under that folder's configuration.
   const always = command === 'status' ? ['--ignore-submodules=all'] : [];
   return [...readSettings.flatMap((setting) => ['-c', setting]), command, ...always, ...args];
@@ -67,7 +68,10 @@ export function withoutFilters(keys: Iterable<string>): string[] {
   const names = new Set([...keys].flatMap((key) => /^filter\.([^]*)\.\w+$/.exec(key)?.[1] ?? []));
   return [...names].flatMap((name) => {
     if (/[=\ufffd]/.test(name))
-      throw new GitError('failed', 'The repository has a filter whose name keeps Termspan from turning it off.');
+      throw new GitError(
+        'failed',
+        'The repository has a filter whose name keeps Termspan from turning it off.',
+      );
     return ['clean=', 'process=', 'required=false'].flatMap((off) => ['-c', `filter.${name}.${off}`]);
   });
 }

@@ -98,7 +98,10 @@ export class Git {
     };
     const ran = await runForBytes(job, env);
     if (ran.timedOut)
-      throw new GitError('timedOut', `git did not end within ${Math.ceil(timeoutMs / 1000)} seconds in ${top}.`);
+      throw new GitError(
+        'timedOut',
+        `git did not end within ${Math.ceil(timeoutMs / 1000)} seconds in ${top}.`,
+      );
     // The advice names the setting in every language.
     if (ran.status === 128 && ran.stderr.includes('safe.directory'))
       throw new GitError(

@@ -7,10 +7,12 @@ import { gitFolderOf } from './layout';
 
 /** What the index knows that `git status` does not tell. */
 export interface IndexFacts {
-  /** For each file "SIZE PATH" and a NUL: its size on disk when git last saw it. A skipped file has "-" for that. */
+  /** For each file "SIZE PATH" and a NUL: its size on disk when git last saw it. One of `skipped` has "-" for that. */
   sizes: Buffer;
-  /** The files that status passes over (assume-unchanged, skip-worktree), and those with no recorded size. */
+  /** The files that status passes over as assume-unchanged, and those with no recorded size. */
   unwatched: string[];
+  /** Those that it passes over as skip-worktree. In a sparse checkout that is most, and they are not on disk. */
+  skipped: string[];
   submodules: string[];
 }
 
@@ -29,7 +31,9 @@ export class Indexes {
     const stamp = [stats?.ino, stats?.size, stats?.mtimeNs, stats?.ctimeNs].join(' ');
     const known = this.known.get(top);
     if (known?.stamp === stamp) return known.facts;
-    const facts = await parse(await this.git.readWith(top, how, 'ls-files', '-z', '-v', '--stage', '--debug'));
+    const facts = await parse(
+      await this.git.readWith(top, how, 'ls-files', '-z', '-v', '--stage', '--debug'),
+    );
     this.known.delete(top);
     this.known.set(top, { stamp, facts });
     for (const old of [...this.known.keys()].slice(0, -maxRemembered)) this.known.delete(old);
@@ -43,15 +47,17 @@ async function parse(output: Buffer): Promise<IndexFacts> {
   // Latin-1 keeps each byte as it is, and is several times as quick to decode.
   const text = output.toString('latin1');
   const decoded = (path: string): string => String(Buffer.from(path, 'latin1'));
-  const facts = { unwatched: [] as string[], submodules: [] as string[] };
+  const facts = { unwatched: [] as string[], skipped: [] as string[], submodules: [] as string[] };
   const breathe = timeSlices();
   let sizes = '';
   for (let count = 1; entry.lastIndex < text.length; count++) {
     const [, tag, mode, id = '', path, size] = entry.exec(text) ?? [];
-    if (path === undefined) throw new GitError('failed', 'This git lists its index in a way that Termspan does not know.');
-    const isSkipped = tag !== 'H' && tag !== 'M';
+    if (path === undefined)
+      throw new GitError('failed', 'This git lists its index in a way that Termspan does not know.');
+    const isSkipped = tag === 'S' || tag === 's';
     if (mode === '160000') facts.submodules.push(decoded(path));
-    else if (isSkipped || (size === '0' && !emptyFile.test(id))) facts.unwatched.push(decoded(path));
+    else if (isSkipped) facts.skipped.push(decoded(path));
+    else if (tag === 'h' || (size === '0' && !emptyFile.test(id))) facts.unwatched.push(decoded(path));
     sizes += `${isSkipped ? '-' : size} ${path}\0`;
     if (count % 1_000 === 0) await breathe();
   }

@@ -1,5 +1,5 @@
 import { lstat, realpath } from 'node:fs/promises';
-import { dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { exists, readBytes } from '../system/files';
 
 // What can be told of a repository from its files, with no git started.
@@ -29,6 +29,27 @@ export async function commonFolderOf(top: string): Promise<string> {
   const own = await gitFolderOf(top);
   const common = resolve(own, (await smallText(join(own, 'commondir'))).trim());
   return realpath(common).catch(() => common);
+}
+
+/** Whether this is the top of a worktree that `git worktree add` has made. */
+export async function isLinkedWorktree(top: string): Promise<boolean> {
+  return exists(join(await gitFolderOf(top), 'commondir'));
+}
+
+/** The folder for a repository's worktrees, and what their names begin with. It is in no checkout. */
+export async function worktreeHome(top: string): Promise<{ folder: string; prefix: string }> {
+  const common = await commonFolderOf(top);
+  const [superproject, modules] = common.split(
+    /[/\\]\.(?:git|bare)[/\\](?:worktrees[/\\][^/\\]+[/\\])?modules[/\\]/,
+  );
+  if (modules) return { folder: `${superproject}.worktrees`, prefix: `${basename(modules)}-` };
+  // The git folder is .git, the .bare of a bare layout, or a NAME.git. Any other lies apart from its checkout.
+  let main = basename(common).startsWith('.') ? dirname(common) : top;
+  if (main === top && (await isLinkedWorktree(top)))
+    main = dirname(top).endsWith('.worktrees')
+      ? dirname(top).slice(0, -'.worktrees'.length)
+      : common.replace(/\.git$/, '');
+  return { folder: `${main}.worktrees`, prefix: '' };
 }
 
 /**

@@ -34,7 +34,9 @@ export function inBatches<T>(items: T[], weigh: (item: T) => number, most: numbe
 export async function pathsBetween(git: Git, top: string, a?: string, b?: string): Promise<string[]> {
   if (a === b) return [];
   const commits = [a ?? [], b ?? []].flat();
-  return namesIn(await git.read(top, a && b ? 'diff-tree' : 'ls-tree', '-r', '-z', '--name-only', ...commits));
+  return namesIn(
+    await git.read(top, a && b ? 'diff-tree' : 'ls-tree', '-r', '-z', '--name-only', ...commits),
+  );
 }
 
 export async function entriesIn(
@@ -45,7 +47,9 @@ export async function entriesIn(
 ): Promise<Map<string, TreeEntry>> {
   const entries = new Map<string, TreeEntry>();
   for (const batch of inBatches(paths, (path) => path.length + 3, maxLineChars)) {
-    for (const line of namesIn(await git.read(top, 'ls-tree', '-r', '-z', '--long', commit, '--', ...batch))) {
+    for (const line of namesIn(
+      await git.read(top, 'ls-tree', '-r', '-z', '--long', commit, '--', ...batch),
+    )) {
       const [, mode = '', id = '', size, path = ''] = /^(\d+) \w+ (\w+) +(\S+)\t([^]*)/.exec(line) ?? [];
       entries.set(path, { mode, id, size: Number(size) });
     }
@@ -58,7 +62,7 @@ export async function readBlobs(git: Git, top: string, ids: string[]): Promise<M
   const blobs = new Map<string, Buffer>();
   if (ids.length === 0) return blobs;
   const output = await git.readWith(top, { input: `${ids.join('\n')}\n` }, 'cat-file', '--batch');
-  for (let at = 0; at < output.length; ) {
+  for (let at = 0; at < output.length;) {
     const start = output.indexOf('\n', at) + 1;
     const [id = '', , size] = output.toString('latin1', at, start - 1).split(' ');
     if (size !== undefined) blobs.set(id, output.subarray(start, start + Number(size)));

@@ -1,35 +1,111 @@
-import { realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, relative } from 'node:path';
+import { realpath, rmdir, stat } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { exists } from '../system/files';
 import { GitError, isGitFailure } from './errors';
 import type { Git } from './git';
-import { commonFolderOf } from './layout';
+import { worktreeHome } from './layout';
+import { readHead } from './status';
+import { commitNamed } from './trees';
 
 export interface Worktree {
-  /** The checkout that it was made from. */
-  from: string;
   path: string;
   branch: string;
-  /** The place in it that corresponds to the folder that was given. */
-  cwd: string;
+  /** The checkout that it was made from, and the branch that this had. */
+  from: string;
+  base?: string;
+  /** The branch was made for it. */
+  isNewBranch: boolean;
 }
 
-/** Makes a worktree on a new branch. It goes beside the main checkout, also when `cwd` is in another worktree. */
-export async function addWorktree(git: Git, cwd: string, branch: string): Promise<Worktree> {
-  const from = await git.topOf(cwd);
+/** The local branches, and those that only a remote has, the most recently used first. */
+export async function branchesOf(git: Git, top: string): Promise<string[]> {
+  const output = await git.read(
+    top,
+    'for-each-ref',
+    '--format=%(refname)',
+    '--sort=-committerdate',
+    'refs/heads',
+    'refs/remotes',
+  );
+  const names = String(output)
+    .split('\n')
+    .map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ''));
+  return [...new Set(names)].filter((name) => name !== '' && name !== 'HEAD');
+}
+
+/** Each checkout of a repository, the main one first. Only for what the user has asked for. */
+export async function checkoutsOf(git: Git, top: string): Promise<{ path: string; branch?: string }[]> {
+  const blocks = String(await git.change(top, 'worktree', 'list', '--porcelain')).split('\n\n');
+  const found = await Promise.all(
+    blocks.map(async (block) => {
+      const listed = /^worktree (.+)/.exec(block)?.[1];
+      if (!listed || /^bare$/m.test(block)) return [];
+      // For a submodule, git lists its git folder, which knows the checkout.
+      const isGitFolder = !(await exists(join(listed, '.git'))) && (await exists(join(listed, 'HEAD')));
+      const own = isGitFolder
+        ? String(await git.change(top, `--git-dir=${listed}`, 'rev-parse', '--show-toplevel')).trim()
+        : listed;
+      const path = await realpath(own).catch(() => undefined);
+      return path ? { path, branch: /^branch refs\/heads\/(.+)/m.exec(block)?.[1] } : [];
+    }),
+  );
+  return found.flat();
+}
+
+/** Makes a worktree on a branch, which is new unless it exists here or on one remote. A failure leaves nothing. */
+export async function addWorktree(git: Git, from: string, branch: string): Promise<Worktree> {
+  const invalid = new GitError('failed', `"${branch}" is not a valid branch name. Choose another.`);
+  if (/^-|@\{/.test(branch)) throw invalid;
   await git.read(from, 'check-ref-format', '--branch', branch).catch((error: unknown) => {
-    if (!isGitFailure(error, 'failed')) throw error;
-    throw new GitError('failed', `"${branch}" is not a valid branch name. Choose another.`);
+    throw isGitFailure(error, 'failed') ? invalid : error;
   });
-  const common = await commonFolderOf(from);
-  const main = basename(common) === '.git' ? dirname(common) : from;
-  const path = join(`${main}.worktrees`, branch.replaceAll('/', '-'));
-  await git.change(from, 'worktree', 'add', '-b', branch, '--', path);
-  const samePlace = join(path, relative(from, await realpath(cwd)));
-  return { from, path, branch, cwd: (await stat(samePlace).catch(() => undefined)) ? samePlace : path };
+  const head = await readHead(git, from);
+  const isNewBranch = !(await commitNamed(git, from, `refs/heads/${branch}`));
+  const isKnown = !isNewBranch || (await branchesOf(git, from)).includes(branch);
+  if (!isKnown && !head.commit) throw new GitError('failed', `${from} has no commit yet. Make one first.`);
+  const user = (await checkoutsOf(git, from)).find((checkout) => checkout.branch === branch);
+  if (user)
+    throw new GitError(
+      'failed',
+      `The branch ${branch} is checked out in ${user.path}. Work there, or choose another.`,
+    );
+  const { folder, prefix } = await worktreeHome(from);
+  const name = join(folder, prefix + branch.replace(/[/"<>|]/g, '-'));
+  let path = name;
+  for (let number = 2; await exists(path); number++) path = `${name}-${number}`;
+  const tree = { path, branch, from, base: head.branch, isNewBranch };
+  try {
+    await git.change(
+      from,
+      'worktree',
+      'add',
+      ...(isKnown ? ['--', path, branch] : ['-b', branch, '--', path]),
+    );
+  } catch (error) {
+    // After a hook has failed, git keeps both. It deletes no branch that another worktree has taken meanwhile.
+    if (
+      (await readHead(git, path).catch(() => undefined))?.branch === branch &&
+      !/already (exists|checked|used)/.test(String(error))
+    )
+      await removeWorktree(git, tree).catch(() => undefined);
+    if (isNewBranch) await git.change(from, 'branch', '--delete', '--', branch).catch(() => undefined);
+    await rmdir(folder).catch(() => undefined);
+    throw error;
+  }
+  return { ...tree, path: await realpath(path) };
 }
 
-/** Removes a worktree that was never used, with its branch. Git refuses if either holds anything new. */
-export async function takeBackWorktree(git: Git, { from, path, branch }: Worktree): Promise<void> {
-  await git.change(from, 'worktree', 'remove', '--', path);
-  await git.change(from, 'branch', '--delete', '--', branch);
+/** The place in a worktree that corresponds to a folder of the checkout that it was made from. */
+export async function placeIn({ path, from }: Worktree, folder: string): Promise<string> {
+  const same = join(path, relative(from, await realpath(folder)));
+  return (await stat(same).catch(() => undefined)) ? same : path;
+}
+
+/** Removes a worktree with all that it holds. `from` is any other checkout of its repository. */
+export async function removeWorktree(
+  git: Git,
+  { from, path }: Pick<Worktree, 'from' | 'path'>,
+): Promise<void> {
+  await git.change(from, 'worktree', 'remove', '--force', '--', path);
+  if (dirname(path).endsWith('.worktrees')) await rmdir(dirname(path)).catch(() => undefined);
 }

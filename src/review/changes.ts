@@ -36,11 +36,20 @@ export const sizeOf = (version: Version): number => ('size' in version ? version
 
 export async function describe(source: Source, differences: Difference[]): Promise<Change[]> {
   const changes: Change[] = [];
-  const candidates = differences.filter(({ before, after }) => before.is === 'absent' || after.is === 'absent');
+  const candidates = differences.filter(
+    ({ before, after }) => before.is === 'absent' || after.is === 'absent',
+  );
   const texts = new Map<Change, string[]>();
   const breathe = timeSlices();
-  for (const batch of inBatches(differences, ({ before, after }) => sizeOf(before) + sizeOf(after), batchBytes)) {
-    const contents = await readVersions(source, batch.flatMap(({ before, after }) => [before, after]));
+  for (const batch of inBatches(
+    differences,
+    ({ before, after }) => sizeOf(before) + sizeOf(after),
+    batchBytes,
+  )) {
+    const contents = await readVersions(
+      source,
+      batch.flatMap(({ before, after }) => [before, after]),
+    );
     for (const [at, difference] of batch.entries()) {
       const sides = contents.slice(2 * at, 2 * at + 2);
       const change: Change = { ...difference, status: statusOf(difference), kind: kindOf(difference, sides) };
@@ -97,7 +106,8 @@ async function withRenames(changes: Change[], texts: Map<Change, string[]>): Pro
   return changes.flatMap((change): Change | [] => {
     const origin = origins.get(change);
     if (!origin) return gone.has(change) ? [] : change;
-    const counts = change.added === undefined ? {} : countLines(texts.get(origin) ?? [], texts.get(change) ?? []);
+    const counts =
+      change.added === undefined ? {} : countLines(texts.get(origin) ?? [], texts.get(change) ?? []);
     return { ...change, ...counts, status: 'renamed', from: origin.path, before: origin.before };
   });
 }

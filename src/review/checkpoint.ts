@@ -69,10 +69,10 @@ export class Checkpoints {
     const earlier = isSequel ? last : undefined;
     const wasUnknown = within(earlier?.unknown ?? []);
     const carried = new Set(earlier?.files.map(([path]) => path));
-    const listed = new Set([...carried, ...status.changed, ...status.untracked]);
+    const listed = new Set([...carried, ...status.changed, ...status.untracked, ...index.unwatched]);
     const unknown = new Set([...status.ignored, ...index.submodules.map((path) => `${path}/`)]);
     for (const path of earlier?.unknown ?? []) unknown.add(path);
-    const paths = [...new Set([...listed, ...index.unwatched])].filter((path) => {
+    const paths = [...new Set([...listed, ...index.skipped])].filter((path) => {
       if (path.endsWith('/')) unknown.add(path);
       return !path.endsWith('/') && (carried.has(path) || !wasUnknown(path));
     });

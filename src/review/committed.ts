@@ -3,7 +3,14 @@ import { posix } from 'node:path';
 import { timeSlices } from '../base/slices';
 import type { Git } from '../git/git';
 import { sizesOf } from '../git/index-entries';
-import { conversionsOf, convertingAttributes, entriesIn, inBatches, readBlobs, type TreeEntry } from '../git/trees';
+import {
+  conversionsOf,
+  convertingAttributes,
+  entriesIn,
+  inBatches,
+  readBlobs,
+  type TreeEntry,
+} from '../git/trees';
 import type { Checkpoint } from './checkpoint';
 import { hashOf, type Objects } from './store/objects';
 import { absent, maxFileBytes, type Unkept, type Version } from './version';
@@ -31,7 +38,9 @@ export async function committedVersions(
   const { git, top, objects } = source;
   const versions = new Map<string, Version>(paths.map((path) => [path, absent]));
   if (!checkpoint.commit || paths.length === 0) return versions;
-  const entries = [...(await entriesIn(git, top, checkpoint.commit, paths))].filter(([path]) => versions.has(path));
+  const entries = [...(await entriesIn(git, top, checkpoint.commit, paths))].filter(([path]) =>
+    versions.has(path),
+  );
   if (entries.length === 0) return versions;
   const names = entries.map(([path]) => path);
   const [settings, conversions, sizes] = await Promise.all([
@@ -54,7 +63,11 @@ export async function committedVersions(
   });
   const breathe = timeSlices();
   for (const batch of inBatches(wanted, ([, { size }]) => size, batchBytes)) {
-    const blobs = await readBlobs(git, top, batch.map(([, { id }]) => id));
+    const blobs = await readBlobs(
+      git,
+      top,
+      batch.map(([, { id }]) => id),
+    );
     for (const [path, entry] of batch) {
       const size = sizes ? Number(sizes.get(path)) : entry.size;
       versions.set(path, rebuilt(entry, blobs.get(entry.id), size, settings));
@@ -65,9 +78,15 @@ export async function committedVersions(
 }
 
 /** With only line ends converted, two sizes leave no doubt: that with no CR added, and that with one on each line. */
-function rebuilt({ mode, id }: TreeEntry, blob: Buffer | undefined, size: number, settings: Map<string, string>): Version {
+function rebuilt(
+  { mode, id }: TreeEntry,
+  blob: Buffer | undefined,
+  size: number,
+  settings: Map<string, string>,
+): Version {
   if (!blob) return { is: 'unkept', why: 'missing', size, stamp: id };
-  if (mode === '120000' && !isOff(settings.get('core.symlinks'))) return { is: 'link', target: blob.toString('latin1') };
+  if (mode === '120000' && !isOff(settings.get('core.symlinks')))
+    return { is: 'link', target: blob.toString('latin1') };
   const isCrlf = blob.length !== size;
   const bytes = isCrlf && !blob.includes('\r\n') ? withCrlf(blob) : blob;
   if (bytes.length !== size) return { is: 'unkept', why: 'converted', size, stamp: id };
@@ -85,7 +104,8 @@ export async function doubtConversions(source: Source, versions: Map<string, Ver
     const endings = rules.map((rule) => /^\*(\.\w+)\s/.exec(rule)?.[1]?.toLowerCase() ?? '');
     const folder = attributes.slice(0, -'.gitattributes'.length);
     for (const [path, one] of versions) {
-      const mayApply = path.startsWith(folder) && endings.some((ending) => path.toLowerCase().endsWith(ending));
+      const mayApply =
+        path.startsWith(folder) && endings.some((ending) => path.toLowerCase().endsWith(ending));
       if (mayApply && path !== attributes && one.is === 'file' && one.blob)
         versions.set(path, { is: 'unkept', why: 'converted', size: one.size, stamp: one.blob.id });
     }
@@ -93,12 +113,19 @@ export async function doubtConversions(source: Source, versions: Map<string, Ver
 }
 
 /** The exact bytes of each file, where they can still be had. For one that git converts, its object's. */
-export async function readVersions({ git, top, objects }: Source, versions: Version[]): Promise<(Buffer | undefined)[]> {
+export async function readVersions(
+  { git, top, objects }: Source,
+  versions: Version[],
+): Promise<(Buffer | undefined)[]> {
   const idOf = (version: Version): string | undefined => {
     if (version.is === 'file') return version.blob?.id;
     return version.is === 'unkept' && version.why === 'converted' ? version.stamp : undefined;
   };
-  const blobs = await readBlobs(git, top, versions.flatMap((version) => idOf(version) ?? []));
+  const blobs = await readBlobs(
+    git,
+    top,
+    versions.flatMap((version) => idOf(version) ?? []),
+  );
   const found: (Buffer | undefined)[] = [];
   for (const version of versions) {
     const blob = blobs.get(idOf(version) ?? '');

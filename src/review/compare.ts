@@ -24,8 +24,15 @@ export async function differences(source: Source, a: Checkpoint, b: Checkpoint):
   });
   if (paths.length > 2 * maxFiles)
     throw new Error(`More than ${2 * maxFiles} files differ, as after a change of branch.`);
-  const versionsIn = async (checkpoint: Checkpoint, files: Map<string, Version>): Promise<Map<string, Version>> => {
-    const versions = await committedVersions(source, checkpoint, paths.filter((path) => !files.has(path)));
+  const versionsIn = async (
+    checkpoint: Checkpoint,
+    files: Map<string, Version>,
+  ): Promise<Map<string, Version>> => {
+    const versions = await committedVersions(
+      source,
+      checkpoint,
+      paths.filter((path) => !files.has(path)),
+    );
     for (const path of paths) {
       const version = files.get(path);
       if (version) versions.set(path, version);

@@ -62,8 +62,14 @@ export class Disk {
     const { size, mtimeMs, mode } = stats;
     if (size > maxFileBytes)
       return { version: { is: 'unkept', why: 'large', size, stamp: `${size} ${mtimeMs}` }, stamp };
-    const bytes = await readFile(file, { flag: constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW });
-    return { version: { is: 'file', hash: hashOf(bytes), size: bytes.length, mode: mode & 0o7777 }, bytes, stamp };
+    const bytes = await readFile(file, {
+      flag: constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW,
+    });
+    return {
+      version: { is: 'file', hash: hashOf(bytes), size: bytes.length, mode: mode & 0o7777 },
+      bytes,
+      stamp,
+    };
   }
 
   /** When the path last changed. For one that is gone, the nearest folder above it tells that. */

@@ -22,11 +22,18 @@ export interface Span {
 type Suspicion = (path: string) => boolean;
 
 /** Marks the changes of a turn that may be someone else's, or whose content is older than the turn. */
-export async function withDoubts(store: Store, saves: Saves, span: Span, changes: Change[]): Promise<Change[]> {
+export async function withDoubts(
+  store: Store,
+  saves: Saves,
+  span: Span,
+  changes: Change[],
+): Promise<Change[]> {
   if (changes.length === 0) return changes;
   const { source, open, stoppedAt = Infinity } = span;
   const others = [...(await store.all())].filter(([id, { top }]) => id !== span.id && top === source.top);
-  const overlaps = await pMap(others, ([id, journal]) => overlapWith(store, span, id, journal), { concurrency: 2 });
+  const overlaps = await pMap(others, ([id, journal]) => overlapWith(store, span, id, journal), {
+    concurrency: 2,
+  });
   const outside = new Set(open.outside);
   const suspects: [Doubt, Suspicion][] = [
     ['user', await saves.since(source.top, open.start.at)],
@@ -38,12 +45,18 @@ export async function withDoubts(store: Store, saves: Saves, span: Span, changes
   const judge = async (change: Change): Promise<Change> => {
     const { path, before, after, status } = change;
     const isLater = stoppedAt !== Infinity && (await disk.changedAt(path)) > stoppedAt;
-    const doubt = suspects.find(([, holds]) => pathsOf(change).some(holds))?.[0] ?? (isLater ? 'outside' : undefined);
-    const isNewContent = status !== 'renamed' && !hasSameContent(before, after) && !known.has(contentKey(after));
+    const doubt =
+      suspects.find(([, holds]) => pathsOf(change).some(holds))?.[0] ?? (isLater ? 'outside' : undefined);
+    const isNewContent =
+      status !== 'renamed' && !hasSameContent(before, after) && !known.has(contentKey(after));
     const stats = isNewContent ? await disk.stat(path).catch(() => undefined) : undefined;
     // A move keeps these times. Not every file system has the second.
     const madeAt = stats && Math.min(stats.mtimeMs, (status === 'added' && stats.birthtimeMs) || Infinity);
-    return { ...change, doubt, isOlder: (madeAt !== undefined && Math.floor(madeAt) <= open.start.at) || undefined };
+    return {
+      ...change,
+      doubt,
+      isOlder: (madeAt !== undefined && Math.floor(madeAt) <= open.start.at) || undefined,
+    };
   };
   return pMap(changes, judge, { concurrency: 8 });
 }

@@ -15,7 +15,8 @@ function draftOf(top: string, path: string): string {
 
 export async function removeDrafts(top: string, paths: string[]): Promise<void> {
   const disk = new Disk(top);
-  for (const path of paths) if (await disk.isFolder(posix.dirname(path))) await rm(draftOf(top, path), { force: true });
+  for (const path of paths)
+    if (await disk.isFolder(posix.dirname(path))) await rm(draftOf(top, path), { force: true });
 }
 
 /** Removes a file that is still as it was seen, and the folders that this empties if they were made since `madeSince`. */
@@ -24,7 +25,14 @@ export async function removeFile(top: string, path: string, seen: Seen, madeSinc
   await whileBusy(() => unlink(join(top, path)));
   for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
     const isNew = Math.floor((await lstatIfThere(join(top, folder)))?.birthtimeMs ?? 0) > madeSince;
-    if (!isNew || !(await rmdir(join(top, folder)).then(() => true, () => false))) return;
+    if (
+      !isNew ||
+      !(await rmdir(join(top, folder)).then(
+        () => true,
+        () => false,
+      ))
+    )
+      return;
   }
 }
 
@@ -46,7 +54,11 @@ export async function writeVersion(
     if (version.is === 'link') await symlink(Buffer.from(version.target, 'latin1'), draft);
     else {
       const mode = modeFor(version, seen.version);
-      await writeFile(draft, bytes ?? '', { flag: 'wx', flush: true, mode: mode ?? (version.isExecutable ? 0o777 : 0o666) });
+      await writeFile(draft, bytes ?? '', {
+        flag: 'wx',
+        flush: true,
+        mode: mode ?? (version.isExecutable ? 0o777 : 0o666),
+      });
       if (mode !== undefined) await chmod(draft, mode);
     }
     if ((await lstatIfThere(file))?.isDirectory()) await removeEmptyFolders(file);
@@ -74,7 +86,7 @@ async function assertUnchanged(top: string, path: string, { stamp, version }: Se
 }
 
 /** It never goes through a link, which could lead out of the work tree. */
-async function makeFolder(top: string, folder: string): Promise<void> {
+export async function makeFolder(top: string, folder: string): Promise<void> {
   if (folder === '.') return;
   await makeFolder(top, posix.dirname(folder));
   const stats = await lstatIfThere(join(top, folder));

@@ -1,4 +1,4 @@
-// The three things that Show Changes can compare.
+// What Show Changes can compare.
 import { commitNamed, mergeBase } from '../git/trees';
 import { type Change, describe, pathsOf } from './changes';
 import type { Checkpoint } from './checkpoint';
@@ -43,7 +43,12 @@ export function sinceStart(turns: Turns, id: string, which: 'all' | 'own' = 'all
     const { checkpoint: now } = await turns.take(id, journal, base, { isSequel: true });
     const authors = new Map(
       open
-        ? await turns.authorsWith(id, journal, await read(open.start), await turns.changesOf(id, top, open, now))
+        ? await turns.authorsWith(
+            id,
+            journal,
+            await read(open.start),
+            await turns.changesOf(id, top, open, now),
+          )
         : await turns.authorsWith(id, journal, now, []),
     );
     const changes = (await describe(source, await differences(source, await read(base), now))).flatMap(
@@ -59,13 +64,17 @@ export function sinceStart(turns: Turns, id: string, which: 'all' | 'own' = 'all
 }
 
 /** The work tree as it is now, against the commit where its branch left `base`. */
-export function againstBranch(turns: Turns, id: string, base: string): Promise<ChangeSet> {
+export async function againstBranch(turns: Turns, id: string, base: string): Promise<ChangeSet> {
+  const { top } = await turns.store.get(id);
+  const tip = await commitNamed(turns.git, top, `refs/heads/${base}`);
+  const commit = tip && (await mergeBase(turns.git, top, tip, 'HEAD'));
+  if (!commit) throw new Error(`This worktree has no commit in common with ${base}.`);
+  return againstCommit(turns, id, commit);
+}
+
+export function againstCommit(turns: Turns, id: string, commit: string): Promise<ChangeSet> {
   return underLock(turns, id, async (journal) => {
-    const { git } = turns;
     const { top } = journal;
-    const tip = await commitNamed(git, top, `refs/heads/${base}`);
-    const commit = tip && (await mergeBase(git, top, tip, 'HEAD'));
-    if (!commit) throw new Error(`This worktree has no commit in common with ${base}.`);
     const source = turns.sourceOf(id, top);
     const { checkpoint: now } = await turns.take(id, journal, journal.latest);
     const fork: Checkpoint = { commit, files: [], unknown: [], skipped: 0 };

@@ -108,7 +108,10 @@ export class Turns {
     const reading = last && objects.readJson<Checkpoint>(last);
     const earlier = await (isSequel ? reading : reading?.catch(() => undefined));
     const maxBytes = this.store.maxCheckpointBytes;
-    return { at, checkpoint: await this.checkpoints.take({ top, objects, ms, maxBytes, last: earlier, isSequel }) };
+    return {
+      at,
+      checkpoint: await this.checkpoints.take({ top, objects, ms, maxBytes, last: earlier, isSequel }),
+    };
   }
 
   async mark(id: string, { checkpoint, at }: Taken): Promise<Mark> {
@@ -116,7 +119,13 @@ export class Turns {
   }
 
   /** What an open turn has changed by `end`. */
-  async changesOf(id: string, top: string, open: OpenTurn, end: Checkpoint, stoppedAt?: number): Promise<Change[]> {
+  async changesOf(
+    id: string,
+    top: string,
+    open: OpenTurn,
+    end: Checkpoint,
+    stoppedAt?: number,
+  ): Promise<Change[]> {
     const source = this.sourceOf(id, top);
     const start = await source.objects.readJson<Checkpoint>(open.start);
     const changes = await describe(source, await differences(source, start, end));
@@ -129,7 +138,10 @@ export class Turns {
     const { objects } = source;
     const { latest, base } = journal;
     const authors = new Map(journal.authors && (await objects.readJson<Authors>(journal.authors)));
-    const between = base && latest ? await differences(source, await objects.readJson<Checkpoint>(latest), next).catch(() => []) : [];
+    const between =
+      base && latest
+        ? await differences(source, await objects.readJson<Checkpoint>(latest), next).catch(() => [])
+        : [];
     for (const { path } of between) authors.set(path, { doubt: 'outside', ...authors.get(path) });
     for (const change of changes)
       for (const path of pathsOf(change))
@@ -137,7 +149,12 @@ export class Turns {
     return [...authors].slice(-2 * maxFiles);
   }
 
-  private async closed(id: string, journal: Journal, open: OpenTurn, stoppedAt: number): Promise<Partial<Journal>> {
+  private async closed(
+    id: string,
+    journal: Journal,
+    open: OpenTurn,
+    stoppedAt: number,
+  ): Promise<Partial<Journal>> {
     const objects = this.store.objectsOf(id);
     const taken = await this.take(id, journal, open.start, { isSequel: true });
     const { checkpoint: end, at: endedAt } = taken;

@@ -47,6 +47,9 @@ export interface Wish {
   unsaved: string[];
 }
 
+export const midTurn =
+  'Nothing was changed, since the agent is in the middle of a turn. Wait for it, or interrupt it.';
+
 const unkeptWords: Record<Unkept['why'], string> = {
   large: `it is larger than ${maxFileMiB} MB`,
   filtered: 'git filters it, as LFS does',
@@ -69,11 +72,13 @@ export async function planFor(turns: Turns, id: string, wish: Wish): Promise<Pla
     first ??= plan;
   }
   if (first?.items.length) return first;
-  throw new Error(direction === 'undo' ? 'No turn with changes is left to undo.' : 'Nothing has been undone.');
+  throw new Error(
+    direction === 'undo' ? 'No turn with changes is left to undo.' : 'Nothing has been undone.',
+  );
 }
 
 export function assertAtRest({ open }: Journal): void {
-  if (open) throw new Error('It is in the middle of a turn. Wait for it, or interrupt it.');
+  if (open) throw new Error(midTurn);
 }
 
 function candidates({ turns }: Journal, { direction, path }: Wish): Turn[] {
@@ -108,12 +113,18 @@ async function itemsOf(turns: Turns, id: string, top: string, turn: Turn, wish: 
   const steps = turn.undone ? await objects.readJson<Step[]>(turn.undone) : [];
   const lastSteps = new Map(steps.map((step) => [step.path, step]));
   const subjects = wish.direction === 'undo' ? chosen : chosen.flatMap((one) => redoing(one, lastSteps));
-  const disk = new Disk(top, all.flatMap(({ sides }) => sides.map(({ path }) => path)));
+  const disk = new Disk(
+    top,
+    all.flatMap(({ sides }) => sides.map(({ path }) => path)),
+  );
   const unsaved = new Set(wish.unsaved.map((path) => path.normalize()));
   const judge = async ({ sides, why: caution, ...named }: Subject): Promise<Item> => {
     const item = { ...named, paths: sides.map(({ path }) => path) };
     const look = (path: string): Promise<Version | undefined> =>
-      disk.see(path).then(({ version }) => version, () => undefined);
+      disk.see(path).then(
+        ({ version }) => version,
+        () => undefined,
+      );
     const moves: Move[] = [];
     const left = (why: string): Item => ({ ...item, moves: [], state: 'impossible', why });
     let hasChanged = false;
@@ -121,7 +132,8 @@ async function itemsOf(turns: Turns, id: string, top: string, turn: Turn, wish: 
       const seen = await look(path);
       if (!seen) return left('it cannot be read');
       if (isSame(seen, wanted)) continue;
-      for (const version of [wanted, seen]) if (version.is === 'unkept') return left(unkeptWords[version.why]);
+      for (const version of [wanted, seen])
+        if (version.is === 'unkept') return left(unkeptWords[version.why]);
       moves.push({ path, seen, wanted });
       hasChanged ||= !isSame(seen, expected);
     }
@@ -137,7 +149,12 @@ async function itemsOf(turns: Turns, id: string, top: string, turn: Turn, wish: 
 
 function undoing(change: Change): Subject {
   const { path, status, doubt, isOlder } = change;
-  const actions = { added: 'remove', renamed: 'rename back', modified: 'restore', deleted: 'restore' } as const;
+  const actions = {
+    added: 'remove',
+    renamed: 'rename back',
+    modified: 'restore',
+    deleted: 'restore',
+  } as const;
   const older = isOlder ? 'it is older than the turn, and may have been moved here' : undefined;
   return {
     path,
@@ -152,5 +169,9 @@ function redoing({ path, sides }: Subject, steps: Map<string, Step>): Subject | 
     .flatMap((side) => steps.get(side.path) ?? [])
     .map((step) => ({ path: step.path, expected: step.written, wanted: step.replaced }));
   if (back.length === 0) return [];
-  return { path, action: back.every(({ wanted }) => wanted.is === 'absent') ? 'remove' : 'restore', sides: back };
+  return {
+    path,
+    action: back.every(({ wanted }) => wanted.is === 'absent') ? 'remove' : 'restore',
+    sides: back,
+  };
 }

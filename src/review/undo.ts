@@ -34,11 +34,18 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
     const source = turns.sourceOf(id, journal.top);
     moves = await secure(source, items, outcome);
     if (direction === 'redo' || moves.length === 0) return journal;
-    const steps = moves.map(({ path, found, wanted }) => ({ path, replaced: found.version, written: wanted }));
+    const steps = moves.map(({ path, found, wanted }) => ({
+      path,
+      replaced: found.version,
+      written: wanted,
+    }));
     const earlier = await stepsOf(source, turn);
     const unfinished = new Set(steps.map((step) => JSON.stringify(step)));
     const all = [...earlier.filter((step) => !unfinished.has(JSON.stringify(step))), ...steps];
-    return withTurn(journal, { ...turn, undone: { ...(await source.objects.secureJson(all)), at: startedAt } });
+    return withTurn(journal, {
+      ...turn,
+      undone: { ...(await source.objects.secureJson(all)), at: startedAt },
+    });
   });
   let isApplied = false;
   const finishing = store.update(id, async (journal) => {
@@ -48,14 +55,26 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
     // Another agent's turn, which may be running, must not pass these off as its own.
     await turns.saves.add(moves.map(({ path }) => join(journal.top, path))).catch(() => undefined);
     isApplied = true;
-    const applied = await apply(source, moves, direction === 'undo' ? turn.at : Number(turn.undone?.at), outcome);
+    const applied = await apply(
+      source,
+      moves,
+      direction === 'undo' ? turn.at : Number(turn.undone?.at),
+      outcome,
+    );
     const next = withTurn(journal, await afterwards(source, plan, turn, applied, outcome));
     const taken = await turns.take(id, journal, journal.latest).catch(() => undefined);
     const untold = new Map(journal.untold);
     const what = direction === 'undo' ? 'undone' : 'redone';
     // An undo that is redone before the agent has heard of it is no news.
-    for (const path of applied) if ((untold.get(path) ?? what) === what) untold.set(path, what); else untold.delete(path);
-    return { ...next, untold: [...untold], latest: taken && (await turns.mark(id, taken)), updatedAt: Date.now() };
+    for (const path of applied)
+      if ((untold.get(path) ?? what) === what) untold.set(path, what);
+      else untold.delete(path);
+    return {
+      ...next,
+      untold: [...untold],
+      latest: taken && (await turns.mark(id, taken)),
+      updatedAt: Date.now(),
+    };
   });
   // On a full disk the files may have been changed although the journal cannot say so. Redo goes by the files.
   await finishing.catch((error: unknown) => {
@@ -66,7 +85,10 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
 
 /** Looks at each file again, and stores it. One that is no longer as the user was told is left. */
 async function secure({ top, objects }: Source, items: Item[], { failed }: Outcome): Promise<Secured[]> {
-  const disk = new Disk(top, items.flatMap(({ moves }) => moves.map(({ path }) => path)));
+  const disk = new Disk(
+    top,
+    items.flatMap(({ moves }) => moves.map(({ path }) => path)),
+  );
   const secured: Secured[] = [];
   for (const item of items) {
     const own: Secured[] = [];
@@ -83,7 +105,12 @@ async function secure({ top, objects }: Source, items: Item[], { failed }: Outco
 }
 
 /** Gives the paths that it has changed. */
-async function apply(source: Source, moves: Secured[], madeSince: number, outcome: Outcome): Promise<string[]> {
+async function apply(
+  source: Source,
+  moves: Secured[],
+  madeSince: number,
+  outcome: Outcome,
+): Promise<string[]> {
   const { top } = source;
   const applied: string[] = [];
   const failures = new Map<string, string>();
@@ -103,7 +130,10 @@ async function apply(source: Source, moves: Secured[], madeSince: number, outcom
   const isInTheWay = inTheWayOf(writes.map(({ path }) => path));
   await remove(removals.filter(({ path }) => isInTheWay(path)));
   for (const batch of inBatches(writes, ({ wanted }) => sizeOf(wanted), batchBytes)) {
-    const contents = await readVersions(source, batch.map(({ wanted }) => wanted)).catch(() => []);
+    const contents = await readVersions(
+      source,
+      batch.map(({ wanted }) => wanted),
+    ).catch(() => []);
     for (const [at, move] of batch.entries()) {
       const { path, found, wanted } = move;
       if (wanted.is === 'file' || wanted.is === 'link')
@@ -119,20 +149,40 @@ async function apply(source: Source, moves: Secured[], madeSince: number, outcom
 /** Tells whether a path is above one of these, below one, or the same but for its case. */
 function inTheWayOf(paths: string[]): (path: string) => boolean {
   const lineOf = (path: string): string[] =>
-    path.normalize().toLowerCase().split('/').map((_, at, parts) => parts.slice(0, at + 1).join('/'));
+    path
+      .normalize()
+      .toLowerCase()
+      .split('/')
+      .map((_, at, parts) => parts.slice(0, at + 1).join('/'));
   const lines = paths.map(lineOf);
   const taken = new Set(lines.flat());
   const files = new Set(lines.map((line) => line.at(-1)));
   return (path) => taken.has(lineOf(path).at(-1) ?? '') || lineOf(path).some((above) => files.has(above));
 }
 
-async function afterwards(source: Source, plan: Plan, turn: Turn, applied: string[], { failed }: Outcome): Promise<Turn> {
-  if (plan.direction === 'undo') return { ...turn, isUndone: turn.isUndone || (plan.isWhole && failed.length === 0) };
+async function afterwards(
+  source: Source,
+  plan: Plan,
+  turn: Turn,
+  applied: string[],
+  { failed }: Outcome,
+): Promise<Turn> {
+  if (plan.direction === 'undo')
+    return { ...turn, isUndone: turn.isUndone || (plan.isWhole && failed.length === 0) };
   const steps = await stepsOf(source, turn);
-  const settled = new Set([...applied, ...plan.items.flatMap(({ state, paths }) => (state === 'already' ? paths : []))]);
+  const settled = new Set([
+    ...applied,
+    ...plan.items.flatMap(({ state, paths }) => (state === 'already' ? paths : [])),
+  ]);
   // Of a file that was undone twice, the earlier step stays, and with it what that replaced.
-  const left = steps.toReversed().filter(({ path }) => !settled.delete(path)).reverse();
-  const undone = turn.undone && left.length > 0 ? { ...turn.undone, ...(await source.objects.secureJson(left)) } : undefined;
+  const left = steps
+    .toReversed()
+    .filter(({ path }) => !settled.delete(path))
+    .reverse();
+  const undone =
+    turn.undone && left.length > 0
+      ? { ...turn.undone, ...(await source.objects.secureJson(left)) }
+      : undefined;
   return { ...turn, undone, isUndone: turn.isUndone && left.length === steps.length };
 }
 
@@ -155,7 +205,10 @@ export function tidyUp(turns: Turns, id: string): Promise<void> {
   return turns.store.update(id, async (journal) => {
     for (const turn of journal.turns) {
       const steps = await stepsOf(turns.sourceOf(id, journal.top), turn);
-      await removeDrafts(journal.top, steps.map(({ path }) => path));
+      await removeDrafts(
+        journal.top,
+        steps.map(({ path }) => path),
+      );
     }
     return journal;
   });

@@ -62,6 +62,7 @@ export function isSame(a: Version, b: Version): boolean {
 /** The hashes of the copies that the store must keep for these, with their sizes. */
 export function copiesOf(versions: Iterable<Version>): [hash: string, size: number][] {
   const copies: [string, number][] = [];
-  for (const version of versions) if (version.is === 'file' && !version.blob) copies.push([version.hash, version.size]);
+  for (const version of versions)
+    if (version.is === 'file' && !version.blob) copies.push([version.hash, version.size]);
   return copies;
 }

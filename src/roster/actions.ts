@@ -1,6 +1,14 @@
 // What the user does to an agent from any window. The window that owns the agent carries it out.
 import { parseReply, parseRequest, type Reply, type Request } from '../agents/request';
-import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json';
+import {
+  asNumber,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  isStringList,
+  type JsonObject,
+} from '../base/json';
 import type { Alert } from './alerts';
 
 /** Where the user is: a window, and in it a terminal or else the editor. `key` is the agent there, if any. */
@@ -21,6 +29,8 @@ export type RowAction =
   | { type: 'send'; text: string; isAgreed?: boolean }
   | { type: 'rename'; title?: string }
   | { type: 'mute'; muted: boolean }
+  /** Brings its journal up to date, and gives the files that have unsaved edits in its window. */
+  | { type: 'settle' }
   | { type: 'interrupt' | 'close' | 'dismiss' | 'release' | 'unqueue' | 'explain' };
 
 export type Action =
@@ -36,6 +46,7 @@ export interface ActionResult {
   is: 'done' | 'late' | 'kept' | 'queued' | 'doubt' | 'unraised';
   text?: string;
   request?: Request;
+  unsaved?: string[];
   changes?: { at: number; to: string; why: string }[];
 }
 
@@ -51,13 +62,14 @@ export function parseAction(value: unknown): Action {
   return { ...action, key: String(data.key), instance: asString(data.instance) };
 }
 
-export function parseResult({ is, text, request, changes }: JsonObject): ActionResult {
+export function parseResult({ is, text, request, changes, unsaved }: JsonObject): ActionResult {
   const kind = resultKinds.find((known) => known === is);
   if (!kind) throw new Error('That window gave an answer that this one does not understand. Reload both.');
   return {
     is: kind,
     text: asString(text),
     request: parseRequest(request),
+    unsaved: isStringList(unsaved) ? unsaved : undefined,
     changes: asObjects(changes).map(({ at, to, why }) => ({
       at: Number(at),
       to: String(to),
@@ -93,6 +105,7 @@ function parseRowAction(data: JsonObject): RowAction | undefined {
     case 'release':
     case 'unqueue':
     case 'explain':
+    case 'settle':
       return { type };
     default:
       return undefined;

@@ -13,6 +13,23 @@ export interface Pending {
   request: Request;
 }
 
+/** What its checkpoints and its comments come to. The files themselves are read from the store. */
+export interface CardChanges {
+  /** The id of its journal in the store. */
+  journal?: string;
+  /** Its last turn that changed anything. `stamp` changes when that turn's files do. */
+  turn?: { text: string; facts: string; stamp: string };
+  /** What is not kept, and why. */
+  note?: string;
+  canUndo?: boolean;
+  canRedo?: boolean;
+  /** Open threads, and those of them that Send Comments would deliver. */
+  comments: number;
+  unsent: number;
+  /** The linked worktree that it works in. */
+  worktree?: string;
+}
+
 export interface Card {
   key: string;
   /** Tells this run of the agent from the next one in its place. */
@@ -49,6 +66,7 @@ export interface Card {
   showings: string[];
   /** The first of those messages waits for the user's word. */
   isHolding?: boolean;
+  changes?: CardChanges;
 }
 
 /** One window's agents. */
@@ -79,6 +97,11 @@ export const can = {
   interrupt: ({ kind, phase }) => kind !== undefined && phase === 'working',
   resume: ({ phase, conversation }) => phase === 'exited' && conversation !== undefined,
   close: ({ place }) => place !== 'outside',
+  review: ({ changes }) => changes?.journal !== undefined,
+  undo: ({ changes }) => changes?.canUndo === true,
+  redo: ({ changes }) => changes?.canRedo === true,
+  comment: ({ changes, phase }) => (changes?.unsent ?? 0) > 0 && phase !== 'exited',
+  finish: ({ changes }) => changes?.worktree !== undefined,
 } satisfies Record<string, (card: Card) => boolean>;
 
 export function instanceOf({ agent }: AgentRecord): string | undefined {
@@ -199,5 +222,30 @@ function parseCard(data: JsonObject): Card {
     queued: isStringList(queued) ? queued : [],
     isHolding: data.isHolding === true,
     showings: isStringList(showings) ? showings : [],
+    changes: isObject(data.changes) ? parseChanges(data.changes) : undefined,
+  };
+}
+
+function parseChanges({
+  journal,
+  turn,
+  note,
+  canUndo,
+  canRedo,
+  comments,
+  unsent,
+  worktree,
+}: JsonObject): CardChanges {
+  return {
+    journal: asString(journal),
+    turn: isObject(turn)
+      ? { text: String(turn.text), facts: String(turn.facts), stamp: String(turn.stamp) }
+      : undefined,
+    note: asString(note),
+    canUndo: canUndo === true,
+    canRedo: canRedo === true,
+    comments: asNumber(comments) ?? 0,
+    unsent: asNumber(unsent) ?? 0,
+    worktree: asString(worktree),
   };
 }

@@ -1,6 +1,6 @@
 import { type Disposable, disposeAll, Emitter, type Event } from '../base/events';
 import type { Action, ActionResult, RowAction } from './actions';
-import { type Card, cardsOf, type WindowCards, withoutRepeats } from './card';
+import { type Card, type CardChanges, cardsOf, type WindowCards, withoutRepeats } from './card';
 import type { AgentRecord } from './record';
 import type { Requests } from './requests';
 import type { Roster } from './roster';
@@ -22,6 +22,7 @@ export interface InboxParts {
   self(): Omit<WindowCards, 'cards'>;
   /** As in "tab 2". */
   placeOf: (record: AgentRecord) => string | undefined;
+  changesOf?: (key: string) => CardChanges | undefined;
   /** Carries out an action on one of this window's agents. */
   perform(action: Action): Promise<ActionResult>;
 }
@@ -61,10 +62,13 @@ export class Inbox implements Disposable {
   };
 
   own(): WindowCards {
-    const { roster, requests, placeOf } = this.parts;
+    const { roster, requests, placeOf, changesOf } = this.parts;
     return (this.cached.own ??= {
       ...this.parts.self(),
-      cards: cardsOf(roster.all(), (record) => requests.firstOf(record), placeOf),
+      cards: cardsOf(roster.all(), (record) => requests.firstOf(record), placeOf).map((card) => ({
+        ...card,
+        changes: changesOf?.(card.key),
+      })),
     });
   }
 

@@ -64,6 +64,19 @@ export async function takeHook(
   roster.dispatch(record.key, { type: 'reported', reports: [{ ...facts, source: 'hook', at }] });
 }
 
+/** The record of the agent that waits for this hook before it begins a turn, if any does. */
+export async function heldBy(
+  roster: Roster,
+  caller: Sighting,
+  kind: unknown,
+  { hook_event_name: event, agent_id: subagent }: HookEvent['input'],
+): Promise<AgentRecord | undefined> {
+  if (!event || event !== builtInAgent(kind)?.observe?.heldAt || subagent || caller.agent?.nested !== false)
+    return undefined;
+  const record = await roster.enter(caller);
+  return isOwn(record, caller) && record.kind === kind ? record : undefined;
+}
+
 /** Takes the titles and state sequences that an agent has written, which may come many at once. */
 export function takeOutput(roster: Roster, key: string, output: Output[], now: number): void {
   const record = roster.get(key);

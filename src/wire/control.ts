@@ -4,8 +4,8 @@ import type { FormAnswer } from './forms';
 
 /** What Termspan's own commands ask of a window, outside MCP, and what it answers. */
 export interface Controls {
-  /** `at` is when the hook's process started. Release 0.1.0 sends none. */
-  hook: { request: { agent: string; at?: number; event: JsonObject }; answer: Record<string, never> };
+  /** `at` is when the hook's process started. Release 0.1.0 sends none. The hook prints `output`. */
+  hook: { request: { agent: string; at?: number; event: JsonObject }; answer: { output?: object } };
   /**
    * A hook that waits for the user's answer. It prints `output`. With `again` it looks for its window anew, and
    * with neither its request has ended.

@@ -11,6 +11,8 @@ export const limits = {
   /** While no window has claimed a caller, a busy one gets this long. */
   slowClaimMs: 3_000,
   hookMs: 2_000,
+  /** The hook of a prompt also waits for the turn's checkpoint. */
+  promptHookMs: 4_000,
   /** For this long after it has failed a hook, a window gets only `hookBriefMs` to answer a hook's hello. */
   hookBackOffMs: 30_000,
   hookBriefMs: 200,

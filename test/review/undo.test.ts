@@ -17,7 +17,14 @@ async function made(files, prepare?) {
   const folder = scratchFolder();
   const turns = turnsIn(folder);
   const at = (name) => join(top, name);
-  return { top, folder, turns, at, read: (name) => fs.readFileSync(at(name), 'utf8'), agent: await agentIn(turns, top) };
+  return {
+    top,
+    folder,
+    turns,
+    at,
+    read: (name) => fs.readFileSync(at(name), 'utf8'),
+    agent: await agentIn(turns, top),
+  };
 }
 
 describe('undoing a turn', () => {
@@ -30,7 +37,11 @@ describe('undoing a turn', () => {
   ];
   const contents = [
     ...['', 'one\n', 'one\ntwo\n', 'one\r\ntwo\r\n', 'mixed\r\nends\n', 'no end', '\ufeffbom\n', '*.log\n'],
-    ...[Buffer.from('\ufeffwide\r\n', 'utf16le'), Buffer.from('caf\xe9\n', 'latin1'), Buffer.from([0, 13, 10, 10, 255])],
+    ...[
+      Buffer.from('\ufeffwide\r\n', 'utf16le'),
+      Buffer.from('caf\xe9\n', 'latin1'),
+      Buffer.from([0, 13, 10, 10, 255]),
+    ],
   ];
   const name = fc.constantFrom(...names);
   const edit = fc.oneof(
@@ -40,14 +51,18 @@ describe('undoing a turn', () => {
     fc.tuple(fc.constant('link'), name, fc.constantFrom('a.txt', 'nowhere', '../outside')),
     fc.tuple(fc.constant('move'), name, name),
   );
-  const staging = fc.oneof(fc.tuple(fc.constantFrom('add', 'assume'), name), fc.tuple(fc.constantFrom('addAll', 'commit')));
+  const staging = fc.oneof(
+    fc.tuple(fc.constantFrom('add', 'assume'), name),
+    fc.tuple(fc.constantFrom('addAll', 'commit')),
+  );
   const steps = (maxLength, minLength = 0) =>
     fc.array(fc.oneof({ weight: 4, arbitrary: edit }, staging), { minLength, maxLength });
 
   function play(top, list) {
     const clear = (path) => {
       for (let folder = dirname(path); folder !== '.'; folder = dirname(folder))
-        if (fs.existsSync(join(top, dirname(folder))) && !isFolder(folder)) attempt(() => fs.unlinkSync(join(top, folder)));
+        if (fs.existsSync(join(top, dirname(folder))) && !isFolder(folder))
+          attempt(() => fs.unlinkSync(join(top, folder)));
       fs.mkdirSync(join(top, dirname(path)), { recursive: true });
       if (!isFile(path)) fs.rmSync(join(top, path), { recursive: true, force: true });
     };
@@ -56,9 +71,14 @@ describe('undoing a turn', () => {
     const isFile = (path) => isFolder(dirname(path)) && stats(path)?.isFile();
     const actions = {
       write: (path, content) => (clear(path), fs.writeFileSync(join(top, path), content)),
-      remove: (path) => isFolder(dirname(path)) && fs.rmSync(join(top, path), { recursive: true, force: true }),
+      remove: (path) =>
+        isFolder(dirname(path)) && fs.rmSync(join(top, path), { recursive: true, force: true }),
       chmod: (path, mode) => isFile(path) && fs.chmodSync(join(top, path), mode),
-      link: (path, target) => (clear(path), fs.rmSync(join(top, path), { force: true }), fs.symlinkSync(target, join(top, path))),
+      link: (path, target) => (
+        clear(path),
+        fs.rmSync(join(top, path), { force: true }),
+        fs.symlinkSync(target, join(top, path))
+      ),
       move: (from, to) => isFile(from) && (clear(to), fs.renameSync(join(top, from), join(top, to))),
       add: (path) => git(top, '--literal-pathspecs', 'add', '-f', '--', path),
       assume: (path) => git(top, 'update-index', '--assume-unchanged', '--', path),
@@ -81,24 +101,47 @@ describe('undoing a turn', () => {
     const scenario = fc.record({
       autocrlf: fc.constantFrom('false', 'true', 'input'),
       attributes: fc.constantFrom('', '* text=auto\n*.bat eol=crlf\n'),
-      ...{ committed: steps(14, 8), isCheckedOut: fc.boolean(), hasNested: fc.boolean(), isUnborn: fc.nat(7) },
-      ...{ dirty: steps(6), turn: steps(8, 2), later: fc.array(edit, { maxLength: 3 }), picksAll: fc.boolean() },
+      ...{
+        committed: steps(14, 8),
+        isCheckedOut: fc.boolean(),
+        hasNested: fc.boolean(),
+        isUnborn: fc.nat(7),
+      },
+      ...{
+        dirty: steps(6),
+        turn: steps(8, 2),
+        later: fc.array(edit, { maxLength: 3 }),
+        picksAll: fc.boolean(),
+      },
     });
     const holds = async (given) => {
       const root = scratchFolder();
       const top = join(root, 'top');
-      write(root, { 'outside/c.txt': 'outside', 'top/.gitignore': '*.log\nbuild/\n', 'top/.gitattributes': given.attributes });
+      write(root, {
+        'outside/c.txt': 'outside',
+        'top/.gitignore': '*.log\nbuild/\n',
+        'top/.gitattributes': given.attributes,
+      });
       git(top, 'init', '-q');
       git(top, 'config', 'core.autocrlf', given.autocrlf);
       if (given.hasNested) repository(join(top, 'nested'), { 'n.txt': 'nested' });
       play(top, given.isUnborn ? [...given.committed, ['addAll'], ['commit']] : []);
       if (given.isCheckedOut) {
-        for (const path of ['a.txt', 'crlf.bat', 'src']) fs.rmSync(join(top, path), { recursive: true, force: true });
+        for (const path of ['a.txt', 'crlf.bat', 'src'])
+          fs.rmSync(join(top, path), { recursive: true, force: true });
         attempt(() => git(top, 'checkout', '--', '.'));
       }
       play(top, given.dirty);
       const agent = await agentIn(turnsIn(scratchFolder()), top);
-      const hidden = git(top, 'ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory').split('\0');
+      const hidden = git(
+        top,
+        'ls-files',
+        '-z',
+        '--others',
+        '--ignored',
+        '--exclude-standard',
+        '--directory',
+      ).split('\0');
       const before = contentsOf(top);
       await agent.begin();
       assert.deepEqual(contentsOf(top), before, 'a checkpoint writes nothing');
@@ -120,7 +163,11 @@ describe('undoing a turn', () => {
       const edited = contentsOf(top);
       const { plan, left, failed } = await agent.go('undo', given);
       const undone = contentsOf(top);
-      const named = new Set(plan.items.flatMap((item) => (item.path in left || failed.some(({ path }) => path === item.path) ? item.paths : [])));
+      const named = new Set(
+        plan.items.flatMap((item) =>
+          item.path in left || failed.some(({ path }) => path === item.path) ? item.paths : [],
+        ),
+      );
       for (const path of differing(edited, undone)) {
         assert.ok(changed.includes(path), `${path} is the turn's`);
         assert.equal(undone[path], before[path], `${path} is as before`);
@@ -136,8 +183,14 @@ describe('undoing a turn', () => {
       assert.deepEqual(Object.keys(contentsOf(join(root, 'outside'))), ['c.txt']);
     };
     const numRuns = Number(process.env.TERMSPAN_TEST_RUNS ?? 100);
-    await fc.assert(fc.asyncProperty(scenario, (given) => holds(given).finally(cleanUp)), { numRuns, endOnFailure: true });
-    assert.ok(seen.restored > numRuns && seen.restored > 4 * seen.left && seen.kept > 10, JSON.stringify(seen));
+    await fc.assert(
+      fc.asyncProperty(scenario, (given) => holds(given).finally(cleanUp)),
+      { numRuns, endOnFailure: true },
+    );
+    assert.ok(
+      seen.restored > numRuns && seen.restored > 4 * seen.left && seen.kept > 10,
+      JSON.stringify(seen),
+    );
   });
 
   it('leaves the files that a line of .gitignore had ignored', async () => {
@@ -145,7 +198,10 @@ describe('undoing a turn', () => {
     write(top, { '.env': 'secret', 'node_modules/x/index.js': 'x' });
     const before = contentsOf(top);
     const changes = await agent.turn(() => write(top, { '.gitignore': '' }));
-    assert.deepEqual(changes.map(({ path }) => path), ['.gitignore']);
+    assert.deepEqual(
+      changes.map(({ path }) => path),
+      ['.gitignore'],
+    );
     await agent.go('undo');
     assert.deepEqual(contentsOf(top), before);
   });
@@ -153,7 +209,9 @@ describe('undoing a turn', () => {
   it('leaves a file that was moved in from where no checkpoint looks, since it is the only copy', async () => {
     const { top, at, read, agent } = await made({ '.gitignore': '*.env\n', config: 'old' });
     write(top, { 'a.env': 'secret', 'b.env': 'other' });
-    await agent.turn(() => (fs.renameSync(at('a.env'), at('backup')), fs.renameSync(at('b.env'), at('config'))));
+    await agent.turn(
+      () => (fs.renameSync(at('a.env'), at('backup')), fs.renameSync(at('b.env'), at('config'))),
+    );
     const { left } = await agent.go('undo');
     assert.match(`${left.backup}; ${left.config}`, /older than the turn.*; .*older than the turn/);
     assert.deepEqual([read('backup'), read('config')], ['secret', 'other']);
@@ -168,7 +226,11 @@ describe('undoing a turn', () => {
     write(top, { since: 'mine' });
     const { left, done } = await agent.go('undo', { unsaved: [at('unsaved')] });
     assert.deepEqual(done, ['plain']);
-    assert.deepEqual(left, { saved: 'you changed it too', since: 'it has changed since', unsaved: 'it has unsaved edits' });
+    assert.deepEqual(left, {
+      saved: 'you changed it too',
+      since: 'it has changed since',
+      unsaved: 'it has unsaved edits',
+    });
     await assert.rejects(agent.plan('undo'), /No turn with changes is left/);
     await agent.go('undo', { path: 'since', picksAll: true });
     assert.equal(read('since'), '0');
@@ -188,7 +250,10 @@ describe('undoing a turn', () => {
       await agent.go(direction);
       states.push([read('a') + read('b'), newsOf(await agent.journal())?.replace(/.*: |\. Read.*/g, '')]);
     }
-    assert.deepEqual(states.map(([state]) => state), ['10', '00', '10', '22']);
+    assert.deepEqual(
+      states.map(([state]) => state),
+      ['10', '00', '10', '22'],
+    );
     assert.deepEqual([states[0][1], states[3][1]], ['"a", "b"', '"a"']);
   });
 
@@ -206,7 +271,10 @@ describe('undoing a turn', () => {
     await agent.turn(() => write(top, { a: '1', b: '1' }));
     const plan = await agent.plan('undo');
     write(top, { a: 'mine' });
-    assert.deepEqual(await carryOut(turns, plan, plan.items), { done: ['b'], failed: [{ path: 'a', why: 'It has changed just now.' }] });
+    assert.deepEqual(await carryOut(turns, plan, plan.items), {
+      done: ['b'],
+      failed: [{ path: 'a', why: 'It has changed just now.' }],
+    });
     const seen = await new Disk(top).see('a');
     write(top, { a: 'newer' });
     await assert.rejects(removeFile(top, 'a', seen, 0), /just now/);
@@ -261,7 +329,15 @@ describe('undoing a turn', () => {
   for (const [what, prepare, why, more] of [
     ['that git filters', filtered, /filters it/],
     ['whose filter the turn has removed', filtered, /converts it/, { '.gitattributes': '' }],
-    ['with mixed line ends that git has evened out', (top) => (write(top, { 'a.x': 'a\r\nb\n' }), git(top, '-c', 'core.autocrlf=true', 'commit', '-qam', 'x'), git(top, 'config', 'core.autocrlf', 'true')), /converts it/],
+    [
+      'with mixed line ends that git has evened out',
+      (top) => (
+        write(top, { 'a.x': 'a\r\nb\n' }),
+        git(top, '-c', 'core.autocrlf=true', 'commit', '-qam', 'x'),
+        git(top, 'config', 'core.autocrlf', 'true')
+      ),
+      /converts it/,
+    ],
     ['over 10 MB', (top) => write(top, { 'a.x': Buffer.alloc(11 * 2 ** 20) }), /larger than 10 MB/],
     ['that a partial clone lacks', (top) => lacking(top, 'HEAD:a.x'), /repository lacks/],
   ]) {
@@ -302,7 +378,15 @@ describe('undoing a turn', () => {
 
   it('leaves a submodule, a nested repository, a pipe and a name that is not UTF-8', async () => {
     const { top, at, agent } = await made({ a: '0', pipe: '0' }, (folder) => {
-      git(folder, '-c', 'protocol.file.allow=always', 'submodule', 'add', repository(scratchFolder(), { s: '0' }), 'sub');
+      git(
+        folder,
+        '-c',
+        'protocol.file.allow=always',
+        'submodule',
+        'add',
+        repository(scratchFolder(), { s: '0' }),
+        'sub',
+      );
       git(folder, 'commit', '-qm', 'sub');
       repository(join(folder, 'nested'), { n: '0' });
     });
@@ -310,7 +394,8 @@ describe('undoing a turn', () => {
       for (const name of ['nested/.git', 'sub/.git', 'pipe']) fs.rmSync(at(name), { recursive: true });
       git(top, 'rm', '-q', '--cached', 'sub');
       execFileSync('mkfifo', [at('pipe')]);
-      if (process.platform === 'linux') fs.writeFileSync(Buffer.concat([Buffer.from(at('x')), Buffer.from([0xff])]), '');
+      if (process.platform === 'linux')
+        fs.writeFileSync(Buffer.concat([Buffer.from(at('x')), Buffer.from([0xff])]), '');
       write(top, { a: '1', 'sub/s': '1' });
     });
     assert.deepEqual((await agent.go('undo', { picksAll: true })).done, ['a']);

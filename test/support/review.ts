@@ -10,10 +10,14 @@ import { carryOut } from '../../src/review/undo';
 import { planFor } from '../../src/review/undo-plan';
 import { gitEnvironment, gitProgram } from './git';
 
-export const gitDriver = (options = {}) => new Git({ paths: () => [gitProgram], env: gitEnvironment, ...options });
+export const gitDriver = (options = {}) =>
+  new Git({ paths: () => [gitProgram], env: gitEnvironment, ...options });
 
 /** A window's checkpoints. Another on the same folder is another window, or this one after a reload. */
-export function turnsIn(folder, { limits, git = gitDriver(), isAlive = async (agent) => agent?.start === 'alive' } = {}) {
+export function turnsIn(
+  folder,
+  { limits, git = gitDriver(), isAlive = async (agent) => agent?.start === 'alive' } = {},
+) {
   return new Turns(git, new Store(folder, isAlive, limits), new Saves(folder));
 }
 
@@ -39,9 +43,15 @@ export async function agentIn(turns, top, owner = {}) {
     /** Does what is ready, and with `picksAll` what the user has to pick too. */
     async go(direction, { picksAll, ...more } = {}) {
       const plan = await agent.plan(direction, more);
-      const agreed = plan.items.filter(({ state }) => state === 'ready' || (picksAll && state === 'optional'));
+      const agreed = plan.items.filter(
+        ({ state }) => state === 'ready' || (picksAll && state === 'optional'),
+      );
       const left = plan.items.filter((item) => item.why && !agreed.includes(item));
-      return { plan, left: Object.fromEntries(left.map(({ path, why }) => [path, why])), ...(await carryOut(turns, plan, agreed)) };
+      return {
+        plan,
+        left: Object.fromEntries(left.map(({ path, why }) => [path, why])),
+        ...(await carryOut(turns, plan, agreed)),
+      };
     },
   };
   return agent;
@@ -59,7 +69,10 @@ export function contentsOf(top, folder = '', found = {}) {
   for (const name of readdirSync(join(top, folder))) {
     const path = folder + name;
     const stats = lstatSync(join(top, path));
-    const hash = () => createHash('sha1').update(readFileSync(join(top, path))).digest('hex');
+    const hash = () =>
+      createHash('sha1')
+        .update(readFileSync(join(top, path)))
+        .digest('hex');
     if (stats.isDirectory()) contentsOf(top, `${path}/`, found);
     else if (stats.isSymbolicLink()) found[path] = `link ${readlinkSync(join(top, path))}`;
     else found[path] = `${(stats.mode & 0o777).toString(8)} ${stats.isFile() && hash()}`;

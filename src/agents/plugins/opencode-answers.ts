@@ -1,9 +1,8 @@
 // Runs inside OpenCode. Each request gets a `termspan hook opencode --wait`, which prints the user's answer.
-import { spawn } from 'node:child_process';
-import { text as textOf } from 'node:stream/consumers';
 import { asObject, asString, type JsonObject, parseObject } from '../../base/json';
 import type { Command } from '../../system/run';
 import { parseReply, type Reply } from '../request';
+import { outputOf } from './hook-process';
 
 /** Sends a request to OpenCode's own API. */
 export type Post = (url: string, body: JsonObject) => unknown;
@@ -61,10 +60,6 @@ export class AnswerRelay {
   }
 
   private async ask(input: JsonObject, signal: AbortSignal): Promise<Reply | undefined> {
-    const { command, args } = this.hook;
-    const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true, signal });
-    child.on('error', () => child.stdout.destroy());
-    child.stdin.on('error', () => undefined).end(JSON.stringify(input));
-    return parseReply(parseObject(await textOf(child.stdout)));
+    return parseReply(parseObject(await outputOf(this.hook, input, signal)));
   }
 }

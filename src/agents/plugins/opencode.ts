@@ -2,6 +2,7 @@
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { Facts } from '../report';
 import { requestFor, textOf } from '../wording';
+import { holdTurn, hookOf } from './hook-process';
 import { AnswerRelay } from './opencode-answers';
 import { type Publish, serverCommand, statusPublisher } from './publisher';
 
@@ -21,16 +22,18 @@ export class SessionFollower {
 
   constructor(private readonly publish: Publish) {}
 
-  prompted(session: unknown, parts: unknown): void {
-    if (this.subagents.has(session)) return;
+  /** Gives what the user has typed. Nothing for a subagent's prompt. */
+  prompted(session: unknown, parts: unknown): string | undefined {
+    if (this.subagents.has(session)) return undefined;
     if (session !== this.session) {
       this.session = asString(session);
       this.isBusy = false;
       this.publish('conversation', { conversation: this.session });
     }
-    const typed = asObjects(parts).filter(({ synthetic }) => !synthetic);
+    const prompt = textOf(asObjects(parts).filter(({ synthetic }) => !synthetic));
     this.turn = { turn: 'running' };
-    this.publish('prompt', { prompt: textOf(typed), turn: 'running' });
+    this.publish('prompt', { prompt, turn: 'running' });
+    return prompt;
   }
 
   take(type: unknown, event: JsonObject): void {
@@ -112,9 +115,8 @@ export async function pluginIn(folder: string, host?: PluginHost): Promise<JsonO
   const relay =
     server &&
     api &&
-    new AnswerRelay(
-      { ...server, args: [...server.args.slice(0, -1), 'hook', 'opencode', '--wait'] },
-      (url, body) => api.post({ url, body, headers: { 'Content-Type': 'application/json' } }),
+    new AnswerRelay(hookOf(server, 'opencode', '--wait'), (url, body) =>
+      api.post({ url, body, headers: { 'Content-Type': 'application/json' } }),
     );
   publish('turn', { turn: 'none' });
   return {
@@ -123,8 +125,14 @@ export async function pluginIn(folder: string, host?: PluginHost): Promise<JsonO
       const termspan = { type: 'local', command: [server.command, ...server.args] };
       config.mcp = { termspan, ...asObject(config.mcp) };
     },
-    'chat.message': async (input: JsonObject, output: JsonObject) =>
-      follower.prompted(input.sessionID, output.parts),
+    async 'chat.message'({ sessionID }: JsonObject, { parts, message }: JsonObject) {
+      const prompt = follower.prompted(sessionID, parts);
+      const text = server && prompt !== undefined && (await holdTurn(server, 'opencode', prompt));
+      if (!text || !Array.isArray(parts)) return;
+      // Parts are in the order of their ids. The model gets a synthetic one, and the screen does not show it.
+      const id = `${String(asObject(parts.at(-1)).id)}0`;
+      parts.push({ id, sessionID, messageID: asObject(message).id, type: 'text', text, synthetic: true });
+    },
     async event({ event }: JsonObject) {
       const { type, properties } = asObject(event);
       follower.take(type, asObject(properties));

@@ -2,6 +2,7 @@
 import { asObjects, asString, type JsonObject } from '../../base/json';
 import type { Facts } from '../report';
 import { reasonIn, textOf } from '../wording';
+import { holdTurn } from './hook-process';
 import { type Publish, serverCommand, statusPublisher } from './publisher';
 
 interface Context {
@@ -12,7 +13,7 @@ interface Context {
 
 /** The part of Pi's extension API that is used here. Releases without MCP have no `registerMcpServer`. */
 export interface Pi {
-  on(event: string, handler: (event: JsonObject, context: Context) => void): void;
+  on(event: string, handler: (event: JsonObject, context: Context) => unknown): void;
   registerMcpServer?(name: string, server: JsonObject): void;
 }
 
@@ -58,5 +59,10 @@ export function followPi(pi: Pi, publish: Publish): void {
 export async function extensionIn(folder: string, pi: Pi): Promise<void> {
   followPi(pi, statusPublisher(folder));
   const server = await serverCommand(folder);
-  if (server) pi.registerMcpServer?.('termspan', { ...server, exposure: 'direct' });
+  if (!server) return;
+  pi.registerMcpServer?.('termspan', { ...server, exposure: 'direct' });
+  pi.on('before_agent_start', async ({ prompt }) => {
+    const content = await holdTurn(server, 'pi', asString(prompt) ?? '');
+    return content ? { message: { customType: 'termspan', content, display: false } } : undefined;
+  });
 }

@@ -14,7 +14,6 @@ import { claudeAnswers } from './claude-answers';
 /** None of these runs for an ordinary tool call: a hook's process would make a quick call six times as slow. */
 const events = {
   SessionStart: '',
-  UserPromptSubmit: '',
   Notification: 'elicitation_dialog',
   Stop: '',
   StopFailure: '',
@@ -43,6 +42,7 @@ function hooksOf(script: string): JsonObject {
   const hook = `${quote('sh', script.replaceAll('\\', '/'))} hook claude`;
   return {
     ...hookEntries(events, `${hook} >/dev/null 2>&1 || true`),
+    ...hookEntries({ UserPromptSubmit: '' }, `${hook} 2>/dev/null || true`),
     ...hookEntries({ PermissionRequest: '' }, `${hook} --wait 2>/dev/null || true`, { timeout: waitSeconds }),
   };
 }
@@ -242,7 +242,7 @@ export const claude: Adapter = {
     ],
     preAllow: [`--allowedTools=${quietTools.map((tool) => `mcp__termspan__${tool}`).join(',')}`],
   },
-  observe: { variables: ['CLAUDE_CONFIG_DIR'], hook: readHook, current },
+  observe: { variables: ['CLAUDE_CONFIG_DIR'], hook: readHook, heldAt: 'UserPromptSubmit', current },
   answer: claudeAnswers,
   past: {
     root: (account) => join(claudeHome(account), 'projects'),

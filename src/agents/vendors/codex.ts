@@ -159,6 +159,7 @@ export const codex: Adapter = {
   observe: {
     variables: ['CODEX_HOME'],
     hook: readHook,
+    heldAt: 'UserPromptSubmit',
     sequence: readSequence,
     title: readTitle,
     current: currentSession,

@@ -129,6 +129,7 @@ export const gemini: Adapter = {
   observe: {
     variables: ['GEMINI_CLI_HOME'],
     hook: readHook,
+    heldAt: 'BeforeAgent',
     title: (title) => ({ activity: marks[title.charAt(0)] }),
     current,
   },

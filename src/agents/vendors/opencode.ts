@@ -64,7 +64,11 @@ export const opencode: Adapter = {
     registration: (account) => ({ file: loaderFile(account), sign: /./ }),
     setUp: (installation, account) => ({ connect: [pluginLoader(installation, loaderFile(account))] }),
   },
-  observe: { variables: ['XDG_CONFIG_HOME', 'XDG_DATA_HOME'], current: publishedReports },
+  observe: {
+    variables: ['XDG_CONFIG_HOME', 'XDG_DATA_HOME'],
+    heldAt: 'UserPromptSubmit',
+    current: publishedReports,
+  },
   answer: { read: readRequest, print: (_input, reply) => reply },
   past: {
     root: ({ home, env }) =>

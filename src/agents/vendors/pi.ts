@@ -47,7 +47,12 @@ export const pi: Adapter = {
     carry: ({ folder }) => ['--extension', join(folder, pluginName)],
     setUp: (installation, account) => ({ connect: [pluginLoader(installation, loaderFile(account))] }),
   },
-  observe: { variables: ['PI_CODING_AGENT_DIR'], sequence: readStateSequence, current: publishedReports },
+  observe: {
+    variables: ['PI_CODING_AGENT_DIR'],
+    sequence: readStateSequence,
+    heldAt: 'UserPromptSubmit',
+    current: publishedReports,
+  },
   past: {
     root: (account) => join(piHome(account), 'sessions'),
     levels: [anyName, jsonLines],

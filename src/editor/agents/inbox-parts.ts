@@ -18,11 +18,13 @@ import { placeOf } from '../../tools/window/tabs';
 import type { Dialogs } from '../dialogs';
 import { windowName, workspaceFolders } from '../inspection';
 import { complain } from '../notices';
+import type { ReviewGateway } from '../review/gateway';
 import type { Stage } from '../showing/stage';
 import type { Status } from '../status';
 import { Answerer } from './answerer';
 import { Attention } from './attention';
 import { audienceOf } from './audience';
+import { isRow } from './entries';
 import { gather, offerAsQuickFix } from './gathering';
 import { perform } from './performer';
 import { Restoring } from './restoring';
@@ -30,7 +32,7 @@ import { resumeCommands } from './resume-commands';
 import { rowCommands } from './row-commands';
 import { offerCopy, Sender } from './sender';
 import { toastHost } from './toasts';
-import { AgentsView, isRow } from './view';
+import { AgentsView } from './view';
 import { Visits } from './visits';
 
 export interface InboxNeeds extends Omit<ReplyParts, 'hadKeyboardSince' | 'holdsBack' | 'undelivered'> {
@@ -40,6 +42,7 @@ export interface InboxNeeds extends Omit<ReplyParts, 'hadKeyboardSince' | 'holds
   starter: AgentStarter;
   dialogs: Dialogs;
   stage: Stage;
+  review: ReviewGateway;
   status: Status;
   git: Git;
   log: Log;
@@ -55,6 +58,7 @@ export interface InboxParts {
   alerts: Alerts;
   attention: Attention;
   openAgents: OpenAgents;
+  sender: Sender;
   /** Carries out what the user has done in another window. */
   performForPeer: (action: Action) => Promise<ActionResult>;
   /** What can wait until after activation: above all, taking up what the editor's last run has left. It never rejects. */
@@ -88,6 +92,7 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
         return { pid: process.pid, name: windowName(), isFocused: focused, isActive: active, focusedAt };
       },
       placeOf: (record) => placeOf(record, terminals),
+      changesOf: (key) => needs.review.changesOf(key),
       perform: (action) => perform(performing, action, false),
     }),
   );
@@ -129,7 +134,7 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
 
   const look = async (): Promise<unknown> => Promise.all([strays.adopt(), restoring.offer()]);
   return {
-    ...{ inbox, requests, alerts, attention, openAgents },
+    ...{ inbox, requests, alerts, attention, openAgents, sender },
     performForPeer: (action) => perform(performing, action, true),
     async takeUp() {
       own(offerAsQuickFix(() => sender.receivers().length > 0));

@@ -61,7 +61,7 @@ export async function openChosen(starter: AgentStarter, launch: Launch): Promise
 }
 
 /** False if the user gave up. */
-async function pickFolder(): Promise<string | undefined | false> {
+export async function pickFolder(): Promise<string | undefined | false> {
   const folders = workspaceFolders();
   return folders.length > 1
     ? ((await vscode.window.showWorkspaceFolderPick())?.uri.fsPath ?? false)

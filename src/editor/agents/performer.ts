@@ -12,6 +12,7 @@ import { maxTitleChars } from '../../roster/take-report';
 import type { Terminals } from '../../terminals/terminals';
 import type { Panes } from '../../tools/ports/panes';
 import type { Replies } from '../../tools/window/replies';
+import type { ReviewGateway } from '../review/gateway';
 import type { Stage } from '../showing/stage';
 import { raiseWindow, type Visits } from './visits';
 
@@ -24,6 +25,7 @@ export interface PerformerParts {
   stage: Stage;
   panes(): Panes;
   toast(alert: Alert): void;
+  review: ReviewGateway;
 }
 
 const done: ActionResult = { is: 'done' };
@@ -75,6 +77,8 @@ async function onRow(
           why: `By ${source}: ${rule}.`,
         })),
       };
+    case 'settle':
+      return (await parts.review.load()).settle(key);
     case 'open':
       await open(parts, record, action.path);
       return isFromElsewhere && !(await raiseWindow()) ? { is: 'unraised' } : done;

@@ -12,7 +12,7 @@ import { complain } from '../notices';
 import { pickConversation } from './conversation-picker';
 import { openChosen } from './launch-commands';
 import type { Restoring } from './restoring';
-import { isRow } from './view';
+import { isRow } from './entries';
 import type { Visits } from './visits';
 
 interface Parts {

@@ -6,8 +6,8 @@ import { quoted } from '../../tools/confirm/legible';
 import type { Dialogs } from '../dialogs';
 import { complain, inform } from '../notices';
 import { chooseAgent } from './choose-agent';
+import { type Entry, isRow } from './entries';
 import type { Sender } from './sender';
-import { type Entry, isRow } from './view';
 import type { Visits } from './visits';
 
 interface Parts {

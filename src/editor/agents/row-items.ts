@@ -10,7 +10,7 @@ import { looks, markedPhase } from '../../roster/summary';
 
 /** A line under a row. What it asks or says takes several, each with a part of the `whole`. */
 export interface Line {
-  is: 'notConnected' | 'request' | 'saying' | 'queued' | 'showing';
+  is: 'notConnected' | 'request' | 'saying' | 'queued' | 'showing' | 'changes' | 'comments' | 'notKept';
   text: string;
   whole?: string;
 }
@@ -42,8 +42,24 @@ export function linesOf(card: Card): Line[] {
     ...spread('saying', card.message),
     ...card.queued.map((text): Line => ({ is: 'queued', text })),
     ...card.showings.map((text): Line => ({ is: 'showing', text })),
+    ...reviewLines(card),
     ...(card.isUnconnected ? [{ is: 'notConnected', text: 'Not connected: Set Up…' } as const] : []),
   ];
+}
+
+function reviewLines({ changes }: Card): Line[] {
+  const { turn, comments, note } = changes ?? {};
+  const lines: (Line | undefined)[] = [
+    turn && { is: 'changes', text: turn.text },
+    comments ? { is: 'comments', text: counted(comments, 'comment') } : undefined,
+    note ? { is: 'notKept', text: note } : undefined,
+  ];
+  return lines.filter((line) => line !== undefined);
+}
+
+/** What the menus go by. */
+function abilitiesOf(card: Card): string[] {
+  return Object.entries(can).flatMap(([name, holds]) => (holds(card) ? `can-${name}` : []));
 }
 
 export function lineItem(card: Card, { is, text, whole }: Line): vscode.TreeItem {
@@ -72,6 +88,30 @@ export function lineItem(card: Card, { is, text, whole }: Line): vscode.TreeItem
         tooltip: text,
         iconPath: icon('eye'),
       };
+    case 'changes':
+      return {
+        id: `${card.key} changes`,
+        label: text,
+        description: card.changes?.turn?.facts,
+        tooltip: 'What its last turn with any changes has changed. Click to see them.',
+        iconPath: icon('diff-multiple'),
+        collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+        contextValue: [
+          'changes',
+          ...abilitiesOf(card).filter((name) => /-(review|undo|redo)$/.test(name)),
+        ].join(' '),
+      };
+    case 'comments':
+      return {
+        id: `${card.key} comments`,
+        label: text,
+        description: card.changes?.unsent ? `${card.changes.unsent} not sent` : undefined,
+        iconPath: icon('comment'),
+        collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+        contextValue: can.comment(card) ? 'comments can-comment' : 'comments',
+      };
+    case 'notKept':
+      return { label: '', description: text, tooltip: text, accessibilityInformation: { label: text } };
     case 'notConnected':
       return {
         label: text,
@@ -98,7 +138,6 @@ export function rowItem(card: Card, branch: string | undefined, now: number): vs
   ];
   const spoken = sayingsOf(card).map((text) => shorten(plainLine(text), spokenChars));
   const hasLines = linesOf(card).length > 0;
-  const abilities = Object.entries(can).flatMap(([name, holds]) => (holds(card) ? `can-${name}` : []));
   const short = shortLabel(card);
   return {
     // The editor remembers a row as collapsed by its id, so it gets another when lines appear.
@@ -109,7 +148,9 @@ export function rowItem(card: Card, branch: string | undefined, now: number): vs
     accessibilityInformation: { label: [`${label}, ${description}`, ...spoken].join('. ') },
     iconPath: new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
     collapsibleState: vscode.TreeItemCollapsibleState[hasLines ? 'Expanded' : 'None'],
-    contextValue: ['agent', card.muted ? 'muted' : 'audible', looks[phase].state, ...abilities].join(' '),
+    contextValue: ['agent', card.muted ? 'muted' : 'audible', looks[phase].state, ...abilitiesOf(card)].join(
+      ' ',
+    ),
   };
 }
 

@@ -59,24 +59,27 @@ export class Sender {
       .sort((a, b) => usedAt(b) - usedAt(a));
   }
 
-  private async deliver(card: Card, text: string, isAgreed = false): Promise<void> {
+  /** True if it has been typed or queued. */
+  async deliver(card: Card, text: string, isAgreed = false): Promise<boolean> {
     const who = quoted(card.label);
     const result = await this.inbox.act(card, { type: 'send', text, isAgreed }).catch((error: unknown) => {
       void offerCopy(messageOf(error), text);
     });
-    if (!result) return;
+    if (!result) return false;
     this.sentAt.set(card.key, Date.now());
-    if (result.is !== 'doubt')
-      return remark(result.is === 'queued' ? `${who} gets it at its next input prompt.` : `Sent to ${who}.`);
+    if (result.is !== 'doubt') {
+      remark(result.is === 'queued' ? `${who} gets it at its next input prompt.` : `Sent to ${who}.`);
+      return true;
+    }
     const pressed = await this.dialogs.choose(
       `Type this for ${who} all the same?`,
       result.text ?? '',
       ['Keep It Back', 'Not Now'],
       ['Send'],
     );
-    await (pressed === 'Send'
-      ? this.deliver(card, text, true)
-      : offerCopy(`Nothing was sent to ${who}.`, text));
+    if (pressed === 'Send') return this.deliver(card, text, true);
+    await offerCopy(`Nothing was sent to ${who}.`, text);
+    return false;
   }
 }
 

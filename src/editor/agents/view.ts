@@ -1,30 +1,29 @@
 import * as vscode from 'vscode';
-import { isObject, isSameData } from '../../base/json';
+import { isSameData } from '../../base/json';
 import { Branches } from '../../git/branch';
 import type { Git } from '../../git/git';
 import type { Card, WindowCards } from '../../roster/card';
 import { stateOf } from '../../roster/card-text';
 import type { Inbox } from '../../roster/inbox';
+import type { ReviewGateway } from '../review/gateway';
 import type { Status } from '../status';
+import { type Entry, isRow, type RowEntry } from './entries';
 import type { Restoring } from './restoring';
-import { type Line, lineItem, linesOf, restoreItem, rowItem, windowItem } from './row-items';
-
-/** A row, or a line under it. */
-export interface RowEntry {
-  key: string;
-  line?: Line;
-}
-
-export type Entry = RowEntry | { window: number } | { restore: true };
-
-export const isRow = (value: unknown): value is RowEntry => isObject(value) && typeof value.key === 'string';
+import { lineItem, linesOf, restoreItem, rowItem, windowItem } from './row-items';
 
 interface Parts {
   inbox: Inbox;
   status: Status;
   git: Git;
+  review: ReviewGateway;
   restoring: Pick<Restoring, 'count' | 'onDidChange'>;
 }
+
+const clickTargets: Record<string, [command: string, title: string]> = {
+  request: ['answerAgent', 'Answer'],
+  changes: ['showChanges', 'Show Changes'],
+  comments: ['showChanges', 'Show Changes'],
+};
 
 /** The editor redraws a tree at once, and then only after 200 ms with no change. So changes are passed on less often. */
 const refreshMs = 250;
@@ -56,15 +55,22 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     ];
   }
 
-  getChildren(entry?: Entry): Entry[] {
-    const { inbox } = this.parts;
+  getChildren(entry?: Entry): Entry[] | Promise<Entry[]> {
+    const { inbox, review } = this.parts;
     if (!entry) return (this.drawn.top = this.topLevel());
     if ('window' in entry)
       return (inbox.windows().find(({ pid }) => pid === entry.window)?.cards ?? []).map(({ key }) => ({
         key,
       }));
-    const card = isRow(entry) && !entry.line ? inbox.card(entry.key) : undefined;
-    return card ? linesOf(card).map((line) => ({ key: card.key, line })) : [];
+    const card = isRow(entry) && !entry.review ? inbox.card(entry.key) : undefined;
+    if (!isRow(entry) || !card) return [];
+    const is = entry.line?.is;
+    if (is === 'changes' || is === 'comments')
+      return review
+        .load()
+        .then((built) => built.entriesUnder(card, is))
+        .catch(() => []);
+    return is ? [] : linesOf(card).map((line) => ({ key: card.key, line }));
   }
 
   /** What has gone since it was listed is blank until the next refresh. */
@@ -77,6 +83,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     }
     const card = inbox.card(entry.key);
     if (!card) return { label: '' };
+    if (entry.review) return { ...entry.review.item, command: this.clickOn(entry) };
     const item = entry.line ? lineItem(card, entry.line) : rowItem(card, this.branchOf(card), Date.now());
     return { ...item, command: item.command ?? this.clickOn(entry) };
   }
@@ -154,10 +161,13 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
 
   /** The editor forgets a command's arguments at each refresh, which would lose a click. So each line has a command. */
   private clickOn(entry: RowEntry): vscode.Command {
-    const { key, line } = entry;
-    const [target, title] = line?.is === 'request' ? ['answerAgent', 'Answer'] : ['goToAgent', 'Go to Agent'];
+    const { key, line, review } = entry;
+    const [target, title] = clickTargets[review ? 'changes' : (line?.is ?? '')] ?? [
+      'goToAgent',
+      'Go to Agent',
+    ];
     const index = line?.is === 'showing' ? this.parts.inbox.card(key)?.showings.indexOf(line.text) : '';
-    const command = `_termspan.${target} ${key} ${index}`;
+    const command = `_termspan.${target} ${key} ${review ? `${review.is} ${review.id}` : index}`;
     const run = (): Thenable<unknown> =>
       vscode.commands.executeCommand(`termspan.${target}`, this.clicks.get(command)?.entry);
     this.clicks.set(command, {

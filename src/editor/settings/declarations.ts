@@ -45,6 +45,15 @@ const narrowingList: Declaration<{ user: string[]; workspace?: string[] }> = {
   }),
 };
 
+/** The two stay apart, since the user is asked before the workspace's is run. */
+const askedCommand: Declaration<{ user: string; workspace?: string }> = {
+  setBy: 'guarded',
+  resolve: ({ user, workspace }) => ({
+    user: asString(user)?.trim() ?? '',
+    workspace: asString(workspace)?.trim(),
+  }),
+};
+
 /** The editor applies a trusted workspace's profiles to every terminal, over the user's. */
 const terminalProfiles: Declaration<Record<'user' | 'workspace', JsonObject>> = {
   setBy: 'anyone',
@@ -72,6 +81,8 @@ export const declarations = {
   'termspan.confirmExecute': guardedSwitch(true),
   'termspan.tmux.enabled': guardedSwitch(false),
   'termspan.recordTerminals': guardedSwitch(false),
+  'termspan.checkpoints': guardedSwitch(false),
+  'termspan.worktreeSetup': askedCommand,
   'termspan.claude.autoConnect': userOnly(Boolean),
   'termspan.opencode.autoConnect': userOnly(Boolean),
   'termspan.qwen.autoConnect': userOnly(Boolean),
@@ -84,6 +95,7 @@ export const declarations = {
   'termspan.backgroundOpens': anyone((value) => (value === 'wait' ? 'wait' : 'open')),
 
   // Those of the editor and of other extensions.
+  'comments.openView': anyone(asIs),
   'git.path': userOnly(texts),
   'terminal.integrated.commandsToSkipShell': anyone(texts),
   'terminal.integrated.env.linux': userOnly(variables),

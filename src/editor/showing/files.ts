@@ -18,7 +18,7 @@ export interface Loaded {
 }
 
 /** What the editor shows side by side although it is not text. */
-const pictures = /\.(png|jpe?g|jpe|gif|bmp|ico|webp|avif)$/i;
+export const pictures = /\.(png|jpe?g|jpe|gif|bmp|ico|webp|avif)$/i;
 
 /**
  * The public commands vscode.open and vscode.diff make their group the active one even with preserveFocus
@@ -88,8 +88,10 @@ export async function loadDiff(git: Git, diff: Diff): Promise<Loaded> {
     throw new Error(`${name} ${why}, so the editor cannot compare it. Nothing was opened.`);
   }
   const title = `${label} ↔ ${basename(diff.path)}`;
+  const more = diff.line === undefined ? {} : { selection: { startLineNumber: diff.line, startColumn: 1 } };
   return {
-    open: async (at) => vscode.commands.executeCommand('_workbench.diff', before, now, title, placement(at)),
+    open: async (at) =>
+      vscode.commands.executeCommand('_workbench.diff', before, now, title, placement(at, false, more)),
   };
 }
 

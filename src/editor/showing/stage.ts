@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { pathOf, type Showing } from '../../base/showing';
+import { type Diff, multiFileDiffOf, pathOf, type Showing } from '../../base/showing';
 import type { Git } from '../../git/git';
 import { findBareAbove } from '../../git/layout';
 import type { Disclosure } from './disclosure';
@@ -16,6 +16,7 @@ interface Parts {
   media: vscode.Uri;
   memory: vscode.Memento;
   isRunning: (owner: string) => boolean;
+  showMany: (owner: string, diff: Extract<Diff, { revision: string }>) => Promise<void>;
 }
 
 const openMs = 20_000;
@@ -40,11 +41,13 @@ export class Stage implements vscode.Disposable {
 
   /** Throws what `show` would, and opens nothing. */
   async check(owner: string, showing: Showing): Promise<void> {
-    await this.load(owner, showing);
+    if (!multiFileDiffOf(showing)) await this.load(owner, showing);
   }
 
   /** Nothing if there is no room for it. If the user has `asked` to see it, it may cover a tab of theirs. */
   async show(owner: string, showing: Showing, asked = false): Promise<{ line?: number } | undefined> {
+    const many = multiFileDiffOf(showing);
+    if (many) return asked ? this.parts.showMany(owner, many).then(() => ({})) : undefined;
     const loaded = await this.load(owner, showing);
     if (loaded.isVisible) return {};
     const placed = this.queue.then(() => withinLimit(this.place(owner, showing, loaded, asked)));

@@ -81,6 +81,8 @@ export interface Journal extends Owner {
   droppedUntil?: number;
   /** How its latest turn went, if that is not among `turns`. */
   lastTurn?: { problem?: string; skipped?: number };
+  /** Its prompts come through a hook, which can tell it things. */
+  isHeld?: boolean;
   /** What the user has undone or redone, and the agent has yet to hear of. */
   untold?: [path: string, what: 'undone' | 'redone'][];
 }
@@ -103,7 +105,8 @@ export async function objectsOf(journal: Journal, objects: Objects): Promise<Map
   const follow = async <T>(ref: Ref | undefined, named: (data: T) => [string, number][]): Promise<void> => {
     if (!ref || needed.has(ref.hash)) return;
     needed.set(ref.hash, ref.size);
-    for (const [hash, size] of await objects.readJson<T>(ref).then(named, unlessDamaged)) needed.set(hash, size);
+    for (const [hash, size] of await objects.readJson<T>(ref).then(named, unlessDamaged))
+      needed.set(hash, size);
   };
   for (const mark of [journal.base, journal.latest, journal.open?.start])
     await follow<Checkpoint>(mark, ({ files, sizes }) => [
@@ -112,7 +115,9 @@ export async function objectsOf(journal: Journal, objects: Objects): Promise<Map
     ]);
   for (const { changes, undone } of journal.turns) {
     await follow<Change[]>(changes, (list) => copiesOf(list.flatMap(({ before, after }) => [before, after])));
-    await follow<Step[]>(undone, (steps) => copiesOf(steps.flatMap(({ replaced, written }) => [replaced, written])));
+    await follow<Step[]>(undone, (steps) =>
+      copiesOf(steps.flatMap(({ replaced, written }) => [replaced, written])),
+    );
   }
   await follow(journal.authors, () => []);
   return needed;

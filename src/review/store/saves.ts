@@ -12,7 +12,8 @@ export function savesFile(folder: string): JsonFile<{ saves: Save[] }> {
     version: 1,
     empty: { saves: [] },
     dispensable: true,
-    parse: ({ saves }) => (Array.isArray(saves) && saves.every(Array.isArray) ? { saves: saves as Save[] } : undefined),
+    parse: ({ saves }) =>
+      Array.isArray(saves) && saves.every(Array.isArray) ? { saves: saves as Save[] } : undefined,
   });
 }
 

@@ -89,11 +89,14 @@ export class Store {
     const own = here.filter(([, { agent }]) => (owner.agent ? isSameProcess(agent, owner.agent) : !agent));
     const past: typeof here = [];
     for (const [id, journal] of here) {
-      const isSame = owner.conversation && journal.conversation === owner.conversation && journal.kind === owner.kind;
+      const isSame =
+        owner.conversation && journal.conversation === owner.conversation && journal.kind === owner.kind;
       if (isSame && !(await this.isAlive(journal.agent))) past.push([id, journal]);
     }
     const newest = (list: typeof here): string | undefined =>
-      list.filter(([, journal]) => !isEmpty(journal)).sort(([, a], [, b]) => b.updatedAt - a.updatedAt)[0]?.[0];
+      list
+        .filter(([, journal]) => !isEmpty(journal))
+        .sort(([, a], [, b]) => b.updatedAt - a.updatedAt)[0]?.[0];
     const id = newest(own) ?? newest(past) ?? own[0]?.[0] ?? randomUUID();
     await this.fileOf(id).update((found) => ({
       bytes: 0,
@@ -114,7 +117,10 @@ export class Store {
       const objects = this.objectsOf(id);
       const needed = await objectsOf(journal, objects);
       await objects.keepOnly(needed);
-      const bytes = [...needed.values()].reduce((sum, size) => sum + Math.ceil(size / blockBytes) * blockBytes, 0);
+      const bytes = [...needed.values()].reduce(
+        (sum, size) => sum + Math.ceil(size / blockBytes) * blockBytes,
+        0,
+      );
       return bytes === journal.bytes ? journal : { ...journal, bytes };
     });
   }
@@ -130,7 +136,9 @@ export class Store {
     const total = (): number => [...journals.values()].reduce((sum, { bytes }) => sum + bytes, 0);
     const bare = new Set<string>();
     while (total() > this.limits.bytes * (1 - headroom)) {
-      const [oldest] = [...journals].filter(([id]) => !bare.has(id)).sort(([, a], [, b]) => oldestIn(a) - oldestIn(b));
+      const [oldest] = [...journals]
+        .filter(([id]) => !bare.has(id))
+        .sort(([, a], [, b]) => oldestIn(a) - oldestIn(b));
       if (!oldest) return;
       const [id, journal] = oldest;
       if (withoutOldest(journal) !== journal) {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { severities } from '../ports/editor';
 import { defineEditorTool, pathArgument } from './define';
-import { bases, locate, lookFor } from './paths';
+import { bases, locate } from './paths';
 
 export const getEditorContext = defineEditorTool({
   name: 'get_editor_context',
@@ -32,23 +32,5 @@ export const getDiagnostics = defineEditorTool({
       diagnostics: found.sort((a, b) => rank(a.severity) - rank(b.severity)).slice(0, mostDiagnostics),
       total: found.length,
     };
-  },
-});
-
-export const showDiff = defineEditorTool({
-  name: 'show_diff',
-  toolset: 'manage',
-  description: "Show the user a file's changes in the editor's diff view. No file is changed.",
-  input: {
-    path: pathArgument.describe('The file as it is now'),
-    against: pathArgument.default('HEAD').describe('Another file, or a git revision'),
-  },
-  async run({ path: wanted, against }, { editor, caller }) {
-    const from = bases(caller, editor);
-    const { path } = await locate(wanted, from, 'file');
-    const found = against === 'HEAD' ? undefined : await lookFor(against, from);
-    const diff = found?.kind === 'file' ? { path, file: found.path } : { path, revision: against };
-    const { deferred } = await editor.show(caller, { diff });
-    return { path, ...(deferred && { note: deferred }) };
   },
 });

@@ -190,7 +190,7 @@ export const startAgent = defineEditorTool({
     worktree: z
       .union([z.boolean(), z.string().regex(/^\w[\w./-]{0,99}$/)])
       .optional()
-      .describe('Work in a new git worktree: true, or a name for its branch'),
+      .describe('Work in a new git worktree: true, or a new or existing branch'),
     model: z
       .string()
       .regex(/^\w[\w.:/@[\]-]{0,99}$/)

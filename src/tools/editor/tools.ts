@@ -1,6 +1,7 @@
 import { askUser, notifyUser, setSessionTitle } from './attention';
-import { getDiagnostics, getEditorContext, showDiff } from './context';
+import { getDiagnostics, getEditorContext } from './context';
 import { openInEditor } from './open-file';
+import { annotateDiff, getReview, showDiff } from './review';
 import { showImage } from './show-image';
 import {
   closeTerminal,
@@ -22,6 +23,8 @@ export const editorTools = [
     openInEditor,
     showImage,
     showDiff,
+    getReview,
+    annotateDiff,
     getEditorContext,
     getDiagnostics,
   ],

@@ -3,6 +3,7 @@ import type { Level } from '../../roster/alerts';
 import type { Asked, Asking } from '../../roster/questions';
 import type { Deadline } from '../../terminals/results';
 import type { Caller, PlacedCaller } from './caller';
+import type { Review, Selected } from './review';
 
 export type { Diff, FileView, Image, Level, Showing };
 
@@ -21,7 +22,7 @@ export interface Diagnostic {
 export const severities = ['error', 'warning', 'info', 'hint'] as const;
 
 export interface EditorContext {
-  active: { path: string; selection: Record<string, number> | null; text: string } | null;
+  active: Selected | null;
   open: { path: string; dirty: boolean }[];
   note?: string;
 }
@@ -35,6 +36,7 @@ export interface TitleResult {
 
 /** What tools ask of the editor. */
 export interface Editor {
+  review: Review;
   folders(): string[];
   setTitle(caller: PlacedCaller, title: string): Promise<TitleResult>;
   /** `line` is where it went in a text file. `deferred` says where it waits for the user instead. */

@@ -6,7 +6,7 @@ import { plainLine } from '../../base/text';
 import { until } from '../../base/until';
 import { branchAt } from '../../git/branch';
 import type { Git } from '../../git/git';
-import { addWorktree, takeBackWorktree } from '../../git/worktrees';
+import type { MadeWorktree, WorktreeOrder } from '../../review/worktrees/making';
 import type { AgentRecord } from '../../roster/record';
 import type { Roster } from '../../roster/roster';
 import { firstWords } from '../../roster/take-report';
@@ -36,6 +36,8 @@ export interface Launch {
   known?: Partial<Pick<AgentRecord, 'title' | 'titledBy' | 'startedBy' | 'conversation'>>;
 }
 
+export type WorktreeWish = Omit<WorktreeOrder, 'setUp'> & { isUsers: boolean };
+
 export interface StarterParts {
   terminals: Terminals;
   recorder: Recorder;
@@ -43,6 +45,7 @@ export interface StarterParts {
   attendant: Attendant;
   roster: Roster;
   git: Git;
+  prepareWorktree(wish: WorktreeWish): Promise<MadeWorktree>;
   registry(): Registry;
   defaultFolder(): string | undefined;
   titlesReachTabs(): boolean;
@@ -102,6 +105,27 @@ export class AgentStarter {
     await launched.letGo();
   }
 
+  /** Starts an agent for the user in a new worktree. Gives what they should be told. */
+  async openInWorktree(agent: Adapter, wish: WorktreeWish): Promise<string[]> {
+    const { task, signal } = wish;
+    const args = task ? fill(agent.launch.args.prompt, { prompt: asPlainPrompt(task) }) : [];
+    assertFits(agent, args);
+    const tree = await this.parts.prepareWorktree(wish);
+    const known = task ? ({ title: firstWords(task), titledBy: 'prompt' } as const) : undefined;
+    let launched: Launched | undefined;
+    try {
+      launched = await this.start({ agent, args, cwd: tree.cwd, known }, { signal, isUsers: true });
+      await this.confirmStart(agent, launched, signal);
+      return tree.notes;
+    } catch (error) {
+      launched?.tracked.terminal.dispose();
+      await tree.takeBack().catch(() => undefined);
+      throw error;
+    } finally {
+      await launched?.letGo();
+    }
+  }
+
   async startSibling(caller: Caller, sibling: Sibling, signal: AbortSignal): Promise<StartedSibling> {
     const { roster, git } = this.parts;
     const { prompt, title, model, worktree } = sibling;
@@ -117,11 +141,18 @@ export class AgentStarter {
     const branch = worktree === true ? `agent-${randomUUID().slice(0, 8)}` : worktree;
     if (branch && !sibling.cwd) throw new Error('A worktree needs a cwd in a git repository.');
     this.starting++;
-    let tree: Awaited<ReturnType<typeof addWorktree>> | undefined;
+    let tree: MadeWorktree | undefined;
     let launched: Launched | undefined;
     try {
       try {
-        tree = branch && sibling.cwd ? await addWorktree(git, sibling.cwd, branch) : undefined;
+        if (branch && sibling.cwd)
+          tree = await this.parts.prepareWorktree({
+            cwd: sibling.cwd,
+            branch,
+            task: known.title,
+            signal,
+            isUsers: false,
+          });
         launched = await this.start(
           { agent, args, cwd: tree?.cwd ?? sibling.cwd, known },
           { signal, isUsers: false },
@@ -130,7 +161,9 @@ export class AgentStarter {
         // From here on its row counts.
         this.starting--;
       }
-      const note = await this.confirmStart(agent, launched, signal);
+      const note = [await this.confirmStart(agent, launched, signal), ...(tree?.notes ?? [])]
+        .filter(Boolean)
+        .join(' ');
       const cwd = tree?.cwd ?? sibling.cwd;
       return {
         terminal: launched.tracked.id,
@@ -140,7 +173,7 @@ export class AgentStarter {
       };
     } catch (error) {
       launched?.tracked.terminal.dispose();
-      if (tree) await takeBackWorktree(git, tree).catch(() => undefined);
+      await tree?.takeBack().catch(() => undefined);
       throw error;
     } finally {
       await launched?.letGo();

@@ -1,4 +1,5 @@
 // What Send to Agent puts under the user's line.
+import { fenced } from '../../base/prose';
 import { headAndTail } from '../../base/text';
 import { pathFrom } from '../../system/paths';
 
@@ -29,14 +30,14 @@ function describe(one: Attachment, named: (path: string) => string): string {
   switch (one.is) {
     case 'file': {
       const place = `${placeOf(one, named)}${one.isUnsaved ? ' (the editor has unsaved changes to it)' : ''}`;
-      return one.text ? `${place}\n${fenced(one.text)}` : place;
+      return one.text ? `${place}\n${quote(one.text)}` : place;
     }
     case 'problem':
       return `${named(one.path)}:${one.line}:${one.column}: ${one.severity}: ${headAndTail(one.message, maxQuoteBytes / 8)}`;
     case 'command': {
       const ending = one.exitCode === null ? '' : `, and it ended with code ${one.exitCode}`;
-      const lead = `I ran this command${one.cwd ? ` in ${one.cwd}` : ''}${ending}:\n${fenced(one.command)}`;
-      return `${lead}\n${one.output ? `Its output:\n${fenced(one.output)}` : 'No output of it was captured.'}`;
+      const lead = `I ran this command${one.cwd ? ` in ${one.cwd}` : ''}${ending}:\n${quote(one.command)}`;
+      return `${lead}\n${one.output ? `Its output:\n${quote(one.output)}` : 'No output of it was captured.'}`;
     }
   }
 }
@@ -49,10 +50,6 @@ function placeOf(
   return `${named(path)}:${lines[0]}${lines[1] > lines[0] ? `-${lines[1]}` : ''}`;
 }
 
-/** The fence is longer than any run of backticks in the text, so the text cannot end it. */
-function fenced(whole: string): string {
-  const text = headAndTail(whole, maxQuoteBytes).replace(/\n+$/, '');
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
+function quote(text: string): string {
+  return fenced(headAndTail(text, maxQuoteBytes));
 }

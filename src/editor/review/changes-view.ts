@@ -1,0 +1,152 @@
+import { randomUUID } from 'node:crypto';
+import { basename, join } from 'node:path';
+import * as vscode from 'vscode';
+import { tabText } from '../../base/editor-text';
+import { Emitter } from '../../base/events';
+import { plainLine, shorten } from '../../base/text';
+import { remarksOn } from '../../review/change-text';
+import type { Change } from '../../review/changes';
+import type { ChangeSet } from '../../review/scopes';
+import { pictures } from '../showing/files';
+import { type Sides, textUri } from './sides';
+
+/** Whose changes a view shows. */
+export interface Subject {
+  journal: string;
+  label: string;
+}
+
+interface Shown extends Subject {
+  top: string;
+  /** Its tab's label begins with this. No API tells more of a multi-file diff. */
+  title: string;
+}
+
+/** The address of a multi-file diff. The buttons above it are given that. */
+export const changesScheme = 'termspan-changes';
+const memoryKey = 'shownChanges.v1';
+const maxFiles = 1_000;
+const maxRemembered = 20;
+
+const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
+const shows = ({ label }: vscode.Tab, { title }: Shown): boolean =>
+  label === title || label.startsWith(`${title} (`);
+
+/** Opens changes in the editor's diff views, and knows which of those are open. These take the keyboard. */
+export class ChangesView implements vscode.Disposable {
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+  /** The one last in front is first. */
+  private shown: Shown[];
+  private signature = '';
+  private readonly watchers = new Map<string, vscode.Disposable>();
+  private readonly subscription = vscode.window.tabGroups.onDidChangeTabs(() => this.update());
+
+  constructor(
+    private readonly sides: Sides,
+    private readonly memory: vscode.Memento,
+  ) {
+    this.shown = memory.get<Shown[]>(memoryKey) ?? [];
+    this.update();
+  }
+
+  open(): Shown[] {
+    const tabs = allTabs();
+    return this.shown.filter((view) => tabs.some((tab) => shows(tab, view)));
+  }
+
+  /** The view that a button above it has passed, or else the one in front. */
+  inFront(from?: unknown): Subject | undefined {
+    if (from instanceof vscode.Uri && from.scheme === changesScheme)
+      return { journal: from.path.slice(1), label: from.query };
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    return tab && this.shown.find((view) => shows(tab, view));
+  }
+
+  /** It takes the place of that subject's last multi-file diff, which cannot be refilled. */
+  async showAll(subject: Subject, what: string, set: ChangeSet): Promise<void> {
+    const { journal, label } = subject;
+    const earlier = this.shown.filter((view) => view.journal === journal);
+    const stale = allTabs().filter(
+      (tab) =>
+        !tab.isDirty &&
+        !tab.isPinned &&
+        !(tab.input instanceof vscode.TabInputTextDiff) &&
+        earlier.some((view) => shows(tab, view)),
+    );
+    const [pairs] = await Promise.all([
+      this.sides.pairsOf(journal, { ...set, changes: set.changes.slice(0, maxFiles) }),
+      stale.length > 0 && vscode.window.tabGroups.close(stale, true),
+    ]);
+    const remarks = remarksOn(set, maxFiles);
+    const about = remarks ? [{ modifiedUri: textUri(join(set.top, 'About These Changes'), remarks) }] : [];
+    const title = this.remember(subject, set.top, what);
+    // The public vscode.changes gives its tab no address, which the buttons above it need.
+    await vscode.commands.executeCommand('_workbench.openMultiDiffEditor', {
+      multiDiffSourceUri: vscode.Uri.from({
+        scheme: changesScheme,
+        path: `/${journal}`,
+        query: label,
+        fragment: randomUUID(),
+      }),
+      title,
+      resources: [...about, ...pairs],
+    });
+  }
+
+  async showOne(subject: Subject, set: ChangeSet, change: Change): Promise<void> {
+    const isPicture = pictures.test(change.path);
+    const [pair] = await this.sides.pairsOf(subject.journal, { ...set, changes: [change] }, isPicture);
+    const { originalUri, modifiedUri } = pair ?? {};
+    if (isPicture && !(originalUri && modifiedUri))
+      return vscode.commands.executeCommand('vscode.open', originalUri ?? modifiedUri);
+    const nothing = textUri(join(set.top, change.path), '');
+    const title = this.remember(subject, set.top, plainLine(basename(change.path)));
+    await vscode.commands.executeCommand(
+      'vscode.diff',
+      originalUri ?? nothing,
+      modifiedUri ?? nothing,
+      title,
+    );
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.subscription, ...this.watchers.values()).dispose();
+  }
+
+  private remember({ journal, label }: Subject, top: string, what: string): string {
+    const open = this.open();
+    const plain = tabText(`${shorten(plainLine(label), 40)}: ${what}`);
+    let title = plain;
+    for (let number = 2; open.some((view) => view.title === title && view.journal !== journal); number++)
+      title = `${plain} ${number}`;
+    this.shown = [{ journal, label, top, title }, ...open.filter((view) => view.title !== title)].slice(
+      0,
+      maxRemembered,
+    );
+    void this.memory.update(memoryKey, this.shown);
+    return title;
+  }
+
+  private update(): void {
+    const front = this.inFront();
+    this.shown = this.shown.toSorted((a, b) => Number(b === front) - Number(a === front));
+    const open = this.open();
+    const signature = JSON.stringify(open);
+    if (signature === this.signature) return;
+    this.signature = signature;
+    // The editor notices no change to a file of a multi-file diff that lies outside its folders, as a worktree does.
+    const outside = new Set(
+      open.map(({ top }) => top).filter((top) => !vscode.workspace.getWorkspaceFolder(vscode.Uri.file(top))),
+    );
+    for (const [top, watcher] of this.watchers)
+      if (!outside.has(top) && this.watchers.delete(top)) watcher.dispose();
+    for (const top of outside)
+      if (!this.watchers.has(top))
+        this.watchers.set(
+          top,
+          vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(top, '**')),
+        );
+    this.changed.fire();
+  }
+}

@@ -1,0 +1,132 @@
+import { relative, sep } from 'node:path';
+import * as vscode from 'vscode';
+import { messageOf } from '../../base/errors';
+import { isObject } from '../../base/json';
+import { counted } from '../../base/prose';
+import { messageFor } from '../../review/comment-message';
+import type { Spot } from '../../review/comments';
+import { newsOf } from '../../review/undo';
+import { can, type Card } from '../../roster/card';
+import { quoted } from '../../tools/confirm/legible';
+import { chooseAgent } from '../agents/choose-agent';
+import { offerCopy } from '../agents/sender';
+import { isRow } from '../agents/entries';
+import { inform } from '../notices';
+import type { Commands, ReviewParts } from './parts';
+import { storedSideOf } from './sides';
+import type { DrawnComment } from './threads';
+
+/** What an agent's input takes. */
+const maxChars = 100_000;
+
+/** The buttons of a comment thread, and Send Comments. */
+export function commentCommands(parts: ReviewParts): Commands {
+  const { threads, comments } = parts;
+  const setMode = (comment: DrawnComment, mode: vscode.CommentMode): void => {
+    comment.mode = mode;
+    comment.thread.comments = [...comment.thread.comments];
+  };
+  const resolving = (isResolved: boolean) => async (widget: vscode.CommentThread) => {
+    const known = threads.threadOf(widget);
+    if (!known) return;
+    await comments.setResolved(known.journal, known.id, isResolved);
+    await threads.draw(known.journal, true);
+    if (isResolved) widget.collapsibleState = vscode.CommentThreadCollapsibleState.Collapsed;
+  };
+  return {
+    addComment: (reply: vscode.CommentReply) =>
+      addComment(parts, reply).catch((error: unknown) => void offerCopy(messageOf(error), reply.text)),
+    editComment: (comment: DrawnComment) => setMode(comment, vscode.CommentMode.Editing),
+    cancelCommentEdit: (comment: DrawnComment) => setMode(comment, vscode.CommentMode.Preview),
+    async saveComment(comment: DrawnComment) {
+      const { journal, id, body } = comment;
+      await comments.edit(journal, id, (typeof body === 'string' ? body : body.value).trim() || undefined);
+      setMode(comment, vscode.CommentMode.Preview);
+      await threads.draw(journal, true);
+    },
+    async deleteComment({ journal, id }: DrawnComment) {
+      await comments.edit(journal, id);
+      await threads.draw(journal, true);
+    },
+    resolveComments: resolving(true),
+    reopenComments: resolving(false),
+    sendComments: (from?: unknown) => sendComments(parts, from),
+  };
+}
+
+async function addComment(
+  { threads, comments }: ReviewParts,
+  { thread: widget, text }: vscode.CommentReply,
+): Promise<void> {
+  if (!text.trim()) return;
+  const known = threads.threadOf(widget);
+  const owner = known ?? threads.ownerOf(widget.uri);
+  if (!owner)
+    throw new Error('The comment was not kept, since its agent has gone or its changes are no longer shown.');
+  if ('id' in owner) await comments.reply(owner.journal, owner.id, text.trim());
+  else {
+    await comments.add(owner.journal, await spotOf(widget, owner.top), text.trim());
+    widget.dispose();
+  }
+  await threads.draw(owner.journal, true);
+}
+
+async function spotOf({ uri, range }: vscode.CommentThread, top: string): Promise<Spot> {
+  const document = await vscode.workspace.openTextDocument(uri);
+  const stored = storedSideOf(uri);
+  const first = range?.start.line ?? 0;
+  const last = range?.end.line ?? 0;
+  return {
+    path: stored?.path ?? relative(top, uri.fsPath).replaceAll(sep, '/'),
+    line: first + 1,
+    endLine: last + 1,
+    quote: document
+      .getText(new vscode.Range(first, 0, last, Number.MAX_SAFE_INTEGER))
+      .replaceAll('\r\n', '\n'),
+    stored: stored && { side: stored.side, version: stored.version },
+    unsaved: document.isDirty ? document.getText() : undefined,
+  };
+}
+
+async function sendComments(parts: ReviewParts, from: unknown): Promise<void> {
+  const { comments, turns, sender, threads } = parts;
+  const card = await receiverFor(parts, from);
+  const id = card?.changes?.journal;
+  if (!card || !id) return;
+  const journal = await turns.store.get(id);
+  const { text, sent } = messageFor(await comments.current(id), {
+    top: journal.top,
+    cwd: card.cwd,
+    maxChars: maxChars - 10_000,
+  });
+  if (sent.length === 0)
+    return inform(`You have no unsent comments for ${quoted(card.label)}. Add some in Show Changes.`);
+  // An agent with no hook at a prompt hears of an undo only in this way.
+  const news = journal.isHeld ? undefined : newsOf(journal)?.slice(0, 9_000);
+  if (!(await sender.deliver(card, [text, news].filter(Boolean).join('\n\n')))) return;
+  await comments.markSent(id, sent);
+  if (news) await turns.store.update(id, (found) => ({ ...found, untold: undefined }));
+  await threads.draw(id, true);
+  const left = messageFor(await comments.stored(id), { top: journal.top, maxChars: Infinity }).sent.length;
+  if (left > 0)
+    inform(`${counted(left, 'comment')} did not fit in the message. Send Comments sends the rest.`);
+}
+
+async function receiverFor({ inbox, threads, view }: ReviewParts, from: unknown): Promise<Card | undefined> {
+  if (isRow(from)) return inbox.card(from.key);
+  const widget = isObject(from) && 'comments' in from ? (from as unknown as vscode.CommentThread) : undefined;
+  const journal = widget
+    ? threads.threadOf(widget)?.journal
+    : from instanceof vscode.Uri && view.inFront(from)?.journal;
+  if (!journal)
+    return chooseAgent(
+      inbox,
+      inbox.cards().filter(can.comment),
+      'Send Comments',
+      'No running agent has unsent comments. Add some in Show Changes.',
+    );
+  const card = threads.cardOf(journal);
+  if (!card || card.phase === 'exited')
+    throw new Error('That agent has ended. Resume it, and its comments can be sent.');
+  return card;
+}

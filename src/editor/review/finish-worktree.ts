@@ -1,0 +1,264 @@
+import { basename, join } from 'node:path';
+import * as vscode from 'vscode';
+import { withoutLinks } from '../../base/editor-text';
+import { messageOf } from '../../base/errors';
+import { counted, listed } from '../../base/prose';
+import { plainLine, shorten } from '../../base/text';
+import { until } from '../../base/until';
+import {
+  assertAsTold,
+  commitAndMerge,
+  discard,
+  obstacleTo,
+  removeMerged,
+  type Standing,
+  standingOf,
+} from '../../review/worktrees/finishing';
+import type { KnownWorktree } from '../../review/worktrees/records';
+import type { Card } from '../../roster/card';
+import { isUnder } from '../../system/paths';
+import { quoted } from '../../tools/confirm/legible';
+import { isRow, isWorktreeEntry } from '../agents/entries';
+import { workspaceFolders } from '../inspection';
+import { inert, inform, remark, warn } from '../notices';
+import { assertTrusted } from './new-worktree';
+import type { ReviewParts } from './parts';
+import { showWorktree } from './show-commands';
+import { unsavedFiles } from './unsaved';
+
+const title = 'Finish Worktree';
+const maxNamed = 8;
+const closeMs = 5_000;
+
+const nameOf = ({ branch, path }: KnownWorktree): string => branch ?? basename(path);
+
+export function agentsIn(cards: Card[], path: string): Card[] {
+  return cards.filter(
+    ({ changes, cwd }) => changes?.worktree === path || (cwd !== undefined && isUnder(cwd, path)),
+  );
+}
+
+export async function finishWorktree(parts: ReviewParts, from: unknown): Promise<void> {
+  const { git } = parts;
+  assertTrusted();
+  const tree = await chooseWorktree(parts, from);
+  if (!tree) return;
+  await assertQuiet(parts, tree.path);
+  const standing = await standingOf(git, tree);
+  const { target, commits, uncommitted } = standing;
+  const hasWork = commits.length + uncommitted.length + standing.repositories.length > 0;
+  const obstacle = hasWork ? await obstacleTo(git, standing) : undefined;
+  const holds = `${counted(commits.length, 'commit')} to merge, ${counted(uncommitted.length, 'uncommitted file')}`;
+  const merging = {
+    label: inert(`Commit and Merge into ${target.branch ?? basename(target.path)}`),
+    detail: inert(obstacle ?? holds),
+    is: 'merge',
+  };
+  const showing = { label: 'Show Changes', is: 'show' };
+  const picked = await vscode.window.showQuickPick(
+    [
+      ...(hasWork ? [merging, showing] : []),
+      { label: 'Keep', detail: 'It stays as it is, and can be finished later.', is: 'keep' },
+      {
+        label: 'Discard',
+        detail: hasWork
+          ? 'Removes it, with all that is not merged.'
+          : 'Removes it. It holds nothing that is not merged.',
+        is: 'discard',
+      },
+    ],
+    { title: `${title}: ${plainLine(nameOf(tree))}` },
+  );
+  try {
+    if (picked?.is === 'show') await showWorktree(parts, tree.path);
+    if (picked?.is === 'keep') remark(`The worktree ${nameOf(tree)} is kept.`);
+    if (picked?.is === 'discard') await askAndDiscard(parts, standing);
+    if (picked?.is === 'merge' && obstacle) warn(`Nothing was merged. ${obstacle}`);
+    else if (picked?.is === 'merge') await askAndMerge(parts, standing);
+  } finally {
+    parts.worktreesView.refresh();
+  }
+}
+
+async function chooseWorktree(
+  { inbox, records }: ReviewParts,
+  from: unknown,
+): Promise<KnownWorktree | undefined> {
+  const given = isWorktreeEntry(from)
+    ? from.worktree
+    : isRow(from) && inbox.card(from.key)?.changes?.worktree;
+  const inUse = inbox.own().cards.flatMap(({ changes }) => changes?.worktree ?? []);
+  const found = await Promise.all((given ? [given] : inUse).map((path) => records.at(path)));
+  const all = [
+    ...found.flatMap((tree) => tree ?? []),
+    ...(given ? [] : await records.near(workspaceFolders())),
+  ];
+  const trees = [...new Map(all.map((tree) => [tree.path, tree])).values()];
+  if (trees.length === 0)
+    inform('There is no worktree to finish. "Termspan: New Agent in Worktree" makes one.');
+  if (trees.length < 2) return trees[0];
+  const items = trees.map((tree) => ({
+    tree,
+    label: inert(nameOf(tree)),
+    description: inert(agentsIn(inbox.cards(), tree.path)[0]?.label ?? tree.task ?? ''),
+  }));
+  return (
+    await vscode.window.showQuickPick(items, {
+      title,
+      placeHolder: 'Which worktree?',
+      matchOnDescription: true,
+    })
+  )?.tree;
+}
+
+/** Throws if an agent is at work in this checkout, or a file of it has unsaved edits. */
+async function assertQuiet(
+  { inbox }: ReviewParts,
+  path: string,
+  isOwn = (_card: Card): boolean => true,
+): Promise<void> {
+  const busy = agentsIn(inbox.cards(), path)
+    .filter(isOwn)
+    .find(({ phase }) => phase === 'working' || phase === 'needs_you');
+  if (busy)
+    throw new Error(
+      `${quoted(busy.label)} is in the middle of a turn in ${path}. Wait for it, or interrupt it.`,
+    );
+  const unsaved = [...new Set(await unsavedFiles())].filter((file) => isUnder(file, path));
+  if (unsaved.length > 0) throw new Error(`Save or revert ${listed(unsaved, 3)} first.`);
+}
+
+/** What goes along with the worktree's folder. */
+function removalLines({ inbox }: ReviewParts, { tree, ignored }: Standing): string[] {
+  const agents = agentsIn(inbox.cards(), tree.path).filter(({ place }) => place !== 'outside');
+  const branch =
+    tree.branch &&
+    (tree.isNewBranch
+      ? `The branch ${plainLine(tree.branch)} is deleted.`
+      : `The branch ${plainLine(tree.branch)} stays.`);
+  const lines = [
+    `The folder ${plainLine(tree.path)} is removed. ${branch ?? ''}`,
+    ignored.length > 0 && `Ignored files that go with it: ${listed(ignored, maxNamed)}`,
+    agents.length > 0 &&
+      `Terminals that are closed: ${listed(
+        agents.map(({ label }) => quoted(label)),
+        maxNamed,
+      )}`,
+  ];
+  return lines.flatMap((line) => line || []);
+}
+
+async function askAndDiscard(parts: ReviewParts, standing: Standing): Promise<void> {
+  const { tree, commits, uncommitted, repositories } = standing;
+  const areCommitsLost = tree.isNewBranch || !tree.branch;
+  const lines = [
+    commits.length > 0 &&
+      `${counted(commits.length, 'unmerged commit')}${areCommitsLost ? ', lost' : ', kept on its branch'}: ${listed(
+        commits.map((subject) => quoted(subject, 60)),
+        maxNamed,
+      )}`,
+    uncommitted.length > 0 &&
+      `${counted(uncommitted.length, 'uncommitted file')}, lost for good: ${listed(uncommitted, maxNamed)}`,
+    repositories.length > 0 &&
+      `Submodules and repositories with work of their own, lost for good: ${listed(repositories, maxNamed)}`,
+    ...removalLines(parts, standing),
+  ];
+  const pressed = await parts.dialogs.choose(
+    `Discard the worktree ${quoted(nameOf(tree))}?`,
+    lines.filter(Boolean).join('\n\n'),
+    ['Keep', 'Not Now'],
+    ['Discard'],
+  );
+  if (pressed !== 'Discard') return;
+  await assertQuiet(parts, tree.path);
+  await assertAsTold(parts.git, standing);
+  await closeTerminals(parts, tree.path);
+  await discard(parts, standing);
+  remark(`The worktree ${nameOf(tree)} has been removed.`);
+}
+
+async function askAndMerge(parts: ReviewParts, standing: Standing): Promise<void> {
+  const { git, dialogs, inbox } = parts;
+  const { tree, target, commits, uncommitted } = standing;
+  const suggested = tree.task || agentsIn(inbox.cards(), tree.path)[0]?.title || nameOf(tree);
+  const message =
+    uncommitted.length === 0
+      ? ''
+      : await vscode.window.showInputBox({
+          ...{
+            title,
+            prompt: `The commit message for ${counted(uncommitted.length, 'file')}`,
+            ignoreFocusOut: true,
+          },
+          value: shorten(plainLine(suggested), 72),
+          validateInput: (text) => (text.trim() ? undefined : 'A commit needs a message.'),
+        });
+  if (message === undefined) return;
+  const lines = [
+    uncommitted.length > 0 && `Committed first: ${listed(uncommitted, maxNamed)}`,
+    commits.length > 0 &&
+      `Commits: ${listed(
+        commits.map((subject) => quoted(subject, 60)),
+        maxNamed,
+      )}`,
+    `After the merge: ${removalLines(parts, standing).join('\n')}`,
+  ];
+  const question = `Merge ${quoted(nameOf(tree))} into ${quoted(target.branch ?? '')}, and remove the worktree?`;
+  const pressed = await dialogs.choose(
+    question,
+    lines.filter(Boolean).join('\n\n'),
+    ['Keep', 'Not Now'],
+    ['Merge', 'Merge and Keep Worktree'],
+  );
+  if (!pressed?.startsWith('Merge')) return;
+  await assertQuiet(parts, tree.path);
+  // A worktree may lie inside the main checkout, as Claude Code's own do.
+  await assertQuiet(parts, target.path, ({ changes }) => (changes?.worktree ?? target.path) === target.path);
+  const progress = {
+    location: vscode.ProgressLocation.Notification,
+    title: withoutLinks(`Merging ${nameOf(tree)}`),
+  };
+  const merged = await vscode.window.withProgress(progress, () => commitAndMerge(git, standing, message));
+  if (merged.is === 'conflict') {
+    warn(
+      `The merge has conflicts in ${listed(merged.paths, 3)}. Resolve them and run Finish Worktree again, or abort the merge in Source Control.`,
+    );
+    return openConflict(target.path, merged.paths[0] ?? '');
+  }
+  const done = `${nameOf(tree)} is merged into ${target.branch}.`;
+  if (pressed !== 'Merge') return inform(done);
+  try {
+    await assertQuiet(parts, tree.path);
+    await closeTerminals(parts, tree.path);
+    await removeMerged(parts, standing);
+    inform(`${done} Its worktree has been removed.`);
+  } catch (error) {
+    warn(`${done} Its worktree is kept. ${messageOf(error)}`);
+  }
+}
+
+/** Windows removes no folder that a shell is in, and an agent would write there again. */
+async function closeTerminals({ inbox, setUpTerminals }: ReviewParts, path: string): Promise<void> {
+  const open = (): Card[] => agentsIn(inbox.cards(), path).filter(({ place }) => place !== 'outside');
+  setUpTerminals.get(path)?.dispose();
+  setUpTerminals.delete(path);
+  await Promise.all(open().map((card) => inbox.act(card, { type: 'close' })));
+  await until(() => open().length === 0, closeMs, 50);
+}
+
+/** The merge view is the git extension's. Without that, the file opens with its conflict marks. */
+async function openConflict(top: string, path: string): Promise<void> {
+  const { commands, window } = vscode;
+  const uri = vscode.Uri.file(join(top, path));
+  try {
+    await commands.executeCommand('git.openRepository', top);
+    await commands.executeCommand('git.refresh', vscode.Uri.file(top));
+    await commands.executeCommand('git.openMergeEditor', uri);
+    const isOpen = (): boolean =>
+      window.tabGroups.activeTabGroup.activeTab?.label.includes(basename(path)) ?? false;
+    if (await until(isOpen, 3_000, 50)) return;
+  } catch {
+    // The user has turned that extension off.
+  }
+  await commands.executeCommand('vscode.open', uri);
+}

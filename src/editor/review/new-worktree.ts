@@ -1,0 +1,190 @@
+import { createHash } from 'node:crypto';
+import * as vscode from 'vscode';
+import { withoutLinks } from '../../base/editor-text';
+import { commonFolderOf } from '../../git/layout';
+import { branchesOf, checkoutsOf, type Worktree } from '../../git/worktrees';
+import { branchNameFor } from '../../review/worktrees/branch-name';
+import { type MadeWorktree, makeWorktree } from '../../review/worktrees/making';
+import { findProgram } from '../../system/programs';
+import { legible } from '../../tools/confirm/legible';
+import type { WorktreeWish } from '../../tools/window/agent-starter';
+import { pickFolder } from '../agents/launch-commands';
+import { inert, inform, warn } from '../notices';
+import { setting } from '../settings/reader';
+import type { ReviewParts } from './parts';
+
+const allowedKey = 'allowedSetUps.v1';
+const maxSetUpChars = 2_000;
+
+export function assertTrusted(): void {
+  if (!vscode.workspace.isTrusted)
+    throw new Error(
+      "Worktrees need a trusted workspace, since git runs the repository's hooks. Trust this folder first.",
+    );
+}
+
+/** New Agent in Worktree. A key binding may give the agent's id. */
+export async function newAgentInWorktree(parts: ReviewParts, id: unknown): Promise<void> {
+  const { git, starter } = parts;
+  const title = 'New Agent in Worktree';
+  assertTrusted();
+  const cwd = await pickFolder();
+  if (cwd === false) return;
+  if (!cwd) throw new Error('A worktree needs a git repository. Open a folder of one first.');
+  const top = await git.topOf(cwd);
+  const agents =
+    typeof id === 'string'
+      ? [starter.installed(id)]
+      : starter.agents().filter(({ program }) => findProgram(program));
+  if (agents.length === 0)
+    throw new Error('No agent is installed. Install one, or give its path in termspan.agents.');
+  const items = agents.map((agent) => ({ label: agent.title, agent }));
+  const { agent } =
+    (items.length > 1
+      ? await vscode.window.showQuickPick(items, { title, placeHolder: 'Which agent?' })
+      : items[0]) ?? {};
+  if (!agent) return;
+  const prompt = `What should ${agent.title} do? Leave this empty to start it with no prompt.`;
+  const task = (await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true }))?.trim();
+  if (task === undefined) return;
+  const [branches, checkouts] = await Promise.all([branchesOf(git, top), checkoutsOf(git, top)]);
+  const free = branches.filter((name) => !checkouts.some(({ branch }) => branch === name));
+  const base = checkouts.find(({ path }) => path === top)?.branch ?? 'HEAD';
+  const branch = await pickBranch(title, branchNameFor(task, branches), { all: branches, free, base });
+  if (!branch) return;
+  const location = vscode.ProgressLocation.Notification;
+  await vscode.window.withProgress(
+    { location, title: withoutLinks(`Making the worktree ${branch}`), cancellable: true },
+    async (_, token) => {
+      const cancelled = new AbortController();
+      token.onCancellationRequested(() => cancelled.abort());
+      await starter
+        .openInWorktree(agent, { cwd, branch, task, signal: cancelled.signal, isUsers: true })
+        .then(
+          (notes) => notes.forEach((note) => inform(note)),
+          (error: unknown) => {
+            if (!cancelled.signal.aborted) throw error;
+          },
+        );
+    },
+  );
+}
+
+function pickBranch(
+  title: string,
+  suggested: string,
+  { all, free, base }: { all: string[]; free: string[]; base: string },
+): Promise<string | undefined> {
+  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { branch: string }>();
+  const fill = (): void => {
+    const branch = picker.value.trim().replace(/\s+/g, '-') || suggested;
+    const fresh = {
+      branch,
+      label: `$(add) ${inert(branch)}`,
+      description: inert(`new branch from ${base}`),
+      alwaysShow: true,
+    };
+    picker.items = [
+      ...(all.includes(branch) ? [] : [fresh]),
+      ...free.map((name) => ({ branch: name, label: `$(git-branch) ${inert(name)}` })),
+    ];
+  };
+  Object.assign(picker, {
+    title,
+    placeholder: 'Name a new branch, or choose one that is not checked out',
+    ignoreFocusOut: true,
+  });
+  fill();
+  return new Promise<string | undefined>((resolve) => {
+    picker.onDidChangeValue(fill);
+    picker.onDidAccept(() => resolve(picker.selectedItems[0]?.branch ?? picker.value.trim()));
+    picker.onDidHide(() => resolve(undefined));
+    picker.show();
+  }).finally(() => picker.dispose());
+}
+
+/** Makes a worktree for the user or for start_agent, with the project's set-up. */
+export async function prepareWorktree(
+  parts: ReviewParts,
+  { isUsers, ...order }: WorktreeWish,
+): Promise<MadeWorktree> {
+  const { git, setUpTerminals, worktreesView } = parts;
+  const command = await setUpCommandFor(parts, await git.topOf(order.cwd));
+  const { signal } = order;
+  let path = '';
+  const setUp = async (tree: Worktree): Promise<void> => {
+    path = tree.path;
+    const onCreate = (terminal: { dispose(): void }): unknown => setUpTerminals.set(path, terminal);
+    const failure = await parts.runSetUp({
+      command,
+      cwd: path,
+      name: `Set up ${tree.branch}`,
+      isUsers,
+      signal,
+      onCreate,
+    });
+    if (!failure) return;
+    const text = `The command of termspan.worktreeSetup ${failure.why}.`;
+    const pressed =
+      isUsers &&
+      (await parts.dialogs.choose(
+        text,
+        legible(failure.output),
+        ['Start the Agent Anyway', 'Not Now'],
+        ['Remove the Worktree'],
+      ));
+    if (pressed === 'Start the Agent Anyway') return;
+    if (isUsers && pressed !== 'Remove the Worktree')
+      throw Object.assign(new Error(`${text} The worktree is kept, and listed under Worktrees.`), {
+        keepsWorktree: true,
+      });
+    setUpTerminals.get(path)?.dispose();
+    throw new Error(
+      isUsers ? `${text} The worktree has been removed.` : `${text} It printed:\n${failure.output}`,
+    );
+  };
+  const release = worktreesView.hold();
+  try {
+    const made = await makeWorktree(parts, { ...order, setUp: command ? setUp : undefined });
+    return {
+      ...made,
+      async takeBack() {
+        setUpTerminals.get(path)?.dispose();
+        await made.takeBack().finally(() => worktreesView.refresh());
+      },
+    };
+  } catch (error) {
+    if (signal.aborted) setUpTerminals.get(path)?.dispose();
+    throw error;
+  } finally {
+    release();
+  }
+}
+
+/** A workspace's command comes with the repository, and an agent can write it. So the user sees each new one first. */
+async function setUpCommandFor({ dialogs, globalMemory }: ReviewParts, top: string): Promise<string> {
+  const { user, workspace } = setting('termspan.worktreeSetup');
+  if (workspace === undefined || workspace === '' || workspace === user) return workspace ?? user;
+  if (workspace.length > maxSetUpChars)
+    throw new Error(
+      `This workspace's termspan.worktreeSetup is longer than ${maxSetUpChars} characters. Put it in a script.`,
+    );
+  const repository = await commonFolderOf(top);
+  const hash = createHash('sha256').update(workspace).digest('hex');
+  const allowed = globalMemory.get<Record<string, string>>(allowedKey) ?? {};
+  if (allowed[repository] === hash) return workspace;
+  const skip = 'Go On Without It';
+  const pressed = await dialogs.choose(
+    "Run this workspace's termspan.worktreeSetup in each new worktree?",
+    legible(workspace),
+    [skip, 'Not Now'],
+    ['Allow'],
+  );
+  if (pressed === 'Allow') await globalMemory.update(allowedKey, { ...allowed, [repository]: hash });
+  else if (pressed === skip) warn("The workspace's set-up command was not run.");
+  else
+    throw new Error(
+      "No worktree was made, since the user has not allowed the workspace's termspan.worktreeSetup.",
+    );
+  return pressed === 'Allow' ? workspace : user;
+}

@@ -1,0 +1,67 @@
+// These run a repository's hooks and filters, so they are only for a worktree that has been asked for.
+import { join } from 'node:path';
+import { messageOf } from '../base/errors';
+import { exists } from '../system/files';
+import type { Git } from './git';
+import { namesIn } from './trees';
+
+async function submodulesOf(git: Git, top: string): Promise<{ name: string; path: string }[]> {
+  if (!(await exists(join(top, '.gitmodules')))) return [];
+  return namesIn(await git.change(top, 'config', '-z', '--file', '.gitmodules', '--list')).flatMap(
+    (entry) => {
+      const [, name, path] = /^submodule\.(.+)\.path\n(.+)/.exec(entry) ?? [];
+      return name && path ? { name, path } : [];
+    },
+  );
+}
+
+/**
+ * Fills a new worktree's submodules. Each is cloned from the checkout `from` where that has it, which needs no network
+ * or password and brings commits that were never pushed. Gives a sentence for each that has failed.
+ */
+export async function setUpSubmodules(git: Git, top: string, from: string): Promise<string[]> {
+  const problems: string[] = [];
+  for (const { name, path } of await submodulesOf(git, top)) {
+    const [own, model] = [join(top, path), join(from, path)];
+    const update = ['--literal-pathspecs', 'submodule', 'update', '--checkout', '--init', '--', path];
+    try {
+      if (await exists(join(model, '.git'))) {
+        const local = ['-c', 'protocol.file.allow=always', '-c', `submodule.${name}.url=${model}`];
+        const isFilled = await git.change(top, ...local, ...update).then(
+          () => true,
+          () => false,
+        );
+        const url = await git.change(model, 'remote', 'get-url', 'origin').catch(() => undefined);
+        if (url && (await exists(join(own, '.git'))))
+          await git.change(own, 'remote', 'set-url', 'origin', String(url).trim());
+        if (!isFilled) await git.change(top, ...update);
+      } else await git.change(top, ...update);
+      problems.push(...(await setUpSubmodules(git, own, model)));
+    } catch (error) {
+      problems.push(`The submodule ${path} was not set up. ${messageOf(error)}`);
+    }
+  }
+  return problems;
+}
+
+/** The submodules with uncommitted files, or with commits that only this worktree's copy has. */
+export async function submodulesWithWork(git: Git, top: string, from: string): Promise<string[]> {
+  const found: string[] = [];
+  for (const { path } of await submodulesOf(git, top)) {
+    const [own, model] = [join(top, path), join(from, path)];
+    if (!(await exists(join(own, '.git')))) continue;
+    const isDirty = (await git.change(own, 'status', '--porcelain', '--untracked-files=normal')).length > 0;
+    const tips = String(await git.change(own, 'rev-list', '--all', '--not', '--remotes'))
+      .split('\n')
+      .filter(Boolean);
+    const isCopied = async (): Promise<boolean> =>
+      (await exists(join(model, '.git'))) &&
+      git.change(model, 'rev-list', '--no-walk', ...tips.slice(0, 100), '--').then(
+        () => true,
+        () => false,
+      );
+    if (isDirty || (tips.length > 0 && !(await isCopied()))) found.push(path);
+    else found.push(...(await submodulesWithWork(git, own, model)).map((inner) => `${path}/${inner}`));
+  }
+  return found;
+}

@@ -1,0 +1,65 @@
+// A new worktree has only what is committed. These are about the ignored files that a project needs besides.
+import { constants } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import pMap from 'p-map';
+import type { Git } from '../../git/git';
+import { readStatus } from '../../git/status';
+import { namesIn } from '../../git/trees';
+import { readBytes } from '../../system/files';
+import { within } from '../checkpoint';
+import { Disk, isOrdinaryPath } from '../disk';
+import { makeFolder } from '../restore';
+
+export const includeFile = '.worktreeinclude';
+const maxIncluded = 200_000;
+
+/** Copies the ignored files that .worktreeinclude names, as .gitignore would. False if there is no such file. */
+export async function copyIncluded(
+  git: Git,
+  from: string,
+  to: string,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const list = await readBytes(join(from, includeFile));
+  if (!list) return false;
+  if (list.includes(0))
+    throw new Error(`${join(from, includeFile)} is not UTF-8, so git cannot read it. Save it as UTF-8.`);
+  const named = await git.change(
+    from,
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    `--exclude-from=${includeFile}`,
+  );
+  const isIgnored = within((await readStatus(git, from)).ignored);
+  const paths = namesIn(named)
+    .filter(isIgnored)
+    .map((path) => path.replace(/\/$/, ''))
+    .filter(isOrdinaryPath);
+  if (paths.length > maxIncluded)
+    throw new Error(
+      `${includeFile} names more than ${maxIncluded} files. Have termspan.worktreeSetup install them instead.`,
+    );
+  for (const folder of new Set(paths.map((path) => posix.dirname(path)))) await makeFolder(to, folder);
+  const disk = new Disk(to);
+  const copy = async (path: string): Promise<void> => {
+    // What the branch has committed stays.
+    if (signal.aborted || (await disk.stat(path))) return;
+    const how = { recursive: true, force: false, verbatimSymlinks: true, preserveTimestamps: true };
+    await cp(join(from, path), join(to, path), { ...how, mode: constants.COPYFILE_FICLONE });
+  };
+  await pMap(paths, copy, { concurrency: 8, stopOnError: false }).catch((error: AggregateError) => {
+    throw error.errors[0];
+  });
+  signal.throwIfAborted();
+  return true;
+}
+
+/** The ignored files and folders of a checkout, those nearest the top first. */
+export async function ignoredIn(git: Git, top: string): Promise<string[]> {
+  const depth = (path: string): number => path.replace(/\/$/, '').split('/').length;
+  const { ignored } = await readStatus(git, top);
+  return ignored.filter((path) => posix.basename(path) !== '.DS_Store').sort((a, b) => depth(a) - depth(b));
+}
