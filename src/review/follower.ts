@@ -229,7 +229,7 @@ export class Follower implements Disposable {
       if ((record.evidence.turnBeganAt ?? 0) <= open.at) return;
       await this.endTurn(followed, Date.now());
     }
-    await this.begin(followed, record);
+    await this.begin(followed, record, at - hookLagMs);
   }
 
   private async begin(
@@ -237,13 +237,16 @@ export class Follower implements Disposable {
     record: AgentRecord,
     earliest = 0,
   ): Promise<void> {
-    const times = [record.evidence.turnBeganAt, record.toldAt.prompt].map((at = 0) =>
-      at > earliest ? at : Infinity,
-    );
-    const held = hook && Date.now() < hook.until ? hook : undefined;
     if (!place) return;
+    const held = hook && Date.now() < hook.until ? hook : undefined;
+    // A title can come before the transcript has been read, which has the time of the prompt.
+    const { toldAt } = (held ? undefined : await this.parts.roster.refresh(record.key)) ?? record;
+    const times = [toldAt.prompt, record.evidence.turnBeganAt, record.since].flatMap((at = 0) =>
+      at > earliest ? at : [],
+    );
     await this.parts.turns.begin(place.id, {
-      at: Math.min(...times, Date.now()),
+      at: times.length > 0 ? Math.min(...times) : earliest,
+      isExact: (toldAt.prompt ?? 0) > earliest,
       heldUntil: held?.until,
       prompt: held?.prompt && shorten(plainLine(held.prompt), maxPromptChars),
     });

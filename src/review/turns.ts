@@ -15,6 +15,8 @@ import type { Store } from './store/store';
 export interface Beginning {
   /** When the turn began, as far as is known. */
   at: number;
+  /** That is the time of its prompt, and not of a title that followed. */
+  isExact?: boolean;
   /** The agent waits for its checkpoint until then. */
   heldUntil?: number;
   prompt?: string;
@@ -60,7 +62,8 @@ export class Turns {
   }
 
   /** It takes the place of a turn that is open. */
-  begin(id: string, { at, heldUntil, prompt }: Beginning): Promise<void> {
+  begin(id: string, beginning: Beginning): Promise<void> {
+    const { heldUntil, prompt } = beginning;
     return this.store.update(id, async (found) => {
       const journal = { ...found, updatedAt: Date.now() };
       const { latest } = journal;
@@ -72,7 +75,7 @@ export class Turns {
         const isHeld = Date.now() < (heldUntil ?? 0);
         const chosen = isHeld
           ? { start, basis: 'held' as const }
-          : await this.unheldStart(id, journal, start, taken.checkpoint, at - lagMs);
+          : await this.unheldStart(id, journal, start, taken.checkpoint, beginning);
         return { ...journal, open: { ...known, ...chosen } };
       } catch (error) {
         if (latest) return { ...journal, open: { ...known, start: latest, basis: 'standIn' } };
@@ -183,7 +186,7 @@ export class Turns {
     { top, latest }: Journal,
     start: Mark,
     checkpoint: Checkpoint,
-    beganAt: number,
+    { at: beganAt, isExact }: Beginning,
   ): Promise<Pick<OpenTurn, 'start' | 'basis' | 'outside'>> {
     const source = this.sourceOf(id, top);
     const earlier = latest && (await source.objects.readJson<Checkpoint>(latest));
@@ -193,7 +196,7 @@ export class Turns {
     const disk = new Disk(top);
     const times = await pMap(paths, (path) => disk.changedAt(path), { concurrency: 8 });
     const outside = paths.filter((_, at) => Number(times[at]) < beganAt);
-    if (outside.length === paths.length) return { start, basis: 'seen' };
+    if (times.every((at) => at < beganAt - (isExact ? 0 : lagMs))) return { start, basis: 'seen' };
     return latest ? { start: latest, basis: 'standIn', outside } : { start, basis: 'late' };
   }
 }

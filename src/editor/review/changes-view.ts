@@ -92,6 +92,9 @@ export class ChangesView implements vscode.Disposable {
       title,
       resources: [...about, ...pairs],
     });
+    // As a preview, it would make way for the first file that the user opens from it.
+    if (this.inFront()?.journal === journal)
+      await vscode.commands.executeCommand('workbench.action.keepEditor');
   }
 
   async showOne(subject: Subject, set: ChangeSet, change: Change): Promise<void> {

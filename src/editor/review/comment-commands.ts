@@ -22,10 +22,6 @@ const maxChars = 100_000;
 /** The buttons of a comment thread, and Send Comments. */
 export function commentCommands(parts: ReviewParts): Commands {
   const { threads, comments } = parts;
-  const setMode = (comment: DrawnComment, mode: vscode.CommentMode): void => {
-    comment.mode = mode;
-    comment.thread.comments = [...comment.thread.comments];
-  };
   const resolving = (isResolved: boolean) => async (widget: vscode.CommentThread) => {
     const known = threads.threadOf(widget);
     if (!known) return;
@@ -36,13 +32,12 @@ export function commentCommands(parts: ReviewParts): Commands {
   return {
     addComment: (reply: vscode.CommentReply) =>
       addComment(parts, reply).catch((error: unknown) => void offerCopy(messageOf(error), reply.text)),
-    editComment: (comment: DrawnComment) => setMode(comment, vscode.CommentMode.Editing),
-    cancelCommentEdit: (comment: DrawnComment) => setMode(comment, vscode.CommentMode.Preview),
+    editComment: (comment: DrawnComment) => threads.setEditing(comment, true),
+    cancelCommentEdit: (comment: DrawnComment) => threads.setEditing(comment, false),
     async saveComment(comment: DrawnComment) {
       const { journal, id, body } = comment;
       await comments.edit(journal, id, (typeof body === 'string' ? body : body.value).trim() || undefined);
-      setMode(comment, vscode.CommentMode.Preview);
-      await threads.draw(journal, true);
+      await threads.setEditing(comment, false);
     },
     async deleteComment({ journal, id }: DrawnComment) {
       await comments.edit(journal, id);

@@ -115,7 +115,7 @@ async function chooseWorktree(
 async function assertQuiet(
   { inbox }: ReviewParts,
   path: string,
-  isOwn = (_card: Card): boolean => true,
+  isOwn: (card: Card) => boolean = () => true,
 ): Promise<void> {
   const busy = agentsIn(inbox.cards(), path)
     .filter(isOwn)

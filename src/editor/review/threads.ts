@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { plainLine } from '../../base/text';
-import { type Comment, type Comments, isUnsent, type Thread } from '../../review/comments';
+import { type Comments, isUnsent, type Thread } from '../../review/comments';
 import type { Store } from '../../review/store/store';
 import type { Card } from '../../roster/card';
 import type { Inbox } from '../../roster/inbox';
@@ -21,7 +21,6 @@ interface Parts {
 export interface DrawnComment extends vscode.Comment {
   journal: string;
   id: string;
-  thread: vscode.CommentThread;
 }
 
 interface Drawn {
@@ -92,6 +91,13 @@ export class Threads implements vscode.Disposable {
     return [...this.drawn.values()].find((one) => one.widget === widget);
   }
 
+  /** With `isEdited` the comment becomes a box to type in, and without it shows its stored text again. */
+  setEditing(comment: DrawnComment, isEdited: boolean): Promise<unknown> {
+    comment.mode = vscode.CommentMode[isEdited ? 'Editing' : 'Preview'];
+    for (const one of this.drawn.values()) if (one.widget.comments.includes(comment)) one.signature = 'stale';
+    return this.draw(comment.journal, true);
+  }
+
   cardOf(journal: string): Card | undefined {
     const cards = this.parts.inbox.cards().filter(({ changes }) => changes?.journal === journal);
     return cards.find(({ phase }) => phase !== 'exited') ?? cards[0];
@@ -153,12 +159,15 @@ export class Threads implements vscode.Disposable {
     for (const [key, one] of this.drawn)
       if (one.journal === journal && !wanted.has(key) && this.drawn.delete(key)) one.widget.dispose();
     for (const [key, thread] of wanted) {
+      const agent = plainLine(card?.label ?? 'Agent');
+      const uri = uriOfThread(journal, top, thread);
       const drawn = this.drawn.get(key) ?? {
         ...{ journal, id: thread.id },
-        widget: this.controller.createCommentThread(uriOfThread(journal, top, thread), rangeOf(thread), []),
+        // A thread that begins with no comment takes the keyboard.
+        widget: this.controller.createCommentThread(uri, rangeOf(thread), commentsOf(journal, thread, agent)),
       };
       this.drawn.set(key, drawn);
-      fill(drawn, thread, plainLine(card?.label ?? 'Agent'), isAsked);
+      fill(drawn, thread, agent, isAsked);
     }
   }
 
@@ -174,6 +183,21 @@ export class Threads implements vscode.Disposable {
   }
 }
 
+function commentsOf(journal: string, thread: Thread, agent: string): DrawnComment[] {
+  return thread.comments
+    .filter(({ text }) => text !== '')
+    .map(({ id, author, text, at, isSent }) => ({
+      ...{ journal, id },
+      // A string is shown as it is, where Markdown would make links and load images.
+      body: text,
+      mode: vscode.CommentMode.Preview,
+      author: { name: author === 'user' ? 'You' : agent },
+      label: author === 'user' && !isSent && isUnsent(thread) ? 'Not sent' : undefined,
+      contextValue: author,
+      timestamp: new Date(at),
+    }));
+}
+
 function fill(drawn: Drawn, thread: Thread, agent: string, isAsked: boolean): void {
   const { journal, widget } = drawn;
   const { isResolved = false, isOutdated } = thread;
@@ -186,18 +210,9 @@ function fill(drawn: Drawn, thread: Thread, agent: string, isAsked: boolean): vo
   const editing = (widget.comments as DrawnComment[]).filter(
     ({ mode }) => mode === vscode.CommentMode.Editing,
   );
-  const drawnOf = ({ id, author, text, at, isSent }: Comment): DrawnComment =>
-    editing.find((one) => one.id === id) ?? {
-      ...{ journal, id, thread: widget },
-      // A string is shown as it is, where Markdown would make links and load images.
-      body: text,
-      mode: vscode.CommentMode.Preview,
-      author: { name: author === 'user' ? 'You' : agent },
-      label: author === 'user' && !isSent && isUnsent(thread) ? 'Not sent' : undefined,
-      contextValue: author,
-      timestamp: new Date(at),
-    };
-  widget.comments = thread.comments.filter(({ text }) => text !== '').map(drawnOf);
+  widget.comments = commentsOf(journal, thread, agent).map(
+    (one) => editing.find(({ id }) => id === one.id) ?? one,
+  );
   widget.label = [isOutdated && 'Outdated', isResolved && 'Resolved', agent].filter(Boolean).join(' · ');
   widget.contextValue = [isResolved ? 'resolved' : 'open', isUnsent(thread) && 'unsent']
     .filter(Boolean)

@@ -58,11 +58,10 @@ export class WorktreeRecords {
   async isFirstTelling(top: string): Promise<boolean> {
     const repository = await commonFolderOf(top);
     let isFirst = false;
-    await this.file.update((found) =>
-      (isFirst = !found.told.includes(repository))
-        ? { ...found, told: [...found.told, repository].slice(-200) }
-        : found,
-    );
+    await this.file.update((found) => {
+      isFirst = !found.told.includes(repository);
+      return isFirst ? { ...found, told: [...found.told, repository].slice(-200) } : found;
+    });
     return isFirst;
   }
 

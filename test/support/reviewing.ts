@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { artifacts } from '../../scripts/places';
+import { manners } from './agents';
+import { answerPrompt, script, shared } from './editor';
+import { waitFor } from './scratch';
+
+export const shot = (name) =>
+  shared.window.page.screenshot({ path: join(artifacts, `${name}.png`), animations: 'disabled' });
+
+/** The line of the Agents view that has this text, once it is there. */
+export async function line(text) {
+  const found = shared.window.row(text);
+  await found.waitFor();
+  return found;
+}
+
+export async function unfold(text) {
+  const found = await line(text);
+  if ((await found.getAttribute('aria-expanded')) === 'false')
+    await found.locator('.monaco-tl-twistie').click();
+}
+
+/** Presses a button that a line shows while the mouse is over it. */
+export async function pressOn(text, name) {
+  const found = await line(text);
+  await found.hover();
+  await found.getByRole('button', { name }).click();
+}
+
+/** A file's part of the multi-file diff. */
+export const diffOf = (name) =>
+  shared.window.page.locator('.multiDiffEntry:visible', {
+    has: shared.window.page.locator('.header', { hasText: name }),
+  });
+
+export const inFront = (label) =>
+  waitFor(`the tab ${label}`, async () => (await shared.window.fronts()).some((front) => label.test(front)));
+
+/** Comments on a line of the multi-file diff, with the mouse and the keyboard. */
+export async function comment(name, code, text) {
+  const { page } = shared.window;
+  const editor = diffOf(name).locator('.editor.modified');
+  const target = editor.locator('.view-line', { hasText: code }).last();
+  await waitFor('the comment box', async () => {
+    await target.hover({ position: { x: 20, y: 8 } });
+    await editor.locator('.comment-range-glyph.line-hover').click({ timeout: 1_000 });
+    await page.locator('.review-widget .comment-form .monaco-editor.focused').waitFor({ timeout: 2_000 });
+    return true;
+  });
+  await page.keyboard.type(text);
+  await page
+    .locator('.review-widget')
+    .getByRole('button', { name: 'Add Comment' })
+    .locator('visible=true')
+    .last()
+    .click();
+  await thread(text).getByText('Not sent').waitFor();
+}
+
+export const thread = (text) => shared.window.page.locator('.review-widget:visible', { hasText: text });
+
+/** Has the agent in the active terminal run a shell command, and lets it. */
+export async function edits(id, command, ...more) {
+  const played = script(manners[id].shell(command), ...more);
+  await shared.window.tell(played.prompt);
+  await allow(id);
+  await played.request(1);
+  return played;
+}
+
+export const allow = (id) => answerPrompt(manners[id].asks, 'Enter');
