@@ -6,8 +6,10 @@ import { branchAt } from '../../src/git/branch';
 import { readArguments, readCommands } from '../../src/git/confinement';
 import { Git } from '../../src/git/git';
 import { commitOf, findBlob, readBlob } from '../../src/git/revisions';
+import { againstCommit } from '../../src/review/scopes';
 import { findProgram } from '../../src/system/programs';
 import { git, gitEnvironment, gitProgram, lacking, repository } from '../support/git';
+import { agentIn, turnsIn } from '../support/review';
 import { cleansUp, scratchFolder } from '../support/scratch';
 
 const lazyFetch = ['cat-file', 'blob', 'HEAD:a.txt'];
@@ -40,6 +42,7 @@ const entries = [
     shownBy: newCommit,
   },
   { set: { 'filter.x.clean': 'RUN' }, shownBy: ['diff'] },
+  { set: { 'filter.x.clean': 'RUN', 'filter.x.required': 'true' }, shownBy: ['status'] },
   { set: { 'filter.x.smudge': 'RUN' }, shownBy: ['cat-file', '--filters', 'HEAD:a.txt'] },
   { set: { 'filter.x.process': 'RUN' }, shownBy: ['cat-file', '--filters', 'HEAD:a.txt'] },
   { set: { 'diff.x.textconv': 'RUN' }, shownBy: ['cat-file', '--textconv', 'HEAD:a.txt'] },
@@ -96,15 +99,22 @@ describe("a read by git's driver", () => {
         ['blob', 'HEAD:a.txt'],
         ['blob', ':a.txt'],
       ],
+      'check-attr': [['-z', 'filter', 'a.txt']],
       'check-ref-format': [
         ['--branch', '@{-1}'],
         ['--branch', '@{upstream}'],
       ],
+      config: [['-z', '--list']],
+      'diff-tree': [['-r', '-z', '--name-only', 'HEAD', 'HEAD']],
+      'for-each-ref': [['--format=%(refname)', '--sort=-committerdate']],
+      'ls-files': [['-z', '-v', '--stage', '--debug']],
       'ls-tree': [['--long', '-z', 'HEAD', '--', 'a.txt']],
+      'merge-base': [['HEAD', 'other']],
       'rev-parse': ['HEAD:a.txt^{commit}', ':a.txt', ':/first', `${'1'.repeat(40)}^{commit}`].map((one) => [
         '--verify',
         one,
       ]),
+      status: [['-z', '--porcelain=v2']],
       'symbolic-ref': [['--quiet', 'HEAD']],
     };
     assert.deepEqual(Object.keys(reads), readCommands, 'Add the new read here.');
@@ -116,6 +126,10 @@ describe("a read by git's driver", () => {
         readBlob(driver, await findBlob(driver, file, commit)),
       ),
       branchAt(driver, top),
+      agentIn(turnsIn(scratchFolder(), { git: driver }), top).then(async (agent) => {
+        await agent.turn(() => undefined);
+        await againstCommit(agent.turns, agent.id, 'HEAD');
+      }),
     ]);
   }
 
@@ -175,6 +189,20 @@ describe("a read by git's driver", () => {
     assert.ok(existsSync(mark), 'plain git runs it');
   });
 
+  it("does not run a submodule's filter, or one whose name could not be turned off", async () => {
+    const { folder, top, mark } = trapped({ set: { 'filter.x.clean': 'RUN' } });
+    const parent = repository(join(folder, 'parent'), { 'a.txt': 'a\n' });
+    cpSync(top, join(parent, 'sub'), { recursive: true });
+    git(parent, 'update-index', '--add', '--cacheinfo', `160000,${git(top, 'rev-parse', 'HEAD')},sub`);
+    await readEverything(driverOf(), parent);
+    git(top, 'config', '--rename-section', 'filter.x', 'filter.x=y');
+    writeFileSync(join(top, '.gitattributes'), '*.txt filter=x=y\n');
+    await assert.rejects(driverOf().read(top, 'status'), /a filter whose name/);
+    assert.ok(!existsSync(mark));
+    runPlainly(parent, ['status']);
+    assert.ok(existsSync(mark), 'plain git runs it');
+  });
+
   it('writes nothing in the repository', async () => {
     const { top } = trapped({ set: {} });
     const state = () =>
@@ -195,7 +223,9 @@ describe("a read by git's driver", () => {
   });
 
   for (const [command, ...args] of [
-    ['status'],
+    ['diff'],
+    ['status', '-v'],
+    ['config', 'core.pager', 'x'],
     ['cat-file', '--textconv', 'HEAD:a'],
     ['cat-file', '--', '--filters'],
     ['toString'],

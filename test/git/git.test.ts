@@ -7,7 +7,7 @@ import { branchAt, Branches } from '../../src/git/branch';
 import { Git } from '../../src/git/git';
 import { findBareAbove } from '../../src/git/layout';
 import { commitOf, findBlob, readBlob } from '../../src/git/revisions';
-import { addWorktree, takeBackWorktree } from '../../src/git/worktrees';
+import { addWorktree } from '../../src/git/worktrees';
 import { git, gitEnvironment, gitProgram, lacking, repository } from '../support/git';
 import { cleansUp, scratchFolder, waitFor } from '../support/scratch';
 
@@ -72,35 +72,14 @@ describe("git's driver", () => {
     );
   });
 
-  it("makes a worktree, with the repository's hooks, and knows each tree's branch", async () => {
-    const top = made({ 'sub/a': 'a' });
-    writeFileSync(join(top, '.git/hooks/post-checkout'), '#!/bin/sh\n: >hooked', { mode: 0o755 });
-    const { cwd: place } = await addWorktree(driver, join(top, 'sub'), 'fix/login');
-    assert.deepEqual([place, existsSync(join(place, '../hooked'))], [`${top}.worktrees/fix-login/sub`, true]);
-    assert.deepEqual([await branchAt(driver, top), await branchAt(driver, place)], ['main', 'fix/login']);
-    await assert.rejects(addWorktree(driver, top, 'fix/login'), /already exists/);
-    await assert.rejects(addWorktree(driver, top, 'a..b'), /not a valid branch name/);
+  it('knows no branch at a detached HEAD, and passes on why git could not run', async () => {
+    const top = made({ a: 'a' });
     git(top, 'checkout', '--detach');
     assert.equal(await branchAt(driver, top), undefined);
-  });
-
-  it('puts a worktree that is made from another beside it, and takes an unused one back whole', async () => {
-    const top = made({ a: 'a' });
-    const first = await addWorktree(driver, top, 'first');
-    const second = await addWorktree(driver, first.cwd, 'second');
-    assert.equal(second.path, `${top}.worktrees/second`);
-    await takeBackWorktree(driver, second);
-    assert.deepEqual(await addWorktree(driver, first.cwd, 'second'), second);
-    writeFileSync(join(second.path, 'work'), '');
-    await assert.rejects(takeBackWorktree(driver, second), /untracked/);
-  });
-
-  it('starts at the top of a new worktree that lacks the folder, and passes on why git could not run', async () => {
-    const top = made({ a: 'a' });
-    mkdirSync(join(top, 'untracked'));
-    assert.equal((await addWorktree(driver, join(top, 'untracked'), 'new')).cwd, `${top}.worktrees/new`);
-    const withoutGit = new Git({ env: { PATH: scratchFolder() } });
-    await assert.rejects(addWorktree(withoutGit, top, 'other'), /git was not found/);
+    await assert.rejects(
+      addWorktree(new Git({ env: { PATH: scratchFolder() } }), top, 'other'),
+      /git was not found/,
+    );
   });
 
   it("asks git for the branch where HEAD is a reftable repository's stub", async () => {

@@ -26,6 +26,7 @@ export async function agentIn(turns, top, owner = {}) {
   const id = await turns.store.open({ top, agent: { pid: 1, start: 'alive' }, ...owner });
   const agent = {
     id,
+    turns,
     journal: () => turns.store.get(id),
     begin: (more) => turns.begin(id, { at: Date.now(), heldUntil: Infinity, ...more }),
     async end() {
