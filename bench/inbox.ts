@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { waitFor } from '../scripts/wait';
@@ -6,23 +6,16 @@ import { settleMs } from '../src/base/pace';
 import { Window } from '../test/support/window';
 import { watchLoop, watchTimers } from './host-probes';
 import { median, report } from './measure';
+import { standInAgent } from './stand-in';
 
 const windowCount = 5;
 const agentsInEach = 20;
 const idleWatchMs = 130_000;
 
-/** A hundred real agents would not fit in memory. This shell goes by Claude Code's name, and runs its real hook. */
-async function standIns(window, program) {
+async function standIns(window) {
   const agents = [];
   for (let n = 0; n < agentsInEach; n++) {
-    const script = 'while read -r line; do echo "$line" | "$HOME/.termspan/bin/termspan" hook claude; done';
-    const terminal = await window.terminal({ shellPath: program, shellArgs: ['-c', script], ready: false });
-    const hook = (hook_event_name, more = {}) =>
-      terminal.send(JSON.stringify({ hook_event_name, session_id: terminal.id, ...more }));
-    await waitFor(
-      'its row',
-      () => window.log().includes(`claude in ${terminal.id}`) || hook('SessionStart').then(() => delay(200)),
-    );
+    const hook = await standInAgent(window);
     await hook('UserPromptSubmit', { prompt: `Task ${n} of ${window.name}` });
     await hook(n % 10 ? 'Stop' : 'PermissionRequest', { last_assistant_message: 'An answer. '.repeat(300) });
     agents.push({ hook });
@@ -42,8 +35,6 @@ const countedAt = (window, count) =>
   );
 
 async function benchWindows({ editor, window: first }) {
-  const program = join(editor.profile.root, 'claude');
-  symlinkSync(realpathSync('/bin/sh'), program);
   const windows = [first];
   while (windows.length < windowCount) windows.push(await Window.open(editor, `window-${windows.length}`));
   const timers = await Promise.all(windows.map(watchTimers));
@@ -51,7 +42,7 @@ async function benchWindows({ editor, window: first }) {
   for (const window of windows) {
     await window.setFocus(window === first);
     await window.command('termspan.agents.focus');
-    agents.push(await standIns(window, program));
+    agents.push(await standIns(window));
   }
   const waiting = (windowCount * agentsInEach) / 10;
   await Promise.all(windows.map((window) => countedAt(window, waiting)));

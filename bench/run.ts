@@ -10,6 +10,7 @@ import { benchEditor } from './editor';
 import { benchInbox } from './inbox';
 import { missed } from './measure';
 import { browserGivesWay } from './priority';
+import { benchReview } from './review';
 import { benchTmux } from './tmux';
 import { benchWine } from './wine';
 
@@ -18,6 +19,7 @@ const groups = {
   commands: benchCommands,
   agents: benchAgents,
   inbox: benchInbox,
+  review: benchReview,
   client: benchClient,
   tmux: benchTmux,
   wine: benchWine,

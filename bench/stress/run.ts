@@ -14,8 +14,21 @@ import { restarts } from './restarts';
 import { servers } from './servers';
 import { stores } from './stores';
 import { titles } from './titles';
+import { turns } from './turns';
 
-const trials = { load, restarts, commands, titles, openings, faults, garbage, servers, stores, leftovers };
+const trials = {
+  load,
+  restarts,
+  commands,
+  titles,
+  openings,
+  faults,
+  garbage,
+  servers,
+  stores,
+  turns,
+  leftovers,
+};
 const trialMs = 20 * 60_000;
 
 runCommand(async () => {

@@ -1,6 +1,10 @@
 import { join } from 'node:path';
 import { LoginStore } from '../../src/cli/daemon/login-store';
 import { backOffFile } from '../../src/cli/hook-back-off';
+import { commentsFile } from '../../src/review/comments';
+import { journalFile } from '../../src/review/store/journal';
+import { savesFile } from '../../src/review/store/saves';
+import { worktreesFile } from '../../src/review/worktrees/records';
 import { Conversations } from '../../src/roster/conversations';
 import { missedHooksFile } from '../../src/roster/missed-hooks';
 import { openAgentsFile } from '../../src/roster/open-agents';
@@ -71,6 +75,37 @@ export const storedFiles = {
       openAgentsFile(root),
       ({ agents }, writer) => agents[writer],
       ({ agents }, writer, count) => ({ agents: withAt(agents, writer, count, '0') }),
+    ),
+  journal: (root) =>
+    through(
+      journalFile(root),
+      (journal, writer) => journal?.conversations[writer],
+      (journal, writer, count) => ({
+        top: '',
+        turns: [],
+        conversations: withAt(journal?.conversations ?? [], writer, count, '0'),
+      }),
+    ),
+  comments: (root) =>
+    through(
+      commentsFile(root),
+      ({ threads }, writer) => threads[writer]?.quote,
+      ({ threads }, writer, quote) => ({
+        count: 0,
+        threads: withAt(threads, writer, { quote }, { quote: '0' }),
+      }),
+    ),
+  saves: (root) =>
+    through(
+      savesFile(root),
+      ({ saves }, writer) => saves[writer]?.[0],
+      ({ saves }, writer, count) => ({ saves: withAt(saves, writer, [count], ['0']) }),
+    ),
+  worktrees: (root) =>
+    through(
+      worktreesFile(root),
+      ({ told }, writer) => told[writer],
+      ({ told }, writer, count) => ({ worktrees: [], told: withAt(told, writer, count, '0') }),
     ),
   login(root) {
     const [logins, url] = [new LoginStore(root), 'https://mcp.example/'];

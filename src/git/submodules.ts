@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../base/errors';
 import { exists } from '../system/files';
 import type { Git } from './git';
+import { Indexes } from './index-entries';
 import { namesIn } from './trees';
 
 async function submodulesOf(git: Git, top: string): Promise<{ name: string; path: string }[]> {
@@ -22,7 +23,8 @@ async function submodulesOf(git: Git, top: string): Promise<{ name: string; path
 export async function setUpSubmodules(git: Git, top: string, from: string): Promise<string[]> {
   const problems: string[] = [];
   for (const { name, path } of await submodulesOf(git, top)) {
-    const [own, model] = [join(top, path), join(from, path)];
+    const own = join(top, path);
+    const model = join(from, path);
     const update = ['--literal-pathspecs', 'submodule', 'update', '--checkout', '--init', '--', path];
     try {
       if (await exists(join(model, '.git'))) {
@@ -44,12 +46,19 @@ export async function setUpSubmodules(git: Git, top: string, from: string): Prom
   return problems;
 }
 
+/** The filled submodules, and the repositories that have been committed like one with no line in .gitmodules. */
+export async function repositoriesIn(git: Git, top: string): Promise<string[]> {
+  const { submodules } = await new Indexes(git).of(top, {});
+  const areFilled = await Promise.all(submodules.map((path) => exists(join(top, path, '.git'))));
+  return submodules.filter((_, at) => areFilled[at]);
+}
+
 /** The submodules with uncommitted files, or with commits that only this worktree's copy has. */
 export async function submodulesWithWork(git: Git, top: string, from: string): Promise<string[]> {
   const found: string[] = [];
-  for (const { path } of await submodulesOf(git, top)) {
-    const [own, model] = [join(top, path), join(from, path)];
-    if (!(await exists(join(own, '.git')))) continue;
+  for (const path of await repositoriesIn(git, top)) {
+    const own = join(top, path);
+    const model = join(from, path);
     const isDirty = (await git.change(own, 'status', '--porcelain', '--untracked-files=normal')).length > 0;
     const tips = String(await git.change(own, 'rev-list', '--all', '--not', '--remotes'))
       .split('\n')

@@ -1,6 +1,7 @@
-import { realpath, rmdir, stat } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { realpath, rename, rm, rmdir, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { exists } from '../system/files';
+import { exists, whileBusy } from '../system/files';
 import { GitError, isGitFailure } from './errors';
 import type { Git } from './git';
 import { worktreeHome } from './layout';
@@ -101,11 +102,22 @@ export async function placeIn({ path, from }: Worktree, folder: string): Promise
   return (await stat(same).catch(() => undefined)) ? same : path;
 }
 
-/** Removes a worktree with all that it holds. `from` is any other checkout of its repository. */
+/**
+ * Removes a worktree with all that it holds. `from` is any other checkout of its repository. If it rejects, nothing
+ * has been removed. It gives the path of what could not be deleted, if anything.
+ */
 export async function removeWorktree(
   git: Git,
   { from, path }: Pick<Worktree, 'from' | 'path'>,
-): Promise<void> {
-  await git.change(from, 'worktree', 'remove', '--force', '--', path);
+): Promise<string | undefined> {
+  // Git is not left to delete the files. On Windows it follows junctions, and it gives up half-way at a file in use.
+  const aside = `${path}.removed-${randomUUID().slice(0, 8)}`;
+  await whileBusy(() => rename(path, aside));
+  await git.change(from, 'worktree', 'remove', '--force', '--', path).catch(async (error: unknown) => {
+    await rename(aside, path);
+    throw error;
+  });
+  await rm(aside, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
   if (dirname(path).endsWith('.worktrees')) await rmdir(dirname(path)).catch(() => undefined);
+  return (await exists(aside)) ? aside : undefined;
 }

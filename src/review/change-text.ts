@@ -46,9 +46,10 @@ export function standInFor(version: Version, kind: Change['kind']): string {
 }
 
 /** What a diff cannot show by itself. Empty if there is nothing of the kind. */
-export function remarksOn({ changes, basis, skipped }: ChangeSet, maxShown: number): string {
+export function remarksOn({ changes, basis, skipped, problem }: ChangeSet, maxShown: number): string {
   const notKept = skippedWords(skipped);
   const lines = [
+    problem && `There is no checkpoint of its last turn. ${problem}`,
     basis && basisWords[basis],
     notKept && `${notKept}.`,
     changes.length > maxShown && `Only the first ${maxShown} of ${changes.length} files are shown.`,

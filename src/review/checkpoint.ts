@@ -12,8 +12,10 @@ export interface Checkpoint extends Head {
   files: [path: string, version: Version][];
   /** Files and folders of which nothing is known: ignored, in another repository, unreadable or past a limit. */
   unknown: string[];
-  /** How many of those are unreadable or past a limit. */
+  /** How many of those are unreadable, past a limit, or repositories that the turn has made. */
   skipped: number;
+  /** The submodules and nested repositories among them. */
+  repositories?: string[];
   /** The index's record of each file's size on disk, which tells whether git has converted it. */
   sizes?: Ref;
 }
@@ -70,12 +72,14 @@ export class Checkpoints {
     const wasUnknown = within(earlier?.unknown ?? []);
     const carried = new Set(earlier?.files.map(([path]) => path));
     const listed = new Set([...carried, ...status.changed, ...status.untracked, ...index.unwatched]);
-    const unknown = new Set([...status.ignored, ...index.submodules.map((path) => `${path}/`)]);
-    for (const path of earlier?.unknown ?? []) unknown.add(path);
-    const paths = [...new Set([...listed, ...index.skipped])].filter((path) => {
-      if (path.endsWith('/')) unknown.add(path);
-      return !path.endsWith('/') && (carried.has(path) || !wasUnknown(path));
-    });
+    const repositories = [
+      ...index.submodules.map((path) => `${path}/`),
+      ...status.untracked.filter((path) => path.endsWith('/')),
+    ];
+    const unknown = new Set([...status.ignored, ...repositories, ...(earlier?.unknown ?? [])]);
+    const paths = [...new Set([...listed, ...index.skipped])].filter(
+      (path) => !path.endsWith('/') && (carried.has(path) || !wasUnknown(path)),
+    );
     const { files, skipped } = await this.copy(paths, listed, taking, end);
     for (const path of skipped) unknown.add(path);
     const hash = this.hashes.get(index.sizes) ?? hashOf(index.sizes);
@@ -87,7 +91,10 @@ export class Checkpoints {
       // In order, so that the same state is stored only once.
       files: files.sort(([a], [b]) => (a < b ? -1 : 1)),
       unknown: [...unknown].sort(),
-      skipped: skipped.length + (earlier?.skipped ?? 0),
+      skipped:
+        new Set([...skipped, ...(earlier ? repositories.filter((path) => !wasUnknown(path)) : [])]).size +
+        (earlier?.skipped ?? 0),
+      repositories,
       sizes: { hash, size: index.sizes.length },
     };
   }

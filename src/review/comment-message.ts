@@ -1,23 +1,24 @@
 import { join } from 'node:path';
 import { fenced } from '../base/prose';
 import { pathFrom } from '../system/paths';
-import { type Comment, isUnsent, type Thread } from './comments';
+import { type Comment, type Thread } from './comments';
 
 const lead = 'I have reviewed your changes. Please deal with these comments.';
 const closing =
   "If you have Termspan's annotate_diff, answer each with reply_to and its id, and resolve those that are done.";
 const sideWords = { before: 'as it was before your change', after: 'as that turn left it' };
 
-/** The user's unsent comments as one message, with as many of them as fit. `cwd` is the agent's folder. */
+/** The user's unsent comments, or `again` all their open ones, as far as they fit. `cwd` is the agent's folder. */
 export function messageFor(
   threads: Thread[],
-  { top, cwd, maxChars }: { top: string; cwd?: string; maxChars: number },
+  { top, cwd, maxChars, again }: { top: string; cwd?: string; maxChars: number; again?: boolean },
 ): { text: string; sent: Comment[] } {
   const parts: string[] = [];
   const sent: Comment[] = [];
   let room = maxChars - lead.length - closing.length - 2;
-  for (const thread of threads.filter(isUnsent)) {
-    const fresh = thread.comments.filter(({ author, isSent }) => author === 'user' && !isSent);
+  for (const thread of threads.filter(({ isResolved }) => !isResolved)) {
+    const fresh = thread.comments.filter(({ author, isSent }) => author === 'user' && (again || !isSent));
+    if (fresh.length === 0) continue;
     const part = [
       headingOf(thread, pathFrom(cwd, join(top, thread.path))),
       fenced(thread.quote),

@@ -17,6 +17,8 @@ export interface Comment {
   at: number;
   /** Send Comments has delivered this one of the user's. */
   isSent?: boolean;
+  /** The agent has read it with get_review. */
+  isRead?: boolean;
 }
 
 export interface Thread {
@@ -52,6 +54,11 @@ export interface Annotation {
   notes: Note[];
   resolve: string[];
   clear: boolean;
+}
+
+export interface Annotated {
+  ids: string[];
+  leftOpen: string[];
 }
 
 interface Stored {
@@ -168,7 +175,9 @@ export class Comments {
       const thread = threadOf(all, commentId);
       thread.comments = thread.comments.flatMap((one) => {
         if (one.id !== commentId) return one;
-        return text === undefined ? [] : { ...one, text: checked(text), isSent: undefined };
+        return text === undefined
+          ? []
+          : { ...one, text: checked(text), isSent: undefined, isRead: undefined };
       });
     });
   }
@@ -177,19 +186,25 @@ export class Comments {
     return this.update(id, (all) => void (threadOf(all, threadId).isResolved = isResolved || undefined));
   }
 
-  /** One that has been edited since it was read for the message stays unsent. */
-  markSent(id: string, sent: Comment[]): Promise<void> {
+  /** One that has been edited meanwhile is not marked. */
+  mark(id: string, sent: Comment[], as: 'isSent' | 'isRead'): Promise<void> {
     return this.update(id, ({ threads }) => {
       for (const comment of threads.flatMap(({ comments }) => comments))
-        if (sent.some((one) => one.id === comment.id && one.text === comment.text)) comment.isSent = true;
+        if (sent.some((one) => one.id === comment.id && one.text === comment.text)) comment[as] = true;
     });
   }
 
-  /** The agent's batch, whose paths are from the top. It lands whole or not at all. Gives each note's id. */
-  async annotate(id: string, { notes, resolve, clear }: Annotation): Promise<string[]> {
+  /**
+   * The agent's batch, whose paths are from the top. It lands whole or not at all. Gives each note's id, and
+   * the threads that stay open since the user has written more there than the agent knows.
+   */
+  async annotate(id: string, { notes, resolve, clear }: Annotation): Promise<Annotated> {
     const read = fileReader((await this.store.get(id)).top);
     return this.update(id, async (all) => {
-      for (const wanted of resolve) threadOf(all, wanted).isResolved = true;
+      const isNews = ({ author, isSent, isRead }: Comment): boolean =>
+        author === 'user' && !isSent && !isRead;
+      const leftOpen = resolve.filter((wanted) => threadOf(all, wanted).comments.some(isNews));
+      for (const wanted of resolve) if (!leftOpen.includes(wanted)) threadOf(all, wanted).isResolved = true;
       const targets = notes.map(({ replyTo }) =>
         replyTo === undefined ? undefined : threadOf(all, replyTo),
       );
@@ -220,7 +235,7 @@ export class Comments {
           comments: [comment],
         });
       }
-      return ids;
+      return { ids, leftOpen };
     });
   }
 

@@ -38,7 +38,7 @@ export async function withDoubts(
   const suspects: [Doubt, Suspicion][] = [
     ['user', await saves.since(source.top, open.start.at)],
     ['agent', (path) => overlaps.some((holds) => holds(path))],
-    ['outside', (path) => outside.has(path)],
+    ['outside', (path) => outside.has(path) || (open.basis === 'standIn' && !open.outside)],
   ];
   const disk = new Disk(source.top);
   const known = new Set(changes.map(({ before }) => contentKey(before)));
@@ -64,14 +64,15 @@ export async function withDoubts(
 /** The files that another agent may have changed during this turn. What cannot be read leaves all in doubt. */
 async function overlapWith(store: Store, span: Span, id: string, journal: Journal): Promise<Suspicion> {
   const since = span.open.start.at;
-  if ((journal.droppedUntil ?? 0) > since) return () => true;
+  if ((journal.droppedUntil ?? 0) > since || (journal.lastTurn?.problem && journal.updatedAt > since))
+    return () => true;
   const objects = store.objectsOf(id);
   const lists = journal.turns
     .filter(({ endedAt }) => endedAt > since)
     .map(async ({ changes }) => (await objects.readJson<Change[]>(changes)).flatMap(pathsOf));
   const { open } = journal;
   const soFar = async (): Promise<string[]> => {
-    if (!open || !(await store.isAlive(journal.agent))) return [];
+    if (!open || (open.goneBy ?? Infinity) < since) return [];
     const start = await objects.readJson<Checkpoint>(open.start);
     // Their table of sizes is in their own folder.
     if (start.sizes) await span.source.objects.put(await objects.read(start.sizes.hash));

@@ -6,7 +6,8 @@ import type { Log } from '../base/log';
 import { plainLine, shorten } from '../base/text';
 import { findTop, isLinkedWorktree } from '../git/layout';
 import { type CardChanges, instanceOf } from '../roster/card';
-import type { AgentRecord } from '../roster/record';
+import { leadingTurn } from '../roster/judge';
+import { type AgentRecord, isOpen } from '../roster/record';
 import type { Roster } from '../roster/roster';
 import { looks } from '../roster/summary';
 import { watchFolder } from '../system/files';
@@ -50,9 +51,13 @@ interface Followed {
 
 /** An agent can show that it works this long before the hook of its prompt has started. */
 const hookLagMs = 3_000;
+/** An agent waits this long for its checkpoint. */
+const holdMs = 2_000;
 const maxPromptChars = 80;
 
-const isAtWork = ({ phase }: AgentRecord): boolean => phase === 'working' || phase === 'needs_you';
+/** A transcript can show that a turn is open, where nothing tells whether it works or waits. */
+const isAtWork = ({ phase, evidence }: AgentRecord): boolean =>
+  phase === 'working' || phase === 'needs_you' || (phase === 'unknown' && isOpen(leadingTurn(evidence)));
 const isAtRest = ({ phase }: AgentRecord): boolean => phase === 'exited' || looks[phase].state === 'done';
 
 /** Follows this window's agents, and takes a checkpoint wherever a turn begins or ends. */
@@ -73,7 +78,7 @@ export class Follower implements Disposable {
       roster.onDidEnd((record) => {
         const followed = this.followed.get(record.key);
         if (followed && followed.instance === instanceOf(record))
-          void this.queue(followed, () => this.endTurn(followed, Date.now()));
+          void this.queue(followed, () => this.endTurn(followed, isAtWork(record) ? Date.now() : undefined));
       }),
       turns.store.onDidChange(stored),
       comments.onDidChange(stored),
@@ -92,7 +97,7 @@ export class Follower implements Disposable {
     for (const [key, { instance }] of this.followed)
       if (!records.some((record) => record.key === key && instanceOf(record) === instance)) this.forget(key);
     for (const record of records) {
-      const { key, cwd, conversation, evidence } = record;
+      const { key, cwd, conversation, evidence, toldAt } = record;
       const followed = this.followed.get(key) ?? {
         key,
         instance: instanceOf(record),
@@ -106,6 +111,7 @@ export class Follower implements Disposable {
         cwd,
         conversation?.id,
         evidence.turnBeganAt,
+        toldAt.prompt,
       ].join('\n');
       if (seen !== followed.seen) void this.queue(followed, () => this.keepUp(followed, record));
       followed.seen = seen;
@@ -113,27 +119,36 @@ export class Follower implements Disposable {
   }
 
   /** An agent has been given a prompt, and waits until `until`. Gives what it has to be told, if anything. */
-  async hold(key: string, hook: NonNullable<Followed['hook']>): Promise<string | undefined> {
-    const { roster, turns, clock } = this.parts;
+  async hold(key: string, given: NonNullable<Followed['hook']>): Promise<string | undefined> {
+    const { roster, turns, clock, isOn } = this.parts;
     const followed = this.followed.get(key);
     const record = roster.get(key);
-    if (!followed || !record) return undefined;
-    followed.hook = hook;
-    let news: string | undefined;
-    const work = this.queue(followed, async () => {
-      await this.beginHeld(followed, record, hook.at);
-      if (!followed.place) return;
-      await turns.store.update(followed.place.id, (journal) => {
-        news = Date.now() < hook.until ? newsOf(journal) : undefined;
-        return news || !journal.isHeld
-          ? { ...journal, isHeld: true, untold: news ? undefined : journal.untold }
-          : journal;
-      });
-    });
+    if (!followed || !record || !isOn()) return undefined;
+    const hook = (followed.hook = { ...given, until: Math.min(given.until, Date.now() + holdMs) });
     await new Promise<void>((resolve) => {
       const timer = clock.after(hook.until - Date.now(), resolve);
-      void work.then(() => resolve(void timer.dispose()));
+      void this.queue(followed, () => this.beginHeld(followed, record, hook.at)).then(() =>
+        resolve(void timer.dispose()),
+      );
     });
+    const id = followed.place?.id;
+    const told = id && (await turns.store.read(id).catch(() => undefined));
+    if (!id || !told) return undefined;
+    const news = Date.now() <= given.until ? newsOf(told) : undefined;
+    void this.queue(followed, () =>
+      turns.store.update(id, (journal) => {
+        const { open, untold, isHeld } = journal;
+        // A turn that was noticed just before its hook has begun with the hook.
+        const isEarly = open && open.at < hook.at && open.at >= hook.at - hookLagMs;
+        if (isHeld && !news && !isEarly) return journal;
+        return {
+          ...journal,
+          isHeld: true,
+          untold: news ? undefined : untold,
+          open: isEarly ? { ...open, at: hook.at } : open,
+        };
+      }),
+    );
     return news;
   }
 
@@ -158,6 +173,10 @@ export class Follower implements Disposable {
     const id = await this.journalOf(key);
     const record = this.parts.roster.get(key);
     if (record && isAtWork(record)) throw new Error(midTurn);
+    const followed = this.followed.get(key);
+    // Nothing will tell when this turn has ended, so all its files count as possibly someone else's.
+    if (followed && record?.phase === 'unknown')
+      await this.queue(followed, () => this.endTurn(followed, undefined));
     return id;
   }
 
@@ -199,6 +218,9 @@ export class Follower implements Disposable {
     const isOfEarlierRun = found.open && found.open.at < (record.startedAt ?? 0);
     if (isOfEarlierRun || isAtRest(record))
       await this.endTurn(followed, isOfEarlierRun ? undefined : stoppedAt);
+    // A queued prompt can begin its turn with no rest that could be seen.
+    else if (found.open && Math.min(turnBeganAt, record.toldAt.prompt ?? 0) > found.open.at + hookLagMs)
+      await this.endTurn(followed, turnBeganAt);
     const { open, latest } = await turns.store.get(id);
     if (open) return;
     const isMissed = isAtRest(record) && latest !== undefined && turnBeganAt > latest.at;
@@ -217,7 +239,7 @@ export class Follower implements Disposable {
   }
 
   private async beginHeld(followed: Followed, record: AgentRecord, at: number): Promise<void> {
-    const id = this.parts.isOn() ? followed.place?.id : undefined;
+    const id = followed.place?.id;
     if (!id) return;
     const { open, lastTurn, updatedAt } = await this.parts.turns.store.get(id);
     // A checkpoint that has just failed would only hold the agent up once more.
@@ -270,7 +292,11 @@ export class Follower implements Disposable {
     const { place } = followed;
     const journal = place && (await store.read(place.id));
     if (place && (journal?.open ?? record.phase === 'exited')) return journal && place.id;
-    const top = record.cwd && (await findTop(record.cwd).catch(() => undefined));
+    let top = record.cwd && (await findTop(record.cwd).catch(() => undefined));
+    // A turn that has changed files here does not leave the row because it ended in a submodule.
+    const hasJustChanged = journal && journal.turns.length > 0 && !journal.lastTurn;
+    if (top && hasJustChanged && isUnder(top, journal.top) && !(await isLinkedWorktree(top)))
+      top = journal.top;
     const conversation = record.conversation?.id;
     followed.problem = undefined;
     if (journal && place.top === top && place.conversation === conversation) return place.id;

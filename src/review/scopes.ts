@@ -12,12 +12,15 @@ export interface ChangeSet {
   /** Whether each change ends at the file as it is now. */
   isCurrent: boolean;
   basis?: Basis;
+  /** It is not the agent's last turn, whose checkpoint may have had a `problem`. */
+  isEarlier?: boolean;
+  problem?: string;
   skipped: number;
 }
 
 /** The turn that is running, or else the last that changed something. */
 export async function lastTurn(turns: Turns, id: string): Promise<ChangeSet> {
-  const { top, open, turns: past } = await turns.store.get(id);
+  const { top, open } = await turns.store.get(id);
   const soFar =
     open &&
     (await underLock(turns, id, async (journal) => {
@@ -27,9 +30,18 @@ export async function lastTurn(turns: Turns, id: string): Promise<ChangeSet> {
       return { top, changes, isCurrent: true, basis: journal.open.basis, skipped: checkpoint.skipped };
     }));
   if (soFar && soFar.changes.length > 0) return soFar;
-  const turn = (open ? (await turns.store.get(id)).turns : past).at(-1);
+  const { turns: past, lastTurn: later } = await turns.store.get(id);
+  const turn = past.at(-1);
   const changes = turn ? await turns.store.objectsOf(id).readJson<Change[]>(turn.changes) : [];
-  return { top, changes, isCurrent: false, basis: turn?.basis, skipped: turn?.skipped ?? 0 };
+  return {
+    top,
+    changes,
+    isCurrent: false,
+    basis: turn?.basis,
+    isEarlier: Boolean(open ?? later),
+    problem: later?.problem,
+    skipped: turn?.skipped ?? 0,
+  };
 }
 
 /** All that has changed since the agent began. `own` leaves out the files that none of its turns has touched. */

@@ -16,7 +16,7 @@ export function totalsText({ files, added, removed }: Totals): string {
 
 export function skippedWords(skipped: number): string | undefined {
   return skipped > 0
-    ? `${counted(skipped, 'file')} not kept: past a checkpoint's limits, or unreadable`
+    ? `${counted(skipped, 'file')} not kept: past a limit, unreadable, or a new repository`
     : undefined;
 }
 

@@ -27,8 +27,8 @@ export interface Taken {
   at: number;
 }
 
-/** How long a checkpoint may take while an agent waits for it, and while none does. */
-export const checkpointMs = { held: 2_000, unheld: 10_000 };
+/** An agent waits for only a part of this. A checkpoint that ends later is treated as if it had not waited. */
+const checkpointMs = 10_000;
 /** An agent's word that a turn has begun or ended can be this late. */
 const lagMs = 2_000;
 
@@ -68,9 +68,9 @@ export class Turns {
       const journal = { ...found, updatedAt: Date.now() };
       const { latest } = journal;
       const known = { at: Date.now(), prompt };
-      const ms = heldUntil === undefined ? checkpointMs.unheld : checkpointMs.held;
+
       try {
-        const taken = await this.take(id, journal, latest, { ms });
+        const taken = await this.take(id, journal, latest);
         const start = await this.mark(id, taken);
         const isHeld = Date.now() < (heldUntil ?? 0);
         const chosen = isHeld
@@ -104,7 +104,7 @@ export class Turns {
     id: string,
     { top }: Journal,
     last: Mark | undefined,
-    { ms = checkpointMs.unheld, isSequel = false } = {},
+    { isSequel = false } = {},
   ): Promise<Taken> {
     const at = Date.now();
     const objects = this.store.objectsOf(id);
@@ -113,7 +113,14 @@ export class Turns {
     const maxBytes = this.store.maxCheckpointBytes;
     return {
       at,
-      checkpoint: await this.checkpoints.take({ top, objects, ms, maxBytes, last: earlier, isSequel }),
+      checkpoint: await this.checkpoints.take({
+        top,
+        objects,
+        ms: checkpointMs,
+        maxBytes,
+        last: earlier,
+        isSequel,
+      }),
     };
   }
 
@@ -176,6 +183,7 @@ export class Turns {
       heads: [headOf(start), headOf(end)],
       changes: await objects.putJson(changes),
       totals: totalsOf(changes),
+      repositories: end.repositories?.slice(0, 10),
     };
     return { ...common, turns: [...journal.turns, turn], lastTurn: undefined };
   }

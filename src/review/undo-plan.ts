@@ -36,6 +36,9 @@ export interface Plan {
   turn: Turn;
   /** It is for the whole turn, not for one file. */
   isWhole: boolean;
+  /** The agent has had a later turn, whose checkpoint may have had a `problem`. */
+  isEarlier: boolean;
+  problem?: string;
   items: Item[];
 }
 
@@ -64,11 +67,25 @@ export async function planFor(turns: Turns, id: string, wish: Wish): Promise<Pla
   const { direction, path } = wish;
   let first: Plan | undefined;
   for (const turn of candidates(journal, wish)) {
-    if (!first) await assertSameLine(turns.git, journal.top, turn);
+    const refusal =
+      direction === 'undo' &&
+      (await assertSameLine(turns.git, journal.top, turn).catch((error: Error) => error));
+    if (refusal && first) break;
+    if (refusal) throw refusal;
     const items = await itemsOf(turns, id, journal.top, turn, wish);
-    const plan = { id, direction, turn, isWhole: path === undefined, items };
-    // A redo that later edits have made impossible must not stand in the way of an earlier one.
-    if (items.some(({ state }) => state === 'ready' || state === 'already')) return plan;
+    const isEarlier = turn !== journal.turns.at(-1) || journal.lastTurn !== undefined;
+    const plan = {
+      id,
+      direction,
+      turn,
+      isWhole: path === undefined,
+      isEarlier,
+      problem: journal.lastTurn?.problem,
+      items,
+    };
+    // A turn of which nothing can be changed must not stand in the way of the next.
+    const counts = direction === 'undo' ? 'optional' : 'already';
+    if (items.some(({ state }) => state === 'ready' || state === counts)) return plan;
     first ??= plan;
   }
   if (first?.items.length) return first;
@@ -83,7 +100,7 @@ export function assertAtRest({ open }: Journal): void {
 
 function candidates({ turns }: Journal, { direction, path }: Wish): Turn[] {
   if (path !== undefined) return turns.slice(-1);
-  if (direction === 'undo') return turns.filter(({ isUndone }) => !isUndone).slice(-1);
+  if (direction === 'undo') return turns.filter(({ isUndone }) => !isUndone).reverse();
   return turns.filter(({ undone }) => undone).sort((a, b) => Number(b.undone?.at) - Number(a.undone?.at));
 }
 
@@ -140,8 +157,7 @@ async function itemsOf(turns: Turns, id: string, top: string, turn: Turn, wish: 
     if (moves.length === 0) return { ...item, moves, state: 'already' };
     const isUnsaved = moves.some(({ path }) => unsaved.has(join(top, path).normalize()));
     const why = (isUnsaved && 'it has unsaved edits') || (hasChanged && 'it has changed since') || caution;
-    // What a redo replaced could not be had back.
-    if (why && wish.direction === 'redo') return left(why);
+
     return { ...item, moves, state: why ? 'optional' : 'ready', why };
   };
   return pMap(subjects, judge, { concurrency: 8 });

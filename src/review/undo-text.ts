@@ -13,9 +13,9 @@ const leads: Record<Item['action'], string> = {
 
 /** The dialog before an undo or a redo of these items. `isTold`: the agent has a hook that can tell it. */
 export function undoQuestion(
-  { direction, turn, isWhole, items: all }: Plan,
+  { direction, turn, isWhole, isEarlier, problem, items: all }: Plan,
   items: Item[],
-  { agent, isTold }: { agent: string; isTold: boolean },
+  { agent, isTold, isUnknown }: { agent: string; isTold: boolean; isUnknown?: boolean },
 ): { message: string; detail: string } {
   const verb = direction === 'undo' ? 'Undo' : 'Redo';
   const left = all.filter((item) => item.state !== 'already' && !items.includes(item));
@@ -31,19 +31,28 @@ export function undoQuestion(
   const more = left.length > maxLeftListed ? [`and ${left.length - maxLeftListed} more`] : [];
   const notKept = skippedWords(turn.skipped);
   const promises = [
-    direction === 'undo' && 'Redo Turn brings back what this replaces.',
+    (direction === 'undo' || items.some(({ why }) => why)) && 'Redo Turn brings back what this replaces.',
+    direction === 'undo' && 'What is staged or committed stays so.',
     isTold
       ? 'The agent is told with its next prompt.'
       : 'This agent is told only with Send Comments, so mention it in your next prompt.',
   ];
+  const uncovered =
+    turn.repositories?.length &&
+    `Submodules and nested repositories are not covered: ${listed(turn.repositories, 3)}.`;
+  const cautions = [basisWords[turn.basis], notKept && `${notKept}.`, uncovered];
   const paragraphs = [
+    isUnknown && 'The state of this agent is not known. Make sure that it is not at work.',
+    problem && `There is no checkpoint of its last turn. ${problem}`,
     `The turn ended at ${new Date(turn.endedAt).toLocaleString()}.${turn.prompt ? ` Its prompt: ${shorten(turn.prompt, 80)}` : ''}`,
-    direction === 'undo' && [basisWords[turn.basis], notKept && `${notKept}.`].filter(Boolean).join(' '),
+    direction === 'undo' && cautions.filter(Boolean).join(' '),
     changes.join('\n'),
     left.length > 0 && ['Left as they are:', ...leftLines, ...more].join('\n'),
     items.length > 0 && promises.filter(Boolean).join(' '),
   ];
-  const what = isWhole ? `a turn of ${agent}` : `the last change of ${agent}`;
+  const what = isWhole
+    ? `${isEarlier ? 'an earlier' : 'the last'} turn of ${agent}`
+    : `the last change of ${agent}`;
   return {
     message:
       items.length > 0

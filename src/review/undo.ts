@@ -30,18 +30,18 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
   await store.update(id, async (journal) => {
     assertAtRest(journal);
     const turn = turnIn(journal, plan);
-    await assertSameLine(turns.git, journal.top, turn);
+    if (direction === 'undo') await assertSameLine(turns.git, journal.top, turn);
     const source = turns.sourceOf(id, journal.top);
     moves = await secure(source, items, outcome);
-    if (direction === 'redo' || moves.length === 0) return journal;
-    const steps = moves.map(({ path, found, wanted }) => ({
-      path,
-      replaced: found.version,
-      written: wanted,
-    }));
-    const earlier = await stepsOf(source, turn);
-    const unfinished = new Set(steps.map((step) => JSON.stringify(step)));
-    const all = [...earlier.filter((step) => !unfinished.has(JSON.stringify(step))), ...steps];
+    // A redo puts back what the journal knows, unless the user has picked a file that has changed since.
+    const picked = new Set(items.flatMap(({ state, path }) => (state === 'optional' ? path : [])));
+    const steps = moves
+      .filter(({ item }) => direction === 'undo' || picked.has(item))
+      .map(({ path, found, wanted }) => ({ path, replaced: found.version, written: wanted }));
+    if (steps.length === 0) return journal;
+    const repeated = new Set(steps.map((step) => JSON.stringify(step)));
+    const earlier = (await stepsOf(source, turn)).filter((step) => !repeated.has(JSON.stringify(step)));
+    const all = direction === 'undo' ? [...earlier, ...steps] : [...steps, ...earlier];
     return withTurn(journal, {
       ...turn,
       undone: { ...(await source.objects.secureJson(all)), at: startedAt },

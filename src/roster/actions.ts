@@ -29,14 +29,16 @@ export type RowAction =
   | { type: 'send'; text: string; isAgreed?: boolean }
   | { type: 'rename'; title?: string }
   | { type: 'mute'; muted: boolean }
-  /** Brings its journal up to date, and gives the files that have unsaved edits in its window. */
+  /** Brings its journal up to date, and gives that journal's id as `text`. It is refused during a turn. */
   | { type: 'settle' }
   | { type: 'interrupt' | 'close' | 'dismiss' | 'release' | 'unqueue' | 'explain' };
 
 export type Action =
   | (RowAction & { key: string; instance?: string })
   | { type: 'return'; spot: Spot }
-  | { type: 'alert'; alert: Alert };
+  | { type: 'alert'; alert: Alert }
+  /** Gives the files that have unsaved edits in that window. */
+  | { type: 'unsaved' };
 
 export interface ActionResult {
   /**
@@ -57,6 +59,7 @@ export function parseAction(value: unknown): Action {
   const data = asObject(value);
   if (data.type === 'return') return { type: data.type, spot: parseSpot(asObject(data.spot)) };
   if (data.type === 'alert') return { type: data.type, alert: parseAlert(asObject(data.alert)) };
+  if (data.type === 'unsaved') return { type: data.type };
   const action = parseRowAction(data);
   if (!action) throw new Error('That window runs an older Termspan, which cannot do this. Reload it.');
   return { ...action, key: String(data.key), instance: asString(data.instance) };

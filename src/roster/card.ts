@@ -100,7 +100,7 @@ export const can = {
   review: ({ changes }) => changes?.journal !== undefined,
   undo: ({ changes }) => changes?.canUndo === true,
   redo: ({ changes }) => changes?.canRedo === true,
-  comment: ({ changes, phase }) => (changes?.unsent ?? 0) > 0 && phase !== 'exited',
+  comment: ({ changes, phase }) => (changes?.comments ?? 0) > 0 && phase !== 'exited',
   finish: ({ changes }) => changes?.worktree !== undefined,
 } satisfies Record<string, (card: Card) => boolean>;
 

@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { holdTurn } from '../../src/agents/plugins/hook-process';
 import { publishedReports } from '../../src/agents/plugins/installed';
 import { pluginIn, SessionFollower } from '../../src/agents/plugins/opencode';
 import { extensionIn, followPi } from '../../src/agents/plugins/pi';
 import { newPublisher } from '../../src/agents/plugins/publisher';
 import { WatchedFiles } from '../../src/roster/watched-files';
-import { afterTest, cleansUp, scratchFolder, waitFor } from '../support/scratch';
+import { afterTest, cleansUp, itOnPosix, scratchFolder, waitFor } from '../support/scratch';
 
 /** A `publish` for a plugin, and the turns that it has been given. */
 function turnsOf() {
@@ -88,8 +89,8 @@ function fakePi() {
     getContextUsage: () => ({ tokens: 5 }),
   };
   return {
-    on: (name, handler) => (handlers[name] = handler),
-    emit: (name, event = {}) => handlers[name](event, context),
+    on: (name, handler) => (handlers[name] ??= []).push(handler),
+    emit: (name, event = {}) => handlers[name].forEach((handler) => handler(event, context)),
   };
 }
 
@@ -182,5 +183,32 @@ describe("a plugin in its agent's process", () => {
     pi.emit('session_info_changed', { name: 'Renamed' });
     await waitFor('the next conversation', async () => (await published()) === 's,Renamed,Again');
     assert.deepEqual(readdirSync(join(folder, 'status')), [`${process.pid}.json`]);
+  });
+
+  itOnPosix('holds a turn for the hook, and passes on what that prints without showing it', async () => {
+    const folder = scratchFolder();
+    const script = `printf '{"hookSpecificOutput":{"additionalContext":"%s %s"}}' "$0 $1" "$(grep -o Hi)"`;
+    writeFileSync(
+      join(folder, 'server.json'),
+      JSON.stringify({ command: '/bin/sh', args: ['-c', script, 'mcp'] }),
+    );
+    const parts = [{ id: 'prt_1', text: 'Hi' }];
+    await (await pluginIn(folder))['chat.message']({ sessionID: 's' }, { parts, message: { id: 'm' } });
+    assert.deepEqual(parts[1], {
+      id: 'prt_10',
+      sessionID: 's',
+      messageID: 'm',
+      type: 'text',
+      text: 'hook opencode Hi',
+      synthetic: true,
+    });
+    const handlers = [];
+    await extensionIn(folder, {
+      on: (name, handler) => name === 'before_agent_start' && handlers.push(handler),
+    });
+    assert.deepEqual(await handlers.at(-1)({ prompt: 'Hi' }), {
+      message: { customType: 'termspan', content: 'hook pi Hi', display: false },
+    });
+    assert.equal(await holdTurn({ command: '/nonexistent', args: [] }, 'pi', ''), undefined);
   });
 });

@@ -11,6 +11,26 @@ import { cleansUp, scratchFolder, waitFor } from '../support/scratch';
 
 describe('a hook', () => {
   cleansUp();
+
+  it("waits past its usual time for a prompt's checkpoint, and prints what the model is to be told", async () => {
+    const folder = scratchFolder();
+    const output = { hookSpecificOutput: { additionalContext: 'Undone' } };
+    const hook = async ({ at }) => (
+      await waitFor('the usual time', () => Date.now() > at + limits.hookMs),
+      { output }
+    );
+    await fakeWindow(folder, { host: { controls: { hook } } });
+    const run = (hook_event_name) =>
+      runCli(
+        ['hook', 'claude'],
+        { TERMSPAN_RUNTIME_DIR: folder },
+        { input: JSON.stringify({ hook_event_name }) },
+      );
+    assert.deepEqual(
+      [JSON.parse((await run('UserPromptSubmit')).stdout), (await run('Stop')).stdout],
+      [output, ''],
+    );
+  });
   const silent = { status: 0, stdout: '', stderr: '' };
 
   it('passes on its input, cut to size, with the time of its start', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { editorTools } from '../../src/tools/editor/tools';
 import { shared, showSequences, usesEditor } from '../support/editor';
 import { git, lacking, repository } from '../support/git';
@@ -52,7 +52,15 @@ describe("the editor's inspect and manage tools", () => {
         { path, line: 1, end_line: 9999, focus: true },
         { path, line: 1, end_line: 9999 },
       ],
-      show_diff: [{ path }, { path, against: ':a.txt' }, { path: files[0], against: path }],
+      show_diff: [
+        { path },
+        { path, against: ':a.txt' },
+        { path: files[0], against: path },
+        {},
+        { path: dirname(path) },
+      ],
+      annotate_diff: [{ notes: [{ path, line: 1, end_line: 2 }] }],
+      get_review: [{}],
       show_image: [{ path }],
       set_session_title: [{ title: `$(touch ${mark})` }],
       notify_user: [{ message: `$(touch ${mark})` }],

@@ -191,6 +191,16 @@ describe("reviewing real agents' changes in the user's own checkout", () => {
     const next = script();
     await window.tell(next.prompt);
     assert.match((await next.request(0)).conversation, /The user has undone your changes.*gemini\.txt/);
+
+    await edits('gemini', 'echo gemni > gemini.txt');
+    await pressOn(/^1 file \+1 −0$/, 'Show Changes');
+    const fix = script(manners.gemini.shell('echo gemini > gemini.txt'));
+    await comment('gemini.txt', 'gemni', `A typo: ${fix.prompt}`);
+    await window.command('termspan.sendComments');
+    assert.match((await fix.request(0)).conversation, /Comment c1 on gemini\.txt:1/);
+    await back(gemini);
+    await allow('gemini');
+    await line('1 file +1 −1');
   });
 
   for (const id of ['opencode', 'pi', 'copilot', 'qwen']) {

@@ -139,7 +139,7 @@ describe('worktrees, from a task to a merge', () => {
     await window.answer('The commit message', 'By Claude');
     await window
       .dialog()
-      .getByText(/Ignored files that go with it: \.env, node_modules/)
+      .getByText(/Files that git ignores or skips go with it: \.env, node_modules/)
       .waitFor();
     await shot('worktree-merge');
     await window.press('Merge');

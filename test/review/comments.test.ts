@@ -76,13 +76,14 @@ describe('comments', () => {
     await comments.setResolved(id, 'c3', true);
     const send = async (maxChars = 9_999) => {
       const { text, sent } = messageFor(await comments.current(id), { top, cwd: join(top, 'src'), maxChars });
-      await comments.markSent(id, sent);
+      await comments.mark(id, sent, 'isSent');
       return text.split('\n\n').slice(1, -1);
     };
     const quote = '```\nconst token = issue(user);\n```';
     assert.deepEqual(await send(260), [`Comment c1 on a.js:2\n${quote}\nWhy?`]);
     assert.deepEqual(await send(), [`Comment c2 on a.js:2-3, as it was before your change\n${quote}\nGone?`]);
     assert.deepEqual(await send(), []);
+    assert.equal(messageFor(await comments.stored(id), { top, maxChars: 9_999, again: true }).sent.length, 2);
     await annotate({ notes: [{ replyTo: 'c1', text: 'Because.' }], resolve: ['c1'] });
     await comments.reply(id, 'c4', 'Not enough.');
     await comments.edit(id, 'c2', 'Really gone?');
@@ -128,8 +129,11 @@ describe('comments', () => {
       await assert.rejects(annotate({ notes: [note, bad], resolve: ['c1'] }), why);
     assert.deepEqual([await texts(), (await comments.stored(id))[0].isResolved], [['Mine'], undefined]);
     assert.deepEqual(
-      await annotate({ notes: [note, { ...note, text: undefined }, { replyTo: 'c1', text: 'Yes' }] }),
-      ['c2', 'c3', 'c4'],
+      await annotate({
+        notes: [note, { ...note, text: undefined }, { replyTo: 'c1', text: 'Yes' }],
+        resolve: ['c1'],
+      }),
+      { ids: ['c2', 'c3', 'c4'], leftOpen: ['c1'] },
     );
     await comments.reply(id, 'c2', 'Answer');
     await annotate({ clear: true });

@@ -131,6 +131,49 @@ describe('following an agent', () => {
     assert.deepEqual(await run.changed(), ['b']);
   });
 
+  it('splits two turns that come with no hook and no rest, and takes a turn that only a transcript shows for work', async () => {
+    const run = await made();
+    const report = (...reports) =>
+      run.roster.dispatch('t1', {
+        type: 'reported',
+        reports: reports.map((one) => ({ source: 'transcript', at: Date.now(), ...one })),
+      });
+    report({ turn: 'running', prompt: 'One' });
+    await run.follower.settled();
+    write(run.top, { a: '1' });
+    const later = Date.now() + 4_000;
+    report({ turn: 'finished', at: later }, { turn: 'running', prompt: 'Two', at: later + 1 });
+    await assert.rejects(run.follower.journalAtRest('t1'), /middle of a turn/);
+    assert.equal((await run.turns.store.get(await run.id())).turns.length, 1);
+  });
+
+  it('lets the user close a turn whose end nothing will tell, with all its files in doubt', async () => {
+    const run = await made();
+    const { key, terminal, shell, agent, cwd } = run.roster.get('t1');
+    run.roster.add({ key, terminal, shell, agent, cwd, name: 'Gemini', kind: 'gemini' });
+    run.roster.dispatch('t1', {
+      type: 'reported',
+      reports: [{ source: 'title', at: Date.now(), activity: 'busy' }],
+    });
+    await run.follower.settled();
+    assert.equal(
+      run.roster.dispatch('t1', { type: 'restored', place: { terminal, shell }, reports: [] }).phase,
+      'unknown',
+    );
+    write(run.top, { a: '1' });
+    await run.follower.journalAtRest('t1');
+    assert.deepEqual(await run.changed(), ['a outside']);
+  });
+
+  it('stays with its turn when that ends in a repository inside', async () => {
+    const run = await made();
+    const inner = repository(join(run.top, 'inner'), { i: '' });
+    await run.prompt();
+    write(run.top, { a: '1' });
+    await run.hook('Stop', { cwd: inner });
+    assert.deepEqual(await run.changed(), ['a']);
+  });
+
   it('closes the turn of an agent that exits or whose terminal closes', async () => {
     for (const end of [
       (roster) => roster.dispatch('t1', { type: 'exited' }),

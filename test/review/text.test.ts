@@ -49,6 +49,15 @@ describe("a comment's anchor", () => {
       }),
     ));
 
+  it('does not go to a look-alike when its own line has been fixed', () => {
+    const block = (name, body) => [`function ${name}() {`, '} catch (e) {', body, '}', '}'];
+    const anchor = anchorAt([...block('a', 'return nothing;'), ...block('b', 'return nothing;')], 3, 3);
+    assert.equal(
+      findAnchor(anchor, [...block('a', 'throw e;'), ...block('b', 'return nothing;')]),
+      undefined,
+    );
+  });
+
   for (const [what, line, after, expected] of [
     ['one of two equal lines by its neighbours', 4, 'x|y|a|}|b|}', 6],
     ['nothing for a line that has changed', 3, 'a|}|B|}', undefined],
@@ -172,7 +181,7 @@ describe('the words for changes', () => {
       items: [...ready, ...left],
     };
     const { message, detail } = undoQuestion(plan, ready, { agent: '"A"', isTold: true });
-    assert.equal(message, 'Undo a turn of "A" in 2 files?');
+    assert.equal(message, 'Undo the last turn of "A" in 2 files?');
     assert.match(
       detail,
       /Fix it\n\nRestore: a b\nRemove: c \(it has changed since\)\n\nLeft as they are:\nx0: it is large\n[^]*and 2 more\n\nRedo Turn.*is told/,

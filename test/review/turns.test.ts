@@ -102,6 +102,7 @@ describe("a turn's changes", () => {
     const other = await agentIn(turnsIn(folder), top, { agent: { pid: 2, start: 'alive' } });
     const crashed = await agentIn(turnsIn(folder), top, { agent: { pid: 3, start: 'gone' } });
     await crashed.begin();
+    await agent.turns.store.trim();
     await other.turn(() => write(top, { a: 'earlier' }));
     const changes = await agent.turn(async () => {
       write(top, { a: 'own' });
@@ -110,6 +111,24 @@ describe("a turn's changes", () => {
       write(top, { c: 'either' });
     });
     assert.deepEqual(doubts(changes), { a: 'own', b: 'agent', c: 'agent' });
+  });
+
+  it('mark the files of an agent that has crashed during the turn, and all where nothing is known of the start', async () => {
+    const { top, folder, turns, agent } = await made();
+    const crashed = await agentIn(turnsIn(folder), top, { agent: { pid: 3, start: 'gone' } });
+    const changes = await agent.turn(async () => {
+      write(top, { a: 'own' });
+      await crashed.begin();
+      write(top, { b: 'other' });
+      await turns.store.trim();
+    });
+    assert.deepEqual(doubts(changes), { a: 'own', b: 'agent' });
+    write(top, { mine: '' });
+    await turnsIn(folder, { git: gitDriver({ paths: () => ['/usr/bin/false'] }) }).begin(agent.id, {
+      at: Date.now(),
+    });
+    await agent.end();
+    assert.deepEqual(doubts(await agent.changes()), { mine: 'outside' });
   });
 
   it("mark all where another agent's overlapping turn cannot be read", async () => {
@@ -304,6 +323,7 @@ describe('the store', () => {
     const owner = (pid, start) => ({ agent: { pid, start }, kind: 'claude', conversation: 'c1' });
     const first = await agentIn(turns, top, owner(5, 'gone'));
     await first.turn(() => write(top, { a: '1' }));
+    await agentIn(turns, top, { ...owner(5, 'gone'), conversation: 'cleared' });
     assert.equal((await agentIn(turns, top, owner(6, 'alive'))).id, first.id);
     assert.notEqual((await agentIn(turns, top, owner(7, 'alive'))).id, first.id);
   });

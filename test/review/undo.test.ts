@@ -257,13 +257,25 @@ describe('undoing a turn', () => {
     assert.deepEqual([states[0][1], states[3][1]], ['"a", "b"', '"a"']);
   });
 
-  it('never lets a redo replace a later edit', async () => {
-    const { top, read, agent } = await made({ a: '0' });
+  it('lets a redo replace a later edit only if it is picked, and can then bring that back too', async () => {
+    const { top, read, agent, turns } = await made({ a: '0' });
     await agent.turn(() => write(top, { a: '1' }));
     await agent.go('undo');
     write(top, { a: 'mine' });
-    assert.deepEqual((await agent.go('redo', { picksAll: true })).left, { a: 'it has changed since' });
+    git(top, 'commit', '--amend', '-m', 'again');
+    assert.deepEqual((await agent.go('redo')).left, { a: 'it has changed since' });
+    await agent.go('redo', { picksAll: true });
+    assert.equal(read('a'), '1');
+    await turns.store.sweep(agent.id);
+    await agent.go('redo');
     assert.equal(read('a'), 'mine');
+  });
+
+  it('passes over a turn of which nothing can be undone', async () => {
+    const { top, read, agent } = await made({ a: '0' });
+    await agent.turn(() => write(top, { a: '1' }));
+    await agent.turn(() => write(top, { big: Buffer.alloc(11 * 2 ** 20) }));
+    assert.deepEqual([(await agent.go('undo')).plan.isEarlier, read('a')], [true, '0']);
   });
 
   it('leaves a file that changes while the dialog is open, or just before it is replaced', async () => {
@@ -399,7 +411,10 @@ describe('undoing a turn', () => {
       write(top, { a: '1', 'sub/s': '1' });
     });
     assert.deepEqual((await agent.go('undo', { picksAll: true })).done, ['a']);
-    assert.equal((await agent.journal()).turns[0].skipped, process.platform === 'linux' ? 2 : 1);
+    const { skipped } = (await agent.journal()).turns[0];
+    assert.equal(skipped, process.platform === 'linux' ? 2 : 1);
+    await agent.turn(() => repository(at('made'), { m: '' }));
+    assert.equal((await agent.journal()).lastTurn.skipped, skipped + 1);
   });
 
   it('refuses a damaged copy, and removes the draft that a killed undo has left', async () => {

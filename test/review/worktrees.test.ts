@@ -3,15 +3,9 @@ import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { branchAt } from '../../src/git/branch';
 import { branchesOf } from '../../src/git/worktrees';
-import {
-  baseOf,
-  commitAndMerge,
-  discard,
-  obstacleTo,
-  removeMerged,
-  standingOf,
-} from '../../src/review/worktrees/finishing';
-import { makeWorktree } from '../../src/review/worktrees/making';
+import { baseOf, discard, removeMerged, standingOf } from '../../src/review/worktrees/finishing';
+import { makeWorktree, StillSettingUp } from '../../src/review/worktrees/making';
+import { commitAndMerge, obstacleTo } from '../../src/review/worktrees/merging';
 import { WorktreeRecords } from '../../src/review/worktrees/records';
 import { git, gitEnvironment, repository } from '../support/git';
 import { contentsOf, gitDriver, write } from '../support/review';
@@ -144,6 +138,32 @@ describe('making a worktree', () => {
     assert.equal(read(tree.cwd, 'lock'), 'worked in');
   });
 
+  it('stays after a failed set-up if the user may have worked there, and while that still runs', async () => {
+    const { top, make } = made();
+    const failing =
+      (error) =>
+      async ({ path }) => (write(path, { work: '' }), Promise.reject(error));
+    await assert.rejects(
+      make('users', { isUsers: true, setUp: failing(new Error('Cancelled.')) }),
+      /Cancelled. The worktree holds changes, so it is kept/,
+    );
+    await assert.rejects(make('slow', { setUp: failing(new StillSettingUp('Running')) }), /Running$/);
+    await assert.rejects(make('agents', { setUp: failing(new Error('Failed')) }), /Failed$/);
+    assert.deepEqual(fs.readdirSync(`${top}.worktrees`), ['slow', 'users']);
+  });
+
+  it('copies no secret to a branch that would commit it', async () => {
+    const { top, make } = made();
+    git(top, 'branch', 'old');
+    commit(top, { '.gitignore': '.env', '.worktreeinclude': '.env' });
+    write(top, { '.env': 'secret' });
+    const { cwd, notes } = await make('old');
+    assert.deepEqual(
+      [fs.existsSync(join(cwd, '.env')), notes],
+      [false, ['Not copied, since this branch does not ignore them: .env.']],
+    );
+  });
+
   it('copies what is both named and ignored, as it is', async () => {
     const { top, make } = made({ '.gitignore': '*.env\nnode_modules/\ndist/\n', 'tracked.txt': 'committed' });
     write(top, {
@@ -258,6 +278,30 @@ describe('finishing a worktree', () => {
       ({ top }) => write(top, { a: 'mine' }),
       /uncommitted changes to a, and is left as it is/,
     ],
+    [
+      "an ignored file of the user's that the branch has changed",
+      ({ top, cwd }) => (
+        commit(cwd, { a: 'agent' }),
+        git(top, 'rm', '-q', 'a'),
+        commit(top, { '.gitignore': 'a' }),
+        write(top, { a: 'secret' })
+      ),
+      /would overwrite a/,
+    ],
+    [
+      'a repository that was committed inside it',
+      ({ cwd }) => (repository(join(cwd, 'app'), { i: '' }), commit(cwd, {})),
+      /work in app,/,
+    ],
+    [
+      'another branch than its base checked out',
+      ({ top }) => (
+        git(top, 'branch', 'release'),
+        commit(top, { wip: '' }),
+        git(top, 'checkout', '-q', 'release')
+      ),
+      /is on release, but this worktree was made from main/,
+    ],
     ['a detached main checkout', ({ top }) => git(top, 'checkout', '--detach'), /is on no branch/],
     ['a rebase there', ({ top }) => fs.mkdirSync(join(top, '.git/rebase-merge')), /middle of a rebase/],
     [
@@ -293,6 +337,33 @@ describe('finishing a worktree', () => {
     commit(join(cwd, 'lib'), {});
     assert.deepEqual([...found, (await standing(cwd)).repositories], [[], ['lib'], ['lib']]);
     assert.match(await obstacleTo(parts.git, await standing(cwd)), /work in lib/);
+  });
+
+  it('says where a merge waits that a hook has refused', async () => {
+    const { top, parts, make, standing } = made();
+    const { cwd } = await make('x');
+    commit(cwd, { b: '' });
+    commit(top, { c: '' });
+    fs.writeFileSync(join(top, '.git/hooks/commit-msg'), '#!/bin/sh\nexit 1', { mode: 0o755 });
+    await assert.rejects(
+      commitAndMerge(parts.git, await standing(cwd), ''),
+      /staged in .*top, and waits for you/,
+    );
+  });
+
+  it("names a file that git skips and a submodule's ignored one, follows no link, and leaves a locked worktree whole", async () => {
+    const { root, top, parts, make, standing } = made();
+    addSubmodule(top, repository(join(root, 'lib'), { '.gitignore': '*.db' }), 'lib');
+    const { cwd } = await make('x');
+    git(cwd, 'update-index', '--skip-worktree', 'a');
+    write(cwd, { a: 'local', 'lib/data.db': '' });
+    fs.symlinkSync(top, join(cwd, 'link'), 'junction');
+    assert.deepEqual((await standing(cwd)).ignored, ['a', 'lib/data.db']);
+    git(top, 'worktree', 'lock', cwd);
+    await assert.rejects(discard(parts, await standing(cwd)), /locked/);
+    assert.equal(read(cwd, 'a'), 'local');
+    git(top, 'worktree', 'unlock', cwd);
+    assert.deepEqual([await discard(parts, await standing(cwd)), read(top, 'a')], [undefined, 'a\n']);
   });
 
   it('discards only what the user was told of, and no branch that is not its own', async () => {

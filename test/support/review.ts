@@ -71,9 +71,11 @@ export function contentsOf(top, folder = '', found = {}) {
     const path = folder + name;
     const stats = lstatSync(join(top, path));
     const hash = () =>
-      createHash('sha1')
-        .update(readFileSync(join(top, path)))
-        .digest('hex');
+      stats.size > 2 ** 27
+        ? `${stats.size} ${stats.mtimeMs}`
+        : createHash('sha1')
+            .update(readFileSync(join(top, path)))
+            .digest('hex');
     if (stats.isDirectory()) contentsOf(top, `${path}/`, found);
     else if (stats.isSymbolicLink()) found[path] = `link ${readlinkSync(join(top, path))}`;
     else found[path] = `${(stats.mode & 0o777).toString(8)} ${stats.isFile() && hash()}`;

@@ -37,6 +37,7 @@ export async function perform(
   isFromElsewhere: boolean,
 ): Promise<ActionResult> {
   if (action.type === 'return') return parts.visits.returnTo(action.spot, isFromElsewhere);
+  if (action.type === 'unsaved') return { is: 'done', unsaved: await (await parts.review.load()).unsaved() };
   if (action.type === 'alert') {
     parts.toast(action.alert);
     return done;
@@ -78,7 +79,7 @@ async function onRow(
         })),
       };
     case 'settle':
-      return (await parts.review.load()).settle(key);
+      return { is: 'done', text: await (await parts.review.load()).follower.journalAtRest(key) };
     case 'open':
       await open(parts, record, action.path);
       return isFromElsewhere && !(await raiseWindow()) ? { is: 'unraised' } : done;

@@ -78,7 +78,7 @@ export class Sender {
       ['Send'],
     );
     if (pressed === 'Send') return this.deliver(card, text, true);
-    await offerCopy(`Nothing was sent to ${who}.`, text);
+    void offerCopy(`Nothing was sent to ${who}.`, text);
     return false;
   }
 }

@@ -8,7 +8,7 @@ import { Store } from '../../review/store/store';
 import { problemOf, Turns } from '../../review/turns';
 import type { MadeWorktree } from '../../review/worktrees/making';
 import { WorktreeRecords } from '../../review/worktrees/records';
-import type { ActionResult } from '../../roster/actions';
+
 import type { Card } from '../../roster/card';
 import { livenessOf } from '../../system/processes/table';
 import type { Review } from '../../tools/ports/review';
@@ -35,8 +35,7 @@ export interface BuiltReview {
   commands: Commands;
   read(uri: vscode.Uri): Promise<Uint8Array>;
   saved(paths: string[]): Promise<void>;
-  /** The action of that name, for one of this window's agents. */
-  settle(key: string): Promise<ActionResult>;
+  unsaved(): Promise<string[]>;
   entriesUnder(card: Card, line: 'changes' | 'comments'): Promise<RowEntry[]>;
   showAsked(label: string, diff: Extract<Diff, { revision: string }>): Promise<void>;
   prepareWorktree(wish: WorktreeWish): Promise<MadeWorktree>;
@@ -82,11 +81,7 @@ export function buildReview(needs: ReviewNeeds): BuiltReview {
     },
     read: (uri) => sides.read(uri),
     saved: (paths) => turns.saves.add(paths),
-    settle: async (key) => ({
-      is: 'done',
-      text: await follower.journalAtRest(key),
-      unsaved: await unsavedFiles(),
-    }),
+    unsaved: unsavedFiles,
     entriesUnder: (card, line) => (line === 'changes' ? filesUnder : threadsUnder)(parts, card),
     showAsked: (label, diff) => showAsked(parts, label, diff),
     prepareWorktree: (wish) => prepareWorktree(parts, wish),

@@ -40,7 +40,10 @@ export class ChangesView implements vscode.Disposable {
   private shown: Shown[];
   private signature = '';
   private readonly watchers = new Map<string, vscode.Disposable>();
-  private readonly subscription = vscode.window.tabGroups.onDidChangeTabs(() => this.update());
+  private readonly subscriptions = [
+    vscode.window.tabGroups.onDidChangeTabs(() => this.update()),
+    vscode.window.tabGroups.onDidChangeTabGroups(() => this.update()),
+  ];
 
   constructor(
     private readonly sides: Sides,
@@ -114,7 +117,7 @@ export class ChangesView implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.subscription, ...this.watchers.values()).dispose();
+    vscode.Disposable.from(...this.subscriptions, ...this.watchers.values()).dispose();
   }
 
   private remember({ journal, label }: Subject, top: string, what: string): string {

@@ -4,7 +4,7 @@ import { messageOf } from '../../base/errors';
 import { isObject } from '../../base/json';
 import { counted } from '../../base/prose';
 import { messageFor } from '../../review/comment-message';
-import type { Spot } from '../../review/comments';
+import { isUnsent, type Spot } from '../../review/comments';
 import { newsOf } from '../../review/undo';
 import { can, type Card } from '../../roster/card';
 import { quoted } from '../../tools/confirm/legible';
@@ -18,10 +18,13 @@ import type { DrawnComment } from './threads';
 
 /** What an agent's input takes. */
 const maxChars = 100_000;
+const maxNewsChars = 9_000;
 
 /** The buttons of a comment thread, and Send Comments. */
 export function commentCommands(parts: ReviewParts): Commands {
   const { threads, comments } = parts;
+  /** A double click sends once. */
+  const sending = new Set<string>();
   const resolving = (isResolved: boolean) => async (widget: vscode.CommentThread) => {
     const known = threads.threadOf(widget);
     if (!known) return;
@@ -45,7 +48,13 @@ export function commentCommands(parts: ReviewParts): Commands {
     },
     resolveComments: resolving(true),
     reopenComments: resolving(false),
-    sendComments: (from?: unknown) => sendComments(parts, from),
+    async sendComments(from?: unknown) {
+      const card = await receiverFor(parts, from);
+      const id = card?.changes?.journal;
+      if (!card || !id || sending.has(id)) return;
+      sending.add(id);
+      await sendComments(parts, card, id).finally(() => sending.delete(id));
+    },
   };
 }
 
@@ -83,28 +92,36 @@ async function spotOf({ uri, range }: vscode.CommentThread, top: string): Promis
   };
 }
 
-async function sendComments(parts: ReviewParts, from: unknown): Promise<void> {
-  const { comments, turns, sender, threads } = parts;
-  const card = await receiverFor(parts, from);
-  const id = card?.changes?.journal;
-  if (!card || !id) return;
+async function sendComments(parts: ReviewParts, card: Card, id: string): Promise<void> {
+  const { comments, turns, sender, threads, dialogs } = parts;
   const journal = await turns.store.get(id);
-  const { text, sent } = messageFor(await comments.current(id), {
+  const all = await comments.current(id);
+  const again = !all.some(isUnsent);
+  const { text, sent } = messageFor(all, {
     top: journal.top,
     cwd: card.cwd,
-    maxChars: maxChars - 10_000,
+    maxChars: maxChars - maxNewsChars - 2,
+    again,
   });
   if (sent.length === 0)
-    return inform(`You have no unsent comments for ${quoted(card.label)}. Add some in Show Changes.`);
+    return inform(`You have no open comments for ${quoted(card.label)}. Add some in Show Changes.`);
+  // A message that was queued may have been cancelled, or its agent may have ended first.
+  const question = `Send ${counted(sent.length, 'open comment')} to ${quoted(card.label)} again?`;
+  if (
+    again &&
+    !(await dialogs
+      .choose(question, 'They have all been sent or queued before.', ['No', 'Not Now'], ['Send'])
+      .then((pressed) => pressed === 'Send'))
+  )
+    return;
   // An agent with no hook at a prompt hears of an undo only in this way.
-  const news = journal.isHeld ? undefined : newsOf(journal)?.slice(0, 9_000);
+  const news = journal.isHeld ? undefined : newsOf(journal)?.slice(0, maxNewsChars);
   if (!(await sender.deliver(card, [text, news].filter(Boolean).join('\n\n')))) return;
-  await comments.markSent(id, sent);
+  await comments.mark(id, sent, 'isSent');
   if (news) await turns.store.update(id, (found) => ({ ...found, untold: undefined }));
   await threads.draw(id, true);
-  const left = messageFor(await comments.stored(id), { top: journal.top, maxChars: Infinity }).sent.length;
-  if (left > 0)
-    inform(`${counted(left, 'comment')} did not fit in the message. Send Comments sends the rest.`);
+  if ((await comments.stored(id)).some(isUnsent))
+    inform('Not all comments fitted in one message. Send Comments sends the rest.');
 }
 
 async function receiverFor({ inbox, threads, view }: ReviewParts, from: unknown): Promise<Card | undefined> {
@@ -113,12 +130,13 @@ async function receiverFor({ inbox, threads, view }: ReviewParts, from: unknown)
   const journal = widget
     ? threads.threadOf(widget)?.journal
     : from instanceof vscode.Uri && view.inFront(from)?.journal;
+  const unsent = inbox.cards().filter((card) => can.comment(card) && card.changes?.unsent);
   if (!journal)
     return chooseAgent(
       inbox,
-      inbox.cards().filter(can.comment),
+      unsent.length > 0 ? unsent : inbox.cards().filter(can.comment),
       'Send Comments',
-      'No running agent has unsent comments. Add some in Show Changes.',
+      'No running agent has open comments. Add some in Show Changes.',
     );
   const card = threads.cardOf(journal);
   if (!card || card.phase === 'exited')

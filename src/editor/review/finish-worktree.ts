@@ -7,13 +7,12 @@ import { plainLine, shorten } from '../../base/text';
 import { until } from '../../base/until';
 import {
   assertAsTold,
-  commitAndMerge,
   discard,
-  obstacleTo,
   removeMerged,
   type Standing,
   standingOf,
 } from '../../review/worktrees/finishing';
+import { commitAndMerge, obstacleTo } from '../../review/worktrees/merging';
 import type { KnownWorktree } from '../../review/worktrees/records';
 import type { Card } from '../../roster/card';
 import { isUnder } from '../../system/paths';
@@ -24,7 +23,7 @@ import { inert, inform, remark, warn } from '../notices';
 import { assertTrusted } from './new-worktree';
 import type { ReviewParts } from './parts';
 import { showWorktree } from './show-commands';
-import { unsavedFiles } from './unsaved';
+import { unsavedAnywhere } from './unsaved';
 
 const title = 'Finish Worktree';
 const maxNamed = 8;
@@ -63,7 +62,7 @@ export async function finishWorktree(parts: ReviewParts, from: unknown): Promise
         label: 'Discard',
         detail: hasWork
           ? 'Removes it, with all that is not merged.'
-          : 'Removes it. It holds nothing that is not merged.',
+          : 'Removes it. All that git tracks in it is merged.',
         is: 'discard',
       },
     ],
@@ -124,7 +123,7 @@ async function assertQuiet(
     throw new Error(
       `${quoted(busy.label)} is in the middle of a turn in ${path}. Wait for it, or interrupt it.`,
     );
-  const unsaved = [...new Set(await unsavedFiles())].filter((file) => isUnder(file, path));
+  const unsaved = [...new Set(await unsavedAnywhere(inbox))].filter((file) => isUnder(file, path));
   if (unsaved.length > 0) throw new Error(`Save or revert ${listed(unsaved, 3)} first.`);
 }
 
@@ -138,7 +137,7 @@ function removalLines({ inbox }: ReviewParts, { tree, ignored }: Standing): stri
       : `The branch ${plainLine(tree.branch)} stays.`);
   const lines = [
     `The folder ${plainLine(tree.path)} is removed. ${branch ?? ''}`,
-    ignored.length > 0 && `Ignored files that go with it: ${listed(ignored, maxNamed)}`,
+    ignored.length > 0 && `Files that git ignores or skips go with it: ${listed(ignored, maxNamed)}`,
     agents.length > 0 &&
       `Terminals that are closed: ${listed(
         agents.map(({ label }) => quoted(label)),
@@ -173,8 +172,7 @@ async function askAndDiscard(parts: ReviewParts, standing: Standing): Promise<vo
   await assertQuiet(parts, tree.path);
   await assertAsTold(parts.git, standing);
   await closeTerminals(parts, tree.path);
-  await discard(parts, standing);
-  remark(`The worktree ${nameOf(tree)} has been removed.`);
+  sayRemoved(`${nameOf(tree)} is discarded.`, await discard(parts, standing));
 }
 
 async function askAndMerge(parts: ReviewParts, standing: Standing): Promise<void> {
@@ -230,11 +228,15 @@ async function askAndMerge(parts: ReviewParts, standing: Standing): Promise<void
   try {
     await assertQuiet(parts, tree.path);
     await closeTerminals(parts, tree.path);
-    await removeMerged(parts, standing);
-    inform(`${done} Its worktree has been removed.`);
+    sayRemoved(done, await removeMerged(parts, standing));
   } catch (error) {
     warn(`${done} Its worktree is kept. ${messageOf(error)}`);
   }
+}
+
+function sayRemoved(done: string, remains: string | undefined): void {
+  if (remains) warn(`${done} Some of its files could not be deleted, and are in ${remains}.`);
+  else inform(`${done} Its worktree has been removed.`);
 }
 
 /** Windows removes no folder that a shell is in, and an agent would write there again. */

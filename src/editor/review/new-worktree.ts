@@ -4,10 +4,11 @@ import { withoutLinks } from '../../base/editor-text';
 import { commonFolderOf } from '../../git/layout';
 import { branchesOf, checkoutsOf, type Worktree } from '../../git/worktrees';
 import { branchNameFor } from '../../review/worktrees/branch-name';
-import { type MadeWorktree, makeWorktree } from '../../review/worktrees/making';
+import { type MadeWorktree, makeWorktree, StillSettingUp } from '../../review/worktrees/making';
 import { findProgram } from '../../system/programs';
 import { legible } from '../../tools/confirm/legible';
 import type { WorktreeWish } from '../../tools/window/agent-starter';
+import type { SetUpEnding } from '../../tools/window/set-up-command';
 import { pickFolder } from '../agents/launch-commands';
 import { inert, inform, warn } from '../notices';
 import { setting } from '../settings/reader';
@@ -15,6 +16,8 @@ import type { ReviewParts } from './parts';
 
 const allowedKey = 'allowedSetUps.v1';
 const maxSetUpChars = 2_000;
+/** Some agents give a tool only a minute. */
+const setUpMs = { user: 30 * 60_000, agent: 45_000 };
 
 export function assertTrusted(): void {
   if (!vscode.workspace.isTrusted)
@@ -104,61 +107,49 @@ function pickBranch(
 }
 
 /** Makes a worktree for the user or for start_agent, with the project's set-up. */
-export async function prepareWorktree(
-  parts: ReviewParts,
-  { isUsers, ...order }: WorktreeWish,
-): Promise<MadeWorktree> {
+export async function prepareWorktree(parts: ReviewParts, wish: WorktreeWish): Promise<MadeWorktree> {
   const { git, setUpTerminals, worktreesView } = parts;
-  const command = await setUpCommandFor(parts, await git.topOf(order.cwd));
-  const { signal } = order;
+  const { signal, isUsers } = wish;
+  const until = Date.now() + (isUsers ? setUpMs.user : setUpMs.agent);
+  const command = await setUpCommandFor(parts, await git.topOf(wish.cwd));
   let path = '';
   const setUp = async (tree: Worktree): Promise<void> => {
     path = tree.path;
     const onCreate = (terminal: { dispose(): void }): unknown => setUpTerminals.set(path, terminal);
-    const failure = await parts.runSetUp({
-      command,
-      cwd: path,
-      name: `Set up ${tree.branch}`,
-      isUsers,
-      signal,
-      onCreate,
-    });
-    if (!failure) return;
-    const text = `The command of termspan.worktreeSetup ${failure.why}.`;
-    const pressed =
-      isUsers &&
-      (await parts.dialogs.choose(
-        text,
-        legible(failure.output),
-        ['Start the Agent Anyway', 'Not Now'],
-        ['Remove the Worktree'],
-      ));
-    if (pressed === 'Start the Agent Anyway') return;
-    if (isUsers && pressed !== 'Remove the Worktree')
-      throw Object.assign(new Error(`${text} The worktree is kept, and listed under Worktrees.`), {
-        keepsWorktree: true,
-      });
-    setUpTerminals.get(path)?.dispose();
-    throw new Error(
-      isUsers ? `${text} The worktree has been removed.` : `${text} It printed:\n${failure.output}`,
-    );
+    const job = { command, cwd: path, name: `Set up ${tree.branch}`, isUsers, signal, until, onCreate };
+    try {
+      await judgeSetUp(await parts.runSetUp(job), isUsers, path);
+    } catch (error) {
+      if (!(error instanceof StillSettingUp)) setUpTerminals.get(path)?.dispose();
+      throw error;
+    }
   };
   const release = worktreesView.hold();
-  try {
-    const made = await makeWorktree(parts, { ...order, setUp: command ? setUp : undefined });
-    return {
-      ...made,
-      async takeBack() {
-        setUpTerminals.get(path)?.dispose();
-        await made.takeBack().finally(() => worktreesView.refresh());
-      },
-    };
-  } catch (error) {
-    if (signal.aborted) setUpTerminals.get(path)?.dispose();
-    throw error;
-  } finally {
-    release();
+  const made = await makeWorktree(parts, { ...wish, setUp: command ? setUp : undefined }).finally(release);
+  return {
+    ...made,
+    async takeBack() {
+      setUpTerminals.get(path)?.dispose();
+      await made.takeBack().finally(() => worktreesView.refresh());
+    },
+  };
+}
+
+/** Throws if no agent is to start. */
+async function judgeSetUp(ending: SetUpEnding, isUsers: boolean, path: string): Promise<void> {
+  const subject = 'The command of termspan.worktreeSetup';
+  if (ending.is === 'done') return;
+  if (ending.is === 'running') {
+    const next = isUsers
+      ? 'Start the agent there once it has ended.'
+      : `Wait for it with wait_for_terminal on ${ending.terminal}. Then call start_agent with that cwd and no worktree.`;
+    throw new StillSettingUp(`${subject} is still running in ${path}, so no agent has started yet. ${next}`);
   }
+  const text = `${subject} ${ending.why}.`;
+  if (!isUsers) throw new Error(`${text} It printed:\n${ending.output}`);
+  const anyway = 'Start the Agent Anyway';
+  if ((await vscode.window.showWarningMessage(text, anyway, 'Give Up')) !== anyway)
+    throw new Error('No agent was started.');
 }
 
 /** A workspace's command comes with the repository, and an agent can write it. So the user sees each new one first. */

@@ -109,7 +109,8 @@ async function show(parts: ReviewParts, subject: Subject, scope: Scope): Promise
   await follower.settled();
   if (scope === 'turn') {
     const set = await lastTurn(turns, journal);
-    return present(parts, subject, set.isCurrent ? 'This Turn So Far' : 'Last Turn', set);
+    const past = set.isEarlier ? 'Earlier Turn' : 'Last Turn';
+    return present(parts, subject, set.isCurrent ? 'This Turn So Far' : past, set);
   }
   if (scope === 'all') return present(parts, subject, 'Since It Began', await sinceStart(turns, journal));
   const tree = await records.at((await turns.store.get(journal)).top);

@@ -150,7 +150,7 @@ export class Threads implements vscode.Disposable {
     );
     this.paint();
     // With any other value, a new thread puts the Comments panel in the terminal's place.
-    if (!isAsked && setting('comments.openView') !== 'never' && threads.length > 0) return;
+    const mayAdd = isAsked || setting('comments.openView') === 'never';
     const wanted = new Map(
       threads
         .filter((thread) => !isHighlight(thread))
@@ -159,6 +159,7 @@ export class Threads implements vscode.Disposable {
     for (const [key, one] of this.drawn)
       if (one.journal === journal && !wanted.has(key) && this.drawn.delete(key)) one.widget.dispose();
     for (const [key, thread] of wanted) {
+      if (!mayAdd && !this.drawn.has(key)) continue;
       const agent = plainLine(card?.label ?? 'Agent');
       const uri = uriOfThread(journal, top, thread);
       const drawn = this.drawn.get(key) ?? {

@@ -19,6 +19,9 @@ export function toolAccess({ roster, follower, turns, comments, git, disclosure 
     async read(caller) {
       const journal = await journalOf(caller);
       const { top, changes } = await sinceStart(turns, journal, 'own');
+      const threads = await comments.current(journal);
+      const written = threads.flatMap((thread) => thread.comments).filter(({ author }) => author === 'user');
+      if (written.length > 0) await comments.mark(journal, written, 'isRead');
       const { active } = editorContext(disclosure);
       const stored = active?.path.startsWith(`${checkpointScheme}:`)
         ? storedSideOf(vscode.Uri.parse(active.path))
@@ -32,7 +35,7 @@ export function toolAccess({ roster, follower, turns, comments, git, disclosure 
       return {
         top,
         changes,
-        threads: await comments.current(journal),
+        threads,
         selection: active && isOwn ? { ...active, path } : null,
       };
     },

@@ -9,7 +9,7 @@ import { chooseAgent } from '../agents/choose-agent';
 import { isRow } from '../agents/entries';
 import { inert, inform, remark, warn } from '../notices';
 import type { Commands, ReviewParts } from './parts';
-import { unsavedFiles } from './unsaved';
+import { unsavedAnywhere } from './unsaved';
 
 const choosing = 'Choose Files…';
 const words = {
@@ -32,11 +32,8 @@ async function run(parts: ReviewParts, direction: Direction, from: unknown): Pro
     throw new Error('That agent is no longer listed. Resume it to get at its turns.');
   const card = given ?? (await chooseAgent(inbox, inbox.cards().filter(can[direction]), title, none));
   if (!card) return;
-  const settle = async (): Promise<{ journal: string; unsaved: string[] }> => {
-    const { text = '', unsaved = [] } = await inbox.act(card, { type: 'settle' });
-    return { journal: text, unsaved: [...unsaved, ...(await unsavedFiles())] };
-  };
-  const { journal, unsaved } = await settle();
+  const settle = async (): Promise<string> => (await inbox.act(card, { type: 'settle' })).text ?? '';
+  const [journal, unsaved] = await Promise.all([settle(), unsavedAnywhere(inbox)]);
   const path = isRow(from) && from.review?.is === 'file' ? from.review.change.path : undefined;
   const plan = await planFor(turns, journal, { direction, path, unsaved });
   const items = await agreedItems(parts, card, plan);
@@ -51,7 +48,7 @@ async function run(parts: ReviewParts, direction: Direction, from: unknown): Pro
       )}`,
     );
   else if (done.length > 0) remark(`${doneWord}: ${counted(done.length, 'file')} of ${quoted(card.label)}.`);
-  else inform('Those files are so already, and nothing was changed.');
+  else inform('Nothing was changed, since those files are already as they would be.');
 }
 
 /** Nothing if the user declines. */
@@ -69,6 +66,7 @@ async function agreedItems(
     const { message, detail } = undoQuestion(plan, items, {
       agent: quoted(card.label),
       isTold: isHeld === true,
+      isUnknown: card.phase === 'unknown',
     });
     const canChoose = offered.length > 1 || offered.length > items.length;
     const harmless = offered.length === 0 ? ['Close'] : ['Keep', canChoose ? choosing : 'Not Now'];

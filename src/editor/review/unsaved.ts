@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { asObject } from '../../base/json';
 import { spellingsOf } from '../../review/store/saves';
+import type { Inbox } from '../../roster/inbox';
 
 /** The files that have unsaved edits in this window, in an editor of any kind. */
 export async function unsavedFiles(): Promise<string[]> {
@@ -12,4 +13,11 @@ export async function unsavedFiles(): Promise<string[]> {
   ];
   const paths = uris.flatMap((uri) => (uri instanceof vscode.Uri && uri.scheme === 'file' ? uri.fsPath : []));
   return (await Promise.all(paths.map(spellingsOf))).flat();
+}
+
+/** The same for all windows. One that does not answer is passed over: the editor keeps its edits in any case. */
+export async function unsavedAnywhere(inbox: Inbox): Promise<string[]> {
+  const windows = inbox.windows().filter(({ trouble }) => !trouble);
+  const answers = await Promise.allSettled(windows.map(({ pid }) => inbox.actIn(pid, { type: 'unsaved' })));
+  return answers.flatMap((answer) => (answer.status === 'fulfilled' && answer.value.unsaved) || []);
 }

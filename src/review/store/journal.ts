@@ -25,8 +25,10 @@ export interface OpenTurn {
   /** When it was noticed, which for a stand-in is long after `start`. */
   at: number;
   prompt?: string;
-  /** What had changed between a stand-in and the turn. */
+  /** What had changed between a stand-in and the turn. Without this list, anything may have. */
   outside?: string[];
+  /** When its agent was first found to have gone. */
+  goneBy?: number;
 }
 
 export interface Turn {
@@ -41,6 +43,8 @@ export interface Turn {
   totals: Totals;
   /** How many files its checkpoints could not keep. */
   skipped: number;
+  /** The first few submodules and nested repositories, of which it knows nothing. */
+  repositories?: string[];
   /** A list of `Step`, oldest first: what has been undone, and not redone. */
   undone?: Mark;
   /** Undo Turn has run to its end. */
@@ -66,7 +70,9 @@ export interface Owner {
 }
 
 /** One agent's turns in one work tree. */
-export interface Journal extends Owner {
+export interface Journal extends Omit<Owner, 'conversation'> {
+  /** The last few that its agent has had. Resuming any of them goes on here. */
+  conversations?: string[];
   updatedAt: number;
   /** What its objects take on disk. */
   bytes: number;

@@ -19,6 +19,7 @@ export const storeLimits: StoreLimits = { turns: 20, ms: 14 * 24 * 60 * 60_000, 
 
 /** The share of the store that is kept free for the next turn, half of it for each of its checkpoints. */
 const headroom = 1 / 4;
+const maxConversations = 20;
 const blockBytes = 4_096;
 /** A journal that holds nothing may be in use for this long, as for a view of a worktree. */
 const emptyMs = 60 * 60_000;
@@ -86,24 +87,25 @@ export class Store {
   /** The id of this agent's journal. A conversation that is resumed goes on with the one that it had. */
   async open(owner: Owner): Promise<string> {
     const here = [...(await this.all())].filter(([, { top }]) => top === owner.top);
+    const { conversation, ...identity } = owner;
     const own = here.filter(([, { agent }]) => (owner.agent ? isSameProcess(agent, owner.agent) : !agent));
     const past: typeof here = [];
     for (const [id, journal] of here) {
       const isSame =
-        owner.conversation && journal.conversation === owner.conversation && journal.kind === owner.kind;
+        conversation && journal.kind === owner.kind && journal.conversations?.includes(conversation);
       if (isSame && !(await this.isAlive(journal.agent))) past.push([id, journal]);
     }
-    const newest = (list: typeof here): string | undefined =>
-      list
-        .filter(([, journal]) => !isEmpty(journal))
-        .sort(([, a], [, b]) => b.updatedAt - a.updatedAt)[0]?.[0];
-    const id = newest(own) ?? newest(past) ?? own[0]?.[0] ?? randomUUID();
+    const newest = async (list: typeof here): Promise<string | undefined> => {
+      for (const [id, journal] of list.sort(([, a], [, b]) => b.updatedAt - a.updatedAt))
+        if (!(await this.isEmpty(id, journal))) return id;
+      return undefined;
+    };
+    const id = (await newest(own)) ?? (await newest(past)) ?? own[0]?.[0] ?? randomUUID();
     await this.fileOf(id).update((found) => ({
-      bytes: 0,
-      turns: [],
-      ...found,
-      ...owner,
-      conversation: owner.conversation ?? found?.conversation,
+      ...{ bytes: 0, turns: [], ...found, ...identity },
+      conversations: [...new Set([...(found?.conversations ?? []), conversation ?? []].flat())].slice(
+        -maxConversations,
+      ),
       updatedAt: Date.now(),
     }));
     return id;
@@ -132,6 +134,11 @@ export class Store {
       const journal = journals.get(id);
       if (await this.isSpent(id, journal)) await this.remove(id, journals);
       else if (journal && this.withinLimits(journal) !== journal) await this.sweep(id);
+      else if (journal?.open && !journal.open.goneBy && !(await this.isAlive(journal.agent)))
+        await this.update(id, (found) => ({
+          ...found,
+          open: found.open && { ...found.open, goneBy: Date.now() },
+        }));
     }
     const total = (): number => [...journals.values()].reduce((sum, { bytes }) => sum + bytes, 0);
     const bare = new Set<string>();
@@ -156,8 +163,11 @@ export class Store {
     if (age < emptyMs || (await this.isAlive(journal?.agent))) return false;
     if (age > this.limits.ms) return true;
     // A journal that cannot be read may be a later release's.
-    const holdsNothing = journal ? isEmpty(journal) : !(await exists(this.fileOf(id).path));
-    return holdsNothing && !(await exists(join(folder, commentsName)));
+    return (journal !== undefined || !(await exists(this.fileOf(id).path))) && this.isEmpty(id, journal);
+  }
+
+  private async isEmpty(id: string, journal: Journal | undefined): Promise<boolean> {
+    return !journal?.turns.length && !journal?.open && !(await exists(join(this.folderOf(id), commentsName)));
   }
 
   private async remove(id: string, journals: Map<string, Journal>): Promise<void> {
@@ -188,10 +198,6 @@ export class Store {
 function present(journal: Journal | undefined): Journal {
   if (!journal) throw new Error('Its checkpoints are no longer stored.');
   return journal;
-}
-
-function isEmpty({ turns, open }: Journal): boolean {
-  return turns.length === 0 && !open;
 }
 
 /** What undo has replaced is as young as that undo. */

@@ -1,6 +1,6 @@
 // A new worktree has only what is committed. These are about the ignored files that a project needs besides.
 import { constants } from 'node:fs';
-import { cp } from 'node:fs/promises';
+import { cp, rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import pMap from 'p-map';
 import type { Git } from '../../git/git';
@@ -14,15 +14,18 @@ import { makeFolder } from '../restore';
 export const includeFile = '.worktreeinclude';
 const maxIncluded = 200_000;
 
-/** Copies the ignored files that .worktreeinclude names, as .gitignore would. False if there is no such file. */
+/**
+ * Copies the ignored files that .worktreeinclude names, as .gitignore would. Gives those that it has left out, since
+ * the new worktree does not ignore them and would commit them. Nothing if there is no such file.
+ */
 export async function copyIncluded(
   git: Git,
   from: string,
   to: string,
   signal: AbortSignal,
-): Promise<boolean> {
+): Promise<string[] | undefined> {
   const list = await readBytes(join(from, includeFile));
-  if (!list) return false;
+  if (!list) return undefined;
   if (list.includes(0))
     throw new Error(`${join(from, includeFile)} is not UTF-8, so git cannot read it. Save it as UTF-8.`);
   const named = await git.change(
@@ -54,7 +57,10 @@ export async function copyIncluded(
     throw error.errors[0];
   });
   signal.throwIfAborted();
-  return true;
+  const copied = new Set(paths);
+  const exposed = (await readStatus(git, to)).untracked.filter((path) => copied.has(path.replace(/\/$/, '')));
+  for (const path of exposed) await rm(join(to, path), { recursive: true });
+  return exposed;
 }
 
 /** The ignored files and folders of a checkout, those nearest the top first. */

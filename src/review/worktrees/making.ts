@@ -1,8 +1,10 @@
+import { messageOf } from '../../base/errors';
 import { listed } from '../../base/prose';
 import type { Git } from '../../git/git';
 import { readHead, readStatus } from '../../git/status';
 import { setUpSubmodules, submodulesWithWork } from '../../git/submodules';
 import { addWorktree, checkoutsOf, placeIn, removeWorktree, type Worktree } from '../../git/worktrees';
+import { exists } from '../../system/files';
 import { Disk, stampOf } from '../disk';
 import { copyIncluded, ignoredIn, includeFile } from './includes';
 import type { WorktreeRecords } from './records';
@@ -18,7 +20,9 @@ export interface WorktreeOrder {
   branch: string;
   task?: string;
   signal: AbortSignal;
-  /** Runs the project's set-up command, and rejects if no agent is to start. An error may have `keepsWorktree`. */
+  /** The user has asked for it and has its terminal before them, so any file in it may be theirs. */
+  isUsers: boolean;
+  /** Runs the project's set-up command, and rejects if no agent is to start. */
   setUp?: (tree: Worktree) => Promise<void>;
 }
 
@@ -31,14 +35,18 @@ export interface MadeWorktree {
   takeBack(): Promise<void>;
 }
 
-/** Makes a worktree in which the project can run. A failure leaves nothing. */
+/** From `setUp`: the command goes on, so the worktree stays. */
+export class StillSettingUp extends Error {}
+
+/** Makes a worktree in which the project can run. A failure leaves nothing, unless the user may have worked there. */
 export async function makeWorktree(parts: MakingParts, order: WorktreeOrder): Promise<MadeWorktree> {
   const { git, records } = parts;
-  const { signal, setUp } = order;
+  const { signal, setUp, isUsers } = order;
   const tree = await addWorktree(git, await git.topOf(order.cwd), order.branch);
   const { commit } = await readHead(git, tree.path);
-  const remove = async (): Promise<void> => {
-    if ((await readHead(git, tree.path)).commit !== commit) return;
+  const remove = async (mayHoldFiles = true): Promise<void> => {
+    const now = await readStatus(git, tree.path);
+    if (now.commit !== commit || (!mayHoldFiles && now.changed.length + now.untracked.length > 0)) return;
     await removeWorktree(git, tree);
     if (tree.isNewBranch) await git.change(tree.from, 'branch', '-D', '--', tree.branch);
     await records.remove(tree.path);
@@ -46,11 +54,13 @@ export async function makeWorktree(parts: MakingParts, order: WorktreeOrder): Pr
   try {
     await records.add(tree, order.task);
     const model = await modelFor(git, tree);
-    const hasList = model !== undefined && (await copyIncluded(git, model, tree.path, signal));
+    const exposed = model === undefined ? undefined : await copyIncluded(git, model, tree.path, signal);
     const notes = await setUpSubmodules(git, tree.path, model ?? tree.from);
+    if (exposed?.length)
+      notes.push(`Not copied, since this branch does not ignore them: ${listed(exposed, 5)}.`);
     signal.throwIfAborted();
     await setUp?.(tree);
-    const lacking = model && !hasList && !setUp ? await ignoredIn(git, model).catch(() => []) : [];
+    const lacking = model && !exposed && !setUp ? await ignoredIn(git, model).catch(() => []) : [];
     if (lacking.length > 0 && (await records.isFirstTelling(tree.path)))
       notes.push(
         `The new worktree lacks what git ignores: ${listed(lacking, 5)}. Name files to copy in ${includeFile}, ` +
@@ -65,8 +75,12 @@ export async function makeWorktree(parts: MakingParts, order: WorktreeOrder): Pr
       },
     };
   } catch (error) {
-    if (!(error instanceof Error && 'keepsWorktree' in error)) await remove().catch(() => undefined);
-    throw error;
+    if (error instanceof StillSettingUp) throw error;
+    await remove(!isUsers).catch(() => undefined);
+    if (!(await exists(tree.path))) throw error;
+    throw new Error(`${messageOf(error)} The worktree holds changes, so it is kept in ${tree.path}.`, {
+      cause: error,
+    });
   }
 }
 

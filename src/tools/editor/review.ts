@@ -127,6 +127,11 @@ export const annotateDiff = defineEditorTool({
           text,
         });
     }
-    return { ids: await editor.review.annotate(caller, { notes, resolve, clear }) };
+    const { ids, leftOpen } = await editor.review.annotate(caller, { notes, resolve, clear });
+    if (leftOpen.length === 0) return { ids };
+    return {
+      ids,
+      note: `Not resolved, since the user has written more there: ${leftOpen.join(', ')}. get_review has it.`,
+    };
   },
 });

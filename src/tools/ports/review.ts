@@ -1,5 +1,5 @@
 import type { Change } from '../../review/changes';
-import type { Annotation, Thread } from '../../review/comments';
+import type { Annotated, Annotation, Thread } from '../../review/comments';
 import type { Caller } from './caller';
 
 /** Paths are from `top`. */
@@ -19,7 +19,7 @@ export interface Review {
   /** `selection` is what the user has selected in one of those files. */
   read(caller: Caller): Promise<CallerChanges & { threads: Thread[]; selection: Selected | null }>;
   /** The notes' paths are absolute. */
-  annotate(caller: Caller, annotation: Annotation): Promise<string[]>;
+  annotate(caller: Caller, annotation: Annotation): Promise<Annotated>;
   /** Its own changes in a folder. With a revision, or if its turns are not known, all that differs from a commit. */
   changesIn(
     caller: Caller,

@@ -36,7 +36,7 @@ export interface Launch {
   known?: Partial<Pick<AgentRecord, 'title' | 'titledBy' | 'startedBy' | 'conversation'>>;
 }
 
-export type WorktreeWish = Omit<WorktreeOrder, 'setUp'> & { isUsers: boolean };
+export type WorktreeWish = Omit<WorktreeOrder, 'setUp'>;
 
 export interface StarterParts {
   terminals: Terminals;

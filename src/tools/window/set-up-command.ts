@@ -12,12 +12,18 @@ export interface SetUpJob {
   /** The user has asked for it, so its terminal comes to the front. */
   isUsers: boolean;
   signal: AbortSignal;
+  /** It is waited for until then, and goes on afterwards. */
+  until: number;
   onCreate: (terminal: HostTerminal) => void;
 }
 
-const maxMinutes = 30;
+export type SetUpEnding =
+  { is: 'done' } | { is: 'running'; terminal: string } | { is: 'failed'; why: string; output: string };
 
-/** Runs a worktree's set-up command in a terminal of its own. Gives why it has failed, if it has. */
+/** However late it begins, a command gets this long. */
+const leastMs = 5_000;
+
+/** Runs a worktree's set-up command in a terminal of its own. */
 export async function runSetUp(
   {
     terminals,
@@ -25,8 +31,8 @@ export async function runSetUp(
     opener,
     attendant,
   }: Pick<StarterParts, 'terminals' | 'recorder' | 'opener' | 'attendant'>,
-  { command, cwd, name, isUsers, signal, onCreate }: SetUpJob,
-): Promise<{ why: string; output: string } | undefined> {
+  { command, cwd, name, isUsers, signal, until: end, onCreate }: SetUpJob,
+): Promise<SetUpEnding> {
   const started = await opener.inNewTerminal(
     { cwd, name: tabText(name) },
     {
@@ -41,21 +47,16 @@ export async function runSetUp(
     },
   );
   const launched = await launch(started, command, recorder);
-  const { terminal } = started.tracked;
-  await until(
-    () => launched.exit ?? terminal.exitStatus ?? signal.aborted,
-    maxMinutes * 60_000,
-    100,
-    terminals.clock,
-  );
-  const { exit } = launched;
+  const { terminal, id } = started.tracked;
+  const hasEnded = (): unknown => launched.exit ?? terminal.exitStatus;
+  await until(() => hasEnded() ?? signal.aborted, Math.max(end - Date.now(), leastMs), 100, terminals.clock);
+  if (!hasEnded() && !signal.aborted) {
+    void until(hasEnded, Infinity, 1_000, terminals.clock).then(() => launched.letGo());
+    return { is: 'running', terminal: id };
+  }
   await launched.letGo();
   signal.throwIfAborted();
-  if (exit?.code === 0) return undefined;
-  const output = exit?.message ?? '';
-  if (exit?.code !== undefined) return { why: `ended with code ${exit.code}`, output };
-  return {
-    why: (exit ?? terminal.exitStatus) ? 'was stopped' : `has not ended in ${maxMinutes} minutes`,
-    output,
-  };
+  const { code, message: output = '' } = launched.exit ?? {};
+  if (code === 0) return { is: 'done' };
+  return { is: 'failed', why: code === undefined ? 'was stopped' : `ended with code ${code}`, output };
 }
