@@ -34,6 +34,7 @@ function toolTable(tools: typeof catalog): string {
 const setBy = {
   user: 'you alone',
   guarded: 'you; a workspace can only narrow',
+  asked: 'you, or a workspace if you agree',
   anyone: 'you or a workspace',
 };
 
@@ -49,7 +50,10 @@ const generated = {
       isDeclared(name) ? setBy[declarations[name].setBy] : '',
       one.description,
     ]);
-    const commands = contributes.commands.map(({ title, command }) => [title, code(command)]);
+    const hidden = contributes.menus.commandPalette.map(({ command }) => command);
+    const commands = contributes.commands
+      .filter(({ command }) => !hidden.includes(command))
+      .map(({ title, command }) => [title, code(command)]);
     return `## Settings\n\n${table(['Setting', 'Default', 'Set by', 'Meaning'], settings)}\n\n## Commands\n\n${table(['In the palette, after "Termspan:"', 'Id'], commands)}`;
   },
 };

@@ -11,7 +11,7 @@ import { parseOptions } from './options';
 
 const removalOf = ({ connect }: Adapter): string[] => connect?.commands?.remove ?? [];
 
-/** Undoes Set Up and takes Termspan out of the agents, and then removes the launcher. Titles and logins are the user's, and stay. */
+/** Undoes Set Up and takes Termspan out of the agents, and then removes the launcher. Titles, logins and checkpoints are the user's, and stay. */
 export async function run(args: string[]): Promise<number> {
   parseOptions('uninstall', args, {});
   const home = new Home();

@@ -160,6 +160,21 @@ describe('worktrees, from a task to a merge', () => {
     assert.deepEqual([git(window.folder, 'show', 'HEAD:app.txt'), branches()], ['both', ['fix-a', 'main']]);
   });
 
+  it("runs no command of a workspace's that the user has declined, and asks again when it changes", async () => {
+    const before = branches();
+    await window.set('termspan.worktreeSetup', 'echo changed > ../../ran', 2);
+    await begin('claude', '', 'declined');
+    await window.dialog().getByText('echo changed').waitFor();
+    await window.page.keyboard.press('Escape');
+    await window.toast('No worktree was made').waitFor();
+    await window.set('termspan.worktreeSetup', null, 2);
+    await window.set('termspan.worktreeSetup', 'exit 4');
+    await begin('claude', '', 'failing');
+    await window.answerToast('ended with code 4', 'Give Up');
+    await window.toast('No agent was started').waitFor();
+    assert.deepEqual([existsSync(join(window.folder, '../ran')), branches()], [false, before]);
+  });
+
   it("gives start_agent's worktrees the same set-up, and leaves nothing of a launch that fails", async () => {
     const before = branches();
     const parent = await window.agent();

@@ -33,6 +33,7 @@ describe("the settings' declarations", () => {
     ['termspan.confirmExecute', true],
     ['termspan.tmux.enabled', false],
     ['termspan.recordTerminals', false],
+    ['termspan.checkpoints', false],
   ]) {
     it(`let a workspace turn ${key} to ${safe} alone, which a mistyped value means too`, () => {
       const levels = [

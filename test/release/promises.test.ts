@@ -1,6 +1,15 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from 'node:fs';
+import { join, resolve } from 'node:path';
 import { version } from '../../package.json';
 import { generatedPages } from '../../scripts/docs';
 import { dist } from '../../scripts/places';
@@ -8,6 +17,8 @@ import { surface } from '../../scripts/surface';
 import { publishedReports } from '../../src/agents/plugins/installed';
 import { LoginStore } from '../../src/cli/daemon/login-store';
 import { BackOff } from '../../src/cli/hook-back-off';
+import { Comments } from '../../src/review/comments';
+import { worktreesFile } from '../../src/review/worktrees/records';
 import { Conversations } from '../../src/roster/conversations';
 import { missedHooksFile } from '../../src/roster/missed-hooks';
 import { OpenAgents } from '../../src/roster/open-agents';
@@ -21,6 +32,8 @@ import { tryLock } from '../../src/system/lock';
 import { takeOver } from '../../src/terminals/running/handover';
 import { readEndpoint } from '../../src/wire/endpoints';
 import { fakeWindow, greet } from '../support/fake-window';
+import { git } from '../support/git';
+import { agentIn, turnsIn, write } from '../support/review';
 import { cleansUp, scratchFolder } from '../support/scratch';
 
 const fixtures = join(__dirname, '../fixtures');
@@ -127,6 +140,33 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
         '/bin/sh',
       ]);
     });
+
+    if (existsSync(path('checkpoints')))
+      it('has turns that can be undone and redone, with their comments and worktrees', async () => {
+        const [folder, top] = [scratchFolder(), scratchFolder()];
+        cpSync(path('checkpoints'), folder, { recursive: true });
+        git(top, 'init', '-q');
+        git(top, 'symbolic-ref', 'HEAD', 'refs/heads/main');
+        write(top, { 'a.txt': 'after', 'b.txt': 'kept' });
+        for (const name of ['a.txt', 'b.txt']) chmodSync(join(top, name), 0o644);
+        const turns = turnsIn(folder);
+        assert.ok((await turns.saves.since(resolve('/project'), 0))('b.txt'));
+        await turns.store.update('0a1b2c3d', (journal) => ({ ...journal, top }));
+        const agent = await agentIn(turns, top, { kind: 'claude', conversation: 'c1' });
+        const [{ comments, isOutdated }] = await new Comments(turns.store).current(agent.id);
+        assert.deepEqual([comments[0].text, isOutdated], ['Why?', undefined]);
+        const texts = () => ['a.txt', 'b.txt'].map((name) => readFileSync(join(top, name), 'utf8'));
+        await agent.go('redo');
+        assert.deepEqual(texts(), ['after', 'changed']);
+        await agent.go('undo');
+        assert.deepEqual(texts(), ['before', 'kept']);
+        assert.deepEqual(
+          await worktreesFile(placed('worktrees.json'))
+            .read()
+            .then((found) => ({ ...found, version: 1 })),
+          sample('worktrees.json'),
+        );
+      });
   });
 }
 

@@ -127,6 +127,24 @@ const proofs = {
     'tmux/versions': ['arrives unchanged from every tool', 'gets no input from any tool if the check fails'],
   },
 
+  'A checkpoint writes nothing': {
+    'review/undo': ['touches nothing else'],
+    'review/turns': ['is private'],
+  },
+  'Undo changes only files': {
+    'review/undo': ['a random turn in a random repository', 'unless it is picked'],
+  },
+  'Undo never writes through': {
+    'review/undo': ['writes through no link', 'a line of .gitignore had ignored'],
+  },
+  "An agent's note takes": {
+    'e2e/review': ['lets no note and no show_diff take a key', 'a comment, a reload, a fix'],
+  },
+  "A workspace's set-up command": { 'e2e/worktrees': ['through set-up', 'asks again when it changes'] },
+  'Finish Worktree removes nothing': {
+    'review/worktrees': ['discards only what the user was told of', 'changes nothing in the main checkout'],
+  },
+
   'An MCP server that you connect to': {
     'cli/limits': [
       'fails that one call over',

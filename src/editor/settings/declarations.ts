@@ -9,7 +9,7 @@ export interface Levels {
 
 /** A declaration is the rule by which the levels become one value. */
 export interface Declaration<T> {
-  setBy: 'user' | 'guarded' | 'anyone';
+  setBy: 'user' | 'guarded' | 'asked' | 'anyone';
   resolve(levels: Levels): T;
 }
 
@@ -47,7 +47,7 @@ const narrowingList: Declaration<{ user: string[]; workspace?: string[] }> = {
 
 /** The two stay apart, since the user is asked before the workspace's is run. */
 const askedCommand: Declaration<{ user: string; workspace?: string }> = {
-  setBy: 'guarded',
+  setBy: 'asked',
   resolve: ({ user, workspace }) => ({
     user: asString(user)?.trim() ?? '',
     workspace: asString(workspace)?.trim(),
