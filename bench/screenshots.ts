@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { artifacts, root, runCommand } from '../scripts/places';
 import { waitFor } from '../scripts/wait';
 import { startEditor } from '../test/support/start-editor';
+import { drawReview } from './review-picture';
 
 /** Claude Code lists only the tools that are always loaded, so the others are called by their full names. */
 const plugin = 'mcp__plugin_termspan_termspan__';
@@ -18,7 +19,8 @@ runCommand(async () => {
     'termspan.alerts': ['needs_you'],
     'workbench.editor.enablePreview': false,
   };
-  const { window, model, close } = await startEditor({ settings });
+  const running = await startEditor({ settings });
+  const { window, model, close } = running;
   const { page } = window;
   const drag = async (x, y, toX, toY) => {
     await page.mouse.move(x, y);
@@ -76,6 +78,7 @@ runCommand(async () => {
       await page.screenshot({ path, animations: 'disabled' });
       console.log(path);
     }
+    await drawReview(running);
   } finally {
     await close();
   }

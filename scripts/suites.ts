@@ -41,6 +41,8 @@ const onWindows = [
   'bridge/turns',
   'cli/daemon',
   'cli/hook',
+  'review/comments',
+  'review/text',
   'system/desktop',
   'system/tty',
   'system/files',

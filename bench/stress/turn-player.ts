@@ -12,7 +12,7 @@ import { agentIn, bytesIn, contentsOf, turnsIn, write } from '../../test/support
 
 const turnCount = 500;
 /** The real limit would take hours to reach. */
-const limits = { ...storeLimits, bytes: 24 * 2 ** 20 };
+const limits = { ...storeLimits, bytes: 12 * 2 ** 20 };
 const [root, role] = process.argv.slice(2);
 const [top, folder, filler] = ['top', 'store', 'filler'].map((name) => join(root, name));
 

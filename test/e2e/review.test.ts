@@ -18,6 +18,7 @@ import {
   unfold,
 } from '../support/reviewing';
 import { afterTest, scratchFolder, waitFor } from '../support/scratch';
+import { Window } from '../support/window';
 
 /** Claude Code offers the model these only after a search. */
 const tool = (name) => `mcp__plugin_termspan_termspan__${name}`;
@@ -100,6 +101,7 @@ describe("reviewing real agents' changes in the user's own checkout", () => {
       ],
     );
     await comment('login.test.js', 'test', fix.prompt);
+    await diffOf('login.test.js').locator('.editor.modified .view-line').getByText('test').first().dblclick();
     await window.page.locator('.part.editor .title').getByRole('button', { name: 'Send Comments' }).click();
     assert.match(
       (await fix.request(0)).conversation,
@@ -111,6 +113,7 @@ describe("reviewing real agents' changes in the user's own checkout", () => {
       review,
       /"id":"c1","path":"src\/login.js","line":4,"end_line":4,"author":"user","text":"This can be null.","resolved":false/,
     );
+    assert.match(review, /"selection":\{"path":"src\/login.test.js","line":1,.*?"text":"test"/);
     assert.doesNotMatch(review, /"path":"notes\.txt/);
     await back(terminal);
     await allow('claude');
@@ -122,6 +125,8 @@ describe("reviewing real agents' changes in the user's own checkout", () => {
       .getByText(/login\.js.may.be.someone.else/)
       .waitFor();
     await thread('Note `issue` here.').waitFor();
+    // The editor folds a resolved thread.
+    await diffOf('login.js').locator('.comment-range-glyph.comment-thread').click();
     await thread('Guarded [now](command:x).')
       .getByText(/Outdated · Resolved/)
       .waitFor();
@@ -278,6 +283,32 @@ describe("reviewing real agents' changes in the user's own checkout", () => {
     await shot('review-note');
     await window.answerToast('wants to show changes in project', 'Open');
     await inFront(/Its Changes/);
+  });
+
+  it("shows, comments on and undoes another window's agent, and knows of that window's unsaved edits", async () => {
+    await start('claude');
+    await edits('claude', 'echo one >> notes.txt; echo two >> gone.txt');
+    await line('2 files');
+    await window.edit(at('gone.txt'));
+    await window.page.keyboard.type('unsaved ');
+    afterTest(() => window.command('workbench.action.revertAndCloseActiveEditor'));
+    const other = await Window.open(shared.editor, 'repository');
+    shared.window = other;
+    afterTest(() => ((shared.window = window), other.page.close()));
+    await other.command('termspan.agents.focus');
+    await (await line('2 files')).click();
+    await comment('gone.txt', 'two', 'From afar');
+    await thread('From afar').getByRole('button', { name: 'Edit Comment' }).click();
+    await other.page.locator('.review-comment .monaco-editor.focused').waitFor();
+    await other.page.keyboard.type(', edited');
+    await other.page.locator('.review-comment').getByRole('button', { name: 'Save' }).click();
+    await window.row('1 comment').locator('.monaco-tl-twistie').click();
+    await window.row(/gone\.txt:2.*From afar, edited/).waitFor();
+    await pressOn('2 files', 'Undo Turn');
+    await other.dialog().getByText('gone.txt: it has unsaved edits').waitFor();
+    await other.press('Undo');
+    await window.row(/2 files.*undone/).waitFor();
+    assert.deepEqual([read('notes.txt'), read('gone.txt')], ['notes\n', 'gone\ntwo\n']);
   });
 
   it('says that there are no checkpoints outside a repository, and takes none while they are off', async () => {

@@ -65,7 +65,7 @@ describe('worktrees, from a task to a merge', () => {
     const branch = `try-${played.word}`;
     await finish('Keep');
     await (await window.activeTerminal()).with((terminal) => terminal.dispose());
-    await (await line(branch)).click();
+    await (await line(new RegExp(`^${branch}`))).click();
     await inFront(/Against main/);
     await diffOf('draft.txt').waitFor();
     await window.reload();

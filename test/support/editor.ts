@@ -8,7 +8,8 @@ export const shared = {};
 let starting;
 let closeShared;
 
-after(() => closeShared?.());
+// The screenshots use this file too, with no test runner.
+globalThis.after?.(() => closeShared?.());
 
 /** Gives the suite's tests `shared`, with the window as new before each. */
 export function usesEditor() {

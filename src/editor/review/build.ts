@@ -51,9 +51,8 @@ export function buildReview(needs: ReviewNeeds): BuiltReview {
   );
   const turns = new Turns(git, store, new Saves(folder));
   const comments = new Comments(store);
-  const follower = own(
-    new Follower({ ...needs, turns, comments, isOn: () => setting('termspan.checkpoints') }),
-  );
+  let isOn = setting('termspan.checkpoints');
+  const follower = own(new Follower({ ...needs, turns, comments, isOn: () => isOn }));
   const records = new WorktreeRecords(root, git);
   const sides = new Sides(turns);
   const view = own(new ChangesView(sides, needs.memory));
@@ -66,6 +65,7 @@ export function buildReview(needs: ReviewNeeds): BuiltReview {
   own(follower.onDidChange(inbox.refresh));
   own(
     onDidChangeSettings('termspan', () => {
+      isOn = setting('termspan.checkpoints');
       follower.look();
       inbox.refresh();
     }),

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { tabText } from '../../base/editor-text';
 import { Emitter } from '../../base/events';
+import { wrapped } from '../../base/prose';
 import { plainLine, shorten } from '../../base/text';
 import { remarksOn } from '../../review/change-text';
 import type { Change } from '../../review/changes';
@@ -26,6 +27,8 @@ interface Shown extends Subject {
 export const changesScheme = 'termspan-changes';
 const memoryKey = 'shownChanges.v1';
 const maxFiles = 1_000;
+/** This fits one side of a diff in a small window. */
+const remarkChars = 44;
 const maxRemembered = 20;
 
 const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
@@ -81,7 +84,9 @@ export class ChangesView implements vscode.Disposable {
       this.sides.pairsOf(journal, { ...set, changes: set.changes.slice(0, maxFiles) }),
       stale.length > 0 && vscode.window.tabGroups.close(stale, true),
     ]);
-    const remarks = remarksOn(set, maxFiles);
+    const remarks = remarksOn(set, maxFiles).replace(/.+/g, (line) =>
+      wrapped(line, remarkChars, 9).join('\n  '),
+    );
     const about = remarks ? [{ modifiedUri: textUri(join(set.top, 'About These Changes'), remarks) }] : [];
     const title = this.remember(subject, set.top, what);
     // The public vscode.changes gives its tab no address, which the buttons above it need.
