@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { contextOutput } from '../../src/agents/hooks';
 import { trimmed } from '../../src/cli/hook-input';
 import { MissedHooks, missedHooksFile } from '../../src/roster/missed-hooks';
 import { limits } from '../../src/wire/limits';
@@ -14,10 +15,10 @@ describe('a hook', () => {
 
   it("waits past its usual time for a prompt's checkpoint, and prints what the model is to be told", async () => {
     const folder = scratchFolder();
-    const output = { hookSpecificOutput: { additionalContext: 'Undone' } };
-    const hook = async ({ at }) => (
+    const output = { hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: 'Undone' } };
+    const hook = async ({ at, event }) => (
       await waitFor('the usual time', () => Date.now() > at + limits.hookMs),
-      { output }
+      { output: contextOutput(event, 'Undone') }
     );
     await fakeWindow(folder, { host: { controls: { hook } } });
     const run = (hook_event_name) =>

@@ -289,6 +289,7 @@ describe("reviewing real agents' changes in the user's own checkout", () => {
     await start('claude');
     await edits('claude', 'echo one >> notes.txt; echo two >> gone.txt');
     await line('2 files');
+    await window.set('files.autoSave', 'off');
     await window.edit(at('gone.txt'));
     await window.page.keyboard.type('unsaved ');
     afterTest(() => window.command('workbench.action.revertAndCloseActiveEditor'));

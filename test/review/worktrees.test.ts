@@ -152,6 +152,27 @@ describe('making a worktree', () => {
     assert.deepEqual(fs.readdirSync(`${top}.worktrees`), ['slow', 'users']);
   });
 
+  it('copies nothing over a file that the branch has committed', async () => {
+    const { top, make } = made({ config: 'committed' });
+    git(top, 'branch', 'old');
+    git(top, 'rm', '-q', 'config');
+    commit(top, { '.gitignore': 'config', '.worktreeinclude': 'config' });
+    write(top, { config: 'local' });
+    assert.equal(read((await make('old')).cwd, 'config'), 'committed');
+  });
+
+  it("fetches a submodule's commit from its remote where the checkout's copy lacks it", async () => {
+    const { root, top, make } = made();
+    const lib = repository(join(root, 'lib'), { l: 'old' });
+    addSubmodule(top, lib, 'lib');
+    commit(lib, { l: 'new' });
+    git(top, 'update-index', '--cacheinfo', `160000,${git(lib, 'rev-parse', 'HEAD')},lib`);
+    git(top, 'commit', '-qm', 'newer');
+    fs.appendFileSync(join(root, 'home/.gitconfig'), '[protocol "file"]\nallow = always\n');
+    const { cwd, notes } = await make('x');
+    assert.deepEqual([read(cwd, 'lib/l'), notes], ['new', []]);
+  });
+
   it('copies no secret to a branch that would commit it', async () => {
     const { top, make } = made();
     git(top, 'branch', 'old');
@@ -191,8 +212,8 @@ describe('making a worktree', () => {
 
   it('says once for a repository what it lacks', async () => {
     const { top, make } = made({ '.gitignore': '.env\n' });
-    write(top, { '.env': '' });
-    assert.match((await make('one')).notes.join(), /lacks what git ignores: \.env\. Name files/);
+    write(top, { '.env': '', 'app/.env': '', '.DS_Store': '' });
+    assert.match((await make('one')).notes.join(), /lacks what git ignores: \.env, app\/\.env\. Name files/);
     assert.deepEqual((await make('two')).notes, []);
   });
 
@@ -337,6 +358,8 @@ describe('finishing a worktree', () => {
     commit(join(cwd, 'lib'), {});
     assert.deepEqual([...found, (await standing(cwd)).repositories], [[], ['lib'], ['lib']]);
     assert.match(await obstacleTo(parts.git, await standing(cwd)), /work in lib/);
+    git(join(top, 'lib'), 'fetch', join(cwd, 'lib'), 'HEAD:refs/heads/saved');
+    assert.deepEqual((await standing(cwd)).repositories, []);
   });
 
   it('says where a merge waits that a hook has refused', async () => {
