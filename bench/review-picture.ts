@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { root } from '../scripts/places';
 import { manners } from '../test/support/agents';
 import { shared } from '../test/support/editor';
-import { repository } from '../test/support/git';
+
 import { allow, comment, unfold } from '../test/support/reviewing';
 
 /** A real Claude Code's turn, with a comment on it. */
@@ -10,7 +10,7 @@ export async function drawReview(running) {
   const { window, model } = Object.assign(shared, running);
   const check = "export const isLocal = (url) => url.startsWith('/');\n";
   await window.reset();
-  repository(window.folder, { 'README.md': '# Shop\n' });
+
   const prompt = 'check the redirect target';
   model.scripts.set(prompt, [
     ['set_session_title', { title: 'Fix login redirect' }],

@@ -2,6 +2,7 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts, root, runCommand } from '../scripts/places';
 import { waitFor } from '../scripts/wait';
+import { repository } from '../test/support/git';
 import { startEditor } from '../test/support/start-editor';
 import { drawReview } from './review-picture';
 
@@ -31,6 +32,7 @@ runCommand(async () => {
   try {
     for (const name of ['login.js', 'chart.svg'])
       copyFileSync(join(root, 'scripts/demo/project', name), join(window.folder, name));
+    repository(window.folder, { 'README.md': '# Shop\n' });
     await window.offer('Set up Termspan');
     await window.reset();
     await window.showAgents();
