@@ -299,6 +299,7 @@ describe("reviewing real agents' changes in the user's own checkout", () => {
     await other.command('termspan.agents.focus');
     await (await line('2 files')).click();
     await comment('gone.txt', 'two', 'From afar');
+    await thread('From afar').getByText('From afar').hover();
     await thread('From afar').getByRole('button', { name: 'Edit Comment' }).click();
     await other.page.locator('.review-comment .monaco-editor.focused').waitFor();
     await other.page.keyboard.type(', edited');
