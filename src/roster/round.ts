@@ -14,6 +14,9 @@ export interface Round {
 /** A user who has stayed with an agent for this long has begun something new. */
 export const roundMs = 5 * 60_000;
 
+/** Just after a jump no terminal has the keyboard, so a quick second press seems to come from the editor. */
+const focusMs = 500;
+
 /** The agent to go to from `here`, and where the round that this belongs to began. */
 export function nextJump(
   cards: Card[],
@@ -21,7 +24,9 @@ export function nextJump(
   round: Round | undefined,
   now: number,
 ): { card: Card; origin: Spot } | undefined {
-  const goesOn = round && round.standing.terminal === here.terminal && now - round.at < roundMs;
+  const isArriving = round && here.terminal === undefined && now - round.at < focusMs;
+  const goesOn =
+    round && (isArriving || round.standing.terminal === here.terminal) && now - round.at < roundMs;
   const queue = inOrderOfNeed(cards);
   const from = goesOn ? round.last : here.key;
   const card = queue[(queue.findIndex(({ key }) => key === from) + 1) % queue.length];

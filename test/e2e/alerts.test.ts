@@ -93,7 +93,7 @@ describe('alerts, the key and Send to Agent', () => {
       await window.row(`(tab ${at})`).waitFor();
       await window.toast(`(tab ${at}): Built`).waitFor();
     }
-    await window.command('notifications.clearAll');
+    await window.run((api) => api.commands.executeCommand('notifications.clearAll'));
     await mine.show();
     for (const { terminal } of callers) {
       await press(keys.next);

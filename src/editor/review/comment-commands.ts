@@ -1,7 +1,6 @@
 import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors';
-import { isObject } from '../../base/json';
 import { counted } from '../../base/prose';
 import { messageFor } from '../../review/comment-message';
 import { isUnsent, type Spot } from '../../review/comments';
@@ -126,10 +125,7 @@ async function sendComments(parts: ReviewParts, card: Card, id: string): Promise
 
 async function receiverFor({ inbox, threads, view }: ReviewParts, from: unknown): Promise<Card | undefined> {
   if (isRow(from)) return inbox.card(from.key);
-  const widget = isObject(from) && 'comments' in from ? (from as unknown as vscode.CommentThread) : undefined;
-  const journal = widget
-    ? threads.threadOf(widget)?.journal
-    : from instanceof vscode.Uri && view.inFront(from)?.journal;
+  const journal = (from instanceof vscode.Uri ? view.inFront(from) : threads.threadOf(from))?.journal;
   const unsent = inbox.cards().filter((card) => can.comment(card) && card.changes?.unsent);
   if (!journal)
     return chooseAgent(

@@ -87,7 +87,7 @@ export class Threads implements vscode.Disposable {
     return [stored ?? [], views].flat().find(({ journal }) => this.cardOf(journal));
   }
 
-  threadOf(widget: vscode.CommentThread): Pick<Drawn, 'journal' | 'id'> | undefined {
+  threadOf(widget: unknown): Pick<Drawn, 'journal' | 'id'> | undefined {
     return [...this.drawn.values()].find((one) => one.widget === widget);
   }
 
