@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { buildSync } from 'esbuild';
 import { waitFor } from '../scripts/wait';
 import { git, gitEnvironment, repository } from '../test/support/git';
 import { bytesIn, write } from '../test/support/review';
+import { bundle } from './bundle';
 import { watchLoop } from './host-probes';
 import { race, report } from './measure';
 import { standInAgent } from './stand-in';
@@ -22,7 +22,7 @@ const filesOf = (count, step, mark) =>
 /** The product's own code, bundled, runs in the extension host, and so does the baseline. */
 async function benchCheckpoints({ editor, window }) {
   const { root } = editor.profile;
-  const [top, store, bundle] = ['large', 'store', 'review.js'].map((name) => join(root, name));
+  const [top, store, program] = ['large', 'store', 'review.js'].map((name) => join(root, name));
   write(top, filesOf(50_000, 1, 'First'));
   // Git reads every file that is as new as its index.
   await delay(2_000);
@@ -32,12 +32,7 @@ async function benchCheckpoints({ editor, window }) {
     '-c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm first',
   ])
     execFileSync('git', args.split(' '), { cwd: top, env: gitEnvironment });
-  buildSync({
-    entryPoints: [join(__dirname, '../test/support/review.ts')],
-    outfile: bundle,
-    bundle: true,
-    platform: 'node',
-  });
+  bundle(join(__dirname, '../test/support/review.ts'), program);
   await window.run(
     async function (_api, path, folder, cwd, env) {
       const { agentIn, turnsIn } = this.require(path);
@@ -50,7 +45,7 @@ async function benchCheckpoints({ editor, window }) {
         status: () => run('git', ['--no-optional-locks', 'status'], { cwd, env }),
       };
     },
-    ...[bundle, store, top, gitEnvironment],
+    ...[program, store, top, gitEnvironment],
   );
   const timed = (step) =>
     window.run(async function (_api, name) {

@@ -3,8 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { buildSync } from 'esbuild';
 import { afterTest, scratchFolder } from '../../test/support/scratch';
+import { bundle } from '../bundle';
 import { storedFiles } from './stored-files';
 
 const writers = 8;
@@ -15,12 +15,7 @@ const killedAfter = 70;
 /** A write that another had overwritten would show as a count that does not rise by one. */
 export async function stores() {
   const program = join(scratchFolder(), 'writer.js');
-  buildSync({
-    entryPoints: [join(__dirname, 'writer.ts')],
-    outfile: program,
-    bundle: true,
-    platform: 'node',
-  });
+  bundle(join(__dirname, 'writer.ts'), program);
   const began = Date.now();
   let kills = 0;
   for (const [name, open] of Object.entries(storedFiles)) {

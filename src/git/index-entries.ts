@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setRecent } from '../base/recent';
 import { timeSlices } from '../base/slices';
 import { GitError } from './errors';
 import type { Git, Invocation } from './git';
@@ -34,9 +35,7 @@ export class Indexes {
     const facts = await parse(
       await this.git.readWith(top, how, 'ls-files', '-z', '-v', '--stage', '--debug'),
     );
-    this.known.delete(top);
-    this.known.set(top, { stamp, facts });
-    for (const old of [...this.known.keys()].slice(0, -maxRemembered)) this.known.delete(old);
+    setRecent(this.known, top, { stamp, facts }, maxRemembered);
     return facts;
   }
 }

@@ -1,5 +1,5 @@
 import { lstat, realpath } from 'node:fs/promises';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { exists, readBytes } from '../system/files';
 
 // What can be told of a repository from its files, with no git started.
@@ -17,6 +17,11 @@ async function findUp(folder: string, holds: (at: string) => Promise<unknown>): 
 /** The top of the work tree that holds this folder. */
 export function findTop(folder: string): Promise<string | undefined> {
   return findUp(folder, (at) => lstat(join(at, '.git')).catch(() => undefined));
+}
+
+/** A path as git spells it: from the top, with forward slashes. */
+export function gitPath(top: string, path: string): string {
+  return relative(top, path).replaceAll(sep, '/');
 }
 
 /** Where a work tree keeps its HEAD. In a linked worktree, .git is a file that names that folder. */

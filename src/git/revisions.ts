@@ -1,7 +1,8 @@
 import { realpath } from 'node:fs/promises';
-import { dirname, relative, sep } from 'node:path';
+import { dirname } from 'node:path';
 import { GitError, isGitFailure } from './errors';
 import { type Git, maxOutputMiB } from './git';
+import { gitPath } from './layout';
 
 /** A file's content in one commit. */
 export interface Blob {
@@ -31,7 +32,7 @@ export async function commitOf(git: Git, file: string, revision: string): Promis
 export async function findBlob(git: Git, file: string, commit: string): Promise<Blob> {
   const real = await realpath(file);
   const top = await git.topOf(dirname(real));
-  const name = relative(top, real).replaceAll(sep, '/');
+  const name = gitPath(top, real);
   const entry = await git.read(top, 'ls-tree', '--long', '-z', commit, '--', name).catch((error: unknown) => {
     throw isGitFailure(error, 'failed') ? missing(file) : error;
   });

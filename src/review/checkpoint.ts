@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { setRecent } from '../base/recent';
 import type { Git } from '../git/git';
 import { Indexes } from '../git/index-entries';
 import { type Head, readStatus } from '../git/status';
@@ -142,9 +143,7 @@ export class Checkpoints {
     await pMap(paths, keep, { concurrency: 8, stopOnError: false }).catch((error: AggregateError) => {
       throw error.errors[0];
     });
-    this.seen.delete(top);
-    this.seen.set(top, seen);
-    for (const old of [...this.seen.keys()].slice(0, -maxRemembered)) this.seen.delete(old);
+    setRecent(this.seen, top, seen, maxRemembered);
     return { files, skipped };
   }
 }

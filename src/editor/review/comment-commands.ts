@@ -1,12 +1,13 @@
-import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors';
 import { counted } from '../../base/prose';
+import { gitPath } from '../../git/layout';
 import { messageFor } from '../../review/comment-message';
 import { isUnsent, type Spot } from '../../review/comments';
 import { newsOf } from '../../review/undo';
 import { can, type Card } from '../../roster/card';
 import { quoted } from '../../tools/confirm/legible';
+import { maxMessageChars } from '../../tools/window/replies';
 import { chooseAgent } from '../agents/choose-agent';
 import { offerCopy } from '../agents/sender';
 import { isRow } from '../agents/entries';
@@ -15,8 +16,6 @@ import type { Commands, ReviewParts } from './parts';
 import { storedSideOf } from './sides';
 import type { DrawnComment } from './threads';
 
-/** What an agent's input takes. */
-const maxChars = 100_000;
 const maxNewsChars = 9_000;
 
 /** The buttons of a comment thread, and Send Comments. */
@@ -80,7 +79,7 @@ async function spotOf({ uri, range }: vscode.CommentThread, top: string): Promis
   const first = range?.start.line ?? 0;
   const last = range?.end.line ?? 0;
   return {
-    path: stored?.path ?? relative(top, uri.fsPath).replaceAll(sep, '/'),
+    path: stored?.path ?? gitPath(top, uri.fsPath),
     line: first + 1,
     endLine: last + 1,
     quote: document
@@ -99,7 +98,7 @@ async function sendComments(parts: ReviewParts, card: Card, id: string): Promise
   const { text, sent } = messageFor(all, {
     top: journal.top,
     cwd: card.cwd,
-    maxChars: maxChars - maxNewsChars - 2,
+    maxChars: maxMessageChars - maxNewsChars - 2,
     again,
   });
   if (sent.length === 0)

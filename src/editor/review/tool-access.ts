@@ -1,6 +1,7 @@
 import { realpath } from 'node:fs/promises';
-import { join, relative, sep } from 'node:path';
+import { join, relative } from 'node:path';
 import * as vscode from 'vscode';
+import { gitPath } from '../../git/layout';
 import { commitNamed } from '../../git/trees';
 import { againstCommit, sinceStart } from '../../review/scopes';
 import { isUnder } from '../../system/paths';
@@ -46,7 +47,7 @@ export function toolAccess({ roster, follower, turns, comments, git, disclosure 
         const real = await realpath(path);
         if (!isUnder(real, top))
           throw new Error(`${path} is outside your work tree, ${top}. Nothing was added.`);
-        return relative(top, real).replaceAll(sep, '/');
+        return gitPath(top, real);
       };
       const located = await Promise.all(
         notes.map(async (note) => ({ ...note, path: note.path && (await fromTop(note.path)) })),

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { gitPath } from '../../git/layout';
 import { JsonFile } from '../../system/json-file';
 import { isUnder } from '../../system/paths';
 
@@ -43,9 +44,7 @@ export class Saves {
     const { saves } = await this.file.read();
     const later = saves.filter(([, savedAt]) => savedAt >= at);
     if (later.length === maxSaves) return () => true;
-    const names = later.flatMap(([path]) =>
-      isUnder(path, top) ? relative(top, path).replaceAll(sep, '/').normalize() : [],
-    );
+    const names = later.flatMap(([path]) => (isUnder(path, top) ? gitPath(top, path).normalize() : []));
     return (path) => names.some((name) => `${path.normalize()}/`.startsWith(`${name}/`));
   }
 }
