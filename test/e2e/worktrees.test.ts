@@ -2,7 +2,14 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { manners } from '../support/agents';
-import { acceptSetUp, script, shared, showSequences, usesOwnEditor } from '../support/editor';
+import {
+  acceptSetUp,
+  script,
+  shared,
+  showSequences,
+  trustCodexHooks,
+  usesOwnEditor,
+} from '../support/editor';
 import { git, repository } from '../support/git';
 import { write } from '../support/review';
 import { allow, comment, diffOf, inFront, line, pressOn, shot, thread } from '../support/reviewing';
@@ -88,7 +95,7 @@ describe('worktrees, from a task to a merge', () => {
     await window.dialog().getByText('mkdir node_modules').waitFor();
     assert.equal(existsSync(treeOf('fix-a')), false);
     await window.press('Allow');
-    await window.shows(/Claude Code/);
+    await window.rowIn('needs you', 'First.*').waitFor();
     await window.maximisePanel();
     await allow('claude');
     assert.match((await first.request(1)).conversation, /KEY=1\\ninstalled\\nlibrary/);
@@ -96,9 +103,7 @@ describe('worktrees, from a task to a merge', () => {
     git(window.folder, 'branch', 'fix-a');
     const second = script(manners.codex.shell('echo codx > app.txt'));
     await begin('codex', `Second ${second.word}`, 'fix-a');
-    await window.shows(/Trust all and continue/);
-    await window.page.keyboard.press('ArrowDown', { delay: 300 });
-    await window.page.keyboard.press('Enter');
+    await trustCodexHooks();
     await allow('codex');
     await window.rowIn('finished', 'Second.*').waitFor();
     const codex = await window.activeTerminal();
