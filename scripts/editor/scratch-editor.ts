@@ -22,6 +22,8 @@ export interface EditorOptions extends ProfileOptions {
 const startMs = 120_000;
 const viewport = { width: 1280, height: 800 };
 
+const isWorkspaceFile = (path?: string): boolean => path?.endsWith('.code-workspace') === true;
+
 /** Desktop VS Code or code-server, with a packaged Termspan, on a scratch profile. */
 export class ScratchEditor {
   readonly profile: Profile;
@@ -80,7 +82,7 @@ export class ScratchEditor {
         startMs,
       );
     }
-    const kind = folder?.endsWith('.code-workspace') ? 'workspace' : 'folder';
+    const kind = isWorkspaceFile(folder) ? 'workspace' : 'folder';
     return `${this.origin}/?${folder ? `${kind}=${encodeURIComponent(folder)}` : 'ew=true'}`;
   }
 
@@ -108,8 +110,20 @@ export class ScratchEditor {
     const { password } = this.options;
     if (password) await context.request.post(`${this.origin}/login`, { form: { password } });
     const page = await context.newPage();
+    const known = this.hosts.drivers.length;
     await page.goto(url);
+    if (isWorkspaceFile(folder)) await this.reloadIfEmpty(page, known);
     return page;
+  }
+
+  /**
+   * code-server 4.139 starts from a cached copy of a workspace file, and reads the file meanwhile. The first time
+   * there is no copy, and a read that ends too early leaves the window with no folders. A reload finds the copy.
+   */
+  private async reloadIfEmpty(page: Page, knownDrivers: number): Promise<void> {
+    const announced = (): Driver | undefined => this.hosts.drivers.slice(knownDrivers).find(({ pid }) => pid);
+    const { folder } = await waitFor('the window of the workspace', announced, startMs);
+    if (!folder) await page.reload();
   }
 
   /** The extension host of the window on the folder of this name, once Termspan is at work in it. */
