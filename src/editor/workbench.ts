@@ -250,7 +250,7 @@ export function buildWorkbench(
     registerProfiles(starter),
     offerToChat(home),
     roster.onDidChange((terminal) => titles.refresh(terminal)),
-    commands.onDidChange(({ id }) => roster.in(id).length > 0 && titles.refresh(id)),
+    commands.onDidChange((tracked) => titles.commandChanged(tracked)),
     commands.onDidAskPassword(({ tracked: { id }, command }) =>
       editor
         .notify({ id, terminal: id, name: 'A command' }, passwordCall(command), 'warning')

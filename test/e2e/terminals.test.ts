@@ -128,6 +128,14 @@ describe('terminal tools', () => {
     await window.page.screenshot({ path: join(artifacts, 'run-in-terminal.png') });
   });
 
+  it("keeps the command's name on its tab when a shell comes back to the foreground", async () => {
+    await showSequences();
+    // The editor drops a title when it sees that change, which it looks for five times a second.
+    const { terminal } = await run("bash --norc -ic 'sleep 1; read -t 1; echo back; read'", { timeout: 0.1 });
+    await agent.call('wait_for_terminal', { terminal, text: 'back' });
+    await shared.window.terminalOf(terminal).named(/^Run: bash --norc/);
+  });
+
   it('says that ssh-keygen waits for a passphrase, calls the user, and goes on once they have typed it', async () => {
     const { window } = shared;
     await showSequences();

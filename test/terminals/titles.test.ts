@@ -4,15 +4,17 @@ import { Titles } from '../../src/terminals/titles/titles';
 import { fakeTerminals } from '../support/fake-terminals';
 
 describe("a window's titles", () => {
-  let editor, titles, sequences, settings, wanted, failures;
+  let editor, titles, sequences, settings, wanted, failures, writes;
   beforeEach(async () => {
     editor = fakeTerminals();
     settings = { template: '${process}', allows: true, shows: true, failedWith: undefined };
     wanted = new Map();
     failures = 0;
+    writes = [];
     const writer = {
       isAvailable: async () => true,
       async write({ terminal, program }, written) {
+        writes.push(written);
         if (settings.shows) terminal.name = written.at(-1).trim() || program;
         return true;
       },
@@ -62,6 +64,51 @@ describe("a window's titles", () => {
     wanted.clear();
     await titles.refresh(terminal.tracked.id);
     assert.equal(terminal.name, 'Run: make');
+  });
+
+  describe("of agents' commands", () => {
+    const running = async (name) => {
+      const terminal = Object.assign(await editor.open(), { commandTitle: 'Run: make', name });
+      titles.commandChanged(terminal.tracked);
+      return terminal;
+    };
+
+    it('come back each time that the editor drops them, and go when the command has ended', async () => {
+      const terminal = await running('Run: make');
+      await editor.pass(2_000);
+      assert.deepEqual(writes, []);
+      for (let drops = 0; drops < 5; drops++) {
+        terminal.name = 'bash';
+        await editor.pass(1_100);
+        assert.equal(terminal.name, 'Run: make');
+      }
+      assert.deepEqual(writes, Array(5).fill(['Claude Code', 'Run: make']));
+      terminal.commandTitle = undefined;
+      await editor.pass(1_100);
+      assert.deepEqual([terminal.name, writes.length], ['bash', 6]);
+    });
+
+    it("replace neither the command's own title nor an agent's", async () => {
+      const [own, agents] = [await running('Its own'), await running('Run: make')];
+      await title(agents, 'Task');
+      agents.name = 'bash';
+      await editor.pass(2_000);
+      own.commandTitle = agents.commandTitle = undefined;
+      await editor.pass(2_000);
+      assert.deepEqual([own.name, agents.name], ['Its own', '◐ Task']);
+      assert.deepEqual(new Set(writes.map((written) => written.at(-1))), new Set(['◐ Task']));
+    });
+
+    it('are tried three times on a tab that ignores them, and never where the settings rule them out', async () => {
+      settings.shows = false;
+      await running('bash');
+      await editor.pass(10_000);
+      assert.equal(writes.length, 3);
+      withoutSequences();
+      await running('bash');
+      await editor.pass(10_000);
+      assert.equal(writes.length, 3);
+    });
   });
 
   it('wait for a visit where sequences do not show, and appear once the setting lets them', async () => {

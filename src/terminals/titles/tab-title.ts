@@ -63,7 +63,7 @@ type Outcome = 'echo' | 'overwritten' | 'noEcho' | 'notWritten';
  */
 export const primer = 'Claude Code';
 /** The editor ignores an empty title, but trims a blank one to nothing and shows the process instead. */
-const blank = ' ';
+export const blank = ' ';
 
 /** A busy editor can be slow to echo a title, and a pin cannot be taken back. */
 const echoMs = 1_200;

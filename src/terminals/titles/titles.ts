@@ -9,6 +9,7 @@ import { idleProgram } from '../../system/title-writer';
 import type { Terminals, Tracked } from '../terminals';
 import { ActiveTerminalTracker } from './active-terminal';
 import { chooseTitle, type Occupant } from './choose-title';
+import { CommandTitles } from './command-titles';
 import { Pins } from './pins';
 import type { Sequences } from './sequences';
 import { type DesiredTitle, type TabHost, type TabState, TabTitle } from './tab-title';
@@ -19,6 +20,7 @@ const startMs = 5_000;
 /** Keeps each terminal's tab in step with the agents in it. It never switches tabs. */
 export class Titles implements Disposable {
   private readonly pins: Pins;
+  private readonly commandTitles: CommandTitles;
   private readonly tabs = new Map<Tracked, TabTitle>();
   private readonly overwritten = new Emitter<{ tracked: Tracked; title: string }>();
   private readonly failed = new Emitter();
@@ -43,9 +45,17 @@ export class Titles implements Disposable {
     const { terminals, sequences } = parts;
     const tracker = new ActiveTerminalTracker(terminals);
     this.pins = new Pins(terminals, tracker);
+    this.commandTitles = new CommandTitles({
+      terminals,
+      titleOf: (tracked) => parts.commandTitle(tracked),
+      isTaken: (tracked) => this.desiredFor(tracked) !== undefined,
+      hasOrdinaryName: (tracked) => this.hasOrdinaryName(tracked),
+      write: (tracked, titles) => this.write(tracked, titles),
+    });
     this.startedAt = terminals.clock.now();
     this.subscriptions = [
       tracker,
+      this.commandTitles,
       tracker.onDidSettle(() => this.onSettled()),
       terminals.onDidRemove((tracked) => this.tabs.delete(tracked)),
       sequences.onDidChange(() => {
@@ -105,6 +115,12 @@ export class Titles implements Disposable {
     return tab;
   }
 
+  /** Is told that an agent's command has begun or ended in a terminal. */
+  commandChanged(tracked: Tracked): void {
+    if (this.parts.sequences.reachTabs()) this.commandTitles.watch(tracked);
+    if (this.parts.occupants(tracked.id).length > 0) void this.refresh(tracked.id);
+  }
+
   private async retry(tab: TabTitle): Promise<void> {
     await tab.retry();
     if (tab.state.is === 'noEcho') this.failed.fire();
@@ -128,8 +144,7 @@ export class Titles implements Disposable {
       expectsEcho: () => sequences.reachTabs() && !terminal.creationOptions.name,
       hasOrdinaryName: () => this.hasOrdinaryName(tracked),
       commandTitle: () => this.parts.commandTitle(tracked),
-      // A closed terminal's tty may be another's by now.
-      write: async (titles) => !terminal.exitStatus && sequences.writer.write(tracked, titles),
+      write: (titles) => this.write(tracked, titles),
       roundTrip: async () => terminals.host.roundTrip(),
       pin: (name) => this.pins.pin(terminal, name),
       reportOverwrite: (title) => this.overwritten.fire({ tracked, title }),
@@ -138,6 +153,11 @@ export class Titles implements Disposable {
         void this.hasOrdinaryName(tracked).then((ordinary) => ordinary && sequences.ignored());
       },
     };
+  }
+
+  private async write(tracked: Tracked, titles: string[]): Promise<boolean> {
+    // A closed terminal's tty may be another's by now.
+    return !tracked.terminal.exitStatus && this.parts.sequences.writer.write(tracked, titles);
   }
 
   private desiredFor(tracked: Tracked): DesiredTitle | undefined {

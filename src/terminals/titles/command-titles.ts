@@ -1,0 +1,69 @@
+import type { Disposable } from '../../base/events';
+import type { Terminals, Tracked } from '../terminals';
+import { blank, primer } from './tab-title';
+
+const checkMs = 500;
+/** How often a title is written again without appearing, before the tab is left as it is. */
+const maxTries = 3;
+
+export interface CommandTitlesParts {
+  terminals: Terminals;
+  titleOf(tracked: Tracked): string | undefined;
+  /** An agent or a call names the tab, in place of the command. */
+  isTaken(tracked: Tracked): boolean;
+  hasOrdinaryName(tracked: Tracked): Promise<boolean>;
+  write(tracked: Tracked, titles: string[]): Promise<boolean>;
+}
+
+/**
+ * Puts a command's title back on a tab that has fallen back to its shell's name. The command's script prints the
+ * title, but the editor drops it when it next finds a shell in the foreground, which it looks for five times a
+ * second. A title that the command itself sets is left alone.
+ */
+export class CommandTitles implements Disposable {
+  private readonly watched = new Map<Tracked, { tries: number; hasWritten: boolean }>();
+  private timer?: Disposable;
+
+  constructor(private readonly parts: CommandTitlesParts) {}
+
+  /** Looks after this tab for as long as a command gives it a title. */
+  watch(tracked: Tracked): void {
+    this.watched.set(
+      tracked,
+      Object.assign(this.watched.get(tracked) ?? { hasWritten: false }, { tries: 0 }),
+    );
+    this.schedule();
+  }
+
+  dispose(): void {
+    this.watched.clear();
+    this.timer?.dispose();
+  }
+
+  private schedule(): void {
+    if (this.watched.size === 0) return;
+    this.timer ??= this.parts.terminals.pace.after(checkMs, () => {
+      void Promise.allSettled([...this.watched.keys()].map((tracked) => this.check(tracked))).then(() => {
+        this.timer = undefined;
+        this.schedule();
+      });
+    });
+  }
+
+  private async check(tracked: Tracked): Promise<void> {
+    const { parts } = this;
+    const tab = this.watched.get(tracked);
+    if (!tab || parts.terminals.of(tracked.terminal) !== tracked) return void this.watched.delete(tracked);
+    const title = parts.titleOf(tracked);
+    if (title === undefined) {
+      this.watched.delete(tracked);
+      // The script takes its title off, but ours may have been written just after that.
+      if (tab.hasWritten && !parts.isTaken(tracked)) await parts.write(tracked, [blank]);
+    } else if (tracked.terminal.name === title || parts.isTaken(tracked)) {
+      tab.tries = 0;
+    } else if (tab.tries++ < maxTries && (await parts.hasOrdinaryName(tracked)) && !parts.isTaken(tracked)) {
+      tab.hasWritten = true;
+      await parts.write(tracked, [primer, title]);
+    }
+  }
+}
