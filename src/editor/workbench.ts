@@ -140,6 +140,7 @@ export function buildWorkbench(
       log,
       occupants: (id) => occupantsOf(roster.in(id)),
       commandTitle: (tracked) => commands.titleOf(tracked),
+      isLeftToUser: (tracked) => commands.isLeftToUser(tracked),
     }),
   );
   const disclosure = own(new Disclosure(context.workspaceState, workspaceFolders));

@@ -35,6 +35,7 @@ describe("a window's titles", () => {
       log: { info() {} },
       occupants,
       commandTitle: ({ terminal }) => terminal.commandTitle,
+      isLeftToUser: ({ terminal }) => terminal.isLeftToUser === true,
     });
     titles.onDidFail(() => failures++);
   });
@@ -97,6 +98,27 @@ describe("a window's titles", () => {
       await editor.pass(2_000);
       assert.deepEqual([own.name, agents.name], ['Its own', '◐ Task']);
       assert.deepEqual(new Set(writes.map((written) => written.at(-1))), new Set(['◐ Task']));
+    });
+
+    it("give way to the next command's, and to a title that the user's program sets", async () => {
+      const terminal = await running('Its own');
+      await editor.pass(5_000);
+      terminal.name = 'bash';
+      await editor.pass(1_100);
+      assert.equal(terminal.name, 'Run: make');
+      terminal.commandTitle = 'Run: next';
+      await editor.pass(1_100);
+      assert.equal(terminal.name, 'Run: next');
+      Object.assign(terminal, { commandTitle: undefined, name: 'notes - VIM' });
+      await editor.pass(1_100);
+      assert.deepEqual([terminal.name, writes.length], ['notes - VIM', 2]);
+    });
+
+    it('stay away once the terminal is left to the user', async () => {
+      const terminal = await running('Run: make');
+      Object.assign(terminal, { isLeftToUser: true, name: 'bash' });
+      await editor.pass(5_000);
+      assert.deepEqual(writes, []);
     });
 
     it('are tried three times on a tab that ignores them, and never where the settings rule them out', async () => {

@@ -84,6 +84,12 @@ export class Commands implements Disposable {
     return isTitled ? commandTitle(current.command) : undefined;
   }
 
+  /** True of an agent's own terminal that the user has been in, between its commands. */
+  isLeftToUser(tracked: Tracked): boolean {
+    const isUsed = this.owners.of(tracked.terminal)?.isUsed === true;
+    return isUsed && !this.parts.recorder.of(tracked).current?.running;
+  }
+
   /** Where this agent's last command in a terminal ended, unless the user has taken the shell elsewhere since. */
   async folderIn(tracked: Tracked, owner: Owner, shellPid: number): Promise<string | undefined> {
     const held = this.held.get(tracked);

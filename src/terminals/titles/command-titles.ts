@@ -11,6 +11,7 @@ export interface CommandTitlesParts {
   titleOf(tracked: Tracked): string | undefined;
   /** An agent or a call names the tab, in place of the command. */
   isTaken(tracked: Tracked): boolean;
+  isLeftToUser(tracked: Tracked): boolean;
   hasOrdinaryName(tracked: Tracked): Promise<boolean>;
   write(tracked: Tracked, titles: string[]): Promise<boolean>;
 }
@@ -21,17 +22,14 @@ export interface CommandTitlesParts {
  * second. A title that the command itself sets is left alone.
  */
 export class CommandTitles implements Disposable {
-  private readonly watched = new Map<Tracked, { tries: number; hasWritten: boolean }>();
+  private readonly watched = new Map<Tracked, { tries: number; written?: string }>();
   private timer?: Disposable;
 
   constructor(private readonly parts: CommandTitlesParts) {}
 
   /** Looks after this tab for as long as a command gives it a title. */
   watch(tracked: Tracked): void {
-    this.watched.set(
-      tracked,
-      Object.assign(this.watched.get(tracked) ?? { hasWritten: false }, { tries: 0 }),
-    );
+    this.watched.set(tracked, Object.assign(this.watched.get(tracked) ?? {}, { tries: 0 }));
     this.schedule();
   }
 
@@ -53,16 +51,20 @@ export class CommandTitles implements Disposable {
   private async check(tracked: Tracked): Promise<void> {
     const { parts } = this;
     const tab = this.watched.get(tracked);
-    if (!tab || parts.terminals.of(tracked.terminal) !== tracked) return void this.watched.delete(tracked);
+    const isOpen = parts.terminals.of(tracked.terminal) === tracked;
+    if (!tab || !isOpen || parts.isLeftToUser(tracked)) return void this.watched.delete(tracked);
     const title = parts.titleOf(tracked);
+    // What we wrote can have landed just after a script's own title, or after the script took that off.
+    const showsOurs = tracked.terminal.name === tab.written;
     if (title === undefined) {
       this.watched.delete(tracked);
-      // The script takes its title off, but ours may have been written just after that.
-      if (tab.hasWritten && !parts.isTaken(tracked)) await parts.write(tracked, [blank]);
+      if (showsOurs && !parts.isTaken(tracked)) await parts.write(tracked, [blank]);
     } else if (tracked.terminal.name === title || parts.isTaken(tracked)) {
       tab.tries = 0;
-    } else if (tab.tries++ < maxTries && (await parts.hasOrdinaryName(tracked)) && !parts.isTaken(tracked)) {
-      tab.hasWritten = true;
+    } else if (tab.tries < maxTries && (showsOurs || (await parts.hasOrdinaryName(tracked)))) {
+      if (parts.isTaken(tracked) || parts.titleOf(tracked) !== title) return;
+      tab.tries++;
+      tab.written = title;
       await parts.write(tracked, [primer, title]);
     }
   }

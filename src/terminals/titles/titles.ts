@@ -40,6 +40,8 @@ export class Titles implements Disposable {
       occupants(terminal: string): Occupant[];
       /** The title that an agent's command has given this tab. */
       commandTitle(tracked: Tracked): string | undefined;
+      /** That command has ended, and the user has been in its terminal. */
+      isLeftToUser(tracked: Tracked): boolean;
     },
   ) {
     const { terminals, sequences } = parts;
@@ -48,6 +50,7 @@ export class Titles implements Disposable {
     this.commandTitles = new CommandTitles({
       terminals,
       titleOf: (tracked) => parts.commandTitle(tracked),
+      isLeftToUser: (tracked) => parts.isLeftToUser(tracked),
       isTaken: (tracked) => this.desiredFor(tracked) !== undefined,
       hasOrdinaryName: (tracked) => this.hasOrdinaryName(tracked),
       write: (tracked, titles) => this.write(tracked, titles),
