@@ -3,8 +3,9 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
+import { Peers } from '../../src/bridge/peers';
 import { gate, script, shared, showSequences, usesEditor } from '../support/editor';
-import { waitFor } from '../support/scratch';
+import { afterTest, waitFor } from '../support/scratch';
 import { shells } from '../support/shells';
 
 describe('one agent starting and messaging another', () => {
@@ -99,6 +100,11 @@ describe('one agent starting and messaging another', () => {
     const { window } = shared;
     const terminal = await start(script(['Bash', { command: 'touch approved' }]).prompt);
     assert.equal((await settled(terminal)).state, 'needs_you');
+    // The request has an id once its hook has come. A hook that came later would bring the row back.
+    const windows = new Peers(shared.editor.profile.runtime);
+    afterTest(() => windows.dispose());
+    await windows.heardFromAll();
+    await waitFor('the hook', () => windows.list()[0].cards.some(({ request }) => request?.id));
     await window.command('termspan.dismissAgent');
     await window.pick('Sibling');
     await window.row('Sibling').waitFor({ state: 'hidden' });
