@@ -103,6 +103,7 @@ describe('following an agent', () => {
       await run.id(),
       (journal) => new Promise((resolve) => (release = () => resolve(journal))),
     );
+    await waitFor("the journal's lock", () => release);
     await run.prompt(50);
     write(run.top, { a: '1' });
     release();

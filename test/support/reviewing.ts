@@ -41,10 +41,13 @@ export async function comment(name, code, text) {
   const { page } = shared.window;
   const editor = diffOf(name).locator('.editor.modified');
   const target = editor.locator('.view-line', { hasText: code }).last();
+  const box = page.locator('.review-widget .comment-form .monaco-editor.focused');
   await waitFor('the comment box', async () => {
+    // On a busy machine, the box of an earlier click can come after that try has given up.
+    if (await box.isVisible()) return true;
     await target.hover({ position: { x: 20, y: 8 } });
     await editor.locator('.comment-range-glyph.line-hover').click({ timeout: 1_000 });
-    await page.locator('.review-widget .comment-form .monaco-editor.focused').waitFor({ timeout: 2_000 });
+    await box.waitFor({ timeout: 2_000 });
     return true;
   });
   await page.keyboard.type(text);
