@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { LoginStore } from '../../src/cli/daemon/login-store';
+import { LoginStore } from '../../src/client/oauth/login-store';
 import { backOffFile } from '../../src/cli/hook-back-off';
 import { commentsFile } from '../../src/review/comments';
 import { journalFile } from '../../src/review/store/journal';

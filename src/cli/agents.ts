@@ -5,9 +5,9 @@ import { Git } from '../git/git';
 import { type Card, troubles, type WindowCards, withoutRepeats } from '../roster/card';
 import { factsOf, sayingsOf, stateOf } from '../roster/card-text';
 import { looks } from '../roster/summary';
-import { findClaimant } from '../shim/find-window';
+import { findClaimant } from '../wire/find-window';
 import { runtimeFolder } from '../wire/runtime-folder';
-import { exitCodes, Failure, usage } from './exit';
+import { exitCodes, Failure, usage } from '../base/failure';
 import { parseOptions } from './options';
 
 const maxLineChars = 200;

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JsonObject } from '../base/json';
 import { limits } from '../wire/limits';
-import { exitCodes, Failure, usage } from './exit';
+import { exitCodes, Failure, usage } from '../base/failure';
 import { parseOptions } from './options';
 import { callTool, reachWindow } from './tool-call';
 

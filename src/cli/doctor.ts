@@ -4,7 +4,7 @@ import { isRegistered } from '../agents/own-commands';
 import { builtInAgents } from '../agents/registry';
 import { messageOf } from '../base/errors';
 import { printable } from '../base/text';
-import { bestClaim, openWindows } from '../shim/find-window';
+import { bestClaim, openWindows } from '../wire/find-window';
 import { workingDirectory } from '../system/environment';
 import { isWindows } from '../system/platform';
 import { systemProcesses } from '../system/processes/system';
@@ -15,7 +15,7 @@ import { dial, type Link, requestOnce } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { assertPrivate } from '../system/private-path';
-import { exitCodes } from './exit';
+import { exitCodes } from '../base/failure';
 import { parseOptions } from './options';
 
 const ok = (link: string, text: string): Finding => ({ level: 'ok', link, text });

@@ -1,6 +1,6 @@
 import { catalog } from '../tools/catalog';
 import { serverInfo } from '../wire/protocol';
-import { exitCodes, usage } from './exit';
+import { exitCodes, usage } from '../base/failure';
 import { manual, type Page } from './manual';
 
 export async function run(args: string[], name: string): Promise<number> {

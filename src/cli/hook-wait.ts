@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { builtInAgent } from '../agents/registry';
 import type { JsonObject } from '../base/json';
 import type { HookEvent } from '../roster/missed-hooks';
-import { findClaimant } from '../shim/find-window';
+import { findClaimant } from '../wire/find-window';
 import { workingDirectory } from '../system/environment';
 import { requestOnce } from '../wire/handshake';
 import { limits } from '../wire/limits';

@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JsonObject } from '../base/json';
 import type { HookEvent } from '../roster/missed-hooks';
-import { findClaimant } from '../shim/find-window';
+import { findClaimant } from '../wire/find-window';
 import { workingDirectory } from '../system/environment';
 import type { Endpoint } from '../wire/endpoints';
 import { requestOnce } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { NoAnswer, toLine } from '../wire/lines';
 import { runtimeFolder } from '../wire/runtime-folder';
-import { exitCodes } from './exit';
+import { exitCodes } from '../base/failure';
 import type { BackOff } from './hook-back-off';
 import { readHookInput, trimmed } from './hook-input';
 

@@ -1,7 +1,7 @@
 import { parseArgs, type ParseArgsConfig } from 'node:util';
 import { messageOf } from '../base/errors';
 import type { Narrowing } from '../wire/handshake';
-import { usage } from './exit';
+import { usage } from '../base/failure';
 
 type Options = NonNullable<ParseArgsConfig['options']>;
 type Config<T> = { args: string[]; options: T; allowPositionals: true };

@@ -1,5 +1,5 @@
 import { printable } from '../base/text';
-import { exitCodes, usage } from './exit';
+import { exitCodes, usage } from '../base/failure';
 import { parseOptions } from './options';
 import { callTool, reachWindow } from './tool-call';
 

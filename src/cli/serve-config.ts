@@ -1,6 +1,6 @@
 import type { Socket } from '../tmux/tmux';
 import { defaultToolsets, type Policy } from '../tools/ports/policy';
-import { usage } from './exit';
+import { usage } from '../base/failure';
 import { chosenTools, parseOptions, toolOptions } from './options';
 
 export interface ServeConfig {

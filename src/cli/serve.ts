@@ -20,7 +20,7 @@ import { policyProblem } from '../tools/ports/policy';
 import { tmuxServices } from '../tools/tmux/define';
 import { promptTools } from '../tools/tmux/prompts';
 import { tmuxTools } from '../tools/tmux/tools';
-import { exitCodes, usage } from './exit';
+import { exitCodes, usage } from '../base/failure';
 import { serveConfig } from './serve-config';
 
 const instructions =

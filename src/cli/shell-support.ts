@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { exitCodes, usage } from './exit';
+import { exitCodes, usage } from '../base/failure';
 import { manual } from './manual';
 import { parseOptions } from './options';
 

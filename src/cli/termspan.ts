@@ -1,5 +1,5 @@
 import { codeOf } from '../base/errors';
-import { exitCodes, Failure } from './exit';
+import { exitCodes, Failure } from '../base/failure';
 
 type Command = () => Promise<{ run: (args: string[], name: string) => Promise<number> }>;
 
@@ -12,8 +12,8 @@ const commands = new Map<string, Command>([
   ['hook', () => import('./hook')],
   ...['title', 'notify', 'open', 'image'].map((name): [string, Command] => [name, () => import('./script')]),
   ...['completions', 'private'].map((name): [string, Command] => [name, () => import('./shell-support')]),
-  ['daemon/run', () => import('./daemon/run')],
-  ['daemon/session', () => import('./daemon/session-run')],
+  ['daemon/run', () => import('./daemon-process')],
+  ['daemon/session', () => import('./session-process')],
   ['uninstall', () => import('./uninstall')],
   ['doctor', () => import('./doctor')],
 ]);

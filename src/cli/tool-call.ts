@@ -1,7 +1,7 @@
 // One call of an editor tool, for a command that a script runs.
 import { messageOf } from '../base/errors';
 import { asObject, isObject, type JsonObject } from '../base/json';
-import { attachTo, findClaimant } from '../shim/find-window';
+import { attachTo, findClaimant } from '../wire/find-window';
 import { workingDirectory } from '../system/environment';
 import { type Greeting, type Link, requestOnce } from '../wire/handshake';
 import { limits } from '../wire/limits';
@@ -9,7 +9,7 @@ import { NoAnswer } from '../wire/lines';
 import { notAnswering } from '../wire/liveness';
 import { identityError, metaKeys, modernVersion, serverInfo } from '../wire/protocol';
 import { runtimeFolder } from '../wire/runtime-folder';
-import { exitCodes, Failure } from './exit';
+import { exitCodes, Failure } from '../base/failure';
 
 /** Gives the result's fields. `waitMs` is how long the tool itself may wait. */
 export async function callTool(link: Link, name: string, args: JsonObject, waitMs = 0): Promise<JsonObject> {

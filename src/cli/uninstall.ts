@@ -6,7 +6,7 @@ import { builtInAgents } from '../agents/registry';
 import { Home } from '../install/home';
 import { takeBack } from '../install/set-up/carry-out';
 import { setUpRecord } from '../install/set-up/record';
-import { exitCodes, Failure } from './exit';
+import { exitCodes, Failure } from '../base/failure';
 import { parseOptions } from './options';
 
 const removalOf = ({ connect }: Adapter): string[] => connect?.commands?.remove ?? [];

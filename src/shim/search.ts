@@ -1,7 +1,7 @@
 import type { Clock } from '../base/clock';
 import type { Link } from '../wire/handshake';
 import { limits } from '../wire/limits';
-import { WindowSilent } from './find-window';
+import { WindowSilent } from '../wire/find-window';
 
 /** The windows that a shim can reach. */
 export interface Windows {

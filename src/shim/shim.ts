@@ -6,7 +6,7 @@ import type { Greeting } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { readLines, toLine } from '../wire/lines';
 import { errorCodes, failure, isRequest, parseMessage } from '../wire/messages';
-import { attachAgain, attachTo, findClaimant, openWindows } from './find-window';
+import { attachAgain, attachTo, findClaimant, openWindows } from '../wire/find-window';
 import { Relay } from './relay';
 
 export interface ShimOptions {

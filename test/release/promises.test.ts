@@ -15,7 +15,7 @@ import { generatedPages } from '../../scripts/docs';
 import { dist } from '../../scripts/places';
 import { surface } from '../../scripts/surface';
 import { publishedReports } from '../../src/agents/plugins/installed';
-import { LoginStore } from '../../src/cli/daemon/login-store';
+import { LoginStore } from '../../src/client/oauth/login-store';
 import { BackOff } from '../../src/cli/hook-back-off';
 import { Comments } from '../../src/review/comments';
 import { worktreesFile } from '../../src/review/worktrees/records';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { PassThrough } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { examine, verdictOf } from '../../src/cli/doctor';
-import { bestClaim } from '../../src/shim/find-window';
+import { bestClaim } from '../../src/wire/find-window';
 import { runShim } from '../../src/shim/shim';
 import { linuxProcesses } from '../../src/system/processes/linux';
 import { systemProcesses } from '../../src/system/processes/system';

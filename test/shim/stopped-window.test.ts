@@ -5,7 +5,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
-import { WindowTransport } from '../../src/cli/daemon/stdio';
+import { WindowTransport } from '../../src/client/session/stdio';
 import { BackOff } from '../../src/cli/hook-back-off';
 import { runShim } from '../../src/shim/shim';
 import { systemProcesses } from '../../src/system/processes/system';

@@ -3,12 +3,12 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type JsonObject, parseObject } from '../../base/json';
 import { limits } from '../../wire/limits';
-import { exitCodes, usage } from '../exit';
+import { exitCodes, usage } from '../../base/failure';
 import { Console } from './console';
-import { askDaemon } from './daemon-link';
+import { askDaemon } from '../../client/daemon/link';
 import { type ClientFlags, parseClientArguments } from './flags';
-import type { Request, ServerSpec } from './requests';
-import { argumentsOf } from './values';
+import type { Request, ServerSpec } from '../../client/requests';
+import { argumentsOf } from '../../client/values';
 
 const defaultSeconds = 300;
 /** A program that spawns us may hold our stdin open and never write to it. */
@@ -50,7 +50,7 @@ export async function run(args: string[], method: string): Promise<number> {
     throw usage('That option needs a server to connect to: add --server, or give it to connect.');
 
   const once = async (server: ServerSpec): Promise<JsonObject> =>
-    (await import('./one-shot')).runOnce(server, request, console);
+    (await import('../../client/direct/one-shot')).runOnce(server, request, console);
   console.listenForInterrupt();
   const throughDaemon = async (): Promise<JsonObject> => {
     const reply = await askDaemon(request, console);
@@ -73,7 +73,7 @@ async function serverOf(
   flags: ClientFlags,
   console: Console,
 ): Promise<ServerSpec> {
-  const spec = (await import('../catalog/servers')).specOf(target, command, flags);
+  const spec = (await import('../../client/catalog/servers')).specOf(target, command, flags);
   if (flags.relogin && !('url' in spec.reach))
     console.warn('--relogin does nothing for a stdio server: only servers with a URL have logins.');
   return { ...spec, roots: flags.root?.map(rootOf) ?? [] };
@@ -104,7 +104,7 @@ async function readInput(words: string[], console: Console): Promise<JsonObject 
           fail(usage('The arguments on stdin are larger than 8 MiB.'));
       });
   });
-  const text = size > 0 ? (await import('../decode')).decodeText(Buffer.concat(chunks), 'stdin').trim() : '';
+  const text = size > 0 ? (await import('../../client/decode')).decodeText(Buffer.concat(chunks), 'stdin').trim() : '';
   const input = text ? parseObject(text) : {};
   if (!input)
     throw usage(

@@ -1,9 +1,9 @@
 import type { JsonObject } from '../../base/json';
 import { printable, spelledOut } from '../../base/text';
 import type { FormAnswer } from '../../wire/forms';
-import { exitCodes } from '../exit';
+import { exitCodes } from '../../base/failure';
 import { describeEvent, describeResult, type Style } from './rendering';
-import type { Channel, Progress } from './requests';
+import type { Channel, Progress } from '../../client/requests';
 
 /** How long a cancelled request gets to wind down before the command just ends. */
 const cancelMs = 3_000;

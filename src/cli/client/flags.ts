@@ -1,4 +1,4 @@
-import { usage } from '../exit';
+import { usage } from '../../base/failure';
 import { manual } from '../manual';
 import { parseOptions } from '../options';
 

@@ -1,8 +1,8 @@
 import { webAddress } from '../../wire/forms';
-import { maskText } from '../catalog/masking';
-import { listServers, loginStore, showServer } from '../catalog/servers';
-import { LoginStore } from '../daemon/login-store';
-import { exitCodes, usage } from '../exit';
+import { maskText } from '../../client/catalog/masking';
+import { listServers, loginStore, showServer } from '../../client/catalog/servers';
+import { LoginStore } from '../../client/oauth/login-store';
+import { exitCodes, usage } from '../../base/failure';
 import type { Console } from './console';
 import type { ClientFlags } from './flags';
 

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { ReadStream } from 'node:tty';
 import type { JsonObject } from '../../base/json';
 import { printable } from '../../base/text';
-import { findClaimant } from '../../shim/find-window';
+import { findClaimant } from '../../wire/find-window';
 import { openInBrowser } from '../../system/desktop';
 import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../../wire/forms';
 import { requestOnce } from '../../wire/handshake';

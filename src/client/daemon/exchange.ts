@@ -1,0 +1,97 @@
+import type { Socket } from 'node:net';
+import { isObject, isStringList, type JsonObject, parseObject } from '../../base/json';
+import { isRunning } from '../../system/processes/running';
+import type { FormAnswer } from '../../wire/forms';
+import { limits } from '../../wire/limits';
+import { readLines, toLine } from '../../wire/lines';
+import type { Channel, Outcome, Request } from '../requests';
+import { Failure, usage } from '../../base/failure';
+
+const backlogBytes = 1024 * 1024;
+const peerCheckMs = 500;
+
+/** Serves one command over its socket: a request in, and events, questions and one answer out. */
+export async function exchange(
+  socket: Socket,
+  pid: number,
+  handle: (request: Request, channel: Channel) => Promise<Outcome>,
+): Promise<void> {
+  const gone = new AbortController();
+  const questions = new Map<unknown, (answer: FormAnswer) => void>();
+  const send = (message: JsonObject): void => void (socket.writable && socket.write(toLine(message)));
+  const cancelQuestions = (): void => questions.forEach((settle) => settle({ action: 'cancel' }));
+  let [started, dropped] = [false, 0];
+  const channel: Channel = {
+    signal: gone.signal,
+    progress: (progress) => void (socket.writableNeedDrain || send({ progress })),
+    // A slow reader loses events, and is told how many, rather than hold up the session.
+    emit(event) {
+      // The session's own process counts what it has dropped in the same way.
+      if (dropped > 0 || socket.writableLength > backlogBytes) dropped += Number(event.dropped ?? 1);
+      else send({ event });
+    },
+    authorize: (url) => send({ authorize: url }),
+    ask: (server, question) =>
+      new Promise((resolve) => {
+        if (socket.readableEnded || gone.signal.aborted) return resolve({ action: 'cancel' });
+        questions.set(questions.size, resolve);
+        send({ ask: questions.size - 1, server, question });
+      }),
+  };
+  const answer = async (request: JsonObject | undefined): Promise<void> => {
+    started = true;
+    try {
+      if (!isRequest(request))
+        throw usage(
+          `The request is not one that this daemon knows. Run "termspan daemon/stop", and connect again.`,
+        );
+      const outcome = await handle(request, channel);
+      if (socket.writable) socket.write(lineOf(outcome));
+    } catch (error) {
+      send({ failure: Failure.messageOf(error), status: Failure.statusOf(error) });
+    }
+    socket.end();
+  };
+
+  send({ version: 1, claim: null });
+  const silence = setTimeout(() => started || socket.destroy(), limits.helloMs);
+  let peerCheck: NodeJS.Timeout | undefined;
+  readLines(socket, limits.replyBytes, {
+    overflow: () => socket.destroy(),
+    line(line) {
+      const message = parseObject(line);
+      if (!started) return void answer(message);
+      if (message?.cancel) gone.abort();
+      else if (isObject(message?.answer)) questions.get(message.ask)?.(message.answer as FormAnswer);
+    },
+  });
+  gone.signal.addEventListener('abort', cancelQuestions);
+  socket.on('drain', () => {
+    if (dropped > 0) send({ event: { dropped } });
+    dropped = 0;
+  });
+  // The end of input looks the same whether the command waits for its answer or has died.
+  socket.on('end', () => {
+    cancelQuestions();
+    peerCheck = setInterval(() => isRunning(pid) || socket.destroy(), peerCheckMs);
+  });
+  socket.on('close', () => {
+    clearTimeout(silence);
+    clearInterval(peerCheck);
+    gone.abort();
+  });
+}
+
+/** `editor` stands beside the result, where no server can put it. */
+function lineOf(outcome: Outcome): string {
+  if ('json' in outcome) return `{"editor":null,"result":${outcome.json}}\n`;
+  // The command of release 0.1.0 looks inside the result.
+  return toLine({ editor: outcome.editor, result: { termspanLocal: outcome.editor } });
+}
+
+/** The sender has shown the token, and is our own command, so only its shape is checked. */
+function isRequest(value: JsonObject | undefined): value is JsonObject & Request {
+  return (
+    typeof value?.method === 'string' && isStringList(value.words) && typeof value.timeoutMs === 'number'
+  );
+}

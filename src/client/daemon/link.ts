@@ -1,0 +1,122 @@
+import { join } from 'node:path';
+import { codeOf } from '../../base/errors';
+import { isObject, type JsonObject, parseObject } from '../../base/json';
+import { isRunning } from '../../system/processes/running';
+import { readEndpoint } from '../../wire/endpoints';
+import { dial, type Link, Refused } from '../../wire/handshake';
+import { limits } from '../../wire/limits';
+import { readLines, toLine } from '../../wire/lines';
+import { runtimeFolder } from '../../wire/runtime-folder';
+import { assertPrivate } from '../../system/private-path';
+import { exitCodes, Failure, usage } from '../../base/failure';
+import { type Channel, daemonName, type Request } from '../requests';
+
+/** Which daemon this shell uses: everyone's, or the one that `termspan private` gave it. */
+export function daemonPlace(env = process.env): { folder: string; name: string; token?: string } {
+  const { TERMSPAN_DAEMON: id, TERMSPAN_DAEMON_TOKEN: token } = env;
+  if (id && !(/^\w{1,32}$/.test(id) && token))
+    throw usage('TERMSPAN_DAEMON is not as "termspan private" set it. Run that again, or unset it.');
+  return { folder: runtimeFolder(env), name: daemonName(id), token: id ? token : undefined };
+}
+
+/** Nothing if no daemon runs. One that is alive and says no is an error, and is left alone. */
+async function reach(): Promise<Link | undefined> {
+  const { folder, name, token } = daemonPlace();
+  const endpoint = readEndpoint(join(folder, `${name}.json`));
+  if (!endpoint) return undefined;
+  assertPrivate(folder);
+  try {
+    return await dial({ ...endpoint, token: token ?? endpoint.token }, {}, limits.helloMs);
+  } catch (error) {
+    if (error instanceof Refused)
+      throw new Failure(exitCodes.noConnection, `The daemon refused this command: ${error.message}.`);
+    const gone = ['ENOENT', 'ECONNREFUSED'].includes(codeOf(error) ?? '') || !isRunning(endpoint.pid);
+    if (gone || !readEndpoint(join(folder, `${name}.json`))) return undefined;
+    throw new Failure(
+      exitCodes.noConnection,
+      `The daemon (process ${endpoint.pid}) does not answer: ${Failure.messageOf(error)}.`,
+    );
+  }
+}
+
+const withoutDaemon: Record<string, JsonObject | undefined> = {
+  'sessions/list': { sessions: [] },
+  'daemon/status': { running: false },
+  'daemon/stop': { stopped: false },
+};
+
+/** A result to print, or the word that the session is the editor, which the command must reach by itself. */
+export type Reply = { result: JsonObject } | { editor: { window?: string } };
+
+export async function askDaemon(request: Request, channel: Channel): Promise<Reply> {
+  const link =
+    (await reach()) ??
+    (request.method === 'connect'
+      ? await (await import('./start')).startDaemon(daemonPlace(), reach)
+      : undefined);
+  if (!link) {
+    const result = withoutDaemon[request.method];
+    if (result) return { result };
+    throw new Failure(
+      exitCodes.noConnection,
+      'No session is open. Run "termspan connect", or add --server (this window is "--server editor").',
+    );
+  }
+  const answer = await converse(link, request, channel);
+  const editor =
+    answer.editor === undefined ? await editorOfOldDaemon(answer, request, channel) : answer.editor;
+  if (!isObject(editor)) return { result: answer.result };
+  return { editor: { window: typeof editor.window === 'string' ? editor.window : undefined } };
+}
+
+/**
+ * A daemon of release 0.1.0 may still be running. It names the editor in a field of the result, which any
+ * server can also send, so it is asked what the session really is.
+ */
+async function editorOfOldDaemon({ result }: Answer, request: Request, channel: Channel): Promise<unknown> {
+  const link = result.termspanLocal === undefined ? undefined : await reach();
+  const shown = link && (await converse(link, { ...request, method: 'sessions/show', words: [] }, channel));
+  return shown?.result.transport === 'editor' ? result.termspanLocal : undefined;
+}
+
+interface Answer {
+  result: JsonObject;
+  editor: unknown;
+}
+
+function converse({ socket }: Link, request: Request, channel: Channel): Promise<Answer> {
+  return new Promise<Answer>((resolve, reject) => {
+    const cancel = (): void => void socket.write(toLine({ cancel: true }));
+    socket.write(toLine(request));
+    if (channel.signal.aborted) cancel();
+    channel.signal.addEventListener('abort', cancel);
+    readLines(socket, 4 * limits.replyBytes, {
+      overflow: () => reject(new Failure(exitCodes.failed, 'The result is larger than 64 MiB.')),
+      line(line) {
+        const { result, editor, failure, status, progress, event, authorize, ask, server, question } =
+          parseObject(line) ?? {};
+        if (isObject(result)) resolve({ result, editor });
+        else if (typeof failure === 'string') reject(new Failure(Number(status), failure));
+        else if (isObject(progress)) channel.progress({ ...progress, progress: Number(progress.progress) });
+        else if (isObject(event)) channel.emit(event);
+        else if (typeof authorize === 'string') channel.authorize(authorize);
+        else if (isObject(question))
+          channel
+            .ask(String(server), question)
+            .then((answer) => socket.write(toLine({ ask, answer })), reject);
+        // What cannot be printed stays with the daemon, which bounds it.
+        if (!process.stdout.writableNeedDrain || socket.isPaused()) return;
+        socket.pause();
+        process.stdout.once('drain', () => socket.resume());
+      },
+    });
+    socket.on('close', () =>
+      reject(
+        new Failure(
+          exitCodes.noConnection,
+          'The daemon ended during this command, so its outcome is unknown. It was not repeated.',
+        ),
+      ),
+    );
+  }).finally(() => socket.destroy());
+}

@@ -1,0 +1,119 @@
+import type { JsonObject } from '../../base/json';
+import type { Channel, Outcome, Request, ServerSpec } from '../requests';
+import { exitCodes, Failure, usage } from '../../base/failure';
+import { withinTimeout } from '../deadline';
+import { SessionProcess } from '../isolation/process';
+
+const mostSessions = 64;
+
+export const resultOf = (result: JsonObject): Outcome => ({ json: JSON.stringify(result) });
+
+/** The daemon's sessions by name. One whose server has died stays, so that it can say why. */
+export class Sessions {
+  private readonly all = new Map<string, { session: SessionProcess; ready: Promise<void> }>();
+  private current?: string;
+
+  constructor(
+    private readonly changed: () => void,
+    private readonly dist?: string,
+  ) {}
+
+  get live(): number {
+    return [...this.all.values()].filter(({ session }) => !session.ended).length;
+  }
+
+  async handle(request: Request, channel: Channel): Promise<Outcome> {
+    const { method, words, server } = request;
+    if (method === 'connect' && server)
+      return resultOf(await this.connect(server, channel, request.timeoutMs));
+    if (method === 'sessions/list')
+      return resultOf({ sessions: [...this.all.values()].map(({ session }) => this.summary(session)) });
+    const manages = ['disconnect', 'sessions/show', 'sessions/use'].includes(method);
+    const { session, ready } = this.find((manages ? words[0] : undefined) ?? request.session);
+    const { name, reach } = session.spec;
+    if (method === 'disconnect') {
+      this.remove(session);
+      await session.close();
+      return resultOf({ disconnected: name });
+    }
+    if (method === 'sessions/use') this.current = name;
+    if (method === 'sessions/show')
+      return resultOf({ ...this.summary(session), ...session.details, ended: session.ended });
+    if (manages) return resultOf(this.summary(session));
+    if (reach.kind === 'editor') return { editor: { window: reach.window } };
+    const json = await withinTimeout(request, channel, (watched) =>
+      ready.then(() => session.perform(request, watched)),
+    );
+    return { json };
+  }
+
+  async closeAll(): Promise<void> {
+    const sessions = [...this.all.values()];
+    this.all.clear();
+    await Promise.all(sessions.map(({ session }) => session.close()));
+  }
+
+  private async connect(spec: ServerSpec, channel: Channel, timeoutMs: number): Promise<JsonObject> {
+    const { name, reach, login } = spec;
+    if (!/^[^\p{Cc}]{1,100}$/u.test(name) || (name === 'editor') !== (reach.kind === 'editor')) {
+      throw usage(
+        'Choose another --name: up to 100 printable characters, with "editor" for the editor alone.',
+      );
+    }
+    const existing = this.all.get(name);
+    const isLive = existing && !existing.session.ended;
+    if (isLive && identityOf(existing.session.spec) !== identityOf(spec)) {
+      throw usage(
+        `The session "${name}" is connected to something else, or with other options. Disconnect it, or choose another --name.`,
+      );
+    }
+    const reused = Boolean(isLive) && !(login.relogin && 'url' in reach);
+    let entry = reused ? existing : undefined;
+    if (!entry) {
+      if (!existing && this.all.size >= mostSessions)
+        throw usage(`${mostSessions} sessions are open. Disconnect some first.`);
+      void existing?.session.close();
+      const session = new SessionProcess(spec, { dist: this.dist, onEnded: this.changed });
+      entry = {
+        session,
+        ready: reach.kind === 'editor' ? Promise.resolve() : session.connect(channel, timeoutMs),
+      };
+      this.all.set(name, entry);
+      entry.ready.catch(() => this.remove(session));
+    }
+    await entry.ready;
+    this.current = name;
+    return { ...this.summary(entry.session), ...entry.session.details, reused };
+  }
+
+  private find(wanted = this.current): { session: SessionProcess; ready: Promise<void> } {
+    const found = this.all.get(wanted ?? '');
+    if (found) return found;
+    const open =
+      this.all.size > 0
+        ? `The open ones are ${[...this.all.keys()].join(', ')}; "termspan sessions/use" picks one.`
+        : 'Run "termspan connect".';
+    throw new Failure(
+      exitCodes.noConnection,
+      `There is no ${wanted === undefined ? 'current session' : `session "${wanted}"`}. ${open}`,
+    );
+  }
+
+  /** No other session becomes current, since the next command would go to a server that was not meant. */
+  private remove(session: SessionProcess): void {
+    const { name } = session.spec;
+    if (this.all.get(name)?.session !== session) return;
+    this.all.delete(name);
+    if (this.current === name) this.current = undefined;
+    this.changed();
+  }
+
+  private summary({ spec: { name, shown }, ended }: SessionProcess): JsonObject {
+    return { name, current: name === this.current, state: ended ? 'ended' : 'open', target: shown };
+  }
+}
+
+/** Shells differ in small variables, so of a stdio server's environment only its catalog's part counts. */
+function identityOf({ reach, era, roots }: ServerSpec): string {
+  return JSON.stringify({ ...reach, env: undefined, era, roots });
+}

@@ -1,0 +1,22 @@
+import type { RequestOptions } from '@modelcontextprotocol/client';
+import * as z from 'zod';
+import type { JsonObject } from '../../base/json';
+import type { Channel, Request } from '../requests';
+import type { Session } from '../session/session';
+
+/** One command's request, in the session that serves it. */
+export interface Job extends Request {
+  on: Session;
+  /** The task that this call has made. After a login the handler runs again, and must not make another. */
+  created?: JsonObject;
+  channel: Channel;
+  options: RequestOptions & { cacheMode: 'refresh' };
+  /** The `_meta` of the request, if it has any. */
+  extra: { _meta?: JsonObject };
+}
+
+const anyResult = z.looseObject({});
+
+/** The SDK has no methods for tasks, but sends any request that comes with a schema for its result. */
+export const send = ({ on, options, extra }: Job, method: string, params: JsonObject): Promise<JsonObject> =>
+  on.client.request({ method, params: { ...params, ...extra } }, anyResult, options);

@@ -1,0 +1,27 @@
+import type { JsonObject } from '../../base/json';
+import { shorten } from '../../base/text';
+import { serverLimits } from '../server-limits';
+
+const maxLoggerChars = 200;
+
+/** A server's log message as it is kept and shown. Long data becomes text, cut with a note. */
+export function logLineOf({
+  level,
+  logger,
+  data,
+}: {
+  level: string;
+  logger?: string;
+  data?: unknown;
+}): JsonObject {
+  const { logChars } = serverLimits;
+  const text = typeof data === 'string' ? data : (JSON.stringify(data) ?? '');
+  // A slice would keep the whole text in memory, and a copy does not.
+  const cut = (): string =>
+    `${structuredClone(text.slice(0, logChars))}… [cut from ${text.length} characters]`;
+  return {
+    level,
+    logger: logger && shorten(logger, maxLoggerChars),
+    data: text.length > logChars ? cut() : data,
+  };
+}

@@ -1,0 +1,250 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import {
+  Client,
+  InsufficientScopeError,
+  IssuerMismatchError,
+  OAuthClientFlowError,
+  OAuthError,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Tool,
+  UnauthorizedError,
+} from '@modelcontextprotocol/client';
+import type { JsonObject } from '../../base/json';
+import { shorten } from '../../base/text';
+import { isDeeperThan } from '../../wire/messages';
+import { modernVersion, serverInfo } from '../../wire/protocol';
+import type { Channel, ServerSpec } from '../requests';
+import { exitCodes, Failure } from '../../base/failure';
+import { reachWindow } from '../../cli/tool-call';
+import { boundedFetch } from './bounded-fetch';
+import { causeOf, statusOf } from '../causes';
+import { Gate } from './gate';
+import { logLineOf } from './log-lines';
+import { loginNeeded, Provider } from '../oauth/provider';
+import { RefreshFailed } from '../oauth/refresh';
+import { serverLimits } from '../server-limits';
+import { ProcessTransport, StreamTransport, WindowTransport } from './stdio';
+
+const mostLogins = 2;
+
+/** One connection to one server, with what it must remember between commands. */
+export class Session {
+  /** Why it can no longer be used. */
+  ended?: string;
+  roots: string[];
+  logLevel?: string;
+  tools?: { list: Tool[]; at: number };
+  readonly logs: JsonObject[] = [];
+  readonly subscribers = new Map<string, number>();
+  readonly events = new EventEmitter<{
+    log: [JsonObject];
+    updated: [JsonObject];
+    ended: [];
+  }>().setMaxListeners(0);
+  /** The commands with a request in flight that a server may ask about. A question goes to the last. */
+  readonly askable: Channel[] = [];
+
+  client: Client;
+  private transport?: StreamTransport | StreamableHTTPClientTransport | SSEClientTransport;
+  private gate?: Gate;
+  private provider?: Provider;
+
+  constructor(
+    readonly spec: ServerSpec,
+    private readonly onEnded: (why: string) => void = () => undefined,
+  ) {
+    this.roots = spec.roots;
+    this.client = this.newClient(spec.era);
+  }
+
+  get modern(): boolean {
+    return this.client.getProtocolEra() === 'modern';
+  }
+
+  get hasHttpSession(): boolean {
+    return this.transport instanceof StreamableHTTPClientTransport && this.transport.sessionId !== undefined;
+  }
+
+  details(): JsonObject {
+    const { client, transport, spec } = this;
+    return {
+      transport: transport instanceof SSEClientTransport ? 'sse' : spec.reach.kind.replace('auto', 'http'),
+      pid: transport instanceof ProcessTransport ? transport.pid : undefined,
+      protocolVersion: client.getNegotiatedProtocolVersion(),
+      serverInfo: client.getServerVersion(),
+      capabilities: client.getServerCapabilities(),
+      instructions: client.getInstructions(),
+    };
+  }
+
+  async connect(channel: Channel, timeout: number): Promise<void> {
+    const { reach, login, era, name } = this.spec;
+    const attempt = (sse: boolean, wanted = era): Promise<void> =>
+      this.authorised(channel, login.storedOnly, async () => {
+        this.client = this.newClient(sse ? 'legacy' : wanted);
+        this.transport = await this.newTransport(sse);
+        if (this.ended) throw new Error(this.ended);
+        this.gate = new Gate(this.transport, (why) => this.cutOff(why));
+        await this.client.connect(this.transport, { timeout, signal: channel.signal });
+        this.gate.install();
+      });
+    try {
+      if ('url' in reach && !Object.keys(reach.headers).some((key) => /^authorization$/i.test(key)))
+        this.provider = await Provider.create(reach.url, login);
+      await attempt(reach.kind === 'sse').catch(async (error: unknown) => {
+        if (channel.signal.aborted || this.ended || error instanceof Failure) throw error;
+        if (reach.kind === 'auto' && [400, 404, 405].includes(statusOf(error)))
+          return attempt(true).catch((next: unknown) =>
+            Promise.reject(next instanceof Failure ? next : (error as Error)),
+          );
+        // Some older servers exit on anything but initialize. Only those are started a second time.
+        if (
+          !era &&
+          this.transport instanceof ProcessTransport &&
+          this.transport.reason &&
+          this.transport.sent <= 1
+        )
+          return attempt(false, 'legacy');
+        throw error;
+      });
+      this.checkDetails();
+      this.client.onclose = () =>
+        this.end(
+          (reach.kind === 'editor' && this.reason()) || `The server "${name}" has ended. ${this.reason()}`,
+        );
+    } catch (error) {
+      const reason = this.ended ?? (this.reason() || causeOf(error));
+      await this.close();
+      if (channel.signal.aborted) throw new Failure(exitCodes.interrupted, 'Cancelled.');
+      throw error instanceof Failure
+        ? error
+        : new Failure(exitCodes.noConnection, `Could not connect to "${name}". ${reason}`);
+    }
+  }
+
+  /** Runs `job`, and again after a login if the server turned it away unrun for want of one. */
+  async authorised<T>(channel: Channel, storedOnly: boolean | undefined, job: () => Promise<T>): Promise<T> {
+    for (let logins = 0; ; logins++) {
+      try {
+        return await job();
+      } catch (error) {
+        const { provider, transport } = this;
+        if (error instanceof RefreshFailed) throw new Failure(exitCodes.noConnection, error.message);
+        if (error instanceof IssuerMismatchError)
+          throw loginNeeded(`${causeOf(error)}. If you trust this server, add --any-issuer.`);
+        if (
+          error instanceof OAuthError ||
+          (error instanceof OAuthClientFlowError && !(error instanceof InsufficientScopeError))
+        )
+          throw loginNeeded(causeOf(error));
+        const refused =
+          error instanceof UnauthorizedError ||
+          error instanceof InsufficientScopeError ||
+          [401, 403].includes(statusOf(error));
+        if (!refused) throw error;
+        if (!provider?.wantsLogin || !transport || !('finishAuth' in transport) || logins === mostLogins) {
+          throw loginNeeded(
+            `the server refuses these credentials (${causeOf(error)}). Check them, or connect with --relogin.`,
+          );
+        }
+        if (storedOnly)
+          throw loginNeeded('the stored login no longer works, and --stored-auth-only forbids a new one.');
+        await provider.logIn(channel, (answer) => transport.finishAuth(answer));
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    const { transport } = this;
+    this.end(`The session "${this.spec.name}" was disconnected.`);
+    if (transport instanceof StreamableHTTPClientTransport) {
+      await Promise.race([
+        transport.terminateSession().catch(() => undefined),
+        delay(1_000, undefined, { ref: false }),
+      ]);
+    }
+    await Promise.all([this.client.close(), transport?.close()]).catch(() => undefined);
+    await this.provider?.refresher.idle;
+  }
+
+  end(why: string): void {
+    if (this.ended) return;
+    this.ended = why.trim();
+    this.events.emit('ended');
+    this.onEnded(this.ended);
+  }
+
+  /** Ends the session for what its server has sent. */
+  private cutOff(why: string): void {
+    this.end(`The connection to "${this.spec.name}" was closed. ${why}`);
+    void this.close();
+  }
+
+  /** The daemon keeps them, and the handshake has not passed the gate. */
+  private checkDetails(): void {
+    const { messageDepth, noteChars } = serverLimits;
+    const details = this.details();
+    if (isDeeperThan(details, messageDepth) || JSON.stringify(details).length > noteChars)
+      throw new Error(
+        `What it says of itself is larger than 1 MiB, or nested more than ${messageDepth} deep.`,
+      );
+  }
+
+  private reason(): string {
+    return this.transport instanceof StreamTransport ? this.transport.reason : '';
+  }
+
+  private async newTransport(sse: boolean): Promise<NonNullable<Session['transport']>> {
+    const { reach } = this.spec;
+    if (reach.kind === 'stdio') return ProcessTransport.open(reach);
+    if (reach.kind === 'editor') {
+      return new WindowTransport(await reachWindow(reach.window));
+    }
+    const fetch = boundedFetch((what, id) => {
+      if (id !== undefined) this.gate?.refuse(id, what);
+      // Streamable HTTP opens its GET stream again. In the older transport that stream is the session.
+      else if (sse) this.cutOff(`It sent ${what}.`);
+    });
+    const options = {
+      fetch: this.provider?.refresher.around(fetch) ?? fetch,
+      authProvider: this.provider,
+      requestInit: { headers: reach.headers },
+      skipIssuerMetadataValidation: this.spec.login.anyIssuer,
+    };
+    return new (sse ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(reach.url), options);
+  }
+
+  private newClient(era: ServerSpec['era']): Client {
+    const mode = era === 'modern' ? { pin: modernVersion } : (era ?? 'auto');
+    const client = new Client(serverInfo, {
+      capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
+      versionNegotiation: {
+        mode,
+        probe: this.spec.reach.kind === 'stdio' && !era ? { timeoutMs: serverLimits.probeMs } : {},
+      },
+      // The gate counts pages, with their size.
+      listMaxPages: 0,
+    });
+    client.setRequestHandler('roots/list', () => ({ roots: this.roots.map((uri) => ({ uri })) }));
+    client.setRequestHandler(
+      'elicitation/create',
+      async ({ params }) =>
+        (await this.askable.at(-1)?.ask(this.spec.name, params)) ?? {
+          action: 'decline',
+        },
+    );
+    client.setNotificationHandler('notifications/tools/list_changed', () => void (this.tools = undefined));
+    client.setNotificationHandler(
+      'notifications/resources/updated',
+      ({ params }) => void this.events.emit('updated', { uri: shorten(params.uri, serverLimits.logChars) }),
+    );
+    client.setNotificationHandler('notifications/message', ({ params }) => {
+      const line = logLineOf(params);
+      if (this.logs.push(line) > serverLimits.keptLogs) this.logs.shift();
+      this.events.emit('log', line);
+    });
+    return client;
+  }
+}
