@@ -17,9 +17,7 @@ const folders = [
   'review',
   'terminals',
   'install',
-  'editor',
-  'cli',
-];
+  'editor', 'client', 'cli'];
 
 /** What each part may import besides Node: other folders, and packages. See docs/architecture.md. */
 const layers = {
@@ -65,10 +63,8 @@ const layers = {
     ],
     packages: ['vscode'],
   },
-  'cli/**': {
-    folders: folders.filter((folder) => folder !== 'editor'),
-    packages: ['@exodus/bytes', '@modelcontextprotocol/', 'cross-spawn', 'jsonc-parser', 'smol-toml', 'zod'],
-  },
+  'client/**': { folders: [...common, 'wire', 'agents/catalogs'], packages: ['@exodus/bytes', '@modelcontextprotocol/client', 'cross-spawn', 'dotenv', 'jsonc-parser', 'smol-toml', 'zod'] },
+'cli/**': { folders: folders.filter((folder) => folder !== 'editor'), packages: [] },
 };
 
 const importRules = Object.entries(layers).map(([files, may]) => {
@@ -76,7 +72,7 @@ const importRules = Object.entries(layers).map(([files, may]) => {
   const allowed = [own, ...may.folders].join('|');
   const message = `src/${own} may import only: ${[...may.folders, ...may.packages, 'Node'].join(', ')}.`;
   const patterns = [
-    { regex: `^(\\.\\./)+(?!(${allowed})/)(${folders.join('|')})/`, message },
+    { regex: `^(\\.\\./)+(?!(${allowed})(/|$))(${folders.join('|')})/`, message },
     { regex: `^(?!\\.|${['node:', ...may.packages].join('|')})`, message },
   ];
   if (own === 'extension.ts') patterns.push({ regex: `^\\./(?!(${allowed})/)`, message });

@@ -13,10 +13,7 @@ import { type CoverageMapData, createCoverageMap } from 'istanbul-lib-coverage';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import { root } from './places';
 
-const gated = [
-  /^(base|wire|shim|bridge|git|review|roster|agents|terminals|system|install\/set-up|cli\/daemon)\/.*\.ts$/,
-  /^cli\/client\/daemon-.*\.ts$/,
-];
+const gated = /^(base|wire|shim|bridge|git|review|roster|agents|terminals|system|install\/set-up|client)\/.*\.ts$/;
 const exempt = [
   // These run inside an agent.
   /^agents\/plugins\/.*-entry\.ts$/,
@@ -50,7 +47,7 @@ export function instrumentedCopy(): { folder: string; holds: () => boolean } {
   });
   for (const name of readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' })) {
     const matches = (pattern: RegExp): boolean => pattern.test(name.replaceAll('\\', '/'));
-    if (!gated.some(matches) || exempt.some(matches)) continue;
+    if (!matches(gated) || exempt.some(matches)) continue;
     const file = join(folder, 'src', name);
     writeFileSync(file, `${instrumenter.instrumentSync(readFileSync(file, 'utf8'), name)}\n${saver}`);
     map.addFileCoverage(instrumenter.lastFileCoverage());

@@ -6,8 +6,7 @@ import { root } from './places';
 
 /** These need the built command, git, tmux, shells or agents. Those in e2e/ need an editor, and all others nothing. */
 const integration = [
-  'cli',
-  'conformance',
+  'cli', 'client', 'conformance',
   'git',
   'release',
   'review/turns',
@@ -39,7 +38,7 @@ const onWindows = [
   'bridge/peers',
   'bridge/service',
   'bridge/turns',
-  'cli/daemon',
+  'client/daemon',
   'cli/hook',
   'review/comments',
   'review/text',
@@ -56,9 +55,7 @@ const covered = [
   'agents',
   'base',
   'bridge',
-  'cli',
-  'git',
-  'install',
+  'cli', 'client', 'git', 'install',
   'review',
   'roster',
   'shim',

@@ -1,6 +1,7 @@
 import { contributes } from '../package.json';
 import { isObject, isStringList } from '../src/base/json';
-import { manual } from '../src/cli/manual';
+import { commands } from '../src/cli/commands';
+import { publicCommands } from '../src/cli/declaration';
 import { catalog } from '../src/tools/catalog';
 import { listing } from '../src/tools/tool';
 
@@ -48,9 +49,6 @@ export function surface(): string[] {
       ([name, { type }]) => `setting ${name}: ${type}`,
     ),
     ...contributes.commands.map(({ command }) => `command ${command}`),
-    ...Object.entries(manual).flatMap(([name, { options = {} }]) => [
-      `cli ${name}`,
-      ...Object.keys(options).map((flag) => `cli ${name} ${flag.split(' ')[0]}`),
-    ]),
+    ...publicCommands(commands).flatMap(([name, { flags = [] }]) => [`cli ${name}`, ...flags.map((flag) => `cli ${name} --${flag}`)]),
   ];
 }

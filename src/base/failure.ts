@@ -1,5 +1,5 @@
 import { messageOf } from './errors';
-import { isObject } from './json';
+import { asObject, isObject } from './json';
 import { printable } from './text';
 
 export const exitCodes = {
@@ -11,11 +11,27 @@ export const exitCodes = {
   interrupted: 130,
 } as const;
 
-/** An error that decides the exit status. Each bundle has its own copy, so it is known by its field. */
+/** A JSON-RPC error, as an MCP server sent it. */
+export interface ServerError {
+  code: number;
+  message: string;
+  data?: unknown;
+}
+
+export function serverErrorIn(value: unknown): ServerError | undefined {
+  const { code, message, data } = asObject(value);
+  return typeof code === 'number' && typeof message === 'string' ? { code, message, data } : undefined;
+}
+
+/**
+ * An error that decides a command's exit status. Each bundle has its own copy of this class, so one that may come
+ * from another bundle is read with the static methods, and not with `instanceof`.
+ */
 export class Failure extends Error {
   constructor(
     readonly exitStatus: number,
     message: string,
+    readonly serverError?: ServerError,
   ) {
     super(message);
   }
@@ -26,6 +42,10 @@ export class Failure extends Error {
 
   static messageOf(error: unknown): string {
     return printable(messageOf(error));
+  }
+
+  static serverErrorOf(error: unknown): ServerError | undefined {
+    return serverErrorIn(asObject(error).serverError);
   }
 }
 

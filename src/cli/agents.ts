@@ -7,15 +7,13 @@ import { factsOf, sayingsOf, stateOf } from '../roster/card-text';
 import { looks } from '../roster/summary';
 import { findClaimant } from '../wire/find-window';
 import { runtimeFolder } from '../wire/runtime-folder';
-import { exitCodes, Failure, usage } from '../base/failure';
-import { parseOptions } from './options';
+import { exitCodes, Failure } from '../base/failure';
+import type { Invocation } from './declaration';
 
 const maxLineChars = 200;
 
 /** Prints what the Agents view lists. */
-export async function run(args: string[], name: string): Promise<number> {
-  const { format = 'text' } = parseOptions(name, args, { format: { type: 'string' } }).values;
-  if (format !== 'text' && format !== 'json') throw usage('--format takes text or json.');
+export async function run({ flags: { format } }: Invocation): Promise<number> {
   const windows = await allWindows();
   if (windows.length === 0)
     throw new Failure(

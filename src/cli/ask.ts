@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JsonObject } from '../base/json';
+import { reachWindow } from '../client/window';
 import { limits } from '../wire/limits';
 import { exitCodes, Failure, usage } from '../base/failure';
-import { parseOptions } from './options';
-import { callTool, reachWindow } from './tool-call';
+import type { Invocation } from './declaration';
+import { callTool } from './tool-call';
 
-const text = { type: 'string' } as const;
 const defaultSeconds = 600;
 const maxSeconds = 24 * 60 * 60;
 /** The longest that one call of ask_user waits. */
@@ -13,21 +13,14 @@ const callSeconds = 600;
 const retryMs = 300;
 
 /** Prints the user's answer. Ending this command, by its timeout or by Ctrl-C, takes the question back. */
-export async function run(args: string[], name: string): Promise<number> {
-  const { values, positionals } = parseOptions(
-    name,
-    args,
-    { options: text, timeout: text, window: text },
-    Infinity,
-  );
-  const seconds = Number(values.timeout ?? defaultSeconds);
-  if (positionals.length === 0) throw usage('Give the question. See "termspan ask --help".');
+export async function run({ flags, words }: Invocation): Promise<number> {
+  const seconds = Number(flags.timeout ?? defaultSeconds);
   if (!(seconds > 0 && seconds <= maxSeconds)) throw usage(`--timeout takes seconds, at most ${maxSeconds}.`);
-  const asking = { question: positionals.join(' '), options: values.options?.split(',') };
+  const asking = { question: words.join(' '), options: flags.options?.split(',') };
   const late = delay(seconds * 1000).then(() => {
     throw new Failure(exitCodes.failed, `The user did not answer within ${seconds} seconds.`);
   });
-  const { answered, answer, note } = await Promise.race([ask(asking, values.window), late]);
+  const { answered, answer, note } = await Promise.race([ask(asking, flags.window), late]);
   if (!answered) throw new Failure(exitCodes.failed, String(note));
   process.stdout.write(`${String(answer)}\n`);
   return exitCodes.ok;

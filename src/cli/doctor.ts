@@ -16,7 +16,6 @@ import { limits } from '../wire/limits';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { assertPrivate } from '../system/private-path';
 import { exitCodes } from '../base/failure';
-import { parseOptions } from './options';
 
 const ok = (link: string, text: string): Finding => ({ level: 'ok', link, text });
 const note = (link: string, text: string): Finding => ({ level: 'note', link, text });
@@ -27,8 +26,7 @@ const openOne =
 /** The window tries a title, and gives a busy editor time to show it. */
 const examineMs = 20_000;
 
-export async function run(args: string[]): Promise<number> {
-  parseOptions('doctor', args, {});
+export async function run(): Promise<number> {
   const findings: Finding[] = [];
   for await (const finding of examine(runtimeFolder(), systemProcesses())) {
     const { level, link, text } = finding;

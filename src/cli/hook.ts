@@ -10,6 +10,7 @@ import { limits } from '../wire/limits';
 import { NoAnswer, toLine } from '../wire/lines';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes } from '../base/failure';
+import type { Invocation } from './declaration';
 import type { BackOff } from './hook-back-off';
 import { readHookInput, trimmed } from './hook-input';
 
@@ -23,7 +24,7 @@ const prompting: unknown[] = ['UserPromptSubmit', 'BeforeAgent'];
  * An agent waits for its hooks and reads what they print, so this is brief, never fails, and prints only what the
  * window has for the model. Only with --wait does it stay for the user's answer to a request, and print that.
  */
-export async function run([agent = '', flag]: string[]): Promise<number> {
+export async function run({ words: [agent = ''], flags }: Invocation): Promise<number> {
   const reading = readHookInput().catch((): JsonObject => ({}));
   const at = Math.floor(performance.timeOrigin);
   const isFollowed = await new Promise<boolean>((resolve) => {
@@ -33,7 +34,7 @@ export async function run([agent = '', flag]: string[]): Promise<number> {
     setTimeout(() => resolve(false), limits.promptHookMs);
     report(agent, at, reading.then(trimmed)).then(resolve, () => resolve(false));
   });
-  if (flag === '--wait' && isFollowed)
+  if (flags.wait && isFollowed)
     await (
       await import('./hook-wait')
     )

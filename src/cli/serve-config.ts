@@ -1,7 +1,8 @@
 import type { Socket } from '../tmux/tmux';
 import { defaultToolsets, type Policy } from '../tools/ports/policy';
 import { usage } from '../base/failure';
-import { chosenTools, parseOptions, toolOptions } from './options';
+import { chosenTools } from './chosen-tools';
+import type { Flags } from './flags';
 
 export interface ServeConfig {
   policy: Policy;
@@ -20,15 +21,7 @@ const tiers = new Map([
 ]);
 
 /** Flags come first, then TERMSPAN_ variables, then libtmux-mcp's. Whatever is not understood stops start-up. */
-export function serveConfig(args: string[], env: NodeJS.ProcessEnv): ServeConfig {
-  const text = { type: 'string' } as const;
-  const own = {
-    'require-confirmation': { type: 'boolean' },
-    'socket-name': text,
-    'socket-path': text,
-    tmux: text,
-  } as const;
-  const { values } = parseOptions('serve', args, { ...toolOptions, ...own });
+export function serveConfig(flags: Flags, env: NodeJS.ProcessEnv): ServeConfig {
   if (env.LIBTMUX_SAFETY !== undefined) {
     const sets = tiers.get(env.LIBTMUX_SAFETY.trim().toLowerCase());
     const fix = sets
@@ -40,29 +33,29 @@ export function serveConfig(args: string[], env: NodeJS.ProcessEnv): ServeConfig
     toolsets = defaultToolsets,
     include = [],
     exclude = [],
-  } = chosenTools(values, ['TERMSPAN', 'LIBTMUX'], env);
+  } = chosenTools(flags, ['TERMSPAN', 'LIBTMUX'], env);
   const selection = {
-    ...{ toolsets, include, exclude },
+    toolsets, include, exclude,
     source: 'the options of "termspan serve"',
     fixToolset: 'The user can add it to --toolsets or TERMSPAN_TOOLSETS.',
     fixTool: 'The user can take it out of --exclude-tools or TERMSPAN_EXCLUDE_TOOLS.',
   };
   const sockets = [
-    { path: values['socket-path'] },
-    { name: values['socket-name'] },
+    { path: flags['socket-path'] },
+    { name: flags['socket-name'] },
     { path: env.LIBTMUX_SOCKET_PATH },
     { name: env.LIBTMUX_SOCKET },
   ];
   const wait = Number(env.LIBTMUX_MCP_WAIT_MAX_SECONDS || 30);
-  if (!(wait > 0)) throw usage('LIBTMUX_MCP_WAIT_MAX_SECONDS must be a number of seconds, from 1 to 120.');
+if (Number.isNaN(wait)) throw usage('LIBTMUX_MCP_WAIT_MAX_SECONDS must be a number of seconds, from 1 to 120.');
   return {
     policy: { selections: [selection], confirmExecute: false },
     socket: sockets.find(({ name, path }) => name || path),
-    program: values.tmux ?? (env.LIBTMUX_TMUX_BIN || 'tmux'),
+    program: flags.tmux ?? (env.LIBTMUX_TMUX_BIN || 'tmux'),
     suppressHistory: switchOf(env, 'LIBTMUX_SUPPRESS_HISTORY') ?? true,
     waitMaxSeconds: Math.min(Math.max(wait, 1), 120),
     promptsAsTools: switchOf(env, 'LIBTMUX_MCP_PROMPTS_AS_TOOLS') ?? false,
-    requireConfirmation: values['require-confirmation'] ?? false,
+    requireConfirmation: flags['require-confirmation'] ?? false,
   };
 }
 

@@ -1,51 +1,75 @@
 import { randomBytes } from 'node:crypto';
 import { exitCodes, usage } from '../base/failure';
-import { manual } from './manual';
-import { parseOptions } from './options';
+import { type Commands, flagsOf, type Invocation, publicCommands } from './declaration';
 
-const commands = Object.entries(manual).map(([name, { summary, options = {} }]) => ({
-  name,
-  summary: summary.replace(/['":]/g, ''),
-  flags: [...Object.keys(options).map((spelled) => spelled.split(' ')[0] ?? ''), '--help'],
-}));
+interface Completable {
+  name: string;
+  summary: string;
+  flags: { name: string; choices?: readonly string[] }[];
+  /** Of its first word. */
+  choices: string[];
+}
 
-const cases = (body: (flags: string[]) => string): string =>
-  commands.map(({ name, flags }) => `    ${name}) ${body(flags)} ;;`).join('\n');
+function completables(commands: Commands): Completable[] {
+  return publicCommands(commands).map(([name, command]) => ({
+    name,
+    summary: command.summary.replace(/['":]/g, ''),
+    flags: [...flagsOf(command), { name: 'help' }],
+    choices: command.words?.[0]?.choices ?? [],
+  }));
+}
 
-const completions: Record<string, (() => string) | undefined> = {
-  bash: () => `_termspan() {
+/**
+ * The branches of a `case` on "COMMAND PREVIOUS CURRENT", for bash and zsh. `offer` spells how that shell offers
+ * these words.
+ */
+function branches(all: Completable[], offer: (words: readonly string[]) => string): string {
+  const values = new Map(all.flatMap(({ flags }) => flags.map(({ name, choices }) => [name, choices] as const)));
+  const lines = [
+    ...[...values].flatMap(([flag, choices]) => (choices ? [`*' --${flag} '*) ${offer(choices)}`] : [])),
+    ...all.map(({ name, flags }) => `'${name} '*' -'*) ${offer(flags.map((flag) => `--${flag.name}`))}`),
+    ...all.flatMap(({ name, choices }) => (choices.length > 0 ? [`'${name} ${name} '*) ${offer(choices)}`] : [])),
+  ];
+  return lines.map((line) => `    ${line} ;;`).join('\n');
+}
+
+const completions: Record<string, ((all: Completable[]) => string) | undefined> = {
+  bash: (all) => `_termspan() {
   local word=\${COMP_WORDS[COMP_CWORD]} choices=
-  if ((COMP_CWORD == 1)); then choices='${commands.map(({ name }) => name).join(' ')}'
-  elif [[ $word == -* ]]; then case \${COMP_WORDS[1]} in
-${cases((flags) => `choices='${flags.join(' ')}'`)}
+  if ((COMP_CWORD == 1)); then choices='${all.map(({ name }) => name).join(' ')}'
+  else case "\${COMP_WORDS[1]} \${COMP_WORDS[COMP_CWORD - 1]} $word" in
+${branches(all, (words) => `choices='${words.join(' ')}'`)}
   esac; fi
   COMPREPLY=($(compgen -W "$choices" -- "$word"))
 }
 complete -o default -F _termspan termspan`,
-  zsh: () => `_termspan() {
-  local -a known=(${commands.map(({ name, summary }) => `'${name}:${summary}'`).join(' ')})
+  zsh: (all) => `_termspan() {
+  local -a known=(${all.map(({ name, summary }) => `'${name}:${summary}'`).join(' ')})
   if ((CURRENT == 2)); then _describe command known
-  elif [[ $PREFIX == -* ]]; then case $words[2] in
-${cases((flags) => `compadd -- ${flags.join(' ')}`)}
-  esac
-  else _files; fi
+  else case "$words[2] $words[CURRENT-1] $PREFIX" in
+${branches(all, (words) => `compadd -- ${words.join(' ')}`)}
+    *) _files ;;
+  esac; fi
 }
 (($+functions[compdef])) || { autoload -Uz compinit && compinit }
 compdef _termspan termspan`,
-  fish: () =>
-    commands
-      .flatMap(({ name, summary, flags }) => [
-        `complete -c termspan -f -n __fish_use_subcommand -a ${name} -d '${summary}'`,
-        `complete -c termspan -n '__fish_seen_subcommand_from ${name}' ${flags.map((flag) => `-l ${flag.slice(2)}`).join(' ')}`,
-      ])
+  fish: (all) =>
+    all
+      .flatMap(({ name, summary, flags, choices }) => {
+        const within = `complete -c termspan -n '__fish_seen_subcommand_from ${name}'`;
+        return [
+          `complete -c termspan -f -n __fish_use_subcommand -a ${name} -d '${summary}'`,
+          ...flags.map((flag) => `${within} -l ${flag.name}${flag.choices ? ` -xa '${flag.choices.join(' ')}'` : ''}`),
+          ...(choices.length > 0 ? [`${within} -fa '${choices.join(' ')}'`] : []),
+        ];
+      })
       .join('\n'),
 };
 
 /** `completions` and `private`: text for a shell to evaluate. */
-export async function run(args: string[], name: string): Promise<number> {
-  const [shell = ''] = parseOptions(name, args, {}, 1).positionals;
+export async function run({ name, words: [shell = ''] }: Invocation, commands: Commands): Promise<number> {
   const text =
-    name === 'private' ? privateDaemon(shell) : Object.hasOwn(completions, shell) && completions[shell]?.();
+    name === 'private' ? privateDaemon(shell) : Object.hasOwn(completions, shell) && completions[shell]?.(completables(commands));
   if (!text) throw usage('Name the shell: bash, zsh or fish.');
   process.stdout.write(`${text}\n`);
   return exitCodes.ok;

@@ -1,32 +1,27 @@
 import { codeOf } from '../base/errors';
 import { exitCodes, Failure } from '../base/failure';
+import { commands } from './commands';
+import type { Command } from './declaration';
+import { parseArguments } from './parse';
 
-type Command = () => Promise<{ run: (args: string[], name: string) => Promise<number> }>;
-
-// Each is a bundle of its own, so that the shim starts nearly as fast as Node does.
-const commands = new Map<string, Command>([
-  ['mcp', () => import('./mcp')],
-  ['serve', () => import('./serve')],
-  ['ask', () => import('./ask')],
-  ['agents', () => import('./agents')],
-  ['hook', () => import('./hook')],
-  ...['title', 'notify', 'open', 'image'].map((name): [string, Command] => [name, () => import('./script')]),
-  ...['completions', 'private'].map((name): [string, Command] => [name, () => import('./shell-support')]),
-  ['daemon/run', () => import('./daemon-process')],
-  ['daemon/session', () => import('./session-process')],
-  ['uninstall', () => import('./uninstall')],
-  ['doctor', () => import('./doctor')],
-]);
-
-const clientCommand = /^(dis)?connect$|\//;
+const isHelpFlag = (arg: string): boolean => arg === '--help' || arg === '-h';
 
 async function main([name = 'help', ...args]: string[]): Promise<number> {
-  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  const command =
-    own.includes('--help') || own.includes('-h')
-      ? undefined
-      : (commands.get(name) ?? (clientCommand.test(name) ? () => import('./client/command') : undefined));
-  return (await (command ?? (() => import('./help')))()).run(args, name);
+  const command = Object.hasOwn(commands, name) ? commands[name] : undefined;
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  const others = args.filter((arg, at) => at >= end || !isHelpFlag(arg));
+  const wantsHelp = others.length < args.length;
+  if (isHelpFlag(name)) return main(['help', ...others]);
+  if (command && (!wantsHelp || name === 'help' || describesWord(name, command, others))) {
+    const invocation = { ...parseArguments(name, command, others), wantsHelp };
+    return (await command.load()).run(invocation, commands);
+  }
+  return (await import('./help')).run({ name: 'help', flags: {}, words: [name], serverCommand: [] }, commands);
+}
+
+/** Whether these arguments name something that --help can describe. */
+function describesWord(name: string, command: Command, args: string[]): boolean {
+  return command.describesWord === true && parseArguments(name, { ...command, isLenient: true }, args).words.length > 0;
 }
 
 function exit(status: number): void {

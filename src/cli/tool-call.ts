@@ -1,14 +1,10 @@
 // One call of an editor tool, for a command that a script runs.
-import { messageOf } from '../base/errors';
 import { asObject, isObject, type JsonObject } from '../base/json';
-import { attachTo, findClaimant } from '../wire/find-window';
-import { workingDirectory } from '../system/environment';
-import { type Greeting, type Link, requestOnce } from '../wire/handshake';
+import { type Link, requestOnce } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { NoAnswer } from '../wire/lines';
 import { notAnswering } from '../wire/liveness';
 import { identityError, metaKeys, modernVersion, serverInfo } from '../wire/protocol';
-import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes, Failure } from '../base/failure';
 
 /** Gives the result's fields. `waitMs` is how long the tool itself may wait. */
@@ -35,21 +31,6 @@ export async function callTool(link: Link, name: string, args: JsonObject, waitM
     throw new Failure(exitCodes.noConnection, isObject(error) ? String(error.message) : identityError);
   if (result.isError) throw new Failure(exitCodes.failed, firstText(result));
   return asObject(result.structuredContent);
-}
-
-/** The window of this terminal, or the one that `--window` names. */
-export async function reachWindow(wanted: string | undefined): Promise<Link> {
-  const greeting: Greeting = { purpose: 'script', cwd: workingDirectory() };
-  try {
-    const link =
-      wanted === undefined
-        ? await findClaimant(runtimeFolder(), greeting)
-        : await attachTo(runtimeFolder(), wanted, greeting);
-    if (!link) throw new Error(identityError);
-    return link;
-  } catch (error) {
-    throw new Failure(exitCodes.noConnection, messageOf(error));
-  }
 }
 
 function firstText({ content }: JsonObject): string {

@@ -7,13 +7,11 @@ import { Home } from '../install/home';
 import { takeBack } from '../install/set-up/carry-out';
 import { setUpRecord } from '../install/set-up/record';
 import { exitCodes, Failure } from '../base/failure';
-import { parseOptions } from './options';
 
 const removalOf = ({ connect }: Adapter): string[] => connect?.commands?.remove ?? [];
 
 /** Undoes Set Up and takes Termspan out of the agents, and then removes the launcher. Titles, logins and checkpoints are the user's, and stay. */
-export async function run(args: string[]): Promise<number> {
-  parseOptions('uninstall', args, {});
+export async function run(): Promise<number> {
   const home = new Home();
   const registered = async (): Promise<Adapter[]> => {
     const agents = builtInAgents.filter(({ connect }) => connect?.commands);

@@ -7,7 +7,8 @@ export type Reach =
       command: string;
       args: string[];
       env: Record<string, string>;
-      ownEnv?: Record<string, string>;
+/** The variables that its catalog sets, or with null removes. */
+ownEnv?: Record<string, string | null>;
       cwd?: string;
     }
   /** `auto` tries Streamable HTTP, and then SSE. */
@@ -43,7 +44,7 @@ export interface Request {
   server?: ServerSpec;
   /** The command's plain words. */
   words: string[];
-  /** Arguments that came as JSON on stdin. */
+  /** Arguments that came as a JSON object, on stdin or as a word. */
   input?: JsonObject;
   meta?: JsonObject;
   task?: boolean;
@@ -67,7 +68,9 @@ export interface Progress {
 export interface Channel {
   signal: AbortSignal;
   progress(progress: Progress): void;
-  /** One item of a stream. */
+  /** Something that the user should know, beside the result. */
+ warn(text: string): void;
+ /** One item of a stream. */
   emit(event: JsonObject): void;
   ask(server: string, question: JsonObject): Promise<FormAnswer>;
   /** The user must log in at this address. */
@@ -75,3 +78,5 @@ export interface Channel {
 }
 
 export const daemonName = (id: string | undefined): string => (id ? `daemon-${id}` : 'daemon');
+
+export const startAfresh = 'Run "termspan sessions/restart" or "termspan connect" to start afresh.';

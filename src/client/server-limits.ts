@@ -6,7 +6,7 @@ export const serverLimits = {
   messageDepth: 256,
   listPages: 10_000,
   listChars: 32 * mebibyte,
-  /** What a server says of itself at connect, and each of its questions. */
+  /** What a server says of itself at connect, each of its questions, and the data of an error. */
   noteChars: mebibyte,
   questionsPerCommand: 100,
   logChars: 64 * 1024,
@@ -19,7 +19,11 @@ export const serverLimits = {
   loginMs: 180_000,
   /** An older stdio server may pass over the probe for the newer era in silence. */
   probeMs: 3_000,
-  /** Progress restarts a command's timeout, but only for this long. */
+  /** How long a stdio server has to save its work and exit, once its input has ended. */
+exitMs: 2_000,
+/** A task is polled as often as its server asks, within these bounds. */
+pollMs: { least: 100, usual: 1_000, most: 30_000 },
+/** Progress restarts a command's timeout, but only for this long. */
   commandMs: 86_400_000,
   heapMiB: 512,
   /** How long a session's process may take to notice that a command was cancelled. */

@@ -1,19 +1,21 @@
-import { asObject, isObject, type JsonObject } from '../base/json';
+import { asObject, isObject, type JsonObject, parseObject } from '../base/json';
+import { shorten } from '../base/text';
 import { usage } from '../base/failure';
+import { propertiesOf, typesOf } from './schemas';
 
 /** Reads `key=value` and `key:=JSON`. A plain value is typed by `schema`; with no word on it, JSON is JSON. */
 export function argumentsOf(words: string[], schema: unknown = {}): JsonObject {
-  const entries = words.map((word): [string, unknown] => {
+  const schemaOf = (key: string): unknown => propertiesOf(schema).find(({ name }) => name === key)?.schema ?? asObject(schema).additionalProperties;
+const entries = words.map((word): [string, unknown] => {
     const [, key, raw, text = ''] = /^([^=]+?)(:?)=(.*)$/s.exec(word) ?? [];
     if (!key) throw usage(`"${word.slice(0, 60)}" is not key=value or key:=JSON.`);
     const json = parse(text);
     if (raw && !json)
       throw usage(`The value of ${key}:= is not JSON. Quote it for the shell, or use ${key}= for text.`);
-    if (raw) return [key, json?.value];
-    const { properties, additionalProperties } = asObject(schema);
-    const own =
-      isObject(properties) && Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
-    return [key, typed(key, text, typesOf(own, schema))];
+    const value = raw ? json?.value : typed(key, text, typesOf(schemaOf(key), schema));
+if (raw || typeof value === 'object') assertExact(text, key);
+return [key, value];
+    
   });
   const twice = entries.find(([key], at) => entries.findIndex(([other]) => other === key) !== at);
   if (twice) throw usage(`${twice[0]} is given twice. For a list, write ${twice[0]}='[1, 2]'.`);
@@ -44,18 +46,22 @@ function typed(key: string, text: string, types: string[]): unknown {
   throw usage(`${key} must be of type ${types.join(' or ')}, and "${text.slice(0, 60)}" is not.`);
 }
 
-/** The JSON types that a schema allows, through references and alternatives. None means any. */
-function typesOf(schema: unknown, root: unknown, depth = 0): string[] {
-  if (!isObject(schema) || depth > 8) return [];
-  if (schema.type !== undefined) return [schema.type].flat().map(String);
-  const examples = 'const' in schema ? [schema.const] : schema.enum;
-  if (Array.isArray(examples))
-    return [...new Set(examples.map((one) => (one === null ? 'null' : typeof one)))];
-  const path = typeof schema.$ref === 'string' ? schema.$ref.split('/').slice(1) : undefined;
-  const inner = path
-    ? [path.reduce<unknown>((at, step) => (isObject(at) ? at[step] : undefined), root)]
-    : (schema.anyOf ?? schema.oneOf ?? schema.allOf);
-  return Array.isArray(inner) ? inner.slice(0, 20).flatMap((one) => typesOf(one, root, depth + 1)) : [];
+/** The object that a text spells, if it does. `source` says where the text is from. */
+export function objectIn(text: string, source: string): JsonObject | undefined {
+  const object = parseObject(text);
+  if (object) assertExact(text, source);
+  return object;
+}
+
+/** JavaScript would round a long integer, such as an id, and send null for a number beyond its range. */
+function assertExact(json: string, source: string): void {
+  const outsideStrings = json.replace(/\\./gs, '').replace(/"[^"]*"/g, '');
+  for (const [number] of outsideStrings.matchAll(/-?\d[\d.e+-]*/gi)) {
+    const value = Number(number);
+    const isRounded = /^-?\d+$/.test(number) && !Number.isSafeInteger(value) && String(value) !== number;
+    if (isRounded || !Number.isFinite(value))
+      throw usage(`${source} has the number ${shorten(number, 40)}, which is too large to be sent exactly. Send it as text.`);
+  }
 }
 
 function parse(text: string): { value: unknown } | undefined {

@@ -1,5 +1,11 @@
 import { realpath } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { isAbsolute, relative } from 'node:path';
+
+/** A path with the home folder in place of a "~" at its start. */
+export function expandHome(path: string): string {
+return path.replace(/^~(?=[/\\]|$)/, homedir);
+}
 
 /** Whether `path` is `folder` or lies below it. On Windows, case does not count. */
 export function isUnder(path: string, folder: string): boolean {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from '../../scripts/places';
-import { manual } from '../../src/cli/manual';
+import { commands } from '../../src/cli/commands';
 import { shared, usesEditor } from '../support/editor';
 import { waitFor } from '../support/scratch';
 import { everythingOver, serverOf } from '../support/shell';
@@ -11,7 +11,7 @@ const inDocs = readdirSync(join(root, 'docs'))
   .filter((name) => name.endsWith('.md'))
   .flatMap((name) => [...readFileSync(join(root, 'docs', name), 'utf8').matchAll(/```sh\r?\n([^]*?)```/g)])
   .flatMap(([, block]) => block.trim().split(/\r?\n/));
-const inHelp = Object.values(manual).flatMap(({ examples = [] }) => examples);
+const inHelp = Object.values(commands).flatMap(({ examples = [] }) => examples);
 
 describe('the examples', () => {
   usesEditor();

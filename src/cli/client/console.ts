@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../base/json';
 import { printable, spelledOut } from '../../base/text';
 import type { FormAnswer } from '../../wire/forms';
-import { exitCodes } from '../../base/failure';
+import { exitCodes, type ServerError } from '../../base/failure';
 import { describeEvent, describeResult, type Style } from './rendering';
 import type { Channel, Progress } from '../../client/requests';
 
@@ -28,8 +28,16 @@ export class Console implements Channel {
     }
   }
 
-  print(method: string, result: JsonObject): void {
-    this.write(this.json ? jsonOf(result, 2) : describeResult(method, result, style()));
+  /** `saved` are the blocks of content that are in a file, which text leaves out. */
+  print(method: string, result: JsonObject, saved?: Set<JsonObject>): void {
+    this.write(this.json ? jsonOf(result, 2) : describeResult(method, result, { ...style(), saved }));
+  }
+
+  /** A failure that came of the server's own error, whose code and data may say what to do. */
+  printError(message: string, error: ServerError): void {
+    const data = error.data === undefined ? '' : `\ndata: ${jsonOf(error.data, 2)}`;
+    this.warn(`${message}\ncode: ${error.code}${data}`);
+    if (this.json) this.write(jsonOf({ error }, 2));
   }
 
   emit(event: JsonObject): void {

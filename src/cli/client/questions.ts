@@ -1,13 +1,10 @@
-import { openSync } from 'node:fs';
-import { createInterface } from 'node:readline';
-import { ReadStream } from 'node:tty';
 import type { JsonObject } from '../../base/json';
-import { printable } from '../../base/text';
 import { findClaimant } from '../../wire/find-window';
 import { openInBrowser } from '../../system/desktop';
 import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../../wire/forms';
 import { requestOnce } from '../../wire/handshake';
 import { runtimeFolder } from '../../wire/runtime-folder';
+import { Keyboard } from './keyboard';
 
 const editorMs = 600_000;
 
@@ -17,7 +14,7 @@ export async function ask(
   question: JsonObject,
   signal: AbortSignal,
 ): Promise<FormAnswer | undefined> {
-  const keyboard = openKeyboard();
+  const keyboard = Keyboard.open();
   if (keyboard) return askOnTerminal(keyboard, server, question);
   const link = await findClaimant(runtimeFolder(), { purpose: 'control' }).catch(() => undefined);
   if (!link?.claim) return undefined;
@@ -26,35 +23,21 @@ export async function ask(
   return answer?.action ? (answer as FormAnswer) : undefined;
 }
 
-/** A process can have a controlling terminal that is not its to use, as under an agent. */
-function openKeyboard(): NodeJS.ReadableStream | undefined {
-  if (!process.stderr.isTTY) return undefined;
-  try {
-    return process.stdin.isTTY ? process.stdin : new ReadStream(openSync('/dev/tty', 'r'));
-  } catch {
-    return undefined;
-  }
-}
-
 async function askOnTerminal(
-  input: NodeJS.ReadableStream,
+  keyboard: Keyboard,
   server: string,
   { message, url, requestedSchema }: JsonObject,
 ): Promise<FormAnswer> {
-  // The tty edits the line itself, and Ctrl-C stays a signal.
-  const reader = createInterface({ input, terminal: false });
-  const lines = reader[Symbol.asyncIterator]();
-  const prompt = async (text: string): Promise<string | undefined> => {
-    process.stderr.write(printable(text));
-    const next = await lines.next();
-    return next.done ? undefined : next.value;
-  };
   try {
-    const [address, fields] = [webAddress(url), fieldsOf(requestedSchema)];
+    const address = webAddress(url);
+const fields = fieldsOf(requestedSchema);
     const offer = address ? `Open ${address}?` : fields.length > 0 ? 'Answer?' : 'Accept?';
-    const go = await prompt(`The server "${server}" asks: ${String(message)}\n${offer} [y/N] `);
+    const go = await keyboard.prompt(`The server "${server}" asks: ${String(message)}\n${offer} [y/N] `);
     if (!/^y(es)?$/i.test(go?.trim() ?? '')) return { action: go === undefined ? 'cancel' : 'decline' };
-    if (address) return (openBrowser(address), { action: 'accept' });
+    if (address) {
+openBrowser(address);
+return { action: 'accept' };
+}
     const content: NonNullable<Extract<FormAnswer, { action: 'accept' }>['content']> = {};
     for (const field of fields) {
       const hints = [
@@ -62,7 +45,7 @@ async function askOnTerminal(
         field.preset !== undefined && `[${field.preset}]`,
       ];
       for (let problem: string | undefined = ''; problem !== undefined;) {
-        const typed = await prompt(
+        const typed = await keyboard.prompt(
           `${problem && `${problem}\n`}${[field.label, ...hints].filter(Boolean).join(' ')}: `,
         );
         if (typed === undefined) return { action: 'cancel' };
@@ -73,7 +56,7 @@ async function askOnTerminal(
     }
     return { action: 'accept', content };
   } finally {
-    reader.close();
+    keyboard.close();
   }
 }
 

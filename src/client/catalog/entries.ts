@@ -1,91 +1,110 @@
-import { homedir } from 'node:os';
-import { basename, resolve, sep } from 'node:path';
-import { parseEnv } from 'node:util';
-import { expandsBareVariables } from '../../agents/server-files';
-import { isObject, type JsonObject } from '../../base/json';
+import { delimiter, resolve } from 'node:path';
+import { parse as parseEnvFile } from 'dotenv';
+import { withCommonNames } from '../../agents/catalogs';
+import { usage } from '../../base/failure';
+import { asObject, asString, type JsonObject } from '../../base/json';
+import { expandHome } from '../../system/paths';
 import { webAddress } from '../../wire/forms';
 import type { Reach } from '../requests';
-import { usage } from '../../base/failure';
-import { type Entry, readText } from './files';
+import type { Entry } from './files';
+import { type Surroundings, Variables } from './variables';
 
-type Environment = Record<string, string>;
+type Texts = Record<string, string>;
+type Kind = Exclude<Reach['kind'], 'editor'>;
+
+/** The fields that Termspan acts on. A server gets the whole environment, so it has Codex's `env_vars` too. */
+const usedFields = {
+  always: ['type', 'source', 'enabled', 'disabled'],
+  stdio: ['command', 'args', 'env', 'envFile', 'env_vars', 'cwd'],
+  remote: ['url', 'headers', 'env_http_headers', 'bearer_token_env_var'],
+};
 
 const textOf = (value: unknown): string | undefined =>
   ['string', 'number', 'boolean'].includes(typeof value) ? String(value) : undefined;
-const mapOf = (value: unknown, change: (text: string) => string): Environment =>
-  Object.fromEntries(
-    Object.entries(isObject(value) ? value : {}).flatMap(([key, one]) =>
-      textOf(one) === undefined ? [] : [[key, change(String(one))]],
-    ),
-  );
 
-export const addressOf = (fields: JsonObject): string | undefined =>
-  textOf(fields.httpUrl ?? fields.url ?? fields.serverUrl);
+export function kindOf({ fields }: Entry): Kind {
+  const { url, type } = withCommonNames(fields);
+  if (url === undefined) return 'stdio';
+  if (type === 'sse') return 'sse';
+  return /http/i.test(asString(type) ?? '') ? 'http' : 'auto';
+}
 
-export function kindOf(fields: JsonObject): Exclude<Reach['kind'], 'editor'> {
-  if (addressOf(fields) === undefined) return 'stdio';
-  return fields.type === 'sse'
-    ? 'sse'
-    : fields.httpUrl !== undefined || /http/i.test(textOf(fields.type) ?? '')
-      ? 'http'
-      : 'auto';
+export function ignoredFields(entry: Entry): string[] {
+  const used = [...usedFields.always, ...usedFields[kindOf(entry) === 'stdio' ? 'stdio' : 'remote']];
+  return Object.keys(withCommonNames(entry.fields)).filter((field) => !used.includes(field));
 }
 
 /** Expands an entry's variables, which happens only when it is connected by name. */
-export function reachOf(entry: Entry, env: Environment, cwd: string): Reach {
-  const { fields, file, name, workspace } = entry;
-  const refuse = (why: string, near?: string): never => {
-    throw usage(`${file}:${entry.lineOf(near)}: the server "${name}" ${why}`);
-  };
-  const variable = (key: string, spelled = key): string =>
-    env[key] ?? refuse(`needs the variable ${key}, which is not set. Export it first.`, spelled);
-  const builtIn = new Map(
-    Object.entries({
-      workspaceFolder: workspace,
-      workspaceFolderBasename: basename(workspace),
-      userHome: homedir(),
-      pathSeparator: sep,
-      '/': sep,
-    }),
-  );
-  const expand = (text: string): string =>
-    text.replace(/\$\{([^}]+)\}/g, (whole, inner: string) => {
-      const [, key, fallback] = /^(?:env:)?(\w+)(?::-(.*))?$/s.exec(inner) ?? [];
-      const known = builtIn.get(inner);
-      if (known !== undefined) return known;
-      if (!key)
-        return refuse(`uses ${whole}, which only its editor can fill in. Use \${env:NAME} instead.`, whole);
-      return fallback === undefined ? variable(key, whole) : env[key] || fallback;
-    });
-  const expandValue = (text: string): string =>
-    expand(expandsBareVariables(file) ? text.replace(/\$([A-Za-z_]\w*)/g, '$${$1}') : text);
+export async function reachOf(entry: Entry, around: Surroundings): Promise<Reach> {
+  const variables = new Variables(entry, around);
+  if (entry.isDisabled)
+    throw usage(variables.about('is disabled. Enable it there, or name another catalog with --config.'));
+  const fields = withCommonNames(entry.fields);
+  const kind = kindOf(entry);
+  const reach = await (kind === 'stdio' ? commandOf(entry, fields, variables, around) : addressOf(kind, fields, variables, around));
+  const ignored = ignoredFields(entry).map((field) => `"${field}"`);
+  if (ignored.length > 0) around.warn(variables.about(`has fields that Termspan does not act on: ${ignored.join(', ')}.`));
+  return reach;
+}
 
-  const kind = kindOf(fields);
-  if (kind !== 'stdio') {
-    const url = webAddress(expand(addressOf(fields) ?? '')) ?? refuse('has a URL that is not http or https.');
-    const bearer = textOf(fields.bearer_token_env_var);
-    const headers = {
-      ...mapOf(fields.headers ?? fields.http_headers, expandValue),
-      ...mapOf(fields.env_http_headers, variable),
-    };
-    return {
-      kind,
-      url,
-      headers: bearer ? { ...headers, Authorization: `Bearer ${variable(bearer)}` } : headers,
-    };
+/** One at a time, since a value may ask the user. */
+async function filledValues(map: unknown, variables: Variables): Promise<Texts> {
+  const filled: Texts = {};
+  for (const [key, value] of Object.entries(asObject(map))) {
+    const text = textOf(value);
+    if (text !== undefined) filled[key] = await variables.fill(text, true);
   }
-  const command = textOf(fields.command) || refuse('has neither a "command" nor a "url".');
-  const { args = [] } = fields;
-  if (!Array.isArray(args)) return refuse('needs a list for "args".', 'args');
-  const [folder, envFile] = [textOf(fields.cwd), textOf(fields.envFile)];
-  const filed = envFile ? mapOf(parseEnv(readText(resolve(workspace, expand(envFile)))), String) : {};
-  const ownEnv = { ...filed, ...mapOf(fields.env, expandValue) };
-  return {
-    kind,
-    command: expand(command),
-    args: args.map((arg) => expand(textOf(arg) ?? refuse('has an argument that is not text.', 'args'))),
-    env: { ...env, ...ownEnv },
-    ownEnv,
-    cwd: folder ? resolve(workspace, expand(folder)) : cwd,
+  return filled;
+}
+
+async function addressOf(kind: Exclude<Kind, 'stdio'>, fields: JsonObject, variables: Variables, { env }: Surroundings): Promise<Reach> {
+  const url = webAddress(await variables.fill(textOf(fields.url) ?? ''));
+  if (!url) throw usage(variables.about('has a URL that is not http or https.'));
+  const headers = await filledValues(fields.headers, variables);
+  // Codex leaves out a header whose variable is not set, but insists on the token's.
+  for (const [header, name] of Object.entries(asObject(fields.env_http_headers))) {
+    const value = env[String(name)]?.trim();
+    if (value) headers[header] = value;
+  }
+  const bearer = asString(fields.bearer_token_env_var);
+  if (bearer && !env[bearer])
+    throw usage(variables.about(`needs the variable ${bearer}, which is not set. Export it first.`, bearer));
+  if (bearer) headers.Authorization = `Bearer ${env[bearer]}`;
+  return { kind, url, headers };
+}
+
+async function commandOf(entry: Entry, fields: JsonObject, variables: Variables, around: Surroundings): Promise<Reach> {
+  const { dialect, workspace, startFolder } = entry;
+  const word = async (value: unknown, field: string): Promise<string> => {
+    const text = textOf(value);
+    if (text === undefined) throw usage(variables.about(`has something other than text in "${field}".`, field));
+    const filled = await variables.fill(text);
+    return dialect.expandsHome ? expandHome(filled) : filled;
   };
+  if (!fields.command) throw usage(variables.about('has neither a "command" nor a "url".'));
+  const { args: listed = [] } = fields;
+  if (!Array.isArray(listed)) throw usage(variables.about('needs a list for "args".', 'args'));
+  const command = await word(fields.command, 'command');
+  const args: string[] = [];
+  for (const arg of listed) args.push(await word(arg, 'args'));
+  const cwd = resolve(startFolder, await word(fields.cwd ?? '', 'cwd'));
+  if (!dialect.expandsHome && [command, fields.cwd].some((text) => /^~[/\\]/.test(asString(text) ?? '')))
+    around.warn(variables.about(`has a "~", which ${dialect.program} does not expand. Write the whole path.`, '~'));
+
+  const envFile = fields.envFile && resolve(workspace, await word(fields.envFile, 'envFile'));
+  const removed = Object.entries(asObject(fields.env)).filter(([, value]) => value === null);
+  const ownEnv: Record<string, string | null> = {
+    ...(typeof envFile === 'string' && envFile && parseEnvFile(variables.read(envFile, 'envFile'))),
+    ...(await filledValues(fields.env, variables)),
+    ...Object.fromEntries(removed.map(([name]) => [name, null])),
+  };
+  const env = withVariables(around.env, ownEnv);
+  if (dialect.appendsPath && ownEnv.PATH && around.env.PATH) env.PATH = around.env.PATH + delimiter + ownEnv.PATH;
+  return { kind: 'stdio', command, args, env, ownEnv, cwd };
+}
+
+/** A variable that is set to null is removed. */
+export function withVariables(env: NodeJS.ProcessEnv, own: Record<string, string | null> = {}): Texts {
+  const all = Object.entries({ ...env, ...own });
+  return Object.fromEntries(all.flatMap(([name, value]) => (value == null ? [] : [[name, value]])));
 }

@@ -7,7 +7,7 @@ const secretPair = new RegExp(
   'gi',
 );
 /** It only says where a secret comes from. */
-const reference = /^(Bearer )?\$\{[\w:-]+\}$/;
+const reference = /^(Bearer )?(\$\{[\w:-]+\}|\{env:\w+\})$/;
 const tokenLike =
   /\b(sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|AKIA|eyJ)[\w.-]{12,}|\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{32,}/gi;
 
@@ -35,7 +35,7 @@ export function maskWords(words: unknown[]): string[] {
 
 export function maskFields(fields: JsonObject, all = false): JsonObject {
   const masked = Object.entries(fields).map(([key, value]): [string, unknown] => {
-    const secret = all || ((secretName.test(key) || key === 'env') && !/^env_|_env_var$/.test(key));
+    const secret = all || ((secretName.test(key) || /^env(ironment)?$/.test(key)) && !/^env_|_env_var$/.test(key));
     if (isObject(value)) return [key, maskFields(value, secret)];
     if (secret) return [key, maskValue(value)];
     return [

@@ -1,28 +1,24 @@
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
-import type { JsonObject } from '../../base/json';
-import { Home } from '../../install/home';
+import { basename } from 'node:path';
+import { withCommonNames } from '../../agents/catalogs';
+import { usage } from '../../base/failure';
+import { asString, type JsonObject } from '../../base/json';
 import { workingDirectory } from '../../system/environment';
 import { webAddress } from '../../wire/forms';
-import type { ClientFlags } from '../../cli/client/flags';
-import type { ServerSpec } from '../requests';
-import { usage } from '../../base/failure';
-import { addressOf, kindOf, reachOf } from './entries';
+import type { Reach, ServerSpec } from '../requests';
+import { ignoredFields, kindOf, reachOf, withVariables } from './entries';
 import { type Entry, readCatalog } from './files';
 import { maskFields, maskText, maskWords } from './masking';
+import type { Surroundings } from './variables';
 
 const editor = { name: 'editor', transport: 'editor', target: "this terminal's VS Code window", file: null };
 const here = (): string => workingDirectory() ?? homedir();
 
-export const loginStore = (): string => join(new Home().root, 'logins');
-
-function summary({ name, file, fields }: Entry): JsonObject & { target: string } {
-  const address = addressOf(fields);
-  const target =
-    address === undefined
-      ? maskWords([fields.command ?? '', fields.args ?? []].flat()).join(' ')
-      : maskText(address);
-  return { name, transport: kindOf(fields).replace('auto', 'http'), target, file };
+function summary(entry: Entry): JsonObject & { target: string } {
+  const { name, file, isDisabled } = entry;
+  const { url, command = '', args = [] } = withCommonNames(entry.fields);
+  const target = url === undefined ? maskWords([command, args].flat()).join(' ') : maskText(asString(url) ?? '');
+  return { name, transport: kindOf(entry).replace('auto', 'http'), target, file, ...(isDisabled && { disabled: true }) };
 }
 
 export function listServers(files: string[] | undefined): { servers: JsonObject[]; problems: string[] } {
@@ -52,62 +48,58 @@ function find(name: string, files: string[] | undefined): Entry {
 export function showServer(name: string, files: string[] | undefined): JsonObject {
   if (name === editor.name) return editor;
   const entry = find(name, files);
-  return { ...summary(entry), line: entry.lineOf(), definition: maskFields(entry.fields) };
+  const ignored = ignoredFields(entry);
+  return {
+    ...summary(entry),
+    line: entry.lineOf(),
+    definition: maskFields(entry.fields),
+    ...(ignored.length > 0 && { ignored }),
+  };
 }
 
-/** The server that a name, a URL or a command stands for. */
-export function specOf(
-  target: string | undefined,
-  [command, ...args]: string[],
-  flags: ClientFlags,
-): ServerSpec {
-  const env = Object.fromEntries(
-    Object.entries(process.env).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])),
-  );
-  const url = webAddress(target);
-  const { transport = 'auto', era } = flags;
-  if (transport !== 'auto' && transport !== 'http' && transport !== 'sse')
-    throw usage('--transport is http or sse.');
-  if (era !== undefined && era !== 'legacy' && era !== 'modern') throw usage('--era is legacy or modern.');
-  const locate = (): Pick<ServerSpec, 'name' | 'reach' | 'shown'> => {
-    if (command) {
-      const shown = maskWords([command, ...args]).join(' ');
-      return {
-        name: target ?? basename(command),
-        shown,
-        reach: { kind: 'stdio', command, args, env, cwd: here() },
-      };
-    }
-    if (url)
-      return {
-        name: new URL(url).hostname,
-        shown: maskText(url),
-        reach: { kind: transport, url, headers: {} },
-      };
-    if (target === editor.name)
-      return { name: target, shown: editor.target, reach: { kind: 'editor', window: flags.window } };
-    if (!target) throw usage('Name a server: a name from a catalog, a URL, or a command after --.');
-    const entry = find(target, flags.config);
-    return { name: target, shown: summary(entry).target, reach: reachOf(entry, env, here()) };
-  };
-  const found = locate();
-  for (const header of flags.header ?? []) {
-    const [, key, value = ''] = /^([\w-]+):\s*(.*)$/.exec(header) ?? [];
-    if (!key || !('headers' in found.reach))
-      throw usage('--header is "Name: value", for a server with a URL.');
-    found.reach.headers[key] = value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
-      if (env[name] === undefined) throw usage(`--header needs the variable ${name}, which is not set.`);
-      return env[name];
-    });
+/** How a command line names a server. */
+export interface Naming {
+  /** A name in a catalog, or a URL. With a command, the session's name. */
+  target?: string;
+  command: string[];
+  catalogs?: string[];
+  transport?: 'http' | 'sse' | 'auto';
+  /** Each is "Name: value". */
+  headers?: string[];
+  window?: string;
+}
+
+type Located = Pick<ServerSpec, 'name' | 'reach' | 'shown'>;
+
+export async function locateServer(naming: Naming, around: Surroundings): Promise<Located> {
+  const located = await locate(naming, around);
+  for (const header of naming.headers ?? []) addHeader(located.reach, header, around.env);
+  return located;
+}
+
+async function locate(naming: Naming, around: Surroundings): Promise<Located> {
+  const { target, transport = 'auto', window } = naming;
+  const [command, ...args] = naming.command;
+  if (command) {
+    return {
+      name: target ?? basename(command),
+      shown: maskWords(naming.command).join(' '),
+      reach: { kind: 'stdio', command, args, env: withVariables(around.env), cwd: here() },
+    };
   }
-  const login = {
-    store: loginStore(),
-    relogin: flags.relogin,
-    storedOnly: flags['stored-auth-only'],
-    anyIssuer: flags['any-issuer'],
-    clientId: flags['client-id'],
-    clientSecret: env.TERMSPAN_CLIENT_SECRET,
-    metadataUrl: flags['client-metadata-url'],
-  };
-  return { ...found, name: flags.name ?? found.name, era, roots: [], login };
+  const url = webAddress(target);
+  if (url) return { name: new URL(url).hostname, shown: maskText(url), reach: { kind: transport, url, headers: {} } };
+  if (target === editor.name) return { name: target, shown: editor.target, reach: { kind: 'editor', window } };
+  if (!target) throw usage('Name a server: a name from a catalog, a URL, or a command after --.');
+  const entry = find(target, naming.catalogs);
+  return { name: target, shown: summary(entry).target, reach: await reachOf(entry, around) };
+}
+
+function addHeader(reach: Reach, header: string, env: NodeJS.ProcessEnv): void {
+  const [, key, value = ''] = /^([\w-]+):\s*(.*)$/.exec(header) ?? [];
+  if (!key || !('headers' in reach)) throw usage('--header is "Name: value", for a server with a URL.');
+  reach.headers[key] = value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
+    if (env[name] === undefined) throw usage(`--header needs the variable ${name}, which is not set.`);
+    return env[name];
+  });
 }

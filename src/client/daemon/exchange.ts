@@ -1,11 +1,12 @@
 import type { Socket } from 'node:net';
-import { isObject, isStringList, type JsonObject, parseObject } from '../../base/json';
+
 import { isRunning } from '../../system/processes/running';
 import type { FormAnswer } from '../../wire/forms';
 import { limits } from '../../wire/limits';
 import { readLines, toLine } from '../../wire/lines';
 import type { Channel, Outcome, Request } from '../requests';
 import { Failure, usage } from '../../base/failure';
+import { type FromDaemon, parseToDaemon, type ToDaemon } from './messages';
 
 const backlogBytes = 1024 * 1024;
 const peerCheckMs = 500;
@@ -17,10 +18,11 @@ export async function exchange(
   handle: (request: Request, channel: Channel) => Promise<Outcome>,
 ): Promise<void> {
   const gone = new AbortController();
-  const questions = new Map<unknown, (answer: FormAnswer) => void>();
-  const send = (message: JsonObject): void => void (socket.writable && socket.write(toLine(message)));
+  const questions = new Map<number, (answer: FormAnswer) => void>();
+  const send = (message: FromDaemon): void => void (socket.writable && socket.write(toLine(message)));
   const cancelQuestions = (): void => questions.forEach((settle) => settle({ action: 'cancel' }));
-  let [started, dropped] = [false, 0];
+  let started = false;
+let dropped = 0;
   const channel: Channel = {
     signal: gone.signal,
     progress: (progress) => void (socket.writableNeedDrain || send({ progress })),
@@ -30,7 +32,8 @@ export async function exchange(
       if (dropped > 0 || socket.writableLength > backlogBytes) dropped += Number(event.dropped ?? 1);
       else send({ event });
     },
-    authorize: (url) => send({ authorize: url }),
+    warn: (warning) => send({ warning }),
+authorize: (url) => send({ authorize: url }),
     ask: (server, question) =>
       new Promise((resolve) => {
         if (socket.readableEnded || gone.signal.aborted) return resolve({ action: 'cancel' });
@@ -38,31 +41,31 @@ export async function exchange(
         send({ ask: questions.size - 1, server, question });
       }),
   };
-  const answer = async (request: JsonObject | undefined): Promise<void> => {
+  const answer = async (request: ToDaemon | undefined): Promise<void> => {
     started = true;
     try {
-      if (!isRequest(request))
+      if (!request || !('method' in request))
         throw usage(
           `The request is not one that this daemon knows. Run "termspan daemon/stop", and connect again.`,
         );
       const outcome = await handle(request, channel);
       if (socket.writable) socket.write(lineOf(outcome));
     } catch (error) {
-      send({ failure: Failure.messageOf(error), status: Failure.statusOf(error) });
+      send({ failure: Failure.messageOf(error), status: Failure.statusOf(error), serverError: Failure.serverErrorOf(error) });
     }
     socket.end();
   };
 
-  send({ version: 1, claim: null });
+  socket.write(toLine({ version: 1, claim: null }));
   const silence = setTimeout(() => started || socket.destroy(), limits.helloMs);
   let peerCheck: NodeJS.Timeout | undefined;
   readLines(socket, limits.replyBytes, {
     overflow: () => socket.destroy(),
     line(line) {
-      const message = parseObject(line);
-      if (!started) return void answer(message);
-      if (message?.cancel) gone.abort();
-      else if (isObject(message?.answer)) questions.get(message.ask)?.(message.answer as FormAnswer);
+      const message = parseToDaemon(line);
+if (!started) void answer(message);
+else if (message && 'cancel' in message) gone.abort();
+else if (message && 'answer' in message) questions.get(message.ask)?.(message.answer);
     },
   });
   gone.signal.addEventListener('abort', cancelQuestions);
@@ -82,16 +85,9 @@ export async function exchange(
   });
 }
 
-/** `editor` stands beside the result, where no server can put it. */
+/** An `Answer`, with its result left as the text that it is. */
 function lineOf(outcome: Outcome): string {
   if ('json' in outcome) return `{"editor":null,"result":${outcome.json}}\n`;
   // The command of release 0.1.0 looks inside the result.
   return toLine({ editor: outcome.editor, result: { termspanLocal: outcome.editor } });
-}
-
-/** The sender has shown the token, and is our own command, so only its shape is checked. */
-function isRequest(value: JsonObject | undefined): value is JsonObject & Request {
-  return (
-    typeof value?.method === 'string' && isStringList(value.words) && typeof value.timeoutMs === 'number'
-  );
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { codeOf } from '../../base/errors';
-import { isObject, type JsonObject, parseObject } from '../../base/json';
+import type { JsonObject } from '../../base/json';
 import { isRunning } from '../../system/processes/running';
 import { readEndpoint } from '../../wire/endpoints';
 import { dial, type Link, Refused } from '../../wire/handshake';
@@ -10,6 +10,7 @@ import { runtimeFolder } from '../../wire/runtime-folder';
 import { assertPrivate } from '../../system/private-path';
 import { exitCodes, Failure, usage } from '../../base/failure';
 import { type Channel, daemonName, type Request } from '../requests';
+import { type Answer, type EditorSession, editorSessionOf, type FromDaemon, parseFromDaemon, type ToDaemon } from './messages';
 
 /** Which daemon this shell uses: everyone's, or the one that `termspan private` gave it. */
 export function daemonPlace(env = process.env): { folder: string; name: string; token?: string } {
@@ -46,14 +47,12 @@ const withoutDaemon: Record<string, JsonObject | undefined> = {
 };
 
 /** A result to print, or the word that the session is the editor, which the command must reach by itself. */
-export type Reply = { result: JsonObject } | { editor: { window?: string } };
+export type Reply = { result: JsonObject } | { editor: EditorSession };
 
 export async function askDaemon(request: Request, channel: Channel): Promise<Reply> {
   const link =
     (await reach()) ??
-    (request.method === 'connect'
-      ? await (await import('./start')).startDaemon(daemonPlace(), reach)
-      : undefined);
+    (request.method === 'connect' ? await (await import('./start')).startDaemon(daemonPlace(), reach) : undefined);
   if (!link) {
     const result = withoutDaemon[request.method];
     if (result) return { result };
@@ -63,47 +62,41 @@ export async function askDaemon(request: Request, channel: Channel): Promise<Rep
     );
   }
   const answer = await converse(link, request, channel);
-  const editor =
-    answer.editor === undefined ? await editorOfOldDaemon(answer, request, channel) : answer.editor;
-  if (!isObject(editor)) return { result: answer.result };
-  return { editor: { window: typeof editor.window === 'string' ? editor.window : undefined } };
+  const editor = answer.editor === undefined ? await editorOfOldDaemon(answer, request, channel) : answer.editor;
+  return editor ? { editor } : { result: answer.result };
 }
 
 /**
  * A daemon of release 0.1.0 may still be running. It names the editor in a field of the result, which any
  * server can also send, so it is asked what the session really is.
  */
-async function editorOfOldDaemon({ result }: Answer, request: Request, channel: Channel): Promise<unknown> {
+async function editorOfOldDaemon({ result }: Answer, request: Request, channel: Channel): Promise<EditorSession | undefined> {
   const link = result.termspanLocal === undefined ? undefined : await reach();
   const shown = link && (await converse(link, { ...request, method: 'sessions/show', words: [] }, channel));
-  return shown?.result.transport === 'editor' ? result.termspanLocal : undefined;
-}
-
-interface Answer {
-  result: JsonObject;
-  editor: unknown;
+  return shown?.result.transport === 'editor' ? editorSessionOf(result.termspanLocal) : undefined;
 }
 
 function converse({ socket }: Link, request: Request, channel: Channel): Promise<Answer> {
+  const send = (message: ToDaemon): void => void socket.write(toLine(message));
   return new Promise<Answer>((resolve, reject) => {
-    const cancel = (): void => void socket.write(toLine({ cancel: true }));
-    socket.write(toLine(request));
+    const receive = (message: FromDaemon): void => {
+      if ('result' in message) resolve(message);
+      else if ('failure' in message) reject(new Failure(message.status, message.failure, message.serverError));
+      else if ('progress' in message) channel.progress(message.progress);
+      else if ('event' in message) channel.emit(message.event);
+      else if ('warning' in message) channel.warn(message.warning);
+      else if ('authorize' in message) channel.authorize(message.authorize);
+      else channel.ask(message.server, message.question).then((answer) => send({ ask: message.ask, answer }), reject);
+    };
+    const cancel = (): void => send({ cancel: true });
+    send(request);
     if (channel.signal.aborted) cancel();
     channel.signal.addEventListener('abort', cancel);
     readLines(socket, 4 * limits.replyBytes, {
       overflow: () => reject(new Failure(exitCodes.failed, 'The result is larger than 64 MiB.')),
       line(line) {
-        const { result, editor, failure, status, progress, event, authorize, ask, server, question } =
-          parseObject(line) ?? {};
-        if (isObject(result)) resolve({ result, editor });
-        else if (typeof failure === 'string') reject(new Failure(Number(status), failure));
-        else if (isObject(progress)) channel.progress({ ...progress, progress: Number(progress.progress) });
-        else if (isObject(event)) channel.emit(event);
-        else if (typeof authorize === 'string') channel.authorize(authorize);
-        else if (isObject(question))
-          channel
-            .ask(String(server), question)
-            .then((answer) => socket.write(toLine({ ask, answer })), reject);
+        const message = parseFromDaemon(line);
+        if (message) receive(message);
         // What cannot be printed stays with the daemon, which bounds it.
         if (!process.stdout.writableNeedDrain || socket.isPaused()) return;
         socket.pause();

@@ -6,11 +6,17 @@ import { SessionProcess } from '../isolation/process';
 
 const mostSessions = 64;
 
+interface Entry {
+session: SessionProcess;
+/** Settles once it is connected. */
+ready: Promise<void>;
+}
+
 export const resultOf = (result: JsonObject): Outcome => ({ json: JSON.stringify(result) });
 
 /** The daemon's sessions by name. One whose server has died stays, so that it can say why. */
 export class Sessions {
-  private readonly all = new Map<string, { session: SessionProcess; ready: Promise<void> }>();
+  private readonly all = new Map<string, Entry>();
   private current?: string;
 
   constructor(
@@ -28,7 +34,7 @@ export class Sessions {
       return resultOf(await this.connect(server, channel, request.timeoutMs));
     if (method === 'sessions/list')
       return resultOf({ sessions: [...this.all.values()].map(({ session }) => this.summary(session)) });
-    const manages = ['disconnect', 'sessions/show', 'sessions/use'].includes(method);
+    const manages = ['disconnect', 'sessions/show', 'sessions/use', 'sessions/restart'].includes(method);
     const { session, ready } = this.find((manages ? words[0] : undefined) ?? request.session);
     const { name, reach } = session.spec;
     if (method === 'disconnect') {
@@ -36,14 +42,13 @@ export class Sessions {
       await session.close();
       return resultOf({ disconnected: name });
     }
-    if (method === 'sessions/use') this.current = name;
+    if (method === 'sessions/restart') return resultOf(await this.restart(session, channel, request.timeoutMs));
+if (method === 'sessions/use') this.current = name;
     if (method === 'sessions/show')
       return resultOf({ ...this.summary(session), ...session.details, ended: session.ended });
     if (manages) return resultOf(this.summary(session));
     if (reach.kind === 'editor') return { editor: { window: reach.window } };
-    const json = await withinTimeout(request, channel, (watched) =>
-      ready.then(() => session.perform(request, watched)),
-    );
+    const json = await withinTimeout(request, channel, (watched) => ready.then(() => session.perform(request, watched)));
     return { json };
   }
 
@@ -72,21 +77,33 @@ export class Sessions {
     if (!entry) {
       if (!existing && this.all.size >= mostSessions)
         throw usage(`${mostSessions} sessions are open. Disconnect some first.`);
-      void existing?.session.close();
-      const session = new SessionProcess(spec, { dist: this.dist, onEnded: this.changed });
-      entry = {
-        session,
-        ready: reach.kind === 'editor' ? Promise.resolve() : session.connect(channel, timeoutMs),
-      };
-      this.all.set(name, entry);
-      entry.ready.catch(() => this.remove(session));
+      entry = this.open(spec, channel, timeoutMs);
+      const { session, ready } = entry;
+      ready.catch(() => this.remove(session));
     }
     await entry.ready;
     this.current = name;
     return { ...this.summary(entry.session), ...entry.session.details, reused };
   }
 
-  private find(wanted = this.current): { session: SessionProcess; ready: Promise<void> } {
+  /** A session whose server does not start again stays in the list, so that it can be restarted once that is mended. */
+  private async restart({ spec }: SessionProcess, channel: Channel, timeoutMs: number): Promise<JsonObject> {
+    const { session, ready } = this.open({ ...spec, login: { ...spec.login, relogin: false } }, channel, timeoutMs);
+    await ready;
+    return { ...this.summary(session), ...session.details };
+  }
+
+  /** The server that had this name ends first, since the new one may need its port or its lock. */
+  private open(spec: ServerSpec, channel: Channel, timeoutMs: number): Entry {
+    const session = new SessionProcess(spec, { dist: this.dist, onEnded: this.changed });
+    const closed = Promise.resolve(this.all.get(spec.name)?.session.close());
+    const ready = spec.reach.kind === 'editor' ? closed : closed.then(() => session.connect(channel, timeoutMs));
+    const entry = { session, ready };
+    this.all.set(spec.name, entry);
+    return entry;
+  }
+
+  private find(wanted = this.current): Entry {
     const found = this.all.get(wanted ?? '');
     if (found) return found;
     const open =

@@ -1,3 +1,4 @@
+import type { ServerError } from '../../base/failure';
 import type { JsonObject } from '../../base/json';
 import type { FormAnswer } from '../../wire/forms';
 import type { Progress, Request, ServerSpec } from '../requests';
@@ -17,11 +18,12 @@ export type ToSession =
 export type FromSession =
   | { type: 'progress'; id: number; progress: Progress }
   | { type: 'event'; id: number; event: JsonObject }
-  | { type: 'authorize'; id: number; url: string }
+  | { type: 'warning'; id: number; text: string }
+| { type: 'authorize'; id: number; url: string }
   | { type: 'ask'; id: number; question: number; params: JsonObject }
   /** The result stays JSON text, so the daemon never has to parse it. */
   | { type: 'done'; id: number; json: string }
-  | { type: 'failed'; id: number; status: number; message: string }
+  | { type: 'failed'; id: number; status: number; message: string; serverError?: ServerError }
   /** The reply to `cancel` and `close`, which shows that the process is not stuck. */
   | { type: 'heard' }
   | { type: 'ended'; why: string };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type JsonObject, parseObject } from '../../base/json';
 import { isWindows } from '../../system/platform';
 import { type ProcessTree, processTreeOf } from '../../system/process-tree';
-import type { Channel, Request, ServerSpec } from '../requests';
+import { type Channel, type Request, type ServerSpec, startAfresh } from '../requests';
 import { exitCodes, Failure } from '../../base/failure';
 import { withDeadline } from '../deadline';
 import { serverLimits } from '../server-limits';
@@ -64,7 +64,9 @@ export class SessionProcess {
     );
     const probeMs = spec.reach.kind === 'stdio' ? serverLimits.probeMs : 0;
     try {
-      this.start();
+// It may have been closed while it waited for its turn.
+if (this.ended) throw new Failure(exitCodes.noConnection, this.ended);
+this.start();
       const json = await withDeadline(timeoutMs + startMs + probeMs, late, channel, (watched) =>
         this.command({ type: 'connect', spec, timeoutMs }, watched),
       );
@@ -78,7 +80,7 @@ export class SessionProcess {
   /** Gives the result as JSON text. */
   async perform(request: Request, channel: Channel): Promise<string> {
     if (this.ended)
-      throw new Failure(exitCodes.noConnection, `${this.ended}\nRun "termspan connect" to start afresh.`);
+      throw new Failure(exitCodes.noConnection, `${this.ended}\n${startAfresh}`);
     return this.command({ type: 'perform', request }, channel);
   }
 
@@ -149,12 +151,14 @@ export class SessionProcess {
         return channel.progress(message.progress);
       case 'event':
         return channel.emit(message.event);
-      case 'authorize':
+      case 'warning':
+return channel.warn(message.text);
+case 'authorize':
         return channel.authorize(message.url);
       case 'done':
         return command.resolve(message.json);
       case 'failed':
-        return command.reject(new Failure(message.status, message.message));
+        return command.reject(new Failure(message.status, message.message, message.serverError));
       case 'ask':
         void channel
           .ask(this.spec.name, message.params)
@@ -183,7 +187,7 @@ export class SessionProcess {
     this.running?.tree.end();
     this.running = undefined;
     this.end(`The process of the session "${this.spec.name}" ${how}`);
-    const message = `${this.ended}\nNothing was repeated. Run "termspan connect" to start afresh.`;
+    const message = `${this.ended}\nNothing was repeated. ${startAfresh}`;
     for (const command of this.commands.values())
       command.reject(new Failure(exitCodes.noConnection, message));
   }

@@ -52,7 +52,8 @@ export class SessionWorker {
       await this.send({ type: 'done', id, json });
     } catch (error) {
       const message = shorten(Failure.messageOf(error), maxFailureChars);
-      await this.send({ type: 'failed', id, status: Failure.statusOf(error), message });
+      const serverError = Failure.serverErrorOf(error);
+await this.send({ type: 'failed', id, status: Failure.statusOf(error), message, serverError });
     }
     this.cancels.delete(id);
   }
@@ -86,7 +87,8 @@ export class SessionWorker {
     return {
       signal,
       emit: (event) => void emit(event),
-      authorize: (url) => void this.send({ type: 'authorize', id, url }),
+      warn: (text) => void this.send({ type: 'warning', id, text: shorten(text, maxFailureChars) }),
+authorize: (url) => void this.send({ type: 'authorize', id, url }),
       progress: ({ progress, total, message }) => {
         if (this.unsent >= maxUnsent) return;
         const brief = { progress, total, message: message && shorten(message, 1_000) };

@@ -17,6 +17,6 @@ export interface Job extends Request {
 
 const anyResult = z.looseObject({});
 
-/** The SDK has no methods for tasks, but sends any request that comes with a schema for its result. */
+/** Sends a request for which the SDK has no method, or none that gives the exact result. */
 export const send = ({ on, options, extra }: Job, method: string, params: JsonObject): Promise<JsonObject> =>
   on.client.request({ method, params: { ...params, ...extra } }, anyResult, options);

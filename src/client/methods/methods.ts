@@ -2,55 +2,31 @@ import {
   LOG_LEVEL_META_KEY,
   ProtocolError,
   SdkError,
-  SdkErrorCode,
-  type Tool,
-} from '@modelcontextprotocol/client';
-import { isObject, type JsonObject } from '../../base/json';
-import { modernVersion } from '../../wire/protocol';
-import type { Channel, Progress, Request } from '../requests';
+  SdkErrorCode } from '@modelcontextprotocol/client';
+import type { JsonObject } from '../../base/json';
+
+import { type Channel, type Progress, type Request, startAfresh } from '../requests';
 import { argumentsOf } from '../values';
 import { exitCodes, Failure, usage } from '../../base/failure';
-import { causeOf, statusOf } from '../causes';
+import { causeOf, serverErrorOf, statusOf } from '../causes';
 import { timedOut } from '../deadline';
 import { refusalIn } from '../session/gate';
 import { type Job, send } from './job';
 import type { Session } from '../session/session';
 import { stream, subscribe } from './streams';
-import { listTasks, taskResult } from './tasks';
+import { listTasks, taskResult, updateTask } from './tasks';
+import { callTool } from './tools';
 
 const levels = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'] as const;
 const allText = { additionalProperties: { type: 'string' } };
-const schemasMs = 10_000;
-
-async function toolNamed({ on, options }: Job, name: string): Promise<Tool | undefined> {
-  const known = (): Tool | undefined => on.tools?.list.find((tool) => tool.name === name);
-  if (!known() || Date.now() - (on.tools?.at ?? 0) > schemasMs) {
-    // Only a refusal in the protocol is passed over: a server may call tools that it does not list.
-    const listed = await on.client
-      .listTools(undefined, options)
-      .catch((error: unknown) =>
-        error instanceof ProtocolError && !refusalIn(error) ? undefined : Promise.reject(error as Error),
-      );
-    on.tools = { list: listed?.tools ?? [], at: Date.now() };
-  }
-  return known();
-}
-
-async function callTool(job: Job): Promise<JsonObject> {
-  const [name = '', ...words] = job.words;
-  const tool = await toolNamed(job, name);
-  const params = { name, arguments: { ...job.input, ...argumentsOf(words, tool?.inputSchema) } };
-  if (job.task && job.on.modern)
-    throw usage(`--task is not in protocol ${modernVersion}, where the server decides what becomes a task.`);
-  if (!job.task && tool?.execution?.taskSupport !== 'required')
-    return job.on.client.callTool({ ...params, ...job.extra }, job.options);
-  const created = (job.created ??= await send(job, 'tools/call', { ...params, task: {} }));
-  return job.task || !isObject(created.task)
-    ? created
-    : send(job, 'tasks/result', { taskId: created.task.taskId });
-}
 
 const methods: Record<string, ((job: Job) => Promise<JsonObject>) | undefined> = {
+  async ping(job) {
+    const began = performance.now();
+    // The newer era has no ping, and its lightest request stands in for one.
+    await (job.on.modern ? send(job, 'server/discover', {}) : job.on.client.ping(job.options));
+    return { name: job.on.spec.name, milliseconds: Math.round(10 * (performance.now() - began)) / 10 };
+  },
   'tools/list': ({ on, options, extra }) => on.client.listTools(extra, options),
   'tools/call': callTool,
   'resources/list': ({ on, options, extra }) => on.client.listResources(extra, options),
@@ -97,17 +73,18 @@ const methods: Record<string, ((job: Job) => Promise<JsonObject>) | undefined> =
         for (const event of job.on.logs) job.channel.emit(event);
       },
     ),
-  'roots/list': async ({ on }) => ({ roots: on.roots.map((uri) => ({ uri })) }),
+  'roots/list': async ({ on }) => on.listRoots(),
   async 'roots/set'({ on, words }) {
     on.roots = words;
     // In the newer era a server asks each time that it needs them.
     if (!on.modern) await on.client.sendRootsListChanged();
-    return { roots: words.map((uri) => ({ uri })) };
+    return on.listRoots();
   },
   'tasks/list': listTasks,
   'tasks/get': (job) => send(job, 'tasks/get', { taskId: job.words[0] }),
   'tasks/cancel': (job) => send(job, 'tasks/cancel', { taskId: job.words[0] }),
   'tasks/result': taskResult,
+'tasks/update': updateTask,
 };
 
 /** Runs one method in a session. Whatever goes wrong comes out as a failure with its exit status. */
@@ -116,7 +93,7 @@ export async function perform(on: Session, request: Request, channel: Channel): 
   const handler = Object.hasOwn(methods, method) ? methods[method] : undefined;
   if (!handler) throw usage(`This daemon has no ${method}. Run "termspan daemon/stop", and connect again.`);
   if (on.ended)
-    throw new Failure(exitCodes.noConnection, `${on.ended}\nRun "termspan connect" to start afresh.`);
+    throw new Failure(exitCodes.noConnection, `${on.ended}\n${startAfresh}`);
   const _meta = { ...(on.modern && on.logLevel && { [LOG_LEVEL_META_KEY]: on.logLevel }), ...request.meta };
   const options = {
     signal: channel.signal,
@@ -133,11 +110,25 @@ export async function perform(on: Session, request: Request, channel: Channel): 
   const mayAsk = ['tools/call', 'prompts/get', 'resources/read', 'tasks/result'].includes(method);
   if (mayAsk) on.askable.push(channel);
   try {
-    return await on.authorised(channel, request.storedOnly ?? on.spec.login.storedOnly, () => handler(job));
+    return await inKnownSession(job, () => on.authorised(channel, request.storedOnly ?? on.spec.login.storedOnly, () => handler(job)));
   } catch (error) {
     throw explain(error, job);
   } finally {
     if (mayAsk) on.askable.splice(on.askable.indexOf(channel), 1);
+  }
+}
+
+/** Runs `work`, and once more in a new HTTP session if the server has forgotten this one. */
+async function inKnownSession<T>({ on, channel, timeoutMs }: Job, work: () => Promise<T>): Promise<T> {
+  await on.renewing;
+  const { client } = on;
+  try {
+    return await work();
+  } catch (error) {
+    if (!on.isForgotten(client, error)) throw error;
+    await on.renew(client, channel, timeoutMs);
+    channel.warn(`The server "${on.spec.name}" had forgotten this session and its state, so a new one was started.`);
+    return work();
   }
 }
 
@@ -147,15 +138,14 @@ function explain(error: unknown, job: Job): Failure {
   if (error instanceof Failure) return error;
   const refusal = refusalIn(error);
   if (refusal) return refusal;
-  if (statusOf(error) === 404 && on.hasHttpSession)
-    on.end(`The server "${on.spec.name}" no longer knows this session.`);
+  
   if (on.ended)
     return new Failure(
       exitCodes.noConnection,
-      `${on.ended}\nNothing was repeated. Run "termspan connect" to start afresh.`,
+      `${on.ended}\nNothing was repeated. ${startAfresh}`,
     );
   if (error instanceof ProtocolError)
-    return new Failure(exitCodes.failed, `The server refused ${method}: ${causeOf(error)}`);
+    return new Failure(exitCodes.failed, `The server refused ${method}: ${causeOf(error)}`, serverErrorOf(error));
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) return timedOut(job);
   const isNetwork =
     error instanceof TypeError ||

@@ -4,22 +4,25 @@ import {
   Client,
   InsufficientScopeError,
   IssuerMismatchError,
-  OAuthClientFlowError,
+type LoggingLevel,
+OAuthClientFlowError,
   OAuthError,
-  SSEClientTransport,
+ProtocolError,
+SSEClientTransport,
   StreamableHTTPClientTransport,
   type Tool,
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
+import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import type { JsonObject } from '../../base/json';
 import { shorten } from '../../base/text';
 import { isDeeperThan } from '../../wire/messages';
 import { modernVersion, serverInfo } from '../../wire/protocol';
 import type { Channel, ServerSpec } from '../requests';
 import { exitCodes, Failure } from '../../base/failure';
-import { reachWindow } from '../../cli/tool-call';
+import { reachWindow } from '../window';
 import { boundedFetch } from './bounded-fetch';
-import { causeOf, statusOf } from '../causes';
+import { causeOf, serverErrorOf, statusOf } from '../causes';
 import { Gate } from './gate';
 import { logLineOf } from './log-lines';
 import { loginNeeded, Provider } from '../oauth/provider';
@@ -29,12 +32,18 @@ import { ProcessTransport, StreamTransport, WindowTransport } from './stdio';
 
 const mostLogins = 2;
 
+/** One way to try to connect. */
+interface Way {
+isSse: boolean;
+era: ServerSpec['era'];
+}
+
 /** One connection to one server, with what it must remember between commands. */
 export class Session {
   /** Why it can no longer be used. */
   ended?: string;
   roots: string[];
-  logLevel?: string;
+  logLevel?: LoggingLevel;
   tools?: { list: Tool[]; at: number };
   readonly logs: JsonObject[] = [];
   readonly subscribers = new Map<string, number>();
@@ -42,12 +51,16 @@ export class Session {
     log: [JsonObject];
     updated: [JsonObject];
     ended: [];
+renewed: [];
   }>().setMaxListeners(0);
   /** The commands with a request in flight that a server may ask about. A question goes to the last. */
   readonly askable: Channel[] = [];
 
   client: Client;
-  private transport?: StreamTransport | StreamableHTTPClientTransport | SSEClientTransport;
+tasks = new TasksClientExtension();
+/** Settles once no new HTTP session is being started. */
+renewing = Promise.resolve();
+private transport?: StreamTransport | StreamableHTTPClientTransport | SSEClientTransport;
   private gate?: Gate;
   private provider?: Provider;
 
@@ -63,11 +76,13 @@ export class Session {
     return this.client.getProtocolEra() === 'modern';
   }
 
-  get hasHttpSession(): boolean {
-    return this.transport instanceof StreamableHTTPClientTransport && this.transport.sessionId !== undefined;
-  }
+  
 
-  details(): JsonObject {
+  listRoots(): { roots: { uri: string }[] } {
+return { roots: this.roots.map((uri) => ({ uri })) };
+}
+
+details(): JsonObject {
     const { client, transport, spec } = this;
     return {
       transport: transport instanceof SSEClientTransport ? 'sse' : spec.reach.kind.replace('auto', 'http'),
@@ -81,47 +96,47 @@ export class Session {
 
   async connect(channel: Channel, timeout: number): Promise<void> {
     const { reach, login, era, name } = this.spec;
-    const attempt = (sse: boolean, wanted = era): Promise<void> =>
-      this.authorised(channel, login.storedOnly, async () => {
-        this.client = this.newClient(sse ? 'legacy' : wanted);
-        this.transport = await this.newTransport(sse);
-        if (this.ended) throw new Error(this.ended);
-        this.gate = new Gate(this.transport, (why) => this.cutOff(why));
-        await this.client.connect(this.transport, { timeout, signal: channel.signal });
-        this.gate.install();
-      });
     try {
       if ('url' in reach && !Object.keys(reach.headers).some((key) => /^authorization$/i.test(key)))
         this.provider = await Provider.create(reach.url, login);
-      await attempt(reach.kind === 'sse').catch(async (error: unknown) => {
-        if (channel.signal.aborted || this.ended || error instanceof Failure) throw error;
-        if (reach.kind === 'auto' && [400, 404, 405].includes(statusOf(error)))
-          return attempt(true).catch((next: unknown) =>
-            Promise.reject(next instanceof Failure ? next : (error as Error)),
-          );
-        // Some older servers exit on anything but initialize. Only those are started a second time.
-        if (
-          !era &&
-          this.transport instanceof ProcessTransport &&
-          this.transport.reason &&
-          this.transport.sent <= 1
-        )
-          return attempt(false, 'legacy');
-        throw error;
+      await this.open({ isSse: reach.kind === 'sse', era }, channel, timeout).catch(async (error: unknown) => {
+        const isFinal = channel.signal.aborted || this.ended || error instanceof Failure;
+        const other = isFinal ? undefined : this.otherWay(error);
+        if (!other) throw error;
+        await this.open(other, channel, timeout).catch((next: unknown) => {
+          throw other.isSse && !(next instanceof Failure) ? error : next;
+        });
       });
-      this.checkDetails();
-      this.client.onclose = () =>
-        this.end(
-          (reach.kind === 'editor' && this.reason()) || `The server "${name}" has ended. ${this.reason()}`,
-        );
     } catch (error) {
       const reason = this.ended ?? (this.reason() || causeOf(error));
       await this.close();
       if (channel.signal.aborted) throw new Failure(exitCodes.interrupted, 'Cancelled.');
-      throw error instanceof Failure
-        ? error
-        : new Failure(exitCodes.noConnection, `Could not connect to "${name}". ${reason}`);
+      if (error instanceof Failure) throw error;
+      throw new Failure(exitCodes.noConnection, `Could not connect to "${name}". ${reason}`, serverErrorOf(error));
     }
+  }
+
+  /** Whether an HTTP server has turned a request away, unrun, because it no longer knows this client's session. */
+  isForgotten({ transport }: Client, error: unknown): boolean {
+if (!(transport instanceof StreamableHTTPClientTransport) || !transport.sessionId) return false;
+    // The protocol asks for 404. Servers that follow the SDK's older examples answer 400.
+    return statusOf(error) === 404 || (statusOf(error) === 400 && /session/i.test(causeOf(error)));
+  }
+
+  /** Starts a new HTTP session in place of the one that `forgotten` had. Commands that need that at once share one. */
+  renew(forgotten: Client, channel: Channel, timeout: number): Promise<void> {
+    if (forgotten === this.client) {
+      forgotten.onclose = undefined;
+      this.tools = undefined;
+      this.events.emit('renewed');
+      this.renewing = this.open({ isSse: false, era: 'legacy' }, channel, timeout).catch((error: unknown) => {
+        this.end(`The server "${this.spec.name}" no longer knows this session, and gave no new one: ${causeOf(error)}`);
+        throw error;
+      });
+      // Other commands may be about to get the same refusal through it.
+      setTimeout(() => void forgotten.close().catch(() => undefined), serverLimits.sideMs).unref();
+    }
+    return this.renewing;
   }
 
   /** Runs `job`, and again after a login if the server turned it away unrun for want of one. */
@@ -176,6 +191,34 @@ export class Session {
     this.onEnded(this.ended);
   }
 
+  private async open({ isSse, era }: Way, channel: Channel, timeout: number): Promise<void> {
+    const { reach, login, name } = this.spec;
+    await this.authorised(channel, login.storedOnly, async () => {
+      this.client = this.newClient(isSse ? 'legacy' : era);
+      this.transport = await this.newTransport(isSse);
+      if (this.ended) throw new Error(this.ended);
+      this.gate = new Gate(this.transport, (why) => this.cutOff(why));
+      await this.client.connect(this.transport, { timeout, signal: channel.signal });
+      this.gate.install();
+    });
+    this.checkDetails();
+    this.client.onclose = () =>
+      this.end((reach.kind === 'editor' && this.reason()) || `The server "${name}" has ended. ${this.reason()}`);
+    if (this.logLevel) await this.client.setLoggingLevel(this.logLevel, { timeout }).catch(() => undefined);
+  }
+
+  /** What is worth trying after a first attempt that has failed like this. */
+  private otherWay(error: unknown): Way | undefined {
+    const { transport, spec } = this;
+    if (spec.reach.kind === 'auto' && [400, 404, 405].includes(statusOf(error))) return { isSse: true, era: 'legacy' };
+    if (spec.era || !(transport instanceof ProcessTransport)) return undefined;
+    // Some older servers exit on anything but initialize.
+    if (transport.reason && transport.sent <= 1) return { isSse: false, era: 'legacy' };
+    // A newer server that was slow to start has been taken for an older one, and has refused initialize.
+    if (error instanceof ProtocolError && transport.sentUnanswered === 2) return { isSse: false, era: 'modern' };
+    return undefined;
+  }
+
   /** Ends the session for what its server has sent. */
   private cutOff(why: string): void {
     this.end(`The connection to "${this.spec.name}" was closed. ${why}`);
@@ -218,7 +261,9 @@ export class Session {
 
   private newClient(era: ServerSpec['era']): Client {
     const mode = era === 'modern' ? { pin: modernVersion } : (era ?? 'auto');
-    const client = new Client(serverInfo, {
+    this.tasks = new TasksClientExtension();
+const client = new Client(serverInfo, {
+extensions: [this.tasks],
       capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
       versionNegotiation: {
         mode,
@@ -227,7 +272,7 @@ export class Session {
       // The gate counts pages, with their size.
       listMaxPages: 0,
     });
-    client.setRequestHandler('roots/list', () => ({ roots: this.roots.map((uri) => ({ uri })) }));
+    client.setRequestHandler('roots/list', () => this.listRoots());
     client.setRequestHandler(
       'elicitation/create',
       async ({ params }) =>

@@ -2,6 +2,7 @@ import { access, constants, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { expandHome } from '../../system/paths';
 import { unexpanded } from '../../tmux/escapes';
 import type { Caller } from '../ports/caller';
 import type { Input } from '../tool';
@@ -22,7 +23,7 @@ export const shell = z.string().min(1).optional().describe('A command to run ins
 const noHistory = { HISTFILE: '', fish_history: '', fish_private_mode: '1' };
 
 export function absolute(path: string, caller: Caller): string {
-  return resolve(caller.cwd ?? homedir(), path.replace(/^~(?=\/|$)/, homedir));
+  return resolve(caller.cwd ?? homedir(), expandHome(path));
 }
 
 /** `fallback` is where it starts if no folder is named; with none, tmux decides. */

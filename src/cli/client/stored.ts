@@ -1,19 +1,16 @@
-import { webAddress } from '../../wire/forms';
-import { maskText } from '../../client/catalog/masking';
-import { listServers, loginStore, showServer } from '../../client/catalog/servers';
-import { LoginStore } from '../../client/oauth/login-store';
 import { exitCodes, usage } from '../../base/failure';
-import type { Console } from './console';
-import type { ClientFlags } from './flags';
+import { maskText } from '../../client/catalog/masking';
+import { listServers, showServer } from '../../client/catalog/servers';
+import { LoginStore } from '../../client/oauth/login-store';
+import { webAddress } from '../../wire/forms';
+import type { Invocation } from '../declaration';
+import { Console } from './console';
+import { loginFolder } from './server-spec';
 
-/** The commands that only read or remove files. */
-export async function runLocally(
-  method: string,
-  [word = '']: string[],
-  flags: ClientFlags,
-  console: Console,
-): Promise<number> {
-  const store = new LoginStore(loginStore());
+/** The commands that only read or remove files: catalogs and stored logins. */
+export async function run({ name: method, flags, words: [word = ''] }: Invocation): Promise<number> {
+  const console = new Console(flags.format === 'json');
+  const store = new LoginStore(loginFolder());
   if (method === 'servers/list') {
     const { servers, problems } = listServers(flags.config);
     console.print(method, { servers });

@@ -1,0 +1,62 @@
+import { parseArgs } from 'node:util';
+import { messageOf } from '../base/errors';
+import { usage } from '../base/failure';
+import { type Command, flagsOf, type Invocation } from './declaration';
+import { type Flag, type Flags, flags as allFlags } from './flags';
+
+/** Reads a command's arguments by its declaration. */
+export function parseArguments(name: string, command: Command, args: string[]): Invocation {
+  const refuse = (why: string): Error => usage(`${why}. See "termspan ${name} --help".`);
+  const end = command.takesServerCommand && args.includes('--') ? args.indexOf('--') : args.length;
+  // "--server -- node server.js" names no server but the command.
+  const own = args.slice(0, end < args.length && args[end - 1] === '--server' ? end - 1 : end);
+  let parsed: Pick<Invocation, 'flags' | 'words'>;
+  try {
+    parsed = onlySwitches(command, own) ?? withNodesParser(command, own);
+  } catch (error) {
+    throw refuse(messageOf(error).split(/\.\s/)[0] ?? '');
+  }
+  const problem = command.isLenient ? undefined : problemWith(name, command, parsed);
+  if (problem) throw refuse(problem);
+  return { name, ...parsed, serverCommand: args.slice(end + 1) };
+}
+
+/** Node's parser takes a millisecond to load, which the shim, a hook and most calls are spared. */
+function onlySwitches(command: Command, args: string[]): Pick<Invocation, 'flags' | 'words'> | undefined {
+  const given = flagsOf(command).filter(({ name, value }) => !value && args.includes(`--${name}`));
+  const words = args.filter((arg) => !given.some(({ name }) => arg === `--${name}`));
+  if (words.some((word) => word.startsWith('-'))) return undefined;
+  return { flags: Object.fromEntries(given.map(({ name }) => [name, true])), words };
+}
+
+function withNodesParser(command: Command, args: string[]): Pick<Invocation, 'flags' | 'words'> {
+  const declared: Record<string, Flag> = allFlags;
+  const options = Object.entries(declared).map(
+    ([name, { value, isRepeatable = false }]) => [name, { type: value ? 'string' : 'boolean', multiple: isRepeatable }] as const,
+  );
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  const standsAlone = (arg: string, at: number): boolean =>
+    at < end && arg.startsWith('--') && declared[arg.slice(2)]?.isValueOptional === true && /^-/.test(args[at + 1] ?? '-');
+  const { values, positionals } = parseArgs({
+    args: args.map((arg, at) => (standsAlone(arg, at) ? `${arg}=` : arg)),
+    options: Object.fromEntries(options),
+    allowPositionals: true,
+    strict: !command.isLenient,
+  });
+  // The options were made from the same table as this type, and `problemWith` checks the choices.
+  return { flags: values as Flags, words: positionals };
+}
+
+function problemWith(name: string, command: Command, { flags, words }: Pick<Invocation, 'flags' | 'words'>): string | undefined {
+  const taken = flagsOf(command);
+  for (const [given, value] of Object.entries(flags)) {
+    const flag = taken.find((one) => one.name === given);
+    if (!flag) return `${name} takes no --${given}`;
+    if (flag.choices && !flag.choices.includes(String(value))) return `--${given} is ${flag.choices.join(' or ')}`;
+  }
+  const declared = command.words ?? [];
+  const missing = declared[words.length];
+  if (missing && !missing.isOptional) return `Give the ${missing.name}`;
+  if (words.length > declared.length && !declared.at(-1)?.isRepeatable) return `Unexpected argument '${words[declared.length]}'`;
+  return undefined;
+}
