@@ -17,7 +17,10 @@ const folders = [
   'review',
   'terminals',
   'install',
-  'editor', 'client', 'cli'];
+  'editor',
+  'client',
+  'cli',
+];
 
 /** What each part may import besides Node: other folders, and packages. See docs/architecture.md. */
 const layers = {
@@ -63,8 +66,19 @@ const layers = {
     ],
     packages: ['vscode'],
   },
-  'client/**': { folders: [...common, 'wire', 'agents/catalogs'], packages: ['@exodus/bytes', '@modelcontextprotocol/client', 'cross-spawn', 'dotenv', 'jsonc-parser', 'smol-toml', 'zod'] },
-'cli/**': { folders: folders.filter((folder) => folder !== 'editor'), packages: [] },
+  'client/**': {
+    folders: [...common, 'wire', 'agents/catalogs'],
+    packages: [
+      '@exodus/bytes',
+      '@modelcontextprotocol/client',
+      'cross-spawn',
+      'dotenv',
+      'jsonc-parser',
+      'smol-toml',
+      'zod',
+    ],
+  },
+  'cli/**': { folders: folders.filter((folder) => folder !== 'editor'), packages: [] },
 };
 
 const importRules = Object.entries(layers).map(([files, may]) => {

@@ -13,7 +13,8 @@ import { type CoverageMapData, createCoverageMap } from 'istanbul-lib-coverage';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import { root } from './places';
 
-const gated = /^(base|wire|shim|bridge|git|review|roster|agents|terminals|system|install\/set-up|client)\/.*\.ts$/;
+const gated =
+  /^(base|wire|shim|bridge|git|review|roster|agents|terminals|system|install\/set-up|client)\/.*\.ts$/;
 const exempt = [
   // These run inside an agent.
   /^agents\/plugins\/.*-entry\.ts$/,

@@ -6,7 +6,9 @@ import { root } from './places';
 
 /** These need the built command, git, tmux, shells or agents. Those in e2e/ need an editor, and all others nothing. */
 const integration = [
-  'cli', 'client', 'conformance',
+  'cli',
+  'client',
+  'conformance',
   'git',
   'release',
   'review/turns',
@@ -55,7 +57,10 @@ const covered = [
   'agents',
   'base',
   'bridge',
-  'cli', 'client', 'git', 'install',
+  'cli',
+  'client',
+  'git',
+  'install',
   'review',
   'roster',
   'shim',

@@ -3,7 +3,7 @@ import { isObject, isStringList } from '../src/base/json';
 import { commands } from '../src/cli/commands';
 import { publicCommands } from '../src/cli/declaration';
 import { catalog } from '../src/tools/catalog';
-import { listing } from '../src/tools/tool';
+import { fullListing } from '../src/tools/listing';
 
 export interface Argument {
   name: string;
@@ -22,7 +22,7 @@ function typeOf(schema: unknown): string {
 }
 
 export function argumentsOf(tool: (typeof catalog)[number]): Argument[] {
-  const schema: Record<string, unknown> = listing(tool).inputSchema;
+  const schema: Record<string, unknown> = fullListing(tool).inputSchema;
   return Object.entries(isObject(schema.properties) ? schema.properties : {}).map(([name, one]) => ({
     name,
     type: typeOf(one),
@@ -49,6 +49,9 @@ export function surface(): string[] {
       ([name, { type }]) => `setting ${name}: ${type}`,
     ),
     ...contributes.commands.map(({ command }) => `command ${command}`),
-    ...publicCommands(commands).flatMap(([name, { flags = [] }]) => [`cli ${name}`, ...flags.map((flag) => `cli ${name} --${flag}`)]),
+    ...publicCommands(commands).flatMap(([name, { flags = [] }]) => [
+      `cli ${name}`,
+      ...flags.map((flag) => `cli ${name} --${flag}`),
+    ]),
   ];
 }

@@ -171,6 +171,9 @@ export function withArgs({ command, args }: Command, ...more: string[]): Command
   return { command, args: [...args, ...more] };
 }
 
+/** The arguments of the server that Termspan connects an agent to. */
+export const serverArgs = ['mcp', '--lean'];
+
 export function fill(template: string[], values: Record<string, string | undefined>): string[] {
   return template.map((word) =>
     word.replace(/\{(id|model|prompt)\}/g, (whole, name: string) => values[name] ?? whole),

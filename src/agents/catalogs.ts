@@ -73,7 +73,12 @@ export function usualFiles(cwd: string, env: NodeJS.ProcessEnv): string[] {
   return [
     ...inProject(perProject),
     ...users.slice(0, opencodeAt),
-    ...inProject([...opencodeNames, '.opencode/opencode.jsonc', '.opencode/opencode.json', '.zed/settings.json']),
+    ...inProject([
+      ...opencodeNames,
+      '.opencode/opencode.jsonc',
+      '.opencode/opencode.json',
+      '.zed/settings.json',
+    ]),
     ...users.slice(opencodeAt),
   ];
 }
@@ -111,7 +116,13 @@ export function serversIn(
   const candidates =
     dialect === dialects.opencode
       ? [isServer(vscode.servers) ? document.mcp : (vscode.servers ?? document.mcp)]
-      : [ownProject.mcpServers, document.mcpServers, document.servers ?? vscode.servers, document.mcp_servers, document.context_servers];
+      : [
+          ownProject.mcpServers,
+          document.mcpServers,
+          document.servers ?? vscode.servers,
+          document.mcp_servers,
+          document.context_servers,
+        ];
   const tables = isFlat ? [document] : candidates.filter(isObject);
   if (tables.length === 0) return undefined;
 
@@ -121,7 +132,11 @@ export function serversIn(
     (isStringList(allowed) && allowed.length > 0 && !allowed.includes(name));
   const servers = tables.flatMap(Object.entries).map(([name, entry]: [string, unknown]) => {
     const fields = asObject(entry);
-    return { name, fields, isDisabled: fields.disabled === true || fields.enabled === false || isTurnedOff(name) };
+    return {
+      name,
+      fields,
+      isDisabled: fields.disabled === true || fields.enabled === false || isTurnedOff(name),
+    };
   });
 
   const folder = dirname(file);
@@ -133,14 +148,18 @@ export function serversIn(
     dialect,
     workspace,
     startFolder: isUsers && dialect.startsAtHome ? homedir() : workspace,
-    supplied: dialect === dialects.claude ? { CLAUDE_PLUGIN_ROOT: project, CLAUDE_PROJECT_DIR: workspace } : {},
+    supplied:
+      dialect === dialects.claude ? { CLAUDE_PLUGIN_ROOT: project, CLAUDE_PROJECT_DIR: workspace } : {},
     inputs: asObjects(document.inputs ?? vscode.inputs),
   };
   return { setting, servers };
 }
 
 function isServer(value: unknown): boolean {
-  return isObject(value) && ['command', 'url'].some((key) => typeof value[key] === 'string' || Array.isArray(value[key]));
+  return (
+    isObject(value) &&
+    ['command', 'url'].some((key) => typeof value[key] === 'string' || Array.isArray(value[key]))
+  );
 }
 
 /** A file's name tells its program, and failing that its keys do. */
@@ -149,7 +168,8 @@ function dialectOf(document: JsonObject, file: string, isFlat: boolean): Dialect
   if (/\.toml$/i.test(name)) return dialects.codex;
   if (basename(dirname(file)) === '.gemini') return dialects.gemini;
   if (isFlat || ['.mcp.json', '.claude.json', 'plugin.json'].includes(name)) return dialects.claude;
-  if (opencodeNames.includes(name) || Object.values(asObject(document.mcp)).some(isServer)) return dialects.opencode;
+  if (opencodeNames.includes(name) || Object.values(asObject(document.mcp)).some(isServer))
+    return dialects.opencode;
   if (document.context_servers) return dialects.zed;
   return document.mcpServers ? dialects.other : dialects.vscode;
 }
@@ -159,8 +179,10 @@ export function withCommonNames(fields: JsonObject): JsonObject {
   const { command, environment, serverUrl, httpUrl, http_headers, ...others } = fields;
   const common: JsonObject = { command, env: environment, url: serverUrl, headers: http_headers, ...others };
   // opencode gives the command and its arguments as one list, and older releases of Zed as an object.
-  if (Array.isArray(command)) Object.assign(common, { command: command[0] as unknown, args: command.slice(1) });
-  if (isObject(command)) Object.assign(common, { command: command.path, args: command.args, env: command.env });
+  if (Array.isArray(command))
+    Object.assign(common, { command: command[0] as unknown, args: command.slice(1) });
+  if (isObject(command))
+    Object.assign(common, { command: command.path, args: command.args, env: command.env });
   if (httpUrl !== undefined) Object.assign(common, { url: httpUrl, type: 'http' });
   return Object.fromEntries(Object.entries(common).filter(([, value]) => value != null));
 }

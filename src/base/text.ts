@@ -42,3 +42,9 @@ export function headAndTail(text: string, maxBytes: number): string {
   const tail = bytes.toString('utf8', bytes.length - half).replace(/^\ufffd+/, '');
   return head + omission + tail;
 }
+
+/** The switch that a word spells, such as "true", "off" or "1". Nothing for any other word. */
+export function switchIn(word: string): boolean | undefined {
+  if (/^(1|true|yes|on)$/i.test(word.trim())) return true;
+  return /^(0|false|no|off)$/i.test(word.trim()) ? false : undefined;
+}

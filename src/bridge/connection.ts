@@ -32,9 +32,13 @@ export class Connection {
     private readonly tmux: () => Tmux | undefined,
   ) {}
 
+  get isInTmux(): boolean {
+    return this.lineage.tmuxServer !== undefined;
+  }
+
   /** Its session can be detached, and attached in another terminal. */
   get canMove(): boolean {
-    return this.wasRelayed || this.lineage.tmuxServer !== undefined;
+    return this.wasRelayed || this.isInTmux;
   }
 
   async locate(name?: string): Promise<Located> {

@@ -8,7 +8,7 @@ import type { ProcessTable } from '../system/processes/table';
 import type { Caller, PaneRef, TerminalProcess } from '../tools/ports/caller';
 import type { Confirm, Question } from '../tools/ports/confirm';
 import type { Editor } from '../tools/ports/editor';
-import type { Policy } from '../tools/ports/policy';
+import type { Policy, TmuxSettings } from '../tools/ports/policy';
 import type { TerminalAccess } from '../tools/ports/terminals';
 import type { ControlHandlers } from '../wire/control';
 
@@ -40,7 +40,7 @@ export interface Host {
   keeps?(pane: PaneRef): boolean;
   shared: Shared;
   policy: () => Policy;
-  tmux(): { enabled: boolean; path: string };
+  tmux(): TmuxSettings;
   /** Settles once the caller's record is up to date. It never rejects. */
   seen(caller: Caller, event: ConnectionEvent): Promise<void>;
   /** `signal` aborts when the command that asked has gone. */

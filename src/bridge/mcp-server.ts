@@ -9,9 +9,11 @@ import { type Answer, answerMs, type Question } from '../tools/ports/confirm';
 import type { Policy } from '../tools/ports/policy';
 import { prompts, renderPrompt } from '../tools/tmux/prompts';
 import { readResource, resourceTemplates } from '../tools/tmux/resources';
+import { createSession } from '../tools/tmux/sessions';
 import { errorCodes } from '../wire/messages';
 import { capabilities, metaKeys, serverInfo } from '../wire/protocol';
 import { Asking, type Round } from './elicitation';
+import { progressOf } from './progress';
 import type { LineTransport } from './transport';
 
 /** The caller is not this window's. Nothing has run, so the shim may take the call elsewhere. */
@@ -22,6 +24,8 @@ export interface ServerOptions<Services> {
   instructions: string;
   policy(): Policy;
   hasTmux(): boolean;
+  /** For a lean list: whether it leaves out the tools that need a tmux server, just now. */
+  hidesTmux?(): Promise<boolean>;
   identify(name: string, needs: Needs, conversation?: string): Promise<Caller>;
   confirm(question: Question, round: Round): Promise<Answer>;
   voided?: Request['voided'];
@@ -57,23 +61,32 @@ function createServer<Services>(options: ServerOptions<Services>): Server {
     instructions,
     inputRequired: { roundTimeoutMs: answerMs },
   });
+  /** Until it has listed the tools on this connection, the client may have a lean list from an earlier one. */
+  let lacksTmuxTools = options.hidesTmux !== undefined;
   const requestOf = (context: ServerContext, ...call: unknown[]): Request => ({
     policy: () => options.policy(),
     identify: (needs) => options.identify(clientName(server, context), needs, threadOf(context)),
     confirm: (question) =>
       options.confirm(question, { call: JSON.stringify(call), canAsk: canAsk(server, context), context }),
     voided: options.voided,
+    lacksTmuxTools,
     signal: context.mcpReq.signal,
   });
   const hasResources = (): boolean => options.hasTmux() && dispatcher.allows('inspect', options.policy());
 
-  server.setRequestHandler('tools/list', () => {
+  server.setRequestHandler('tools/list', async () => {
     options.listed?.();
-    return { tools: dispatcher.list(options.policy()) };
+    const hidesTmux = (await options.hidesTmux?.()) ?? false;
+    lacksTmuxTools = hidesTmux;
+    return { tools: dispatcher.list(options.policy(), hidesTmux) };
   });
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args } }, context) => {
+    const progress = progressOf(context);
     try {
-      const result = await dispatcher.call(name, args, requestOf(context, name, args));
+      const request = { ...requestOf(context, name, args), waitsUpTo: progress.begin };
+      const result = await dispatcher.call(name, args, request);
+      // Another look finds the server that this may have started, and tells the client.
+      if (name === createSession.name) void options.hidesTmux?.();
       options.log?.(
         `${dispatcher.knows(name) ? name : 'an unknown tool'}: ${result.isError ? 'failed' : 'done'}`,
       );
@@ -81,6 +94,8 @@ function createServer<Services>(options: ServerOptions<Services>): Server {
     } catch (error) {
       if (error instanceof Asking) return error.result;
       throw protocolError(error);
+    } finally {
+      progress.end();
     }
   });
   server.setRequestHandler('prompts/list', () => ({ prompts: options.hasTmux() ? prompts : [] }));

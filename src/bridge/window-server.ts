@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { isWindows } from '../system/platform';
 import { isRunning } from '../system/processes/running';
 import { catalog, type WindowServices } from '../tools/catalog';
 import { Dispatcher } from '../tools/dispatcher';
@@ -10,6 +11,7 @@ import { runsFolder } from '../wire/runtime-folder';
 import type { Connection } from './connection';
 import type { Host } from './host';
 import { NotMine, serveMcp } from './mcp-server';
+import { TmuxWatch } from './tmux-watch';
 import { LineTransport } from './transport';
 import { Turns } from './turns';
 import type { WindowTmux } from './window-tmux';
@@ -20,6 +22,7 @@ export class WindowServer {
   private readonly dispatcher: Dispatcher<WindowServices>;
   private readonly services: WindowServices;
   private readonly turns = new Turns();
+  private readonly tmuxWatch = new TmuxWatch();
   private readonly served = new Set<{ listsChanged(): void }>();
 
   constructor(
@@ -42,8 +45,10 @@ export class WindowServer {
   }
 
   serve(socket: Socket, connection: Connection): void {
-    const { host, turns } = this;
+    const { host, turns, tmuxWatch } = this;
     const { pid, greeting } = connection;
+    const isLean = greeting.lean && !connection.isInTmux && !isWindows;
+    const isOnDemand = (): boolean => host.tmux().list !== 'always' && !whyNoTmux(this.services);
     const transport = new LineTransport(socket, socket, {
       strict: true,
       peerIsAlive: () => isRunning(pid),
@@ -54,6 +59,7 @@ export class WindowServer {
       instructions,
       policy: () => narrowed(host.policy(), greeting.narrow),
       hasTmux: () => !whyNoTmux(this.services),
+      hidesTmux: isLean ? async () => isOnDemand() && !(await tmuxWatch.isRunning()) : undefined,
       confirm: (question, { context }) => host.confirm(question, context.mcpReq.signal),
       voided: host.voided,
       listed: () => {
@@ -68,7 +74,11 @@ export class WindowServer {
       },
     });
     this.served.add(served);
-    void transport.closed.then(() => this.served.delete(served));
+    const stopWatching = isLean ? tmuxWatch.listen(() => isOnDemand() && served.listsChanged()) : undefined;
+    void transport.closed.then(() => {
+      this.served.delete(served);
+      stopWatching?.();
+    });
   }
 
   dispose(): void {

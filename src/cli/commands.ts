@@ -8,7 +8,19 @@ const any = (name: string): Word => ({ name, isOptional: true, isRepeatable: tru
 
 const choosingTools: FlagName[] = ['toolsets', 'tools', 'exclude-tools'];
 const connecting: FlagName[] = [
-  'config', 'transport', 'era', 'header', 'root', 'window', 'relogin', 'stored-auth-only', 'any-issuer', 'client-id', 'client-metadata-url', 'timeout', 'format',
+  'config',
+  'transport',
+  'era',
+  'header',
+  'root',
+  'window',
+  'relogin',
+  'stored-auth-only',
+  'any-issuer',
+  'client-id',
+  'client-metadata-url',
+  'timeout',
+  'format',
 ];
 
 // Each import() is a bundle of its own, so that a command loads only its own code.
@@ -79,7 +91,10 @@ export const commands: Commands = {
     examples: ['termspan serve --toolsets inspect --tools send_keys'],
     load: () => import('./serve'),
   },
-  doctor: { summary: 'Check each link from the runtime folder to this terminal', load: () => import('./doctor') },
+  doctor: {
+    summary: 'Check each link from the runtime folder to this terminal',
+    load: () => import('./doctor'),
+  },
 
   'servers/list': { summary: 'List the servers in the catalogs', flags: ['config', 'format'], load: stored },
   'servers/show': {
@@ -100,7 +115,12 @@ export const commands: Commands = {
     ],
     load: client,
   },
-  disconnect: { summary: 'Close a session, and end its server', words: [optional('NAME')], flags: ['session', 'format'], load: client },
+  disconnect: {
+    summary: 'Close a session, and end its server',
+    words: [optional('NAME')],
+    flags: ['session', 'format'],
+    load: client,
+  },
   'sessions/list': { summary: 'List the sessions', flags: ['format'], load: client },
   'sessions/show': {
     summary: "Show a session's server, protocol and capabilities",
@@ -108,7 +128,12 @@ export const commands: Commands = {
     flags: ['session', 'format'],
     load: client,
   },
-  'sessions/use': { summary: 'Make a session the current one', words: [word('NAME')], flags: ['format'], load: client },
+  'sessions/use': {
+    summary: 'Make a session the current one',
+    words: [word('NAME')],
+    flags: ['format'],
+    load: client,
+  },
   'sessions/restart': {
     summary: "End a session's server, and connect again in the same way",
     words: [optional('NAME')],
@@ -179,7 +204,11 @@ export const commands: Commands = {
   'daemon/status': { summary: 'Say whether the session daemon runs', flags: ['format'], load: client },
   'daemon/stop': { summary: 'End the daemon and all its servers', flags: ['format'], load: client },
   'daemon/run': { summary: 'Be the daemon', isInternal: true, load: () => import('./daemon-process') },
-  'daemon/session': { summary: "Be a session's process", isInternal: true, load: () => import('./session-process') },
+  'daemon/session': {
+    summary: "Be a session's process",
+    isInternal: true,
+    load: () => import('./session-process'),
+  },
 
   private: {
     summary: 'Print variables that give a shell a daemon and token of its own',
@@ -200,7 +229,10 @@ export const commands: Commands = {
     isLenient: true,
     load: () => import('./hook'),
   },
-  uninstall: { summary: 'Take Termspan out of the agents, and remove the launcher', load: () => import('./uninstall') },
+  uninstall: {
+    summary: 'Take Termspan out of the agents, and remove the launcher',
+    load: () => import('./uninstall'),
+  },
   help: {
     summary: 'Describe a command, or list the tools',
     words: [optional('COMMAND|tools')],

@@ -46,10 +46,16 @@ export const publicCommands = (commands: Commands): [string, Command][] =>
 
 /** Such as "tools/call TOOL [key=value]...". */
 export function usageOf(name: string, { words = [] }: Command): string {
-  const spelled = words.map((word) => (word.isOptional ? `[${word.name}]` : word.name) + (word.isRepeatable ? '...' : ''));
+  const spelled = words.map(
+    (word) => (word.isOptional ? `[${word.name}]` : word.name) + (word.isRepeatable ? '...' : ''),
+  );
   return [name, ...spelled].join(' ');
 }
 
 export function flagsOf(command: Command): (Flag & { name: FlagName })[] {
-  return (command.flags ?? []).map((name) => ({ ...flags[name], name, help: command.flagHelp?.[name] ?? flags[name].help }));
+  return (command.flags ?? []).map((name) => ({
+    ...flags[name],
+    name,
+    help: command.flagHelp?.[name] ?? flags[name].help,
+  }));
 }

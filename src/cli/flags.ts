@@ -11,7 +11,11 @@ export interface Flag {
 /** Every flag. A flag means the same in each command that takes it. */
 export const flags = {
   format: { value: 'FORMAT', choices: ['text', 'json'], help: 'text, or json for bare JSON' },
-  window: { value: 'W', isValueOptional: true, help: 'a window, from outside its terminals; bare, the only one' },
+  window: {
+    value: 'W',
+    isValueOptional: true,
+    help: 'a window, from outside its terminals; bare, the only one',
+  },
   timeout: { value: 'SECONDS', help: 'how long to wait with no answer or progress; default: 300' },
 
   level: { value: 'LEVEL', help: 'info, warning or error' },
@@ -33,9 +37,21 @@ export const flags = {
   session: { value: 'NAME', help: 'instead of the current session (or TERMSPAN_SESSION)' },
   server: { value: 'NAME|URL', help: 'connect for this command alone; or end with -- COMMAND' },
   config: { value: 'FILE', isRepeatable: true, help: 'a catalog to use instead of the usual ones' },
-  transport: { value: 'KIND', choices: ['http', 'sse', 'auto'], help: 'http or sse, for a URL; default: try them in that order' },
-  era: { value: 'ERA', choices: ['legacy', 'modern'], help: 'legacy or modern (2026-07-28); default: ask the server' },
-  header: { value: '"NAME: VALUE"', isRepeatable: true, help: 'an HTTP header; ${VAR} in it is read from the environment' },
+  transport: {
+    value: 'KIND',
+    choices: ['http', 'sse', 'auto'],
+    help: 'http or sse, for a URL; default: try them in that order',
+  },
+  era: {
+    value: 'ERA',
+    choices: ['legacy', 'modern'],
+    help: 'legacy or modern (2026-07-28); default: ask the server',
+  },
+  header: {
+    value: '"NAME: VALUE"',
+    isRepeatable: true,
+    help: 'an HTTP header; ${VAR} in it is read from the environment',
+  },
   root: { value: 'PATH', isRepeatable: true, help: 'a root to offer the server' },
   relogin: { help: 'forget the stored login first' },
   'stored-auth-only': { help: 'fail rather than open a browser' },

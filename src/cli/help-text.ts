@@ -11,10 +11,12 @@ export function overview(commands: Commands): string {
 
 export function helpOn(name: string, command: Command): string {
   const { summary, examples, takesServerCommand } = command;
-  const flags = flagsOf(command).map(({ name: flag, value, isValueOptional, isRepeatable, help }): [string, string] => [
-    `--${flag} ${isValueOptional ? `[${value}]` : (value ?? '')}`.trimEnd(),
-    isRepeatable ? `${help}; can be repeated` : help,
-  ]);
+  const flags = flagsOf(command).map(
+    ({ name: flag, value, isValueOptional, isRepeatable, help }): [string, string] => [
+      `--${flag} ${isValueOptional ? `[${value}]` : (value ?? '')}`.trimEnd(),
+      isRepeatable ? `${help}; can be repeated` : help,
+    ],
+  );
   return [
     `Usage: termspan ${usageOf(name, command)}${flags.length > 0 ? ' [OPTIONS]' : ''}${takesServerCommand ? ' [-- COMMAND]' : ''}`,
     `${summary}.`,

@@ -32,11 +32,15 @@ function onlySwitches(command: Command, args: string[]): Pick<Invocation, 'flags
 function withNodesParser(command: Command, args: string[]): Pick<Invocation, 'flags' | 'words'> {
   const declared: Record<string, Flag> = allFlags;
   const options = Object.entries(declared).map(
-    ([name, { value, isRepeatable = false }]) => [name, { type: value ? 'string' : 'boolean', multiple: isRepeatable }] as const,
+    ([name, { value, isRepeatable = false }]) =>
+      [name, { type: value ? 'string' : 'boolean', multiple: isRepeatable }] as const,
   );
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const standsAlone = (arg: string, at: number): boolean =>
-    at < end && arg.startsWith('--') && declared[arg.slice(2)]?.isValueOptional === true && /^-/.test(args[at + 1] ?? '-');
+    at < end &&
+    arg.startsWith('--') &&
+    declared[arg.slice(2)]?.isValueOptional === true &&
+    /^-/.test(args[at + 1] ?? '-');
   const { values, positionals } = parseArgs({
     args: args.map((arg, at) => (standsAlone(arg, at) ? `${arg}=` : arg)),
     options: Object.fromEntries(options),
@@ -47,16 +51,22 @@ function withNodesParser(command: Command, args: string[]): Pick<Invocation, 'fl
   return { flags: values as Flags, words: positionals };
 }
 
-function problemWith(name: string, command: Command, { flags, words }: Pick<Invocation, 'flags' | 'words'>): string | undefined {
+function problemWith(
+  name: string,
+  command: Command,
+  { flags, words }: Pick<Invocation, 'flags' | 'words'>,
+): string | undefined {
   const taken = flagsOf(command);
   for (const [given, value] of Object.entries(flags)) {
     const flag = taken.find((one) => one.name === given);
     if (!flag) return `${name} takes no --${given}`;
-    if (flag.choices && !flag.choices.includes(String(value))) return `--${given} is ${flag.choices.join(' or ')}`;
+    if (flag.choices && !flag.choices.includes(String(value)))
+      return `--${given} is ${flag.choices.join(' or ')}`;
   }
   const declared = command.words ?? [];
   const missing = declared[words.length];
   if (missing && !missing.isOptional) return `Give the ${missing.name}`;
-  if (words.length > declared.length && !declared.at(-1)?.isRepeatable) return `Unexpected argument '${words[declared.length]}'`;
+  if (words.length > declared.length && !declared.at(-1)?.isRepeatable)
+    return `Unexpected argument '${words[declared.length]}'`;
   return undefined;
 }

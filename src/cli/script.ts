@@ -14,7 +14,10 @@ const tools: Record<string, [tool: string, argument: string] | undefined> = {
 
 export async function run({ name, words, flags: { window, ...flags } }: Invocation): Promise<number> {
   const [tool = name, argument = ''] = tools[name] ?? [];
-  const { note, state } = await callTool(await reachWindow(window), tool, { ...flags, [argument]: words.join(' ') });
+  const { note, state } = await callTool(await reachWindow(window), tool, {
+    ...flags,
+    [argument]: words.join(' '),
+  });
   if (typeof note === 'string' && state !== 'pending') process.stderr.write(`termspan: ${printable(note)}\n`);
   return exitCodes.ok;
 }

@@ -1,3 +1,4 @@
+import { switchIn } from '../base/text';
 import type { Socket } from '../tmux/tmux';
 import { defaultToolsets, type Policy } from '../tools/ports/policy';
 import { usage } from '../base/failure';
@@ -35,7 +36,9 @@ export function serveConfig(flags: Flags, env: NodeJS.ProcessEnv): ServeConfig {
     exclude = [],
   } = chosenTools(flags, ['TERMSPAN', 'LIBTMUX'], env);
   const selection = {
-    toolsets, include, exclude,
+    toolsets,
+    include,
+    exclude,
     source: 'the options of "termspan serve"',
     fixToolset: 'The user can add it to --toolsets or TERMSPAN_TOOLSETS.',
     fixTool: 'The user can take it out of --exclude-tools or TERMSPAN_EXCLUDE_TOOLS.',
@@ -47,7 +50,8 @@ export function serveConfig(flags: Flags, env: NodeJS.ProcessEnv): ServeConfig {
     { name: env.LIBTMUX_SOCKET },
   ];
   const wait = Number(env.LIBTMUX_MCP_WAIT_MAX_SECONDS || 30);
-if (Number.isNaN(wait)) throw usage('LIBTMUX_MCP_WAIT_MAX_SECONDS must be a number of seconds, from 1 to 120.');
+  if (Number.isNaN(wait))
+    throw usage('LIBTMUX_MCP_WAIT_MAX_SECONDS must be a number of seconds, from 1 to 120.');
   return {
     policy: { selections: [selection], confirmExecute: false },
     socket: sockets.find(({ name, path }) => name || path),
@@ -62,7 +66,7 @@ if (Number.isNaN(wait)) throw usage('LIBTMUX_MCP_WAIT_MAX_SECONDS must be a numb
 function switchOf(env: NodeJS.ProcessEnv, name: string): boolean | undefined {
   const value = env[name]?.trim();
   if (!value) return undefined;
-  if (!/^(1|true|yes|on|0|false|no|off)$/i.test(value))
-    throw usage(`${name} must be 1 or 0, not "${value}".`);
-  return /^(1|true|yes|on)$/i.test(value);
+  const isOn = switchIn(value);
+  if (isOn === undefined) throw usage(`${name} must be 1 or 0, not "${value}".`);
+  return isOn;
 }

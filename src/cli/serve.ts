@@ -15,6 +15,7 @@ import { Tmux } from '../tmux/tmux';
 import { sweepRuns } from '../terminals/running/handover';
 import { runsFolder } from '../wire/runtime-folder';
 import { Dispatcher } from '../tools/dispatcher';
+import { fullListing } from '../tools/listing';
 import type { PaneRef } from '../tools/ports/caller';
 import { policyProblem } from '../tools/ports/policy';
 import { tmuxServices } from '../tools/tmux/define';
@@ -61,6 +62,7 @@ export async function run({ flags }: Invocation): Promise<number> {
     dispatcher: new Dispatcher(
       tools,
       tmuxServices({ ...config, runner, processes, runsFolder: runsFolder(), program: () => ({ path }) }),
+      fullListing,
     ),
     instructions,
     policy: () => config.policy,

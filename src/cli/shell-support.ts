@@ -24,11 +24,15 @@ function completables(commands: Commands): Completable[] {
  * these words.
  */
 function branches(all: Completable[], offer: (words: readonly string[]) => string): string {
-  const values = new Map(all.flatMap(({ flags }) => flags.map(({ name, choices }) => [name, choices] as const)));
+  const values = new Map(
+    all.flatMap(({ flags }) => flags.map(({ name, choices }) => [name, choices] as const)),
+  );
   const lines = [
     ...[...values].flatMap(([flag, choices]) => (choices ? [`*' --${flag} '*) ${offer(choices)}`] : [])),
     ...all.map(({ name, flags }) => `'${name} '*' -'*) ${offer(flags.map((flag) => `--${flag.name}`))}`),
-    ...all.flatMap(({ name, choices }) => (choices.length > 0 ? [`'${name} ${name} '*) ${offer(choices)}`] : [])),
+    ...all.flatMap(({ name, choices }) =>
+      choices.length > 0 ? [`'${name} ${name} '*) ${offer(choices)}`] : [],
+    ),
   ];
   return lines.map((line) => `    ${line} ;;`).join('\n');
 }
@@ -59,7 +63,9 @@ compdef _termspan termspan`,
         const within = `complete -c termspan -n '__fish_seen_subcommand_from ${name}'`;
         return [
           `complete -c termspan -f -n __fish_use_subcommand -a ${name} -d '${summary}'`,
-          ...flags.map((flag) => `${within} -l ${flag.name}${flag.choices ? ` -xa '${flag.choices.join(' ')}'` : ''}`),
+          ...flags.map(
+            (flag) => `${within} -l ${flag.name}${flag.choices ? ` -xa '${flag.choices.join(' ')}'` : ''}`,
+          ),
           ...(choices.length > 0 ? [`${within} -fa '${choices.join(' ')}'`] : []),
         ];
       })
@@ -69,7 +75,9 @@ compdef _termspan termspan`,
 /** `completions` and `private`: text for a shell to evaluate. */
 export async function run({ name, words: [shell = ''] }: Invocation, commands: Commands): Promise<number> {
   const text =
-    name === 'private' ? privateDaemon(shell) : Object.hasOwn(completions, shell) && completions[shell]?.(completables(commands));
+    name === 'private'
+      ? privateDaemon(shell)
+      : Object.hasOwn(completions, shell) && completions[shell]?.(completables(commands));
   if (!text) throw usage('Name the shell: bash, zsh or fish.');
   process.stdout.write(`${text}\n`);
   return exitCodes.ok;

@@ -16,12 +16,18 @@ async function main([name = 'help', ...args]: string[]): Promise<number> {
     const invocation = { ...parseArguments(name, command, others), wantsHelp };
     return (await command.load()).run(invocation, commands);
   }
-  return (await import('./help')).run({ name: 'help', flags: {}, words: [name], serverCommand: [] }, commands);
+  return (await import('./help')).run(
+    { name: 'help', flags: {}, words: [name], serverCommand: [] },
+    commands,
+  );
 }
 
 /** Whether these arguments name something that --help can describe. */
 function describesWord(name: string, command: Command, args: string[]): boolean {
-  return command.describesWord === true && parseArguments(name, { ...command, isLenient: true }, args).words.length > 0;
+  return (
+    command.describesWord === true &&
+    parseArguments(name, { ...command, isLenient: true }, args).words.length > 0
+  );
 }
 
 function exit(status: number): void {

@@ -52,7 +52,7 @@ export function withDeadline<T>(
   const watched: Channel = {
     signal: stop.signal,
     emit: (event) => channel.emit(event),
-warn: (text) => channel.warn(text),
+    warn: (text) => channel.warn(text),
     progress(progress) {
       restart();
       channel.progress(progress);

@@ -7,8 +7,8 @@ export type Reach =
       command: string;
       args: string[];
       env: Record<string, string>;
-/** The variables that its catalog sets, or with null removes. */
-ownEnv?: Record<string, string | null>;
+      /** The variables that its catalog sets, or with null removes. */
+      ownEnv?: Record<string, string | null>;
       cwd?: string;
     }
   /** `auto` tries Streamable HTTP, and then SSE. */
@@ -69,8 +69,8 @@ export interface Channel {
   signal: AbortSignal;
   progress(progress: Progress): void;
   /** Something that the user should know, beside the result. */
- warn(text: string): void;
- /** One item of a stream. */
+  warn(text: string): void;
+  /** One item of a stream. */
   emit(event: JsonObject): void;
   ask(server: string, question: JsonObject): Promise<FormAnswer>;
   /** The user must log in at this address. */

@@ -12,7 +12,10 @@ export function formsOf(schema: unknown, root: unknown): JsonObject[] {
     forms.add(one);
     if (typeof one.$ref === 'string') {
       const steps = one.$ref.split('/').slice(1);
-      visit(steps.reduce<unknown>((at, step) => asObject(at)[step], root), depth + 1);
+      visit(
+        steps.reduce<unknown>((at, step) => asObject(at)[step], root),
+        depth + 1,
+      );
     }
     for (const inner of [one.anyOf, one.oneOf, one.allOf].flat()) visit(inner, depth + 1);
   };
@@ -20,7 +23,8 @@ export function formsOf(schema: unknown, root: unknown): JsonObject[] {
   return [...forms];
 }
 
-const ownChoices = (form: JsonObject): unknown[] => ('const' in form ? [form.const] : [form.enum ?? []].flat());
+const ownChoices = (form: JsonObject): unknown[] =>
+  'const' in form ? [form.const] : [form.enum ?? []].flat();
 
 /** The values that a schema lists. None means that it lists none. */
 export function choicesOf(schema: unknown, root: unknown): unknown[] {
@@ -61,5 +65,8 @@ export function unknownArguments(args: JsonObject, schema: unknown): { unknown: 
   const known = propertiesOf(schema).map(({ name }) => name);
   const takesOthers = forms.some((form) => form.additionalProperties || form.patternProperties);
   const namesSome = forms.some((form) => form.properties ?? form.additionalProperties === false);
-  return { known, unknown: namesSome && !takesOthers ? Object.keys(args).filter((key) => !known.includes(key)) : [] };
+  return {
+    known,
+    unknown: namesSome && !takesOthers ? Object.keys(args).filter((key) => !known.includes(key)) : [],
+  };
 }

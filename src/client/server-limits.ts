@@ -20,10 +20,10 @@ export const serverLimits = {
   /** An older stdio server may pass over the probe for the newer era in silence. */
   probeMs: 3_000,
   /** How long a stdio server has to save its work and exit, once its input has ended. */
-exitMs: 2_000,
-/** A task is polled as often as its server asks, within these bounds. */
-pollMs: { least: 100, usual: 1_000, most: 30_000 },
-/** Progress restarts a command's timeout, but only for this long. */
+  exitMs: 2_000,
+  /** A task is polled as often as its server asks, within these bounds. */
+  pollMs: { least: 100, usual: 1_000, most: 30_000 },
+  /** Progress restarts a command's timeout, but only for this long. */
   commandMs: 86_400_000,
   heapMiB: 512,
   /** How long a session's process may take to notice that a command was cancelled. */

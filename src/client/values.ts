@@ -5,17 +5,17 @@ import { propertiesOf, typesOf } from './schemas';
 
 /** Reads `key=value` and `key:=JSON`. A plain value is typed by `schema`; with no word on it, JSON is JSON. */
 export function argumentsOf(words: string[], schema: unknown = {}): JsonObject {
-  const schemaOf = (key: string): unknown => propertiesOf(schema).find(({ name }) => name === key)?.schema ?? asObject(schema).additionalProperties;
-const entries = words.map((word): [string, unknown] => {
+  const schemaOf = (key: string): unknown =>
+    propertiesOf(schema).find(({ name }) => name === key)?.schema ?? asObject(schema).additionalProperties;
+  const entries = words.map((word): [string, unknown] => {
     const [, key, raw, text = ''] = /^([^=]+?)(:?)=(.*)$/s.exec(word) ?? [];
     if (!key) throw usage(`"${word.slice(0, 60)}" is not key=value or key:=JSON.`);
     const json = parse(text);
     if (raw && !json)
       throw usage(`The value of ${key}:= is not JSON. Quote it for the shell, or use ${key}= for text.`);
     const value = raw ? json?.value : typed(key, text, typesOf(schemaOf(key), schema));
-if (raw || typeof value === 'object') assertExact(text, key);
-return [key, value];
-    
+    if (raw || typeof value === 'object') assertExact(text, key);
+    return [key, value];
   });
   const twice = entries.find(([key], at) => entries.findIndex(([other]) => other === key) !== at);
   if (twice) throw usage(`${twice[0]} is given twice. For a list, write ${twice[0]}='[1, 2]'.`);
@@ -60,7 +60,9 @@ function assertExact(json: string, source: string): void {
     const value = Number(number);
     const isRounded = /^-?\d+$/.test(number) && !Number.isSafeInteger(value) && String(value) !== number;
     if (isRounded || !Number.isFinite(value))
-      throw usage(`${source} has the number ${shorten(number, 40)}, which is too large to be sent exactly. Send it as text.`);
+      throw usage(
+        `${source} has the number ${shorten(number, 40)}, which is too large to be sent exactly. Send it as text.`,
+      );
   }
 }
 

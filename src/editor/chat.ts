@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { withArgs } from '../agents/adapter';
+import { serverArgs, withArgs } from '../agents/adapter';
 import type { Home } from '../install/home';
 
 /** The part of the API that came after the oldest supported editor. */
@@ -18,7 +18,7 @@ export function offerToChat({ launcher }: Home): vscode.Disposable {
   const { McpStdioServerDefinition: Definition, lm } = vscode as McpApi;
   const { command, args } = withArgs(
     launcher,
-    'mcp',
+    ...serverArgs,
     `--window=${process.pid}`,
     '--exclude-tools=set_session_title',
   );

@@ -4,7 +4,7 @@ import { isAbsolute, relative } from 'node:path';
 
 /** A path with the home folder in place of a "~" at its start. */
 export function expandHome(path: string): string {
-return path.replace(/^~(?=[/\\]|$)/, homedir);
+  return path.replace(/^~(?=[/\\]|$)/, homedir);
 }
 
 /** Whether `path` is `folder` or lies below it. On Windows, case does not count. */

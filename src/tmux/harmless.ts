@@ -69,7 +69,7 @@ const commands: Record<string, Form[]> = {
   'list-windows': [{ switches: 'a', values: listing }],
   // "-" is the text that we pipe in, and no file.
   'load-buffer': [{ values: { b: ownBuffer }, operands: [matches(/^-$/)], needs: 'b' }],
-  'move-window': [{ switches: 'd', values: moving }],
+  'move-window': [{ values: moving }],
   'next-window': [{ values: at }],
   'previous-window': [{ values: at }],
   'rename-session': [{ values: at, operands: [stored('name')] }],

@@ -7,6 +7,10 @@ export interface Snapshot {
   life: string;
   lines: string[];
   height: number;
+  width: number;
+  historySize: number;
+  /** The cursor is in the first column. */
+  isAtLineStart: boolean;
   /** History is full enough to have lost lines from its top. */
   trimmed: boolean;
   dead: boolean;
@@ -39,6 +43,8 @@ export async function snapshot(tmux: Tmux, pane: string): Promise<Snapshot> {
     'pid',
     'pane_pid',
     'pane_height',
+    'pane_width',
+    'cursor_x',
     'history_size',
     'history_limit',
     'pane_dead',
@@ -52,6 +58,9 @@ export async function snapshot(tmux: Tmux, pane: string): Promise<Snapshot> {
     life: `${state.pid}.${state.pane_pid || noProcess}`,
     lines: linesOf(state.rest),
     height: Number(state.pane_height),
+    width: Number(state.pane_width),
+    historySize: Number(state.history_size),
+    isAtLineStart: state.cursor_x === '0',
     // tmux drops a tenth of a full history at a time.
     trimmed: Number(state.history_size) >= Math.floor(Number(state.history_limit) * 0.9),
     dead: state.pane_dead === '1',
@@ -64,6 +73,12 @@ export function wasRestarted(life: string, now: Snapshot): boolean {
   return now.life !== life && now.life !== life.replace(/\d+$/, noProcess);
 }
 
+/** A resize moves lines out of history too, and a full history loses its oldest by itself. */
+export function wasCleared(before: Snapshot, now: Snapshot): boolean {
+  const isResized = now.height !== before.height || now.width !== before.width;
+  return now.historySize < before.historySize && !now.trimmed && !isResized;
+}
+
 export function cursorOf({ pane, life, lines, height }: Snapshot): Cursor {
   const start = Math.max(0, lines.length - Math.min(height + anchorLines, mostHashes));
   return { pane, life, start, hashes: lines.slice(start).map(hashOf) };
@@ -73,22 +88,27 @@ export function cursorOf({ pane, life, lines, height }: Snapshot): Cursor {
 export function changedFrom(
   { start, hashes }: Cursor,
   { lines, trimmed }: Snapshot,
-): { from: number; missed: boolean } {
+): { from: number; missed: boolean; isLastLineKept: boolean } {
   const now = lines.slice(0, start + hashes.length).map(hashOf);
   const agreeing = (at: number): number => {
     const differs = hashes.findIndex((hash, offset) => hash !== now[at + offset]);
     return differs === -1 ? hashes.length : differs;
   };
+  const found = (at: number, run: number, missed: boolean): ReturnType<typeof changedFrom> => ({
+    from: at + run,
+    missed,
+    isLastLineKept: run === hashes.length,
+  });
   // The last line was perhaps still being written.
   const needed = Math.min(anchorLines, Math.max(hashes.length - 1, trimmed ? 1 : 0));
-  if (!trimmed && agreeing(start) >= needed) return { from: start + agreeing(start), missed: false };
+  if (!trimmed && agreeing(start) >= needed) return found(start, agreeing(start), false);
   const places = Array.from({ length: start + 1 }, (_, at) => ({ at, run: agreeing(at) })).filter(
     ({ run }) => run >= needed,
   );
   const whole = places.filter(({ run }) => run >= hashes.length - 1);
   const likely = whole.length > 0 ? whole : places;
   const last = likely.at(-1);
-  return last ? { from: last.at + last.run, missed: likely.length > 1 } : { from: 0, missed: true };
+  return last ? found(last.at, last.run, likely.length > 1) : found(0, 0, true);
 }
 
 export function encodeCursor({ pane, life, start, hashes }: Cursor): string {

@@ -6,8 +6,8 @@ import { checkInput } from './input-check';
 import type { Tmux } from './tmux';
 
 const keyNames =
-  'Enter|Escape|Tab|BTab|Space|BSpace|Up|Down|Left|Right|Home|End|IC|DC|Insert|Delete|NPage|PPage|PageUp|PageDown|PgUp|PgDn|F(?:[1-9]|1[0-2])';
-const key = new RegExp(`^(?:(?:[CMS]-)*(?:${keyNames})|(?:[CM]-)+[!-~]|\\^[A-Za-z])$`);
+  'Enter|Escape|Tab|BTab|Space|BSpace|Up|Down|Left|Right|Home|End|IC|DC|Insert|Delete|NPage|PPage|PageUp|PageDown|PgUp|PgDn|KPEnter|KP[\\d/*+.-]|F(?:[1-9]|1[0-2])';
+const key = new RegExp(`^(?:(?:[CMS]-)*(?:${keyNames})|(?:[CM]-)+[!-~]|\\^[A-Za-z@[\\\\\\]^_?])$`);
 
 /** Only a key's proper spelling is a key. tmux would take "up", "end" and "0x41" for keys too. */
 export const isKey = (text: string): boolean => key.test(text);

@@ -21,7 +21,10 @@ const maxLength = 8_200;
  */
 export function checkLayout(layout: string, version: string): string {
   const known = presets.filter((name) => !name.endsWith('mirrored') || !/^3\.[0-4]\D*$/.test(version));
-  if (known.includes(layout)) return layout;
+  // tmux takes the start of a name too, if only one has it.
+  const begun = known.filter((name) => name.startsWith(layout) && !name.endsWith('mirrored'));
+  const [meant, other] = begun.length > 0 ? begun : known.filter((name) => name.startsWith(layout));
+  if (meant && !other) return meant;
   const [, checksum, cells = ''] = (layout.length <= maxLength && /^([\da-f]{4}),(.+)$/.exec(layout)) || [];
   if (checksum === checksumOf(cells)) {
     if (isTiled(cells)) return layout;

@@ -68,8 +68,7 @@ export async function flagsForOption(
     );
   }
   const own = await scopeOf(tmux, option);
+  // Given a target, tmux finds the session, the window or the pane that the option belongs to from there.
   const fits = place.scope === own || (own === 'window' && place.scope === 'pane');
-  if (fits || place.target === undefined)
-    return flagsFor(tmux, { ...place, scope: fits ? place.scope : own }, purpose);
-  throw new Error(`${option} belongs to the ${own}. A target needs scope "${own}".`);
+  return flagsFor(tmux, { ...place, scope: fits || place.target !== undefined ? place.scope : own }, purpose);
 }

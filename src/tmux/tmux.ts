@@ -107,6 +107,12 @@ export class Tmux {
     return { ...values, rest: layout.rest(output) };
   }
 
+  /** The values of variables that belong to the server itself. Nothing if none runs. */
+  async showServer<Field extends string>(fields: readonly Field[]): Promise<Values<Field> | undefined> {
+    const layout = layoutOf(fields);
+    return layout.parse((await this.attempt([['display-message', '-p', layout.format]])).stdout)[0];
+  }
+
   /** Runs a command that makes something, and gives these variables for it. */
   async create<Field extends string>(
     [name = '', ...args]: Command,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { shorten } from '../base/text';
+import { shorten, switchIn } from '../base/text';
 import type { Fields, Tool } from './tool';
 
 type Prepared<Services> = Exclude<ReturnType<Tool<Services>['prepare']>, z.ZodError>;
@@ -12,7 +12,7 @@ export function prepareCall<Services>(tool: Tool<Services>, given: unknown): Pre
   let prepared = tool.prepare(args);
   // An object sent as a string may hold nulls of its own, hence a second round.
   for (let round = 0; round < 2 && prepared instanceof z.ZodError; round++) {
-    if (!prepared.issues.map(({ path }) => mend(args, path)).includes(true)) break;
+    if (!prepared.issues.map((issue) => mend(args, issue)).includes(true)) break;
     prepared = tool.prepare(args);
   }
   if (!(prepared instanceof z.ZodError)) return prepared;
@@ -20,21 +20,36 @@ export function prepareCall<Services>(tool: Tool<Services>, given: unknown): Pre
   throw new Error(`Invalid arguments for ${tool.name}: ${problems.join('; ')}.`);
 }
 
-/** Takes null for "not given", and a JSON string for the object or list that it spells. */
-function mend(args: Fields, path: PropertyKey[]): boolean {
+function mend(args: Fields, issue: z.core.$ZodIssue): boolean {
+  const { path } = issue;
   const key = String(path.at(-1));
   const holder = path
     .slice(0, -1)
     .reduce<unknown>((at, step) => (isContainer(at) ? at[String(step)] : at), args);
   if (!isContainer(holder) || path.length === 0) return false;
   const value = holder[key];
-  if (value === null) return delete holder[key];
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return false;
+  const expected = issue.code === 'invalid_type' ? issue.expected : undefined;
+  // These stand for "not given".
+  if (value === null || (value === '' && expected === 'record')) return delete holder[key];
+  // Only a whole number is sure to read as it was typed.
+  const converted =
+    typeof value === 'number' && expected === 'string' && Number.isSafeInteger(value)
+      ? String(value)
+      : spelledBy(value, expected);
+  if (converted !== undefined) holder[key] = converted;
+  return converted !== undefined;
+}
+
+/** The number, switch, object or list that a text spells, where one of those is expected. */
+function spelledBy(value: unknown, expected: string | undefined): unknown {
+  if (typeof value !== 'string') return undefined;
+  if (expected === 'boolean') return switchIn(value);
+  const isNumber = expected === 'number' || expected === 'int';
+  if (!(isNumber ? /^\s*-?\d/ : /^\s*[[{]/).test(value)) return undefined;
   try {
-    holder[key] = JSON.parse(value);
-    return true;
+    return JSON.parse(value);
   } catch {
-    return false;
+    return undefined;
   }
 }
 

@@ -3,6 +3,7 @@ import { shorten } from '../base/text';
 import { prepareCall } from './arguments';
 import { type Asker, confirmed, executeQuestion } from './confirm/confirmed';
 import { limitResult } from './limit-result';
+import { briefListing, type Listing } from './listing';
 import type { Caller } from './ports/caller';
 import {
   type Policy,
@@ -12,15 +13,7 @@ import {
   toolsets,
   type ToolSummary,
 } from './ports/policy';
-import {
-  type Call,
-  type Listing,
-  listing,
-  type Outcome,
-  type Tool,
-  type ToolQuestion,
-  type ToolResult,
-} from './tool';
+import { type Call, type Outcome, type Tool, type ToolQuestion, type ToolResult } from './tool';
 
 /** Not a tool's failure but a message for the protocol, so it passes through the dispatcher untouched. */
 export class Interruption extends Error {}
@@ -29,7 +22,7 @@ export class Interruption extends Error {}
 export type Needs = Pick<Tool<unknown>, 'needsTerminal' | 'anyWindow'>;
 
 /** One call's side of a connection. */
-export interface Request extends Asker {
+export interface Request extends Asker, Partial<Pick<Call, 'lacksTmuxTools' | 'waitsUpTo'>> {
   policy: () => Policy;
   identify: (needs: Needs) => Promise<Caller>;
 }
@@ -41,6 +34,7 @@ export class Dispatcher<Services> {
   constructor(
     private readonly tools: Tool<Services>[],
     private readonly services: Services,
+    private readonly listing: (tool: Tool<Services>) => Listing = briefListing,
   ) {}
 
   knows(name: string): boolean {
@@ -53,9 +47,10 @@ export class Dispatcher<Services> {
   }
 
   /** The enabled tools as `tools/list` shows them. Making a schema is slow, so each is made once. */
-  list(policy: Policy): Listing[] {
-    return this.enabled(policy).map((tool) => {
-      const listed = this.listings.get(tool) ?? listing(tool);
+  list(policy: Policy, hidesTmux = false): Listing[] {
+    const tools = this.enabled(policy).filter((tool) => !(hidesTmux && tool.needsTmuxServer));
+    return tools.map((tool) => {
+      const listed = this.listings.get(tool) ?? this.listing(tool);
       this.listings.set(tool, listed);
       return listed;
     });
@@ -85,6 +80,8 @@ export class Dispatcher<Services> {
       caller,
       signal: request.signal,
       executesFreely: this.executesFreely(request.policy()),
+      lacksTmuxTools: request.lacksTmuxTools,
+      waitsUpTo: request.waitsUpTo ?? (() => undefined),
       // Part of the batch has run, so its caller must not be found to be another window's now.
       inspect: (inner, innerArgs) =>
         this.call(inner, innerArgs, { ...request, identify: async () => caller }, true),
@@ -119,6 +116,8 @@ export class Dispatcher<Services> {
         `${name} is in the ${tool.toolset} toolset, and a batch runs only inspect tools. Call it directly.`,
       );
     }
+    if (inBatch && tool.isUnbatchable)
+      throw new Error(`${name} cannot be a row of a batch. Call it directly.`);
     // Enabling the batch enables its rows, short of an explicit exclusion.
     const off =
       (inBatch ? whyExcluded(tool, policy) : whyOff(tool, policy)) ?? tool.unavailable?.(this.services);

@@ -27,13 +27,25 @@ export interface Call {
   signal: AbortSignal;
   /** The caller may use every execute tool, and the user is not asked. */
   executesFreely: boolean;
+  /** The client may have a list of tools that lacks those which need a tmux server. */
+  lacksTmuxTools?: boolean;
+  /** Says that the call waits for up to so long. A client that has asked for progress gets it from then on. */
+  waitsUpTo: (seconds: number) => void;
   /** Runs an inspect tool for a batch. */
   inspect: (tool: string, args: unknown) => Promise<ToolResult>;
 }
 
 export interface Tool<Services> extends ToolSummary {
   input: z.ZodType;
+  /** The fields of its result. */
+  output?: z.ZodType;
+  /** The arguments whose names say what they are, so that a brief listing need not. */
+  plainArguments?: string[];
   hints: Hints;
+  /** A lean list has it only while a tmux server runs. */
+  needsTmuxServer?: boolean;
+  /** It is no row for a batch, whose rows together would wait far beyond the longest wait. */
+  isUnbatchable?: boolean;
   /** Agents that hide tools behind a search show this one from the start. */
   alwaysLoad?: boolean;
   needsTerminal?: boolean;
@@ -128,28 +140,5 @@ export function defineAdaptedTool<Services, Args, Context>(
         run: (context, target) => run(...adapt(args, context), target),
       };
     },
-  };
-}
-
-export type Listing = Fields & { name: string; inputSchema: { type: 'object' } };
-
-/** A tool as `tools/list` shows it. */
-export function listing<Services>(tool: Tool<Services>): Listing {
-  const schema = z.toJSONSchema(tool.input, {
-    io: 'input',
-    override({ jsonSchema }) {
-      // zod bounds every integer by the safe range, which would only cost the model tokens.
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
-      delete jsonSchema.propertyNames;
-    },
-  });
-  delete schema.$schema;
-  return {
-    name: tool.name,
-    description: tool.description,
-    inputSchema: { ...schema, type: 'object' },
-    annotations: tool.hints,
-    ...(tool.alwaysLoad && { _meta: { 'anthropic/alwaysLoad': true } }),
   };
 }

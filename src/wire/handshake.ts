@@ -19,8 +19,8 @@ export interface Greeting {
   attach?: boolean;
   cwd?: string;
   narrow?: Narrowing;
-/** It wants the tmux tools listed only while they can be of use. */
-lean?: boolean;
+  /** It wants the tmux tools listed only while they can be of use. */
+  lean?: boolean;
 }
 
 export function parseGreeting({ purpose, attach, cwd, narrow, lean }: JsonObject): Greeting {
@@ -28,7 +28,7 @@ export function parseGreeting({ purpose, attach, cwd, narrow, lean }: JsonObject
   return {
     purpose: purpose === 'script' || purpose === 'control' ? purpose : 'mcp',
     attach: attach === true,
-lean: lean === true,
+    lean: lean === true,
     cwd: typeof cwd === 'string' ? cwd : undefined,
     narrow: isObject(narrow)
       ? { toolsets: list(narrow.toolsets), include: list(narrow.include), exclude: list(narrow.exclude) }

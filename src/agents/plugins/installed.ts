@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { asNumber, asObjects } from '../../base/json';
-import { type Installation, type NewFile, withArgs } from '../adapter';
+import { type Installation, type NewFile, serverArgs, withArgs } from '../adapter';
 import type { Report } from '../report';
 import { ownStatusFile } from '../status-files';
 import type { Subject } from '../subject';
@@ -10,7 +10,7 @@ import type { Subject } from '../subject';
 export const pluginName = 'plugin.mjs';
 
 export function pluginFiles({ launcher }: Installation): Record<string, unknown> {
-  return { 'server.json': withArgs(launcher, 'mcp') };
+  return { 'server.json': withArgs(launcher, ...serverArgs) };
 }
 
 export function pluginUrl({ folder }: Installation): string {

@@ -1,7 +1,7 @@
 import { basename, delimiter, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
 import { quote } from '../../system/shells';
-import { type Adapter, quietTools, withArgs } from '../adapter';
+import { type Adapter, quietTools, serverArgs, withArgs } from '../adapter';
 import { hookEntries, whereabouts } from '../hooks';
 import { anyName, assertFormat, type Excerpt, fieldIn, firstTyped, type Past, recordsIn } from '../past';
 import { type Activity, type Facts, isConversationId, type Report } from '../report';
@@ -196,7 +196,7 @@ export const claude: Adapter = {
         name: 'termspan',
         description: 'Connects Claude Code to its VS Code window.',
       },
-      '.mcp.json': { mcpServers: { termspan: withArgs(launcher, 'mcp') } },
+      '.mcp.json': { mcpServers: { termspan: withArgs(launcher, ...serverArgs) } },
       'hooks/hooks.json': { hooks: hooksOf(script) },
       // A plugin of its own, which terminals get only if the user has opted in.
       'allow/.claude-plugin/plugin.json': {
@@ -227,7 +227,7 @@ export const claude: Adapter = {
         '--',
         launcher.command,
         ...launcher.args,
-        'mcp',
+        ...serverArgs,
       ],
       remove: ['mcp', 'remove', '--scope', 'user', 'termspan'],
     },

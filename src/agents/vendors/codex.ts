@@ -1,6 +1,13 @@
 import { dirname, join } from 'node:path';
 import { asObject, asString, type JsonObject } from '../../base/json';
-import { type Adapter, type Installation, quietTools, type SetUpChanges, withArgs } from '../adapter';
+import {
+  type Adapter,
+  type Installation,
+  quietTools,
+  type SetUpChanges,
+  serverArgs,
+  withArgs,
+} from '../adapter';
 import { hookCommand, hookEntries, isOnWindows, whereabouts } from '../hooks';
 import {
   anyName,
@@ -57,7 +64,7 @@ function setUp(installation: Installation, account: Account): SetUpChanges {
     ? `${launcher.command} /d /c call "${script}" hook codex`
     : hookCommand(installation, 'codex');
   return {
-    connect: [{ ...edit, table: server, values: { ...withArgs(launcher, 'mcp') }, ownsTable: true }],
+    connect: [{ ...edit, table: server, values: { ...withArgs(launcher, ...serverArgs) }, ownsTable: true }],
     allow: quietTools.map((tool) => ({
       ...edit,
       table: [...server, 'tools', tool],
@@ -142,13 +149,21 @@ export const codex: Adapter = {
   },
   connect: {
     commands: {
-      add: ({ launcher }) => ['mcp', 'add', 'termspan', '--', launcher.command, ...launcher.args, 'mcp'],
+      add: ({ launcher }) => [
+        'mcp',
+        'add',
+        'termspan',
+        '--',
+        launcher.command,
+        ...launcher.args,
+        ...serverArgs,
+      ],
       remove: ['mcp', 'remove', 'termspan'],
     },
     registration: (account) => ({ file: configFile(account), sign: /^\s*\[mcp_servers\."?termspan"?\]/m }),
     carry: ({ launcher: { command, args } }) => [
       '-c',
-      `mcp_servers.termspan={command=${toml(command)},args=[${[...args, 'mcp'].map(toml).join(',')}]}`,
+      `mcp_servers.termspan={command=${toml(command)},args=[${[...args, ...serverArgs].map(toml).join(',')}]}`,
     ],
     preAllow: quietTools.flatMap((tool) => [
       '-c',

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
 import { isSameFolder } from '../../system/paths';
-import { type Adapter, quietTools, withArgs } from '../adapter';
+import { type Adapter, quietTools, serverArgs, withArgs } from '../adapter';
 import { anyName, assertFormat, type Excerpt, type Past } from '../past';
 import { type Activity, type Facts, isConversationId, type Report } from '../report';
 import type { Account, Subject } from '../subject';
@@ -186,10 +186,20 @@ export const copilot: Adapter = {
   },
   connect: {
     files: ({ launcher }) => ({
-      'mcp.json': { mcpServers: { termspan: { type: 'local', ...withArgs(launcher, 'mcp'), tools: ['*'] } } },
+      'mcp.json': {
+        mcpServers: { termspan: { type: 'local', ...withArgs(launcher, ...serverArgs), tools: ['*'] } },
+      },
     }),
     commands: {
-      add: ({ launcher }) => ['mcp', 'add', 'termspan', '--', launcher.command, ...launcher.args, 'mcp'],
+      add: ({ launcher }) => [
+        'mcp',
+        'add',
+        'termspan',
+        '--',
+        launcher.command,
+        ...launcher.args,
+        ...serverArgs,
+      ],
       remove: ['mcp', 'remove', 'termspan'],
     },
     registration: (account) => ({

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json';
-import { type Adapter, quietTools, withArgs } from '../adapter';
+import { type Adapter, quietTools, serverArgs, withArgs } from '../adapter';
 import { hookCommand, hookEntries, whereabouts } from '../hooks';
 import { anyName, assertFormat, type Excerpt, fieldIn, firstTyped, type Past, recordsIn } from '../past';
 import type { Activity, Facts, Report } from '../report';
@@ -98,7 +98,7 @@ export const gemini: Adapter = {
       'gemini-extension.json': {
         name: 'termspan',
         version: '1.0.0',
-        mcpServers: { termspan: withArgs(installation.launcher, 'mcp') },
+        mcpServers: { termspan: withArgs(installation.launcher, ...serverArgs) },
       },
     }),
     commands: {

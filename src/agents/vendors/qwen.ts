@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asString, type JsonObject } from '../../base/json';
 import { isMacOS, isWindows } from '../../system/platform';
-import { type Adapter, type Installation, type JsonEdit, quietTools, withArgs } from '../adapter';
+import { type Adapter, type Installation, type JsonEdit, quietTools, serverArgs, withArgs } from '../adapter';
 import { hookCommand, hookEntries, isOnWindows, whereabouts } from '../hooks';
 import {
   anyName,
@@ -31,7 +31,7 @@ function systemFolder(): string {
 }
 
 function serverOf({ launcher }: Installation): JsonObject {
-  return { ...withArgs(launcher, 'mcp'), alwaysLoadTools: true };
+  return { ...withArgs(launcher, ...serverArgs), alwaysLoadTools: true };
 }
 
 function hooksOf(installation: Installation): Record<string, [JsonObject]> {

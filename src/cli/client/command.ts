@@ -14,7 +14,8 @@ export async function run(invocation: Invocation, commands: Commands): Promise<n
   try {
     const saving = flags.output === undefined ? undefined : await import('./saving');
     saving?.assertWritable(flags.output ?? '');
-    const result = name === 'tools/get' ? await toolNamed(invocation, console) : await resultOf(invocation, console);
+    const result =
+      name === 'tools/get' ? await toolNamed(invocation, console) : await resultOf(invocation, console);
     const isSaved = saving && result.isError !== true && !flags.task;
     if (isSaved) await saving.saveAndPrint(name, result, flags.output ?? '', console);
     else console.print(name, result);
@@ -43,7 +44,8 @@ async function toolNamed(invocation: Invocation, console: Console): Promise<Json
   const [wanted] = invocation.words;
   const { tools } = await resultOf({ ...invocation, name: 'tools/list', words: [] }, console);
   const tool = asObjects(tools).find(({ name }) => name === wanted);
-  if (!tool) throw new Failure(exitCodes.failed, `The server lists no tool "${wanted}". See "termspan tools/list".`);
+  if (!tool)
+    throw new Failure(exitCodes.failed, `The server lists no tool "${wanted}". See "termspan tools/list".`);
   return tool;
 }
 
@@ -56,7 +58,8 @@ async function resultOf(invocation: Invocation, console: Console): Promise<JsonO
     (await import('../../client/direct/one-shot')).runOnce(server, request, console);
 
   const target = name === 'connect' ? words[0] : (flags.server ?? editorIfMeant(request));
-  if (name === 'connect' || target !== undefined || serverCommand.length > 0) request.server = await specOf(target);
+  if (name === 'connect' || target !== undefined || serverCommand.length > 0)
+    request.server = await specOf(target);
   else if (flags.relogin ?? flags.config ?? flags.header)
     throw usage('That option needs a server to connect to: add --server, or give it to connect.');
   console.listenForInterrupt();

@@ -11,7 +11,10 @@ export class Keyboard {
   static open({ isSecret = false } = {}): Keyboard | undefined {
     if (!process.stderr.isTTY) return undefined;
     try {
-      return new Keyboard(process.stdin.isTTY ? process.stdin : new ReadStream(openSync('/dev/tty', 'r')), isSecret);
+      return new Keyboard(
+        process.stdin.isTTY ? process.stdin : new ReadStream(openSync('/dev/tty', 'r')),
+        isSecret,
+      );
     } catch {
       return undefined;
     }

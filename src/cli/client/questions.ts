@@ -30,14 +30,14 @@ async function askOnTerminal(
 ): Promise<FormAnswer> {
   try {
     const address = webAddress(url);
-const fields = fieldsOf(requestedSchema);
+    const fields = fieldsOf(requestedSchema);
     const offer = address ? `Open ${address}?` : fields.length > 0 ? 'Answer?' : 'Accept?';
     const go = await keyboard.prompt(`The server "${server}" asks: ${String(message)}\n${offer} [y/N] `);
     if (!/^y(es)?$/i.test(go?.trim() ?? '')) return { action: go === undefined ? 'cancel' : 'decline' };
     if (address) {
-openBrowser(address);
-return { action: 'accept' };
-}
+      openBrowser(address);
+      return { action: 'accept' };
+    }
     const content: NonNullable<Extract<FormAnswer, { action: 'accept' }>['content']> = {};
     for (const field of fields) {
       const hints = [

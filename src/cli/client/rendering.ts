@@ -5,8 +5,8 @@ import { choicesOf, formsOf, propertiesOf, typesOf } from '../../client/schemas'
 export interface Style {
   /** With colour and links. */
   rich: boolean;
-/** The blocks of content that have been saved to a file. */
-saved?: Set<JsonObject>;
+  /** The blocks of content that have been saved to a file. */
+  saved?: Set<JsonObject>;
 }
 
 /** Every value of a server's passes through here on its way to the terminal. */
@@ -25,10 +25,17 @@ function link(uri: unknown, { rich }: Style): string {
 function signature({ inputSchema, arguments: listed }: JsonObject): string {
   const ofTool = propertiesOf(inputSchema).map(({ name, schema, isRequired }) => ({
     name,
-    type: typesOf(schema, inputSchema).filter((type) => type !== 'null').join('|') || 'value',
+    type:
+      typesOf(schema, inputSchema)
+        .filter((type) => type !== 'null')
+        .join('|') || 'value',
     isRequired,
   }));
-  const ofPrompt = asObjects(listed).map(({ name, required }) => ({ name, type: 'string', isRequired: required }));
+  const ofPrompt = asObjects(listed).map(({ name, required }) => ({
+    name,
+    type: 'string',
+    isRequired: required,
+  }));
   return [...ofTool, ...ofPrompt]
     .map(({ name, type, isRequired }) => {
       const word = `${line(name)}=<${line(type)}>`;
@@ -47,19 +54,28 @@ function propertyLines(schema: unknown, root: unknown, style: Style, depth = 1):
     const said = (key: string): unknown => forms.find((form) => form[key] !== undefined)?.[key];
     const item = said('items');
     const itemTypes = typesOf(item, root).join(' or ');
-    const types = typesOf(own, root).map((type) => (type === 'array' && itemTypes ? `array of ${itemTypes}` : type));
-    const choices = [...choicesOf(own, root), ...choicesOf(item, root)].map((choice) => JSON.stringify(choice));
+    const types = typesOf(own, root).map((type) =>
+      type === 'array' && itemTypes ? `array of ${itemTypes}` : type,
+    );
+    const choices = [...choicesOf(own, root), ...choicesOf(item, root)].map((choice) =>
+      JSON.stringify(choice),
+    );
     const facts = [
       types.join(' or ') || 'any value',
       ...(isRequired ? ['required'] : []),
-      ...['default', 'minimum', 'maximum', 'format'].flatMap((key) => (said(key) == null ? [] : [`${key} ${JSON.stringify(said(key))}`])),
+      ...['default', 'minimum', 'maximum', 'format'].flatMap((key) =>
+        said(key) == null ? [] : [`${key} ${JSON.stringify(said(key))}`],
+      ),
     ];
     const details = [
       text(said('description')).trim(),
       choices.length > 0 ? text(`One of: ${choices.join(', ')}`) : '',
       ...(depth < maxNesting ? propertyLines(item ?? own, root, style, depth + 1) : []),
     ];
-    return [`${bold(line(name), style)}  ${line(facts.join(', '))}`, ...details.filter(Boolean).map(indented)].join('\n');
+    return [
+      `${bold(line(name), style)}  ${line(facts.join(', '))}`,
+      ...details.filter(Boolean).map(indented),
+    ].join('\n');
   });
 }
 
@@ -81,10 +97,13 @@ function describeTool(tool: JsonObject, style: Style): string {
 
 /** The pieces of text and data in a result of any kind. An embedded resource stands for its contents. */
 export function blocksOf({ content, contents, messages }: JsonObject): JsonObject[] {
-  return asObjects(content ?? contents ?? asObjects(messages).map((message) => message.content)).map(unwrapped);
+  return asObjects(content ?? contents ?? asObjects(messages).map((message) => message.content)).map(
+    unwrapped,
+  );
 }
 
-const unwrapped = (content: JsonObject): JsonObject => (isObject(content.resource) ? content.resource : content);
+const unwrapped = (content: JsonObject): JsonObject =>
+  isObject(content.resource) ? content.resource : content;
 
 function block(content: JsonObject, style: Style): string {
   if (style.saved?.has(content)) return '';
@@ -141,7 +160,8 @@ export function describeResult(method: string, result: JsonObject, style: Style)
     );
   }
   if (method === 'tools/get') return describeTool(result, style);
-  if (method === 'ping') return `${bold(line(result.name), style)} answered in ${line(result.milliseconds)} ms.`;
+  if (method === 'ping')
+    return `${bold(line(result.name), style)} answered in ${line(result.milliseconds)} ms.`;
   if (method === 'sessions/restart') return `Restarted ${bold(line(result.name), style)}.`;
   if (method === 'connect')
     return `${result.reused ? 'Already connected' : 'Connected'} to ${bold(line(result.name), style)}, now the current session.`;
@@ -156,7 +176,11 @@ export function describeResult(method: string, result: JsonObject, style: Style)
       .join('\n');
   }
   const blocks = blocksOf(result);
-if (blocks.length > 0) return blocks.filter((one) => !style.saved?.has(one)).map((one) => block(one, style)).join('\n');
+  if (blocks.length > 0)
+    return blocks
+      .filter((one) => !style.saved?.has(one))
+      .map((one) => block(one, style))
+      .join('\n');
   const fields = Object.entries([result.structuredContent, result.task, result].find(isObject) ?? {});
   const shown = fields.filter(([key, value]) => key !== '_meta' && key !== 'content' && value != null);
   return shown.map(([key, value]) => `${bold(`${line(key)}:`, style)} ${text(value)}`).join('\n');

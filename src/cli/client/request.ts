@@ -15,10 +15,14 @@ const quietInputMs = 2_000;
 /** After their first word, these take arguments, also as a JSON object. */
 const withArguments = ['tools/call', 'prompts/get', 'tasks/update'];
 
-export const rootOf = (word: string): string => (word.startsWith('file://') ? word : pathToFileURL(resolve(word)).href);
+export const rootOf = (word: string): string =>
+  word.startsWith('file://') ? word : pathToFileURL(resolve(word)).href;
 
 /** What a command line asks for, short of the server. */
-export async function requestOf({ name: method, flags, words }: Invocation, channel: Channel): Promise<Request> {
+export async function requestOf(
+  { name: method, flags, words }: Invocation,
+  channel: Channel,
+): Promise<Request> {
   const seconds = Number(flags.timeout ?? defaultSeconds);
   if (!(seconds > 0 && seconds <= 86_400)) throw usage('--timeout is a number of seconds, up to 86400.');
   const meta = flags.meta?.map((one) => objectIn(one, '--meta') ?? argumentsOf([one]));
@@ -38,11 +42,12 @@ const merged = (objects: JsonObject[]): JsonObject => Object.fromEntries(objects
 
 /** Takes the JSON objects out of the words. What is left is the first word and each key=value. */
 async function splitArguments(words: string[], channel: Channel): Promise<Pick<Request, 'words' | 'input'>> {
-const [first = '', ...rest] = words.filter((word) => word !== '-');
+  const [first = '', ...rest] = words.filter((word) => word !== '-');
   const isObjectWord = (word: string): boolean => word.trimStart().startsWith('{');
   const objects = rest.filter(isObjectWord).map((word) => {
     const object = objectIn(word, 'The argument');
-    if (!object) throw usage(`${shorten(word, 60)} is not a JSON object. Quote it for the shell, or write key=value.`);
+    if (!object)
+      throw usage(`${shorten(word, 60)} is not a JSON object. Quote it for the shell, or write key=value.`);
     return object;
   });
   const isAsked = words.includes('-');
@@ -61,7 +66,11 @@ async function readInput(isAsked: boolean, channel: Channel): Promise<JsonObject
   let size = 0;
   await new Promise((done, fail) => {
     const giveUp = (): void =>
-      done(channel.warn('Nothing came on stdin, so no arguments are sent. Add "-" to wait for them, or </dev/null not to.'));
+      done(
+        channel.warn(
+          'Nothing came on stdin, so no arguments are sent. Add "-" to wait for them, or </dev/null not to.',
+        ),
+      );
     const timer = kind && !kind.isFile() ? setTimeout(giveUp, quietInputMs) : undefined;
     process.stdin
       .on('end', () => done(clearTimeout(timer)))
@@ -73,8 +82,12 @@ async function readInput(isAsked: boolean, channel: Channel): Promise<JsonObject
         if (size > limits.replyBytes / 2) fail(usage('The arguments on stdin are larger than 8 MiB.'));
       });
   });
-  const text = size > 0 ? (await import('../../client/decode')).decodeText(Buffer.concat(chunks), 'stdin').trim() : '';
+  const text =
+    size > 0 ? (await import('../../client/decode')).decodeText(Buffer.concat(chunks), 'stdin').trim() : '';
   const input = text ? objectIn(text, 'stdin') : {};
-  if (!input) throw usage('stdin must hold one JSON object of arguments. If it is not meant for this command, add </dev/null.');
+  if (!input)
+    throw usage(
+      'stdin must hold one JSON object of arguments. If it is not meant for this command, add </dev/null.',
+    );
   return input;
 }

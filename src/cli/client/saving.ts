@@ -18,12 +18,18 @@ export function assertWritable(file: string): void {
 }
 
 /** Saves a result's binary blocks, or with none its text, and prints what is left. If that fails, all is printed. */
-export async function saveAndPrint(method: string, result: JsonObject, file: string, console: Console): Promise<void> {
+export async function saveAndPrint(
+  method: string,
+  result: JsonObject,
+  file: string,
+  console: Console,
+): Promise<void> {
   const blocks = blocksOf(result);
   const binary = blocks.filter((block) => typeof (block.data ?? block.blob) === 'string');
   const texts = blocks.filter((block) => typeof block.text === 'string');
   const contents = binary.map((block) => Buffer.from(String(block.data ?? block.blob), 'base64'));
-  if (binary.length === 0 && texts.length > 0) contents.push(Buffer.from(texts.map(({ text }) => text).join('\n')));
+  if (binary.length === 0 && texts.length > 0)
+    contents.push(Buffer.from(texts.map(({ text }) => text).join('\n')));
   try {
     if (contents.length === 0) throw new Error('the result has no content');
     for (const [at, content] of contents.entries()) {
@@ -33,7 +39,10 @@ export async function saveAndPrint(method: string, result: JsonObject, file: str
     }
   } catch (error) {
     console.print(method, result);
-    throw new Failure(exitCodes.failed, `The request has run, but ${file} was not saved: ${messageOf(error)}.`);
+    throw new Failure(
+      exitCodes.failed,
+      `The request has run, but ${file} was not saved: ${messageOf(error)}.`,
+    );
   }
   console.print(method, result, new Set(binary.length > 0 ? binary : texts));
 }

@@ -9,7 +9,11 @@ import { rootOf } from './request';
 export const loginFolder = (): string => join(new Home().root, 'logins');
 
 /** The server that a name, a URL or the command after "--" stands for, with all that the flags say of it. */
-export async function specOf(target: string | undefined, { flags, serverCommand }: Invocation, channel: Channel): Promise<ServerSpec> {
+export async function specOf(
+  target: string | undefined,
+  { flags, serverCommand }: Invocation,
+  channel: Channel,
+): Promise<ServerSpec> {
   const { env } = process;
   const { transport, window, era } = flags;
   const located = await locateServer(

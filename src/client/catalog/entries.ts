@@ -41,9 +41,12 @@ export async function reachOf(entry: Entry, around: Surroundings): Promise<Reach
     throw usage(variables.about('is disabled. Enable it there, or name another catalog with --config.'));
   const fields = withCommonNames(entry.fields);
   const kind = kindOf(entry);
-  const reach = await (kind === 'stdio' ? commandOf(entry, fields, variables, around) : addressOf(kind, fields, variables, around));
+  const reach = await (kind === 'stdio'
+    ? commandOf(entry, fields, variables, around)
+    : addressOf(kind, fields, variables, around));
   const ignored = ignoredFields(entry).map((field) => `"${field}"`);
-  if (ignored.length > 0) around.warn(variables.about(`has fields that Termspan does not act on: ${ignored.join(', ')}.`));
+  if (ignored.length > 0)
+    around.warn(variables.about(`has fields that Termspan does not act on: ${ignored.join(', ')}.`));
   return reach;
 }
 
@@ -57,7 +60,12 @@ async function filledValues(map: unknown, variables: Variables): Promise<Texts> 
   return filled;
 }
 
-async function addressOf(kind: Exclude<Kind, 'stdio'>, fields: JsonObject, variables: Variables, { env }: Surroundings): Promise<Reach> {
+async function addressOf(
+  kind: Exclude<Kind, 'stdio'>,
+  fields: JsonObject,
+  variables: Variables,
+  { env }: Surroundings,
+): Promise<Reach> {
   const url = webAddress(await variables.fill(textOf(fields.url) ?? ''));
   if (!url) throw usage(variables.about('has a URL that is not http or https.'));
   const headers = await filledValues(fields.headers, variables);
@@ -73,11 +81,17 @@ async function addressOf(kind: Exclude<Kind, 'stdio'>, fields: JsonObject, varia
   return { kind, url, headers };
 }
 
-async function commandOf(entry: Entry, fields: JsonObject, variables: Variables, around: Surroundings): Promise<Reach> {
+async function commandOf(
+  entry: Entry,
+  fields: JsonObject,
+  variables: Variables,
+  around: Surroundings,
+): Promise<Reach> {
   const { dialect, workspace, startFolder } = entry;
   const word = async (value: unknown, field: string): Promise<string> => {
     const text = textOf(value);
-    if (text === undefined) throw usage(variables.about(`has something other than text in "${field}".`, field));
+    if (text === undefined)
+      throw usage(variables.about(`has something other than text in "${field}".`, field));
     const filled = await variables.fill(text);
     return dialect.expandsHome ? expandHome(filled) : filled;
   };
@@ -89,7 +103,9 @@ async function commandOf(entry: Entry, fields: JsonObject, variables: Variables,
   for (const arg of listed) args.push(await word(arg, 'args'));
   const cwd = resolve(startFolder, await word(fields.cwd ?? '', 'cwd'));
   if (!dialect.expandsHome && [command, fields.cwd].some((text) => /^~[/\\]/.test(asString(text) ?? '')))
-    around.warn(variables.about(`has a "~", which ${dialect.program} does not expand. Write the whole path.`, '~'));
+    around.warn(
+      variables.about(`has a "~", which ${dialect.program} does not expand. Write the whole path.`, '~'),
+    );
 
   const envFile = fields.envFile && resolve(workspace, await word(fields.envFile, 'envFile'));
   const removed = Object.entries(asObject(fields.env)).filter(([, value]) => value === null);
@@ -99,7 +115,8 @@ async function commandOf(entry: Entry, fields: JsonObject, variables: Variables,
     ...Object.fromEntries(removed.map(([name]) => [name, null])),
   };
   const env = withVariables(around.env, ownEnv);
-  if (dialect.appendsPath && ownEnv.PATH && around.env.PATH) env.PATH = around.env.PATH + delimiter + ownEnv.PATH;
+  if (dialect.appendsPath && ownEnv.PATH && around.env.PATH)
+    env.PATH = around.env.PATH + delimiter + ownEnv.PATH;
   return { kind: 'stdio', command, args, env, ownEnv, cwd };
 }
 

@@ -26,7 +26,9 @@ export function readCatalog(named: string[] | undefined, cwd: string, env = proc
     try {
       const entries = entriesOf(file, cwd, env);
       if (entries || !named) return entries ?? [];
-      return [{ problem: `${file} has no "mcpServers", "servers", "mcp_servers", "mcp" or "context_servers".` }];
+      return [
+        { problem: `${file} has no "mcpServers", "servers", "mcp_servers", "mcp" or "context_servers".` },
+      ];
     } catch (error) {
       return isMissing(error) && !named ? [] : [{ problem: readingProblem(file, error) }];
     }

@@ -17,8 +17,15 @@ const here = (): string => workingDirectory() ?? homedir();
 function summary(entry: Entry): JsonObject & { target: string } {
   const { name, file, isDisabled } = entry;
   const { url, command = '', args = [] } = withCommonNames(entry.fields);
-  const target = url === undefined ? maskWords([command, args].flat()).join(' ') : maskText(asString(url) ?? '');
-  return { name, transport: kindOf(entry).replace('auto', 'http'), target, file, ...(isDisabled && { disabled: true }) };
+  const target =
+    url === undefined ? maskWords([command, args].flat()).join(' ') : maskText(asString(url) ?? '');
+  return {
+    name,
+    transport: kindOf(entry).replace('auto', 'http'),
+    target,
+    file,
+    ...(isDisabled && { disabled: true }),
+  };
 }
 
 export function listServers(files: string[] | undefined): { servers: JsonObject[]; problems: string[] } {
@@ -88,8 +95,14 @@ async function locate(naming: Naming, around: Surroundings): Promise<Located> {
     };
   }
   const url = webAddress(target);
-  if (url) return { name: new URL(url).hostname, shown: maskText(url), reach: { kind: transport, url, headers: {} } };
-  if (target === editor.name) return { name: target, shown: editor.target, reach: { kind: 'editor', window } };
+  if (url)
+    return {
+      name: new URL(url).hostname,
+      shown: maskText(url),
+      reach: { kind: transport, url, headers: {} },
+    };
+  if (target === editor.name)
+    return { name: target, shown: editor.target, reach: { kind: 'editor', window } };
   if (!target) throw usage('Name a server: a name from a catalog, a URL, or a command after --.');
   const entry = find(target, naming.catalogs);
   return { name: target, shown: summary(entry).target, reach: await reachOf(entry, around) };

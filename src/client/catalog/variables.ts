@@ -74,7 +74,8 @@ export class Variables {
       return this.read(resolve(dirname(file), expandHome(inner.slice('file:'.length))), whole).trim();
     const input = inputs.findLast(({ id }) => inner === `input:${String(id)}`);
     if (input) return this.answerTo(input, whole);
-    if (inner.startsWith('input:')) throw usage(this.about(`uses ${whole}, which "inputs" does not define.`, whole));
+    if (inner.startsWith('input:'))
+      throw usage(this.about(`uses ${whole}, which "inputs" does not define.`, whole));
     if (editorsOwn.test(inner)) throw this.onlyInEditor(whole);
     const builtIn = new Map([
       ['workspaceFolder', workspace],
@@ -95,28 +96,49 @@ export class Variables {
     if (dialect.unset === 'error')
       throw usage(this.about(`needs the variable ${name}, which is not set. Export it first.`, whole));
     // VS Code knows ${env:NAME} alone. Gemini CLI takes a second look at values and headers, which empties it.
-    const isEmptied = dialect.unset === 'empty' ? prefix !== undefined : dialect.variables === 'bare' && isValue;
+    const isEmptied =
+      dialect.unset === 'empty' ? prefix !== undefined : dialect.variables === 'bare' && isValue;
     const outcome = isEmptied ? 'is left empty' : 'stays as it is written';
     if (!this.warned.has(name))
-      this.around.warn(this.about(`uses the variable ${name}, which is not set. It ${outcome}, as in ${dialect.program}.`, whole));
+      this.around.warn(
+        this.about(
+          `uses the variable ${name}, which is not set. It ${outcome}, as in ${dialect.program}.`,
+          whole,
+        ),
+      );
     this.warned.add(name);
     return isEmptied ? '' : whole;
   }
 
-  private async answerTo({ id, type, description, password, options, default: preset }: JsonObject, whole: string): Promise<string> {
+  private async answerTo(
+    { id, type, description, password, options, default: preset }: JsonObject,
+    whole: string,
+  ): Promise<string> {
     if (type === 'command') throw this.onlyInEditor(whole);
     const choices = Array.isArray(options)
       ? options.map((option: unknown) => String(isObject(option) ? option.value : option))
       : undefined;
-    const input = { label: asString(description) ?? String(id), preset: asString(preset), choices, isSecret: password === true };
+    const input = {
+      label: asString(description) ?? String(id),
+      preset: asString(preset),
+      choices,
+      isSecret: password === true,
+    };
     const answer = this.answers.get(whole) ?? (await this.around.askInput(input)) ?? input.preset;
     if (answer === undefined)
-      throw usage(this.about(`asks for ${whole}, which has no default. Connect from a terminal, or use \${env:NAME} instead.`, whole));
+      throw usage(
+        this.about(
+          `asks for ${whole}, which has no default. Connect from a terminal, or use \${env:NAME} instead.`,
+          whole,
+        ),
+      );
     this.answers.set(whole, answer);
     return answer;
   }
 
   private onlyInEditor(whole: string): Error {
-    return usage(this.about(`uses ${whole}, which only its editor can fill in. Use \${env:NAME} instead.`, whole));
+    return usage(
+      this.about(`uses ${whole}, which only its editor can fill in. Use \${env:NAME} instead.`, whole),
+    );
   }
 }

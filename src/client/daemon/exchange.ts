@@ -22,7 +22,7 @@ export async function exchange(
   const send = (message: FromDaemon): void => void (socket.writable && socket.write(toLine(message)));
   const cancelQuestions = (): void => questions.forEach((settle) => settle({ action: 'cancel' }));
   let started = false;
-let dropped = 0;
+  let dropped = 0;
   const channel: Channel = {
     signal: gone.signal,
     progress: (progress) => void (socket.writableNeedDrain || send({ progress })),
@@ -33,7 +33,7 @@ let dropped = 0;
       else send({ event });
     },
     warn: (warning) => send({ warning }),
-authorize: (url) => send({ authorize: url }),
+    authorize: (url) => send({ authorize: url }),
     ask: (server, question) =>
       new Promise((resolve) => {
         if (socket.readableEnded || gone.signal.aborted) return resolve({ action: 'cancel' });
@@ -51,7 +51,11 @@ authorize: (url) => send({ authorize: url }),
       const outcome = await handle(request, channel);
       if (socket.writable) socket.write(lineOf(outcome));
     } catch (error) {
-      send({ failure: Failure.messageOf(error), status: Failure.statusOf(error), serverError: Failure.serverErrorOf(error) });
+      send({
+        failure: Failure.messageOf(error),
+        status: Failure.statusOf(error),
+        serverError: Failure.serverErrorOf(error),
+      });
     }
     socket.end();
   };
@@ -63,9 +67,9 @@ authorize: (url) => send({ authorize: url }),
     overflow: () => socket.destroy(),
     line(line) {
       const message = parseToDaemon(line);
-if (!started) void answer(message);
-else if (message && 'cancel' in message) gone.abort();
-else if (message && 'answer' in message) questions.get(message.ask)?.(message.answer);
+      if (!started) void answer(message);
+      else if (message && 'cancel' in message) gone.abort();
+      else if (message && 'answer' in message) questions.get(message.ask)?.(message.answer);
     },
   });
   gone.signal.addEventListener('abort', cancelQuestions);

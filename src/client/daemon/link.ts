@@ -10,7 +10,14 @@ import { runtimeFolder } from '../../wire/runtime-folder';
 import { assertPrivate } from '../../system/private-path';
 import { exitCodes, Failure, usage } from '../../base/failure';
 import { type Channel, daemonName, type Request } from '../requests';
-import { type Answer, type EditorSession, editorSessionOf, type FromDaemon, parseFromDaemon, type ToDaemon } from './messages';
+import {
+  type Answer,
+  type EditorSession,
+  editorSessionOf,
+  type FromDaemon,
+  parseFromDaemon,
+  type ToDaemon,
+} from './messages';
 
 /** Which daemon this shell uses: everyone's, or the one that `termspan private` gave it. */
 export function daemonPlace(env = process.env): { folder: string; name: string; token?: string } {
@@ -52,7 +59,9 @@ export type Reply = { result: JsonObject } | { editor: EditorSession };
 export async function askDaemon(request: Request, channel: Channel): Promise<Reply> {
   const link =
     (await reach()) ??
-    (request.method === 'connect' ? await (await import('./start')).startDaemon(daemonPlace(), reach) : undefined);
+    (request.method === 'connect'
+      ? await (await import('./start')).startDaemon(daemonPlace(), reach)
+      : undefined);
   if (!link) {
     const result = withoutDaemon[request.method];
     if (result) return { result };
@@ -62,7 +71,8 @@ export async function askDaemon(request: Request, channel: Channel): Promise<Rep
     );
   }
   const answer = await converse(link, request, channel);
-  const editor = answer.editor === undefined ? await editorOfOldDaemon(answer, request, channel) : answer.editor;
+  const editor =
+    answer.editor === undefined ? await editorOfOldDaemon(answer, request, channel) : answer.editor;
   return editor ? { editor } : { result: answer.result };
 }
 
@@ -70,7 +80,11 @@ export async function askDaemon(request: Request, channel: Channel): Promise<Rep
  * A daemon of release 0.1.0 may still be running. It names the editor in a field of the result, which any
  * server can also send, so it is asked what the session really is.
  */
-async function editorOfOldDaemon({ result }: Answer, request: Request, channel: Channel): Promise<EditorSession | undefined> {
+async function editorOfOldDaemon(
+  { result }: Answer,
+  request: Request,
+  channel: Channel,
+): Promise<EditorSession | undefined> {
   const link = result.termspanLocal === undefined ? undefined : await reach();
   const shown = link && (await converse(link, { ...request, method: 'sessions/show', words: [] }, channel));
   return shown?.result.transport === 'editor' ? editorSessionOf(result.termspanLocal) : undefined;
@@ -81,12 +95,16 @@ function converse({ socket }: Link, request: Request, channel: Channel): Promise
   return new Promise<Answer>((resolve, reject) => {
     const receive = (message: FromDaemon): void => {
       if ('result' in message) resolve(message);
-      else if ('failure' in message) reject(new Failure(message.status, message.failure, message.serverError));
+      else if ('failure' in message)
+        reject(new Failure(message.status, message.failure, message.serverError));
       else if ('progress' in message) channel.progress(message.progress);
       else if ('event' in message) channel.emit(message.event);
       else if ('warning' in message) channel.warn(message.warning);
       else if ('authorize' in message) channel.authorize(message.authorize);
-      else channel.ask(message.server, message.question).then((answer) => send({ ask: message.ask, answer }), reject);
+      else
+        channel
+          .ask(message.server, message.question)
+          .then((answer) => send({ ask: message.ask, answer }), reject);
     };
     const cancel = (): void => send({ cancel: true });
     send(request);

@@ -7,9 +7,9 @@ import { SessionProcess } from '../isolation/process';
 const mostSessions = 64;
 
 interface Entry {
-session: SessionProcess;
-/** Settles once it is connected. */
-ready: Promise<void>;
+  session: SessionProcess;
+  /** Settles once it is connected. */
+  ready: Promise<void>;
 }
 
 export const resultOf = (result: JsonObject): Outcome => ({ json: JSON.stringify(result) });
@@ -42,13 +42,16 @@ export class Sessions {
       await session.close();
       return resultOf({ disconnected: name });
     }
-    if (method === 'sessions/restart') return resultOf(await this.restart(session, channel, request.timeoutMs));
-if (method === 'sessions/use') this.current = name;
+    if (method === 'sessions/restart')
+      return resultOf(await this.restart(session, channel, request.timeoutMs));
+    if (method === 'sessions/use') this.current = name;
     if (method === 'sessions/show')
       return resultOf({ ...this.summary(session), ...session.details, ended: session.ended });
     if (manages) return resultOf(this.summary(session));
     if (reach.kind === 'editor') return { editor: { window: reach.window } };
-    const json = await withinTimeout(request, channel, (watched) => ready.then(() => session.perform(request, watched)));
+    const json = await withinTimeout(request, channel, (watched) =>
+      ready.then(() => session.perform(request, watched)),
+    );
     return { json };
   }
 
@@ -88,7 +91,11 @@ if (method === 'sessions/use') this.current = name;
 
   /** A session whose server does not start again stays in the list, so that it can be restarted once that is mended. */
   private async restart({ spec }: SessionProcess, channel: Channel, timeoutMs: number): Promise<JsonObject> {
-    const { session, ready } = this.open({ ...spec, login: { ...spec.login, relogin: false } }, channel, timeoutMs);
+    const { session, ready } = this.open(
+      { ...spec, login: { ...spec.login, relogin: false } },
+      channel,
+      timeoutMs,
+    );
     await ready;
     return { ...this.summary(session), ...session.details };
   }
@@ -97,7 +104,8 @@ if (method === 'sessions/use') this.current = name;
   private open(spec: ServerSpec, channel: Channel, timeoutMs: number): Entry {
     const session = new SessionProcess(spec, { dist: this.dist, onEnded: this.changed });
     const closed = Promise.resolve(this.all.get(spec.name)?.session.close());
-    const ready = spec.reach.kind === 'editor' ? closed : closed.then(() => session.connect(channel, timeoutMs));
+    const ready =
+      spec.reach.kind === 'editor' ? closed : closed.then(() => session.connect(channel, timeoutMs));
     const entry = { session, ready };
     this.all.set(spec.name, entry);
     return entry;

@@ -19,7 +19,7 @@ export type FromSession =
   | { type: 'progress'; id: number; progress: Progress }
   | { type: 'event'; id: number; event: JsonObject }
   | { type: 'warning'; id: number; text: string }
-| { type: 'authorize'; id: number; url: string }
+  | { type: 'authorize'; id: number; url: string }
   | { type: 'ask'; id: number; question: number; params: JsonObject }
   /** The result stays JSON text, so the daemon never has to parse it. */
   | { type: 'done'; id: number; json: string }

@@ -64,9 +64,9 @@ export class SessionProcess {
     );
     const probeMs = spec.reach.kind === 'stdio' ? serverLimits.probeMs : 0;
     try {
-// It may have been closed while it waited for its turn.
-if (this.ended) throw new Failure(exitCodes.noConnection, this.ended);
-this.start();
+      // It may have been closed while it waited for its turn.
+      if (this.ended) throw new Failure(exitCodes.noConnection, this.ended);
+      this.start();
       const json = await withDeadline(timeoutMs + startMs + probeMs, late, channel, (watched) =>
         this.command({ type: 'connect', spec, timeoutMs }, watched),
       );
@@ -79,8 +79,7 @@ this.start();
 
   /** Gives the result as JSON text. */
   async perform(request: Request, channel: Channel): Promise<string> {
-    if (this.ended)
-      throw new Failure(exitCodes.noConnection, `${this.ended}\n${startAfresh}`);
+    if (this.ended) throw new Failure(exitCodes.noConnection, `${this.ended}\n${startAfresh}`);
     return this.command({ type: 'perform', request }, channel);
   }
 
@@ -152,8 +151,8 @@ this.start();
       case 'event':
         return channel.emit(message.event);
       case 'warning':
-return channel.warn(message.text);
-case 'authorize':
+        return channel.warn(message.text);
+      case 'authorize':
         return channel.authorize(message.url);
       case 'done':
         return command.resolve(message.json);

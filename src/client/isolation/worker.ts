@@ -53,7 +53,7 @@ export class SessionWorker {
     } catch (error) {
       const message = shorten(Failure.messageOf(error), maxFailureChars);
       const serverError = Failure.serverErrorOf(error);
-await this.send({ type: 'failed', id, status: Failure.statusOf(error), message, serverError });
+      await this.send({ type: 'failed', id, status: Failure.statusOf(error), message, serverError });
     }
     this.cancels.delete(id);
   }
@@ -88,7 +88,7 @@ await this.send({ type: 'failed', id, status: Failure.statusOf(error), message, 
       signal,
       emit: (event) => void emit(event),
       warn: (text) => void this.send({ type: 'warning', id, text: shorten(text, maxFailureChars) }),
-authorize: (url) => void this.send({ type: 'authorize', id, url }),
+      authorize: (url) => void this.send({ type: 'authorize', id, url }),
       progress: ({ progress, total, message }) => {
         if (this.unsent >= maxUnsent) return;
         const brief = { progress, total, message: message && shorten(message, 1_000) };

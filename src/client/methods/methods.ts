@@ -1,8 +1,4 @@
-import {
-  LOG_LEVEL_META_KEY,
-  ProtocolError,
-  SdkError,
-  SdkErrorCode } from '@modelcontextprotocol/client';
+import { LOG_LEVEL_META_KEY, ProtocolError, SdkError, SdkErrorCode } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../base/json';
 
 import { type Channel, type Progress, type Request, startAfresh } from '../requests';
@@ -84,7 +80,7 @@ const methods: Record<string, ((job: Job) => Promise<JsonObject>) | undefined> =
   'tasks/get': (job) => send(job, 'tasks/get', { taskId: job.words[0] }),
   'tasks/cancel': (job) => send(job, 'tasks/cancel', { taskId: job.words[0] }),
   'tasks/result': taskResult,
-'tasks/update': updateTask,
+  'tasks/update': updateTask,
 };
 
 /** Runs one method in a session. Whatever goes wrong comes out as a failure with its exit status. */
@@ -92,8 +88,7 @@ export async function perform(on: Session, request: Request, channel: Channel): 
   const { method, timeoutMs } = request;
   const handler = Object.hasOwn(methods, method) ? methods[method] : undefined;
   if (!handler) throw usage(`This daemon has no ${method}. Run "termspan daemon/stop", and connect again.`);
-  if (on.ended)
-    throw new Failure(exitCodes.noConnection, `${on.ended}\n${startAfresh}`);
+  if (on.ended) throw new Failure(exitCodes.noConnection, `${on.ended}\n${startAfresh}`);
   const _meta = { ...(on.modern && on.logLevel && { [LOG_LEVEL_META_KEY]: on.logLevel }), ...request.meta };
   const options = {
     signal: channel.signal,
@@ -110,7 +105,9 @@ export async function perform(on: Session, request: Request, channel: Channel): 
   const mayAsk = ['tools/call', 'prompts/get', 'resources/read', 'tasks/result'].includes(method);
   if (mayAsk) on.askable.push(channel);
   try {
-    return await inKnownSession(job, () => on.authorised(channel, request.storedOnly ?? on.spec.login.storedOnly, () => handler(job)));
+    return await inKnownSession(job, () =>
+      on.authorised(channel, request.storedOnly ?? on.spec.login.storedOnly, () => handler(job)),
+    );
   } catch (error) {
     throw explain(error, job);
   } finally {
@@ -127,7 +124,9 @@ async function inKnownSession<T>({ on, channel, timeoutMs }: Job, work: () => Pr
   } catch (error) {
     if (!on.isForgotten(client, error)) throw error;
     await on.renew(client, channel, timeoutMs);
-    channel.warn(`The server "${on.spec.name}" had forgotten this session and its state, so a new one was started.`);
+    channel.warn(
+      `The server "${on.spec.name}" had forgotten this session and its state, so a new one was started.`,
+    );
     return work();
   }
 }
@@ -138,14 +137,15 @@ function explain(error: unknown, job: Job): Failure {
   if (error instanceof Failure) return error;
   const refusal = refusalIn(error);
   if (refusal) return refusal;
-  
+
   if (on.ended)
-    return new Failure(
-      exitCodes.noConnection,
-      `${on.ended}\nNothing was repeated. ${startAfresh}`,
-    );
+    return new Failure(exitCodes.noConnection, `${on.ended}\nNothing was repeated. ${startAfresh}`);
   if (error instanceof ProtocolError)
-    return new Failure(exitCodes.failed, `The server refused ${method}: ${causeOf(error)}`, serverErrorOf(error));
+    return new Failure(
+      exitCodes.failed,
+      `The server refused ${method}: ${causeOf(error)}`,
+      serverErrorOf(error),
+    );
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) return timedOut(job);
   const isNetwork =
     error instanceof TypeError ||

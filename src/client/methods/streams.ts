@@ -13,7 +13,10 @@ export async function stream(
   const pass = (event: JsonObject): void => void (wanted(event) && channel.emit(event));
   const renewed = new AbortController();
   // A subscription is lost with the HTTP session that had it. A log goes on.
-  const lose = (): void => renewed.abort(new Failure(exitCodes.noConnection, 'The server has forgotten the subscription. Subscribe again.'));
+  const lose = (): void =>
+    renewed.abort(
+      new Failure(exitCodes.noConnection, 'The server has forgotten the subscription. Subscribe again.'),
+    );
   on.events.on(name, pass);
   try {
     await begin();
@@ -37,7 +40,11 @@ export async function subscribe(job: Job): Promise<never> {
     on.subscribers.set(uri, (on.subscribers.get(uri) ?? 0) + change).get(uri) ?? 0;
   let close = async (): Promise<unknown> => on.modern || on.client.unsubscribeResource({ uri });
   const broken = new AbortController();
-  const channel = { ...job.channel, emit: job.channel.emit.bind(job.channel), signal: AbortSignal.any([job.channel.signal, broken.signal]) };
+  const channel = {
+    ...job.channel,
+    emit: job.channel.emit.bind(job.channel),
+    signal: AbortSignal.any([job.channel.signal, broken.signal]),
+  };
   count(1);
   try {
     return await stream(

@@ -43,7 +43,7 @@ async function resultOf(job: Job, taskId: string): Promise<JsonObject> {
   const { least, usual, most } = serverLimits.pollMs;
   const answered = new Set<string>();
   let message: string | undefined;
-  for (let steps = 0; ; ) {
+  for (let steps = 0; ;) {
     const task = await on.tasks.get(taskId, options);
     if (task.status === 'completed') return task.result;
     if (task.status === 'cancelled') throw new Failure(exitCodes.failed, 'The task was cancelled.');
@@ -83,7 +83,9 @@ export async function updateTask(job: Job): Promise<JsonObject> {
   const { on, options } = job;
   const [taskId = '', ...words] = job.words;
   if (!on.modern)
-    throw usage(`tasks/update needs protocol ${modernVersion}. This server asks its questions during tasks/result.`);
+    throw usage(
+      `tasks/update needs protocol ${modernVersion}. This server asks its questions during tasks/result.`,
+    );
   const given = Object.entries({ ...job.input, ...argumentsOf(words) });
   const task = await on.tasks.get(taskId, options);
   if (task.status !== 'input_required')
@@ -92,7 +94,9 @@ export async function updateTask(job: Job): Promise<JsonObject> {
   for (const [key, answer] of given) {
     // A server passes over an answer with another key in silence.
     if (!Object.hasOwn(task.inputRequests, key))
-      throw usage(`The task has not asked "${key}". It waits for ${Object.keys(task.inputRequests).join(', ')}.`);
+      throw usage(
+        `The task has not asked "${key}". It waits for ${Object.keys(task.inputRequests).join(', ')}.`,
+      );
     if (!isObject(answer)) throw usage(`An answer is a JSON object, such as ${key}:='{"action":"decline"}'.`);
     answers[key] = answer;
   }
@@ -109,7 +113,7 @@ export async function listTasks(job: Job): Promise<JsonObject> {
     );
   const tasks: unknown[] = [];
   const seen = new Set<unknown>();
-  for (let cursor: unknown; !seen.has(cursor); ) {
+  for (let cursor: unknown; !seen.has(cursor);) {
     seen.add(cursor);
     const page = await send(job, 'tasks/list', { cursor });
     tasks.push(...[page.tasks ?? []].flat());

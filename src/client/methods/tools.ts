@@ -25,7 +25,9 @@ export async function callTool(job: Job): Promise<JsonObject> {
     throw usage(`${name} cannot run as a task on this server, so it was not called. Leave out --task.`);
   if (!job.on.modern && !job.task && tool?.execution?.taskSupport !== 'required')
     return job.on.client.callTool({ ...call, ...job.extra }, job.options);
-  const answer = (job.created ??= await (job.on.modern ? callInNewerEra(job, call) : send(job, 'tools/call', { ...call, task: {} })));
+  const answer = (job.created ??= await (job.on.modern
+    ? callInNewerEra(job, call)
+    : send(job, 'tools/call', { ...call, task: {} })));
   const isTask = isObject(answer.task) && !Array.isArray(answer.content);
   if (job.task && !isTask) job.channel.warn('The server answered at once, and made no task.');
   return isTask && !job.task ? resultOfOwnTask(job, answer) : answer;

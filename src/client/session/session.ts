@@ -4,11 +4,11 @@ import {
   Client,
   InsufficientScopeError,
   IssuerMismatchError,
-type LoggingLevel,
-OAuthClientFlowError,
+  type LoggingLevel,
+  OAuthClientFlowError,
   OAuthError,
-ProtocolError,
-SSEClientTransport,
+  ProtocolError,
+  SSEClientTransport,
   StreamableHTTPClientTransport,
   type Tool,
   UnauthorizedError,
@@ -34,8 +34,8 @@ const mostLogins = 2;
 
 /** One way to try to connect. */
 interface Way {
-isSse: boolean;
-era: ServerSpec['era'];
+  isSse: boolean;
+  era: ServerSpec['era'];
 }
 
 /** One connection to one server, with what it must remember between commands. */
@@ -51,16 +51,16 @@ export class Session {
     log: [JsonObject];
     updated: [JsonObject];
     ended: [];
-renewed: [];
+    renewed: [];
   }>().setMaxListeners(0);
   /** The commands with a request in flight that a server may ask about. A question goes to the last. */
   readonly askable: Channel[] = [];
 
   client: Client;
-tasks = new TasksClientExtension();
-/** Settles once no new HTTP session is being started. */
-renewing = Promise.resolve();
-private transport?: StreamTransport | StreamableHTTPClientTransport | SSEClientTransport;
+  tasks = new TasksClientExtension();
+  /** Settles once no new HTTP session is being started. */
+  renewing = Promise.resolve();
+  private transport?: StreamTransport | StreamableHTTPClientTransport | SSEClientTransport;
   private gate?: Gate;
   private provider?: Provider;
 
@@ -76,13 +76,11 @@ private transport?: StreamTransport | StreamableHTTPClientTransport | SSEClientT
     return this.client.getProtocolEra() === 'modern';
   }
 
-  
-
   listRoots(): { roots: { uri: string }[] } {
-return { roots: this.roots.map((uri) => ({ uri })) };
-}
+    return { roots: this.roots.map((uri) => ({ uri })) };
+  }
 
-details(): JsonObject {
+  details(): JsonObject {
     const { client, transport, spec } = this;
     return {
       transport: transport instanceof SSEClientTransport ? 'sse' : spec.reach.kind.replace('auto', 'http'),
@@ -99,26 +97,32 @@ details(): JsonObject {
     try {
       if ('url' in reach && !Object.keys(reach.headers).some((key) => /^authorization$/i.test(key)))
         this.provider = await Provider.create(reach.url, login);
-      await this.open({ isSse: reach.kind === 'sse', era }, channel, timeout).catch(async (error: unknown) => {
-        const isFinal = channel.signal.aborted || this.ended || error instanceof Failure;
-        const other = isFinal ? undefined : this.otherWay(error);
-        if (!other) throw error;
-        await this.open(other, channel, timeout).catch((next: unknown) => {
-          throw other.isSse && !(next instanceof Failure) ? error : next;
-        });
-      });
+      await this.open({ isSse: reach.kind === 'sse', era }, channel, timeout).catch(
+        async (error: unknown) => {
+          const isFinal = channel.signal.aborted || this.ended || error instanceof Failure;
+          const other = isFinal ? undefined : this.otherWay(error);
+          if (!other) throw error;
+          await this.open(other, channel, timeout).catch((next: unknown) => {
+            throw other.isSse && !(next instanceof Failure) ? error : next;
+          });
+        },
+      );
     } catch (error) {
       const reason = this.ended ?? (this.reason() || causeOf(error));
       await this.close();
       if (channel.signal.aborted) throw new Failure(exitCodes.interrupted, 'Cancelled.');
       if (error instanceof Failure) throw error;
-      throw new Failure(exitCodes.noConnection, `Could not connect to "${name}". ${reason}`, serverErrorOf(error));
+      throw new Failure(
+        exitCodes.noConnection,
+        `Could not connect to "${name}". ${reason}`,
+        serverErrorOf(error),
+      );
     }
   }
 
   /** Whether an HTTP server has turned a request away, unrun, because it no longer knows this client's session. */
   isForgotten({ transport }: Client, error: unknown): boolean {
-if (!(transport instanceof StreamableHTTPClientTransport) || !transport.sessionId) return false;
+    if (!(transport instanceof StreamableHTTPClientTransport) || !transport.sessionId) return false;
     // The protocol asks for 404. Servers that follow the SDK's older examples answer 400.
     return statusOf(error) === 404 || (statusOf(error) === 400 && /session/i.test(causeOf(error)));
   }
@@ -130,7 +134,9 @@ if (!(transport instanceof StreamableHTTPClientTransport) || !transport.sessionI
       this.tools = undefined;
       this.events.emit('renewed');
       this.renewing = this.open({ isSse: false, era: 'legacy' }, channel, timeout).catch((error: unknown) => {
-        this.end(`The server "${this.spec.name}" no longer knows this session, and gave no new one: ${causeOf(error)}`);
+        this.end(
+          `The server "${this.spec.name}" no longer knows this session, and gave no new one: ${causeOf(error)}`,
+        );
         throw error;
       });
       // Other commands may be about to get the same refusal through it.
@@ -203,19 +209,23 @@ if (!(transport instanceof StreamableHTTPClientTransport) || !transport.sessionI
     });
     this.checkDetails();
     this.client.onclose = () =>
-      this.end((reach.kind === 'editor' && this.reason()) || `The server "${name}" has ended. ${this.reason()}`);
+      this.end(
+        (reach.kind === 'editor' && this.reason()) || `The server "${name}" has ended. ${this.reason()}`,
+      );
     if (this.logLevel) await this.client.setLoggingLevel(this.logLevel, { timeout }).catch(() => undefined);
   }
 
   /** What is worth trying after a first attempt that has failed like this. */
   private otherWay(error: unknown): Way | undefined {
     const { transport, spec } = this;
-    if (spec.reach.kind === 'auto' && [400, 404, 405].includes(statusOf(error))) return { isSse: true, era: 'legacy' };
+    if (spec.reach.kind === 'auto' && [400, 404, 405].includes(statusOf(error)))
+      return { isSse: true, era: 'legacy' };
     if (spec.era || !(transport instanceof ProcessTransport)) return undefined;
     // Some older servers exit on anything but initialize.
     if (transport.reason && transport.sent <= 1) return { isSse: false, era: 'legacy' };
     // A newer server that was slow to start has been taken for an older one, and has refused initialize.
-    if (error instanceof ProtocolError && transport.sentUnanswered === 2) return { isSse: false, era: 'modern' };
+    if (error instanceof ProtocolError && transport.sentUnanswered === 2)
+      return { isSse: false, era: 'modern' };
     return undefined;
   }
 
@@ -262,8 +272,8 @@ if (!(transport instanceof StreamableHTTPClientTransport) || !transport.sessionI
   private newClient(era: ServerSpec['era']): Client {
     const mode = era === 'modern' ? { pin: modernVersion } : (era ?? 'auto');
     this.tasks = new TasksClientExtension();
-const client = new Client(serverInfo, {
-extensions: [this.tasks],
+    const client = new Client(serverInfo, {
+      extensions: [this.tasks],
       capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
       versionNegotiation: {
         mode,

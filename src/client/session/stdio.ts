@@ -25,8 +25,8 @@ export class StreamTransport implements Transport {
   /** Why it closed, if there is more to say. */
   reason = '';
   sent = 0;
-/** How many messages had been sent when the first one came back. */
-sentUnanswered?: number;
+  /** How many messages had been sent when the first one came back. */
+  sentUnanswered?: number;
   private started = false;
   // The SDK knows stdio by these two, and there takes silence on its probe for an older server.
   readonly stderr = null;
@@ -47,8 +47,8 @@ sentUnanswered?: number;
       line: (line) => {
         const message = parseObject(line);
         if (message?.jsonrpc !== '2.0') return;
-if ('id' in message) this.sentUnanswered ??= this.sent;
-this.onmessage?.(message as JSONRPCMessage);
+        if ('id' in message) this.sentUnanswered ??= this.sent;
+        this.onmessage?.(message as JSONRPCMessage);
       },
       overflow: () => {
         this.reason = 'It sent a message larger than 16 MiB.';
@@ -139,7 +139,7 @@ export class ProcessTransport extends StreamTransport {
 
   override async close(): Promise<void> {
     this.output.end();
-await Promise.race([this.exited, delay(serverLimits.exitMs, undefined, { ref: false })]);
+    await Promise.race([this.exited, delay(serverLimits.exitMs, undefined, { ref: false })]);
     this.tree.end();
     await Promise.race([
       Promise.all([this.exited, this.tree.ended]),

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Adapter, withArgs } from '../../agents/adapter';
+import { type Adapter, serverArgs, withArgs } from '../../agents/adapter';
 import { runAgentCommand } from '../../agents/own-commands';
 import { builtInAgents } from '../../agents/registry';
 import { withoutLinks } from '../../base/editor-text';
@@ -113,7 +113,7 @@ async function byFiles(agent: Adapter, verb: Verb, home: Home): Promise<Way | un
 }
 
 async function copyConfiguration({ launcher }: Home): Promise<void> {
-  const mcpServers = { termspan: withArgs(launcher, 'mcp') };
+  const mcpServers = { termspan: withArgs(launcher, ...serverArgs) };
   await vscode.env.clipboard.writeText(JSON.stringify({ mcpServers }, null, 2));
   void vscode.window.showInformationMessage(
     'Copied. For a client outside the terminals, add "--window" to args.',

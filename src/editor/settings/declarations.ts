@@ -88,6 +88,7 @@ export const declarations = {
   'termspan.qwen.autoConnect': userOnly(Boolean),
   'termspan.allowTitleAndNotify': userOnly(isTrue),
   'termspan.tmux.path': userOnly((value) => texts(value)[0] ?? 'tmux'),
+  'termspan.tmux.list': anyone((value) => (value === 'always' ? 'always' : 'whenRunning')),
   'termspan.agents': userOnly(asIs),
   'termspan.alertCommand': userOnly(texts),
   'termspan.alerts': anyone(texts),

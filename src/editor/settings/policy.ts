@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Policy, type Selection, toolsets } from '../../tools/ports/policy';
+import { type Policy, type Selection, toolsets, type TmuxSettings } from '../../tools/ports/policy';
 import { onDidChangeSettings, setting } from './reader';
 
 export function userSelection(): Selection {
@@ -40,7 +40,7 @@ export class Settings implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private current?: Policy;
-  private currentTmux?: { enabled: boolean; path: string };
+  private currentTmux?: TmuxSettings;
   private readonly subscriptions = [
     onDidChangeSettings('termspan', () => this.reset()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => this.reset()),
@@ -53,10 +53,11 @@ export class Settings implements vscode.Disposable {
     });
   }
 
-  tmux(): { enabled: boolean; path: string } {
+  tmux(): TmuxSettings {
     return (this.currentTmux ??= {
       enabled: setting('termspan.tmux.enabled'),
       path: setting('termspan.tmux.path'),
+      list: setting('termspan.tmux.list'),
     });
   }
 

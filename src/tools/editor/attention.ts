@@ -39,7 +39,7 @@ export const notifyUser = defineEditorTool({
   name: 'notify_user',
   toolset: 'manage',
   description:
-    'Call the user when you need an answer or have finished long work. Shows a notification that leads to your tab, and returns at once.',
+    'Call the user to your tab, when you need them or have finished long work. Returns at once; ask_user gets an answer.',
   input: {
     message: visibleText(500).describe('What you need, or what happened'),
     level: z.enum(['info', 'warning', 'error']).default('info').describe('How serious it is'),
@@ -58,7 +58,7 @@ export const askUser = defineEditorTool({
   name: 'ask_user',
   toolset: 'manage',
   description:
-    'Ask the user, wherever they are in the editor, and wait for the answer. After a timeout the question stays.',
+    'Ask the user a question that blocks your work, and wait for the answer. After a timeout, call again with its id alone.',
   input: {
     question: z
       .string()
@@ -73,10 +73,12 @@ export const askUser = defineEditorTool({
       .max(6)
       .refine((all) => new Set(all).size === all.length, 'must all differ')
       .optional()
-      .describe('Default: any text'),
+      .describe('Answers to pick from'),
     timeout: z.number().positive().max(600).default(50).describe('Seconds'),
-    id: z.string().optional().describe('From an earlier result, to wait on'),
+    id: z.string().optional().describe('In place of question'),
   },
-  run: ({ timeout, ...asking }, { editor, caller, signal }) =>
-    editor.ask(caller, asking, { ms: timeout * 1000, signal }),
+  run({ timeout, ...asking }, { editor, caller, signal, waitsUpTo }) {
+    waitsUpTo(timeout);
+    return editor.ask(caller, asking, { ms: timeout * 1000, signal });
+  },
 });

@@ -10,7 +10,7 @@ export const openInEditor = defineEditorTool({
   name: 'open_in_editor',
   toolset: 'manage',
   description:
-    'Show the user a file in the editor, at a line or a range, in place of your last. The keyboard stays where it is.',
+    'Show the user a file, at a line or a range. It replaces the last one that you showed, and returns no content.',
   input: {
     path: pathArgument.describe('Absolute, or relative to your working directory. "file.ts:12:5" works too'),
     line: position.describe('First line, from 1'),

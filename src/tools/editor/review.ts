@@ -56,7 +56,8 @@ export const showDiff = defineEditorTool({
 export const getReview = defineEditorTool({
   name: 'get_review',
   toolset: 'inspect',
-  description: "Get the files that you have changed, and the user's comments and selection on them.",
+  description:
+    "Get the user's review comments on your changes, with their selection and the files that you changed.",
   input: {},
   async run(_args, { editor, caller }) {
     const review = await editor.review.read(caller);

@@ -66,3 +66,10 @@ export function policyProblem({ selections }: Policy, tools: ToolSummary[]): str
   }
   return undefined;
 }
+
+export interface TmuxSettings {
+  enabled: boolean;
+  path: string;
+  /** When a lean list has the tmux tools. */
+  list: 'whenRunning' | 'always';
+}

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { TmuxSetup } from './define';
+import type { TmuxContext } from './define';
 
 // Checks are refinements, which a listing leaves out: these arguments stand in it some forty times.
 const id = (what: string, sign: string): z.ZodString =>
@@ -13,6 +13,17 @@ const id = (what: string, sign: string): z.ZodString =>
 export const paneId = id('pane', '%').describe('Such as %1');
 export const windowId = id('window', '@').describe('Such as @1');
 export const name = z.string().min(1).max(500);
+/** An empty text is taken for none, as libtmux-mcp takes it. */
+export const optionalText = (
+  what: string,
+  text = z.string(),
+): z.ZodType<string | undefined, string | undefined> =>
+  text
+    .transform((given) => given || undefined)
+    .optional()
+    .describe(what);
+export const optionalName = (what: string): ReturnType<typeof optionalText> =>
+  optionalText(what, z.string().max(500));
 
 export const sessionTarget = {
   session_name: z.string().optional().describe('Exact name'),
@@ -33,15 +44,10 @@ export const paneTarget = {
 
 export const cells = (what: string): z.ZodOptional<z.ZodInt> =>
   z.int().min(1).max(10_000).optional().describe(what);
-export const maxLines = z
-  .int()
-  .min(1)
-  .nullable()
-  .default(500)
-  .describe('Keep the last so many lines; null for all');
+export const maxLines = z.int().min(1).nullable().default(500).describe('The last so many; null for all');
 export const onError = z.enum(['stop', 'continue']).default('stop').describe('What to do after a failure');
 export const pattern = z.string().min(1).max(1_000);
-export const regex = z.boolean().default(false).describe('Read as a regular expression');
+export const regex = z.boolean().default(false).describe('As a regular expression');
 export const matchCase = z.boolean().default(false).describe('Case matters');
 export const lineNumber = (what: string): z.ZodOptional<z.ZodInt> =>
   z
@@ -51,14 +57,15 @@ export const lineNumber = (what: string): z.ZodOptional<z.ZodInt> =>
     .describe(what);
 
 export const timeout = (seconds: number): z.ZodDefault<z.ZodNumber> =>
-  z.number().positive().default(seconds).describe('Seconds; capped by the server');
+  z.number().positive().default(seconds).describe('Seconds');
 
 /** A wait's length under the server's ceiling, and a clock for it. */
 export function startWait(
   wanted: number,
-  setup: Pick<TmuxSetup, 'waitMaxSeconds'>,
+  { setup, waitsUpTo }: TmuxContext,
 ): { seconds: number; leftMs: () => number; elapsed: () => number } {
   const seconds = Math.min(wanted, setup.waitMaxSeconds);
+  waitsUpTo(seconds);
   const elapsed = stopwatch();
   return { seconds, elapsed, leftMs: () => (seconds - elapsed()) * 1000 };
 }
@@ -75,4 +82,12 @@ export function tailOf(
 ): { kept: string[]; dropped: number } {
   const kept = most ? lines.slice(-most) : lines;
   return { kept, dropped: lines.length - kept.length };
+}
+
+/** The last whole lines that fit in so many bytes. A last line that is longer keeps its end. */
+export function lastBytesOf(lines: string[], most: number): string[] {
+  let room = most + 1;
+  const from = lines.findLastIndex((line) => (room -= Buffer.byteLength(line) + 1) < 0) + 1;
+  if (from < lines.length || lines.length === 0) return lines.slice(from);
+  return [String(Buffer.from(lines.at(-1) ?? '').subarray(-most)).replace(/^\ufffd+/, '')];
 }

@@ -3,6 +3,7 @@ import { limitResult, resultBytes, sizeOf } from '../limit-result';
 import type { Fields } from '../tool';
 import { onError, stopwatch } from './arguments';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 import { tallied } from './typing';
 
 const operation = z.strictObject({
@@ -18,20 +19,24 @@ export const callReadToolsBatch = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: call several inspect tools in order, in one request.',
   serverless: true,
+  isUnbatchable: true,
   input: { operations: z.array(operation).min(1).max(50).describe('The calls'), on_error: onError },
+  output: {
+    ...results.batchOf({
+      tool: z.string(),
+      content: z.array(z.looseObject({})),
+      structured_content: z.looseObject({}).nullable(),
+      meta: z.null(),
+    }),
+    response_truncated: z.boolean(),
+    response_truncated_bytes: z.int(),
+  },
   async run({ operations, on_error }, { inspect, signal }) {
     const rows = [];
     for (const [index, { tool, arguments: args }] of operations.entries()) {
       signal.throwIfAborted();
       const elapsed = stopwatch();
-      const { content, structuredContent, isError } =
-        tool === 'call_read_tools_batch'
-          ? {
-              content: [{ type: 'text', text: 'A batch cannot hold a batch.' }],
-              isError: true,
-              structuredContent: undefined,
-            }
-          : await inspect(tool, args);
+      const { content, structuredContent, isError } = await inspect(tool, args);
       const error = isError ? (content[0]?.text.slice(0, 400) ?? '') : null;
       const row = {
         index,

@@ -6,6 +6,7 @@ import { outputOf } from '../../tmux/tmux';
 import { agentQuestion } from './agent-keys';
 import { maxLines, paneTarget, tailOf } from './arguments';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 import { paneDestination } from './destination';
 import { bracket } from './typing';
 
@@ -30,6 +31,7 @@ export const loadBuffer = defineTmuxTool({
       .optional()
       .describe('A label for its name'),
   },
+  output: { buffer_name: z.string(), logical_name: z.string().nullable() },
   async run({ content, logical_name }, { tmux }) {
     const buffer_name = `termspan_${randomWord()}_${logical_name || 'buf'}`;
     outputOf(await tmux.attempt([['load-buffer', '-b', buffer_name, '-']], { input: content }));
@@ -42,6 +44,7 @@ export const pasteBuffer = defineTmuxTool({
   toolset: 'execute',
   description: 'tmux: paste a buffer into a pane. The buffer stays.',
   input: { buffer_name: bufferName, bracket, ...paneTarget },
+  output: results.message,
   destination: paneDestination,
   async question(args, context) {
     if (!context.setup.questionForPane) return undefined;
@@ -62,6 +65,7 @@ export const showBuffer = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: read a buffer that load_buffer made.',
   input: { buffer_name: bufferName, max_lines: maxLines },
+  output: { buffer_name: z.string(), ...results.content },
   async run({ buffer_name, max_lines }, { tmux }) {
     const { kept, dropped } = tailOf(
       (await tmux.run(['show-buffer', '-b', buffer_name])).split(/(?<=\n)/),
@@ -81,6 +85,7 @@ export const deleteBuffer = defineTmuxTool({
   toolset: 'manage',
   description: 'tmux: remove a buffer that load_buffer made.',
   input: { buffer_name: bufferName },
+  output: results.message,
   async run({ buffer_name }, { tmux }) {
     await tmux.run(['delete-buffer', '-b', buffer_name]);
     return `Buffer '${buffer_name}' deleted`;

@@ -13,8 +13,9 @@ import {
 } from '../../tmux/history';
 import { isOn, pick, placeFields, placeInfo } from '../../tmux/objects';
 import { findPane, namesSession } from '../../tmux/targets';
-import { lineNumber, maxLines, paneTarget, stopwatch, tailOf } from './arguments';
+import { lastBytesOf, lineNumber, maxLines, paneTarget, stopwatch, tailOf } from './arguments';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 import { paneDestination } from './destination';
 import { absolute, flag } from './spawning';
 
@@ -28,6 +29,7 @@ export const capturePane = defineTmuxTool({
     end: lineNumber('Last line'),
     max_lines: maxLines,
   },
+  output: results.message,
   async run(args, { tmux }) {
     const pane = await findPane(tmux, args, 'read');
     const text = await tmux.run([
@@ -54,6 +56,13 @@ export const captureSince = defineTmuxTool({
     max_lines: maxLines,
     max_bytes: z.int().min(1).nullable().default(128_000).describe('Keep the last so many bytes'),
   },
+  output: {
+    ...results.texts('pane_id', 'cursor'),
+    lines: results.lines,
+    elapsed_seconds: z.number(),
+    ...results.switches('lines_missed', 'truncated'),
+    ...results.counts('truncated_lines', 'truncated_bytes'),
+  },
   async run(args, { tmux }) {
     const elapsed = stopwatch();
     const cursor = args.cursor === undefined ? undefined : decodeCursor(args.cursor);
@@ -65,10 +74,8 @@ export const captureSince = defineTmuxTool({
       throw new Error(`Pane ${now.pane} was restarted since the cursor. Call with no cursor.`);
     const { from, missed } = cursor ? changedFrom(cursor, now) : { from: -now.height, missed: false };
     const fresh = now.lines.slice(from);
-    const bytes = Buffer.from(tailOf(fresh, args.max_lines).kept.join('\n'));
-    const text = String(bytes.subarray(-(args.max_bytes ?? bytes.length))).replace(/^\ufffd+/, '');
-    const lines = fresh.length > 0 ? text.split('\n') : [];
-    const cut = Buffer.byteLength(fresh.join('\n')) - Buffer.byteLength(text);
+    const lines = lastBytesOf(tailOf(fresh, args.max_lines).kept, args.max_bytes ?? Infinity);
+    const cut = Buffer.byteLength(fresh.join('\n')) - Buffer.byteLength(lines.join('\n'));
     return {
       pane_id: now.pane,
       cursor: encodeCursor(cursorOf(now)),
@@ -82,8 +89,8 @@ export const captureSince = defineTmuxTool({
   },
 });
 
-const counts = ['cursor_x', 'cursor_y', 'pane_width', 'pane_height', 'history_size'] as const;
-const switches = ['pane_dead', 'alternate_on'] as const;
+const countFields = ['cursor_x', 'cursor_y', 'pane_width', 'pane_height', 'history_size'] as const;
+const switchFields = ['pane_dead', 'alternate_on'] as const;
 const others = ['pane_pid', 'pane_in_mode', 'pane_mode', 'scroll_position', 'pane_title'] as const;
 
 export const snapshotPane = defineTmuxTool({
@@ -91,15 +98,26 @@ export const snapshotPane = defineTmuxTool({
   toolset: 'inspect',
   description: "tmux: read a pane's screen together with its cursor, mode and size.",
   input: { ...paneTarget, max_lines: maxLines },
+  output: {
+    ...results.place,
+    ...results.content,
+    ...results.counts(...countFields),
+    ...results.switches(...switchFields, 'pane_in_mode'),
+    ...results.texts('pane_pid', 'title'),
+    pane_mode: z.string().nullable(),
+    scroll_position: z.int().nullable(),
+  },
   async run(args, { tmux, caller }) {
     const pane = await findPane(tmux, args, 'read');
     const after = [['capture-pane', '-p', '-t', pane]];
-    const values = await tmux.show(pane, [...placeFields, ...counts, ...switches, ...others], { after });
+    const values = await tmux.show(pane, [...placeFields, ...countFields, ...switchFields, ...others], {
+      after,
+    });
     const { kept, dropped } = tailOf(linesOf(values.rest), args.max_lines);
     return {
       ...placeInfo(values, caller.pane),
-      ...pick(values, counts, Number),
-      ...pick(values, switches, isOn),
+      ...pick(values, countFields, Number),
+      ...pick(values, switchFields, isOn),
       pane_pid: values.pane_pid,
       pane_in_mode: values.pane_in_mode !== '0',
       pane_mode: values.pane_mode || null,
@@ -118,9 +136,14 @@ export const pipePane = defineTmuxTool({
   description: "tmux: copy a pane's output to a file from now on, or stop doing so.",
   input: {
     ...paneTarget,
-    output_path: z.string().min(1).optional().describe('Leave out to stop'),
+    output_path: z
+      .string()
+      .refine((path) => path.trim() !== '', 'must be a path, or be left out')
+      .optional()
+      .describe('Leave out to stop'),
     append: z.boolean().default(true).describe('Keep what the file holds'),
   },
+  output: results.message,
   destination: paneDestination,
   async run(args, { tmux, caller }) {
     const pane = await findPane(tmux, args, 'change');

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ProcessTable } from '../../system/processes/table';
 import { Matcher } from '../../tmux/matcher';
+import type { Typing } from '../../tmux/new-output';
 import type { Runner } from '../../tmux/runner';
 import { type Socket, Tmux } from '../../tmux/tmux';
 import type { PasteStyle } from '../../tmux/versions';
@@ -35,7 +36,7 @@ export interface TmuxState {
   checkedServers: Map<string, PasteStyle>;
   /** The keys of these four are a socket and a pane's id. */
   running: Set<string>;
-  lastTyped: Map<string, string>;
+  lastTyped: Map<string, Typing>;
   /** The shell and the prompt at which a command was last typed. */
   prompts: Map<string, string>;
   paneProcesses: Map<string, PaneProcess>;
@@ -93,15 +94,17 @@ const hints = { readOnlyHint: false, destructiveHint: true, idempotentHint: fals
 
 const socketName = z
   .string()
-  .max(100)
-  .refine((name) => /^[^/\0]+$/.test(name), 'is a name for tmux -L, not a path')
+  .refine((name) => /^[^/\0]{0,100}$/.test(name), 'is a name for tmux -L, not a path')
   .optional()
   .describe('Server (tmux -L); default: yours');
 
-type TmuxDeclaration<Shape extends z.ZodRawShape> = Omit<Basics<Shape, TmuxServices>, 'hints'> &
+const plainArguments = ['session_name', 'session_id', 'window_id', 'window_index', 'window_name', 'socket_name'];
+
+type TmuxDeclaration<Shape extends z.ZodRawShape> = Omit<Basics<Shape, TmuxServices>, 'hints' | 'output'> &
   Behaviour<Input<Shape>, TmuxContext> & {
     /** It acts on no single server, so it takes no socket_name. */
     serverless?: boolean;
+    output: z.ZodRawShape;
   };
 
 /** Supplies the hints, the socket_name argument and the server that it names. */
@@ -111,10 +114,21 @@ export function defineTmuxTool<Shape extends z.ZodRawShape>({
 }: TmuxDeclaration<Shape>): Tool<TmuxServices> {
   const input: z.ZodRawShape = serverless ? tool.input : { ...tool.input, socket_name: socketName };
   return defineAdaptedTool<TmuxServices, Input<Shape>, TmuxContext>(
-    { ...tool, input, hints, anyWindow: tool.toolset === 'inspect', unavailable: whyNoTmux },
+    {
+      needsTmuxServer: true,
+      ...tool,
+      input,
+      // Any result may get a note, such as one on what was cut.
+      output: z.object({ ...tool.output, note: z.string().optional() }),
+      plainArguments,
+      hints,
+      anyWindow: tool.toolset === 'inspect',
+      unavailable: whyNoTmux,
+    },
     ({ socket_name: name, ...args }, context) => {
       const { tmux: setup, caller } = context;
-      const socket = typeof name === 'string' ? { name } : (setup.socket ?? { path: caller.pane?.socket });
+      const socket =
+        typeof name === 'string' && name ? { name } : (setup.socket ?? { path: caller.pane?.socket });
       return [args as Input<Shape>, { ...context, setup, tmux: tmuxAt(context, socket, tool.toolset) }];
     },
   );

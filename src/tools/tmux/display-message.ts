@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { findPane } from '../../tmux/targets';
 import { paneTarget } from './arguments';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 
 export const displayMessage = defineTmuxTool({
   name: 'display_message',
@@ -11,6 +12,7 @@ export const displayMessage = defineTmuxTool({
     format_string: z.string().max(10_000).describe('Text with plain #{variable} or #{@option} references'),
     ...paneTarget,
   },
+  output: results.message,
   async run(args, { tmux }) {
     // Odd parts are names. Only those reach tmux, so the text around them is never read as a format.
     const parts = args.format_string.split(/#\{(@?[\w-]+)\}/);

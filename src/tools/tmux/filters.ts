@@ -10,7 +10,7 @@ export const filters = z
   .record(z.string(), z.string().max(1_000))
   .optional()
   .describe(
-    '{"field__op": "value"}; op: exact, contains, startswith, endswith, regex (each also with i before it), in, nin',
+    '{"field__op": "value"}; op: [i]exact, [i]contains, [i]startswith, [i]endswith, [i]regex, in, nin',
   );
 
 const comparisons = new Map<string, (value: string, wanted: string) => boolean>([
@@ -22,6 +22,9 @@ const comparisons = new Map<string, (value: string, wanted: string) => boolean>(
   ['in', (value, wanted) => wanted.split(/\s*,\s*/).includes(value)],
   ['nin', (value, wanted) => !wanted.split(/\s*,\s*/).includes(value)],
 ]);
+
+/** libtmux has these for session_name, pane_width and so on. */
+const shortNames = ['id', 'name', 'index', 'title', 'width', 'height'];
 
 interface Listing<Field extends string> {
   command: Command;
@@ -38,8 +41,8 @@ export async function listFiltered<Field extends string>(
   wanted: Record<string, string> = {},
 ): Promise<Fields[]> {
   const conditions = Object.entries(wanted).map(([key, value]) => {
-    const [, field, spelled = 'exact'] =
-      /^((?:session|window|pane|active|is)(?:_[a-z]+)+)(?:__([a-z]+))?$/.exec(key) ?? [];
+    const [, named = '', spelled = 'exact'] = /^([a-z]+(?:_[a-z]+)*)(?:__([a-z]+))?$/.exec(key) ?? [];
+    const field = shortNames.includes(named) ? id.replace(/id$/, named) : named;
     const folded = spelled !== 'in' && spelled.startsWith('i');
     const operator = folded ? spelled.slice(1) : spelled;
     if (!field || (operator !== 'regex' && !comparisons.has(operator))) {
@@ -55,7 +58,7 @@ export async function listFiltered<Field extends string>(
   for (const { field, operator, folded, value } of conditions) {
     const fold = (text: string): string => (folded ? text.toLowerCase() : text);
     const texts = rows.map(({ values, info }) => {
-      const own = info[field];
+      const own = Object.hasOwn(info, field) ? info[field] : undefined;
       return typeof own === 'number' || (typeof own === 'boolean' && !/^[01]$/.test(value))
         ? String(own)
         : typeof own === 'string'

@@ -5,6 +5,7 @@ import { quoted } from '../confirm/legible';
 import type { ToolQuestion } from '../tool';
 import { paneId, sessionTarget, windowId } from './arguments';
 import { defineTmuxTool, type TmuxContext } from './define';
+import * as results from './results';
 
 const fields = [
   'pid',
@@ -81,6 +82,7 @@ export const killPane = defineTmuxTool({
   toolset: 'teardown',
   description: 'tmux: close a pane and end the program in it. The user is asked first.',
   input: { pane_id: paneId },
+  output: results.message,
   question({ pane_id: id }, context) {
     const wish = (pane: Pane): string =>
       `kill the tmux pane ${id}, running ${quoted(pane.pane_current_command)}, in the session ${quoted(pane.session_name)}`;
@@ -97,6 +99,7 @@ export const killWindow = defineTmuxTool({
   toolset: 'teardown',
   description: 'tmux: close a window and all its panes. The user is asked first.',
   input: { window_id: windowId },
+  output: results.message,
   question({ window_id: id }, context) {
     const wish = (pane: Pane): string =>
       `kill the tmux window ${quoted(pane.window_name)} (${id}) of the session ${quoted(pane.session_name)}`;
@@ -113,15 +116,17 @@ export const killSession = defineTmuxTool({
   toolset: 'teardown',
   description: 'tmux: close a session and all its windows. The user is asked first.',
   input: sessionTarget,
+  output: results.message,
   async question(args, context) {
     if (!namesSession(args)) throw new Error('Give session_name or session_id.');
     const id = await findSession(context.tmux, args, 'change');
     const wish = (pane: Pane): string => `kill the tmux session ${quoted(pane.session_name)}`;
     return killQuestion(context, { id, scope: ['-s', '-t', `${id}:`], wish });
   },
-  async run(args, { tmux }, id) {
+  async run(_args, { tmux }, id) {
+    const { session_name } = await tmux.show(`${id}:`, ['session_name']);
     await tmux.run(['kill-session', '-t', id]);
-    return `Session killed: ${args.session_id ?? args.session_name}`;
+    return `Session killed: ${session_name}`;
   },
 });
 
@@ -130,6 +135,7 @@ export const killServer = defineTmuxTool({
   toolset: 'teardown',
   description: 'tmux: end a server and all its sessions. The user is asked first.',
   input: {},
+  output: results.message,
   question(_args, context) {
     const wish = (pane: Pane, panes: Pane[]): string => {
       const count = new Set(panes.map(({ session_id }) => session_id)).size;

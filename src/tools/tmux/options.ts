@@ -6,6 +6,7 @@ import type { Tmux } from '../../tmux/tmux';
 import type { Fields } from '../tool';
 import { name, sessionTarget } from './arguments';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 import { variableName } from './spawning';
 
 const place = {
@@ -27,6 +28,7 @@ export const showOption = defineTmuxTool({
   toolset: 'inspect',
   description: "tmux: get an option's value; null if it is not set at that place.",
   input: { option, ...place },
+  output: { option: z.string(), value: z.union([z.string(), z.number(), z.boolean(), z.null()]) },
   async run(args, { tmux }) {
     const flags = await flagsForOption(tmux, args.option, args, 'read');
     const exists = flags.includes('-t') ? [['has-session', ...flags.slice(-2)]] : [];
@@ -50,6 +52,7 @@ export const setOption = defineTmuxTool({
   toolset: 'execute',
   description: 'tmux: set an option. Some options hold commands that tmux then runs.',
   input: { option, value: z.string().describe('Stored as typed'), ...place },
+  output: results.texts('option', 'value', 'status'),
   async run(args, { tmux }) {
     const flags = await flagsForOption(tmux, args.option, args, 'change');
     await tmux.run(['set-option', ...flags, '--', unexpanded(args.option), args.value]);
@@ -70,6 +73,7 @@ export const showHooks = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: list the hooks that are set.',
   input: place,
+  output: results.hooks,
   async run(args, { tmux }) {
     const flags = await flagsFor(tmux, args, 'read');
     // A server has no hooks of its own, only the global ones.
@@ -83,6 +87,7 @@ export const showHook = defineTmuxTool({
   toolset: 'inspect',
   description: "tmux: get one hook's commands.",
   input: { hook_name: name.describe('Such as pane-exited'), ...place },
+  output: results.hooks,
   async run({ hook_name: hook, ...args }, { tmux }) {
     const global_ = args.global_ || (args.scope ?? 'server') === 'server';
     const flags = await flagsForOption(tmux, hook, { ...args, global_ }, 'read');
@@ -99,6 +104,7 @@ export const showEnvironment = defineTmuxTool({
   toolset: 'inspect',
   description: "tmux: get a session's environment, or the global one. It may hold secrets.",
   input: sessionTarget,
+  output: { variables: z.record(z.string(), z.union([z.string(), z.boolean()])) },
   async run(args, { tmux }) {
     // Only the shell form marks where a value of several lines ends.
     const output = await tmux.run(['show-environment', '-s', ...(await environmentOf(tmux, args))]);
@@ -120,6 +126,7 @@ export const setEnvironment = defineTmuxTool({
     value: z.string().describe('Stored as typed'),
     ...sessionTarget,
   },
+  output: results.texts('name', 'value', 'status'),
   async run(args, { tmux }) {
     await tmux.run(['set-environment', ...(await environmentOf(tmux, args)), '--', args.name, args.value]);
     return { name: args.name, value: args.value, status: 'set' };

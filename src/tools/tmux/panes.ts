@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { until } from '../../base/until';
 import { despiteReadOnlyClient } from '../../tmux/delivery';
 import { storable } from '../../tmux/escapes';
 import { paneFields, paneInfo } from '../../tmux/objects';
@@ -7,6 +8,7 @@ import type { Command } from '../../tmux/tmux';
 import type { Fields } from '../tool';
 import { cells, paneId, paneTarget, windowTarget } from './arguments';
 import { defineTmuxTool, type TmuxContext } from './define';
+import * as results from './results';
 import { paneDestination } from './destination';
 import { filters, listFiltered } from './filters';
 import { refuseOwn } from './kill';
@@ -17,11 +19,38 @@ async function describe({ tmux, caller }: TmuxContext, pane: string, ...before: 
   return paneInfo(await tmux.show(pane, paneFields, { before }), caller.pane);
 }
 
+/** How long a new process gets to become its program. A shell that runs a list of commands never does. */
+const startMs = 250;
+
+/** A pane's new process is at first a copy of tmux, and then the shell that starts its command. */
+async function onceStarted(
+  context: TmuxContext,
+  first: Fields,
+  command: string | undefined,
+): Promise<Fields> {
+  let pane = first;
+  const hasStarted = (): boolean => {
+    const program = String(pane.pane_current_command);
+    return (
+      !program.startsWith('tmux') &&
+      !(command && /^(ba|da|z|k|fi)?sh$/.test(program) && !command.includes(program))
+    );
+  };
+  const look = async (): Promise<boolean> => {
+    pane = await describe(context, String(first.pane_id));
+    return hasStarted();
+  };
+  // A command that ends at once takes its pane with it.
+  if (!hasStarted()) await until(look, startMs, 2).catch(() => undefined);
+  return pane;
+}
+
 export const listPanes = defineTmuxTool({
   name: 'list_panes',
   toolset: 'inspect',
   description: 'tmux: list the panes of a window, a session, or all. search_panes looks at their text.',
   input: { ...windowTarget, filters },
+  output: results.listOf(results.pane),
   async run(args, context) {
     const command = ['list-panes', ...(await paneScope(context.tmux, args))];
     const { pane } = context.caller;
@@ -38,6 +67,7 @@ export const getPaneInfo = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: describe one pane, without its text.',
   input: paneTarget,
+  output: results.pane,
   run: async (args, context) => describe(context, await findPane(context.tmux, args, 'read')),
 });
 
@@ -49,6 +79,7 @@ export const findPaneByPosition = defineTmuxTool({
     corner: z.enum(['top-left', 'top-right', 'bottom-left', 'bottom-right']).describe('Which one'),
     ...windowTarget,
   },
+  output: results.pane,
   async run({ corner, ...target }, { tmux, caller }) {
     const panes = await tmux.list(['list-panes', '-t', await findWindow(tmux, target, 'read')], paneFields);
     const found = panes
@@ -76,18 +107,21 @@ export const splitWindow = defineTmuxTool({
     shell,
     ...spawning,
   },
+  output: results.pane,
   destination: paneDestination,
-  async run(args, { tmux, caller }) {
+  async run(args, context) {
+    const { tmux, caller } = context;
     const flags = [
       ...sides[args.direction ?? 'below'],
       ...flag('-l', args.size),
       ...(await spawnFlags(args, caller, caller.cwd)),
     ];
     const pane = await findPane(tmux, args, 'change');
-    return paneInfo(
-      await tmux.create(['split-window', '-d', '-t', pane, ...flags, ...flag('--', args.shell)], paneFields),
-      caller.pane,
+    const made = await tmux.create(
+      ['split-window', '-d', '-t', pane, ...flags, ...flag('--', args.shell)],
+      paneFields,
     );
+    return onceStarted(context, paneInfo(made, caller.pane), args.shell);
   },
 });
 
@@ -101,17 +135,13 @@ export const respawnPane = defineTmuxTool({
     shell,
     ...spawning,
   },
+  output: results.pane,
   destination: paneDestination,
   async run(args, context) {
     const flags = [...(args.kill ? ['-k'] : []), ...(await spawnFlags(args, context.caller))];
     await refuseOwn(context, ['-t', args.pane_id], `pane ${args.pane_id}`, args.pane_id);
-    return describe(context, args.pane_id, [
-      'respawn-pane',
-      '-t',
-      args.pane_id,
-      ...flags,
-      ...flag('--', args.shell),
-    ]);
+    const respawn = ['respawn-pane', '-t', args.pane_id, ...flags, ...flag('--', args.shell)];
+    return onceStarted(context, await describe(context, args.pane_id, respawn), args.shell);
   },
 });
 
@@ -125,10 +155,10 @@ export const resizePane = defineTmuxTool({
     width: cells('Columns'),
     zoom: z.boolean().optional().describe('Fill the window, or stop'),
   },
+  output: results.pane,
   async run({ zoom, width, height, ...target }, context) {
     const size = [...flag('-x', width), ...flag('-y', height)];
-    if ((size.length === 0) === (zoom === undefined))
-      throw new Error('Give either zoom, or height or width.');
+    if (size.length > 0 && zoom !== undefined) throw new Error('Give either zoom, or height or width.');
     const pane = await findPane(context.tmux, target, 'change');
     if (zoom === undefined) return describe(context, pane, ['resize-pane', '-t', pane, ...size]);
     // -Z toggles the window, whichever of its panes is zoomed.
@@ -152,6 +182,7 @@ export const selectPane = defineTmuxTool({
       .describe('Instead of a pane'),
     ...windowTarget,
   },
+  output: results.pane,
   async run({ pane_id: pane, direction, ...target }, context) {
     if (pane) return describe(context, pane, ['select-pane', '-t', pane]);
     if (!direction) throw new Error('Give pane_id or direction.');
@@ -169,6 +200,7 @@ export const swapPane = defineTmuxTool({
   toolset: 'manage',
   description: 'tmux: exchange the places of two panes.',
   input: { source_pane_id: paneId, target_pane_id: paneId },
+  output: results.pane,
   run: ({ source_pane_id: source, target_pane_id: target }, context) =>
     describe(context, source, ['swap-pane', '-s', source, '-t', target]),
 });
@@ -178,6 +210,7 @@ export const setPaneTitle = defineTmuxTool({
   toolset: 'manage',
   description: "tmux: set a pane's title.",
   input: { title: z.string().max(500).describe('One line'), ...paneTarget },
+  output: results.pane,
   async run(args, context) {
     const title = storable(args.title, 'title');
     const pane = await findPane(context.tmux, args, 'change');
@@ -190,6 +223,7 @@ export const clearPane = defineTmuxTool({
   toolset: 'manage',
   description: "tmux: erase a pane's screen and history. Nothing is typed.",
   input: paneTarget,
+  output: results.message,
   async run(args, { tmux }) {
     const pane = await findPane(tmux, args, 'change');
     await despiteReadOnlyClient((flags) =>
@@ -207,6 +241,7 @@ export const enterCopyMode = defineTmuxTool({
     ...paneTarget,
     scroll_up: z.int().min(0).max(100_000).optional().describe('Lines to scroll back'),
   },
+  output: results.pane,
   async run(args, context) {
     const pane = await findPane(context.tmux, args, 'change');
     const scroll = args.scroll_up
@@ -221,6 +256,7 @@ export const exitCopyMode = defineTmuxTool({
   toolset: 'manage',
   description: 'tmux: take a pane out of copy mode.',
   input: paneTarget,
+  output: results.pane,
   async run(args, context) {
     const pane = await findPane(context.tmux, args, 'change');
     return describe(context, pane, ['copy-mode', '-q', '-t', pane]);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Fields } from '../tool';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 
 interface Prompt {
   name: string;
@@ -85,6 +86,7 @@ export const promptTools = [
     description: 'tmux: list the prompts, with their arguments.',
     serverless: true,
     input: {},
+    output: results.message,
     run: async () => JSON.stringify(prompts),
   }),
   defineTmuxTool({
@@ -96,6 +98,7 @@ export const promptTools = [
       name: z.string().describe('From list_prompts'),
       arguments: z.record(z.string(), z.unknown()).optional().describe('Its arguments'),
     },
+    output: results.message,
     async run(args) {
       const { messages } = renderPrompt(args.name, args.arguments);
       return JSON.stringify({

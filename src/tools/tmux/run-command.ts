@@ -5,6 +5,7 @@ import { findPane } from '../../tmux/targets';
 import { commandText } from '../passable';
 import { paneTarget, startWait, tailOf, timeout } from './arguments';
 import { defineTmuxTool, paneKey } from './define';
+import * as results from './results';
 import { paneDestination } from './destination';
 import { type Outcome, runFramed } from './framed-run';
 import { shellAtPrompt } from './shell-prompt';
@@ -13,13 +14,22 @@ export const runCommand = defineTmuxTool({
   name: 'run_command',
   toolset: 'execute',
   description:
-    'tmux: run a command at the shell of a pane, and get its output and exit status. It runs in a subshell, so cd and export do not last. On timeout, or if it waits for input, it runs on.',
+    "tmux: run a command at a pane's shell, and get its output and exit status. cd and export do not last. After a timeout it runs on.",
   input: {
     command: commandText.describe("In the pane's shell language; several lines are fine"),
     ...paneTarget,
     timeout: timeout(30),
     max_lines: z.int().min(1).optional().describe('Keep the last so many lines'),
-    suppress_history: z.boolean().optional().describe('Put a space before the typed line; default: true'),
+    suppress_history: z.boolean().optional().describe("Keep it out of the shell's history; default: true"),
+  },
+  output: {
+    pane_id: z.string(),
+    exit_status: z.int().nullable(),
+    ...results.switches('timed_out', 'waiting_for_input', 'output_truncated'),
+    output: results.lines,
+    output_truncated_lines: z.int(),
+    elapsed_seconds: z.number(),
+    effective_timeout: z.number(),
   },
   destination: paneDestination,
   async run(args, context) {
@@ -29,7 +39,7 @@ export const runCommand = defineTmuxTool({
     if (setup.running.has(key))
       throw new Error(`Another run_command is running in ${pane}. Wait, or use another pane.`);
     setup.running.add(key);
-    const wait = startWait(args.timeout, setup);
+    const wait = startWait(args.timeout, context);
     try {
       const prompt = await shellAtPrompt(context, pane, wait.leftMs());
       const indent = (args.suppress_history ?? setup.suppressHistory) ? ' ' : '';

@@ -8,6 +8,7 @@ import { paneScope } from '../../tmux/targets';
 import { outputOf, type Tmux } from '../../tmux/tmux';
 import { lineNumber, matchCase, pattern, regex, sessionTarget } from './arguments';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 import { flag } from './spawning';
 
 /** tmux takes at most 1,000 arguments in one chain. */
@@ -81,8 +82,17 @@ export const searchPanes = defineTmuxTool({
     content_start: lineNumber('First line; negative reaches into history'),
     content_end: lineNumber('Last line'),
     max_matched_lines_per_pane: z.int().min(1).default(50).describe('The last so many are kept'),
-    limit: z.int().min(1).nullable().default(500).describe('Most panes to return'),
+    limit: z.int().min(0).nullable().default(500).describe('Most panes to return'),
     offset: z.int().min(0).default(0).describe('Matching panes to skip'),
+  },
+  output: {
+    matches: z.array(
+      z.object({ ...results.place, ...results.texts(...homeFields), matched_lines: results.lines }),
+    ),
+    truncated: z.boolean(),
+    truncated_panes: results.lines,
+    ...results.counts('total_panes_matched', 'offset'),
+    limit: z.int().nullable(),
   },
   async run(args, { tmux, setup, caller }) {
     const { limit, offset, max_matched_lines_per_pane: most } = args;

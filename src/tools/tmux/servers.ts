@@ -1,27 +1,32 @@
-import { readdir } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import * as z from 'zod';
 import { foreignSessions } from '../../tmux/foreign-socket';
 import type { Values } from '../../tmux/records';
+import { ownSockets } from '../../tmux/sockets';
 import type { Socket, Tmux } from '../../tmux/tmux';
 import type { Fields } from '../tool';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 
 const serverFields = ['socket_path', 'version'] as const;
 
-function describe(sessions: Values<(typeof serverFields)[number]>[], socket: Socket): Fields {
-  const path = sessions[0]?.socket_path ?? socket.path;
+type Server = Values<(typeof serverFields)[number]>;
+
+function describe(server: Server | undefined, sessionCount: number, socket: Socket): Fields {
+  const path = server?.socket_path ?? socket.path;
   return {
-    is_alive: sessions.length > 0,
+    is_alive: server !== undefined,
     socket_name: socket.name ?? (path && /^tmux-\d+$/.test(basename(dirname(path))) ? basename(path) : null),
     socket_path: path ?? null,
-    session_count: sessions.length,
-    version: sessions[0]?.version ?? null,
+    session_count: sessionCount,
+    version: server?.version ?? null,
   };
 }
 
 async function serverInfo(tmux: Tmux): Promise<Fields> {
-  return describe(await tmux.list(['list-sessions'], serverFields), tmux.socket);
+  const sessions = await tmux.list(['list-sessions'], serverFields);
+  // With exit-empty off, a server runs on with no session.
+  return describe(sessions[0] ?? (await tmux.showServer(serverFields)), sessions.length, tmux.socket);
 }
 
 export const getServerInfo = defineTmuxTool({
@@ -29,6 +34,7 @@ export const getServerInfo = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: whether a server runs, with its socket, version and session count.',
   input: {},
+  output: results.server,
   run: (_args, { tmux }) => serverInfo(tmux),
 });
 
@@ -44,15 +50,15 @@ export const listServers = defineTmuxTool({
       .optional()
       .describe('Sockets elsewhere (tmux -S) to try too'),
   },
+  output: results.listOf(results.server),
   async run({ extra_socket_paths: extra = [] }, { tmux, signal }) {
-    const folder = join(process.env.TMUX_TMPDIR ?? '/tmp', `tmux-${process.getuid?.()}`);
-    const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
     const servers: (Fields | undefined)[] = [];
-    for (const { name } of entries.filter((entry) => entry.isSocket()))
-      servers.push(await serverInfo(tmux.at({ path: join(folder, name) })).catch(() => undefined));
-    const foreign = extra.map(async (path) =>
-      describe(await foreignSessions(path, serverFields, signal), { path }),
-    );
+    for (const path of await ownSockets())
+      servers.push(await serverInfo(tmux.at({ path })).catch(() => undefined));
+    const foreign = extra.map(async (path) => {
+      const sessions = await foreignSessions(path, serverFields, signal);
+      return describe(sessions[0], sessions.length, { path });
+    });
     const found = new Map<unknown, Fields>();
     for (const info of [...servers, ...(await Promise.all(foreign))]) {
       if (info?.is_alive) found.set(info.socket_path, info);

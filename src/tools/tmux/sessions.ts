@@ -1,8 +1,9 @@
 import { storable } from '../../tmux/escapes';
 import { sessionFields, sessionInfo } from '../../tmux/objects';
 import { findSession } from '../../tmux/targets';
-import { cells, name, sessionTarget } from './arguments';
+import { cells, name, optionalName, sessionTarget } from './arguments';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 import { filters, listFiltered } from './filters';
 import { flag, spawnFlags, spawning } from './spawning';
 
@@ -11,6 +12,7 @@ export const listSessions = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: list sessions.',
   input: { filters },
+  output: results.listOf(results.session),
   run: (args, context) =>
     listFiltered(
       context,
@@ -24,23 +26,30 @@ export const getSessionInfo = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: describe one session.',
   input: sessionTarget,
+  output: results.session,
   async run(args, { tmux }) {
     return sessionInfo(await tmux.show(`${await findSession(tmux, args, 'read')}:`, sessionFields));
   },
 });
 
+const moreTools =
+  'Termspan now lists the other tmux tools, such as run_command and capture_pane. If your list lacks them, call them from your shell: ' +
+  '"termspan tools/list --server editor", then "termspan tools/call TOOL key=value --server editor". They also come when the user restarts you.';
+
 export const createSession = defineTmuxTool({
   name: 'create_session',
   toolset: 'execute',
-  description: 'tmux: start a detached session, and a server if none runs.',
+  description: 'tmux: start a detached session, and a server if none runs. The other tmux tools work in it.',
+  needsTmuxServer: false,
   input: {
-    session_name: name.optional().describe('Its name'),
-    window_name: name.optional().describe('Name of its first window'),
+    session_name: optionalName('Its name'),
+    window_name: optionalName('Name of its first window'),
     x: cells('Columns'),
     y: cells('Rows'),
     ...spawning,
   },
-  async run(args, { tmux, caller }) {
+  output: results.session,
+  async run(args, { tmux, caller, lacksTmuxTools }) {
     const flags = [
       ...flag('-s', args.session_name && storable(args.session_name, 'session name')),
       ...flag('-n', args.window_name && storable(args.window_name, 'window name')),
@@ -48,7 +57,8 @@ export const createSession = defineTmuxTool({
       ...flag('-y', args.y),
       ...(await spawnFlags(args, caller, caller.cwd)),
     ];
-    return sessionInfo(await tmux.create(['new-session', '-d', ...flags], sessionFields));
+    const session = sessionInfo(await tmux.create(['new-session', '-d', ...flags], sessionFields));
+    return lacksTmuxTools ? { ...session, note: moreTools } : session;
   },
 });
 
@@ -57,6 +67,7 @@ export const renameSession = defineTmuxTool({
   toolset: 'manage',
   description: 'tmux: rename a tmux session. This does not name your editor tab.',
   input: { new_name: name.describe('With no "." or ":"'), ...sessionTarget },
+  output: results.session,
   async run(args, { tmux }) {
     const stored = storable(args.new_name, 'session name');
     const session = await findSession(tmux, args, 'change');

@@ -6,6 +6,7 @@ import { expandHome } from '../../system/paths';
 import { unexpanded } from '../../tmux/escapes';
 import type { Caller } from '../ports/caller';
 import type { Input } from '../tool';
+import { optionalText } from './arguments';
 
 export const variableName = z
   .string()
@@ -13,12 +14,12 @@ export const variableName = z
 
 /** The arguments of every tool that starts a process in a pane. */
 export const spawning = {
-  start_directory: z.string().min(1).optional().describe('An existing folder'),
+  start_directory: optionalText('An existing folder'),
   environment: z.record(variableName, z.string()).optional().describe('Variables for it'),
   suppress_persistent_history: z.boolean().default(false).describe('Ask its shell to save no history'),
 };
 
-export const shell = z.string().min(1).optional().describe('A command to run instead of the shell');
+export const shell = optionalText('A command to run instead of the shell');
 
 const noHistory = { HISTFILE: '', fish_history: '', fish_private_mode: '1' };
 
@@ -44,9 +45,9 @@ export async function spawnFlags(
       throw new Error(
         `environment sets ${clash[0]}, which suppress_persistent_history sets too. Drop one of them.`,
       );
-    Object.assign(variables, noHistory, {
-      HISTCONTROL: [variables.HISTCONTROL, 'ignorespace'].filter(Boolean).join(':'),
-    });
+    const rules = (variables.HISTCONTROL ?? '').split(':').filter(Boolean);
+    if (!rules.includes('ignorespace') && !rules.includes('ignoreboth')) rules.push('ignorespace');
+    Object.assign(variables, noHistory, { HISTCONTROL: rules.join(':') });
   }
   const start = folder ?? fallback;
   return [

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { reasonOf } from '../../base/errors';
 import { isKey, sendKey, sendText } from '../../tmux/input';
-import { findPane } from '../../tmux/targets';
+import { findPane, type Target } from '../../tmux/targets';
 import type { Keystrokes } from '../ports/terminals';
 import type { Fields, Input } from '../tool';
 import { agentQuestion } from './agent-keys';
 import { onError, paneTarget, stopwatch } from './arguments';
 import { defineTmuxTool, paneKey, rememberedPanes, type TmuxContext } from './define';
+import * as results from './results';
 import { paneDestination, panesDestination } from './destination';
 
 const keystrokes = {
@@ -16,6 +17,22 @@ const keystrokes = {
   literal: z.boolean().default(false).describe("Type even a key's name as text"),
   suppress_history: z.boolean().default(false).describe('Put a space before it'),
 };
+
+const maxEchoChars = 10_000;
+
+/** A row's ids are checked when its turn comes, so that a bad one fails that row alone. */
+const row = z.strictObject({
+  ...keystrokes,
+  pane_id: z.string().optional(),
+  session_id: z.string().optional(),
+  window_id: z.string().optional(),
+});
+const targetProblem = (operation: Target): string | undefined => {
+  const [issue] = z.object(paneTarget).safeParse(operation).error?.issues ?? [];
+  return issue && `${issue.path.join('.')} ${issue.message}.`;
+};
+const sound = <Row extends Target>(operations: Row[]): Row[] =>
+  operations.filter((one) => !targetProblem(one));
 
 export const bracket = z.boolean().default(true).describe('As a bracketed paste, if the program wants those');
 
@@ -27,7 +44,7 @@ async function type(
   const { keys, enter } = args;
   if (!args.literal && isKey(keys)) return sendKey(tmux, pane, keys, enter);
   if (setup.lastTyped.size >= rememberedPanes) setup.lastTyped.clear();
-  setup.lastTyped.set(paneKey(tmux, pane), keys.slice(-1_000));
+  setup.lastTyped.set(paneKey(tmux, pane), { text: keys.slice(0, maxEchoChars).trim(), at: Date.now() });
   await sendText(tmux, pane, args.suppress_history ? ` ${keys}` : keys, { enter });
 }
 
@@ -44,6 +61,7 @@ export const sendKeys = defineTmuxTool({
   description:
     "tmux: type text or press a key in a pane. For a command's output and status, use run_command.",
   input: keystrokes,
+  output: results.message,
   destination: paneDestination,
   question: (args, context) => agentQuestion([keystrokesOf(args)], context),
   async run(args, context) {
@@ -58,40 +76,45 @@ export const sendKeysBatch = defineTmuxTool({
   toolset: 'execute',
   description: 'tmux: do several send_keys in order.',
   input: {
-    operations: z.array(z.strictObject(keystrokes)).min(1).max(200).describe('Each as for send_keys'),
+    operations: z.array(row).min(1).max(200).describe('Each as for send_keys'),
     on_error: onError,
     timeout: z.number().positive().optional().describe('Seconds after which no more are begun'),
   },
-  destination: ({ operations }, context) => panesDestination(operations, context),
-  question: ({ operations }, context) => agentQuestion(operations.map(keystrokesOf), context),
+  output: results.batchOf({ pane_id: z.string().nullable() }),
+  destination: ({ operations }, context) => panesDestination(sound(operations), context),
+  question: ({ operations }, context) => agentQuestion(sound(operations).map(keystrokesOf), context),
   async run({ operations, on_error, timeout = Infinity }, context) {
-    const [results, total]: [Fields[], () => number] = [[], stopwatch()];
+    const rows: Fields[] = [];
+    const total = stopwatch();
     for (const [index, operation] of operations.entries()) {
       context.signal.throwIfAborted();
       const elapsed = stopwatch();
-      let [pane_id, error]: (string | null)[] = [operation.pane_id ?? null, null];
+      let pane_id = operation.pane_id?.slice(0, 80) ?? null;
+      let error: string | null = null;
       try {
         if (total() > timeout) throw new Error(`Not sent: the batch passed its timeout of ${timeout} s.`);
+        const problem = targetProblem(operation);
+        if (problem) throw new Error(problem);
         pane_id = await findPane(context.tmux, operation, 'change');
         await type(context, pane_id, operation);
       } catch (failure) {
         error = reasonOf(failure);
       }
-      results.push({ index, pane_id, success: error === null, error, elapsed_seconds: elapsed() });
+      rows.push({ index, pane_id, success: error === null, error, elapsed_seconds: elapsed() });
       if (error !== null && on_error === 'stop') break;
     }
-    return tallied(results, on_error);
+    return tallied(rows, on_error);
   },
 });
 
 /** The result of a batch. */
-export function tallied(results: Fields[], policy: z.output<typeof onError>): Fields {
-  const failed = results.filter(({ success }) => !success).length;
+export function tallied(rows: Fields[], policy: z.output<typeof onError>): Fields {
+  const failed = rows.filter(({ success }) => !success).length;
   return {
-    results,
-    succeeded: results.length - failed,
+    results: rows,
+    succeeded: rows.length - failed,
     failed,
-    stopped_at: failed && policy === 'stop' ? results.length - 1 : null,
+    stopped_at: failed && policy === 'stop' ? rows.length - 1 : null,
   };
 }
 
@@ -100,6 +123,7 @@ export const pasteText = defineTmuxTool({
   toolset: 'execute',
   description: 'tmux: paste text of several lines into a pane. Enter is not pressed.',
   input: { text: z.string().min(1).describe('What to paste'), bracket, ...paneTarget },
+  output: results.message,
   destination: paneDestination,
   question: (args, context) => agentQuestion([{ target: args, text: args.text }], context),
   async run(args, { tmux }) {

@@ -5,8 +5,9 @@ import { windowFields, windowInfo } from '../../tmux/objects';
 import { findSession, findWindow, namesSession, namesWindow } from '../../tmux/targets';
 import type { Command, Tmux } from '../../tmux/tmux';
 import type { Fields } from '../tool';
-import { cells, name, sessionTarget, windowTarget } from './arguments';
+import { cells, name, optionalName, optionalText, sessionTarget, windowTarget } from './arguments';
 import { defineTmuxTool } from './define';
+import * as results from './results';
 import { filters, listFiltered } from './filters';
 import { flag, spawnFlags, spawning } from './spawning';
 
@@ -20,6 +21,7 @@ export const listWindows = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: list the windows of a session, or all.',
   input: { ...sessionTarget, filters },
+  output: results.listOf(results.window),
   async run(args, context) {
     const scope = namesSession(args) ? ['-t', await findSession(context.tmux, args, 'read')] : ['-a'];
     const command = ['list-windows', ...scope];
@@ -36,6 +38,7 @@ export const getWindowInfo = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: describe one window.',
   input: windowTarget,
+  output: results.window,
   run: async (args, { tmux }) => describe(tmux, await findWindow(tmux, args, 'read')),
 });
 
@@ -45,11 +48,12 @@ export const createWindow = defineTmuxTool({
   description: 'tmux: open a window with a shell in a session.',
   input: {
     ...sessionTarget,
-    window_name: name.optional().describe('Its name'),
+    window_name: optionalName('Its name'),
     attach: z.boolean().default(false).describe('Make it the current window'),
     direction: z.enum(['before', 'after']).optional().describe('Beside the current window'),
     ...spawning,
   },
+  output: results.window,
   async run(args, { tmux, caller }) {
     const flags = [
       ...(args.attach ? [] : ['-d']),
@@ -67,6 +71,7 @@ export const renameWindow = defineTmuxTool({
   toolset: 'manage',
   description: 'tmux: rename a window.',
   input: { new_name: name.describe('Its name'), ...windowTarget },
+  output: results.window,
   async run(args, { tmux }) {
     const stored = storable(args.new_name, 'window name');
     const window = await findWindow(tmux, args, 'change');
@@ -82,6 +87,7 @@ export const selectWindow = defineTmuxTool({
     ...windowTarget,
     direction: z.enum(['next', 'previous', 'last']).optional().describe('Instead of a window'),
   },
+  output: results.window,
   async run(args, { tmux }) {
     if (namesWindow(args)) {
       const window = await findWindow(tmux, args, 'change');
@@ -103,6 +109,7 @@ export const selectLayout = defineTmuxTool({
       .describe('even-horizontal, even-vertical, main-horizontal, main-vertical, tiled, or a window_layout'),
     ...windowTarget,
   },
+  output: results.window,
   async run(args, { tmux }) {
     const window = await findWindow(tmux, args, 'change');
     const { version } = await tmux.show(window, ['version']);
@@ -117,23 +124,25 @@ export const resizeWindow = defineTmuxTool({
   toolset: 'manage',
   description: "tmux: set a window's size.",
   input: { ...windowTarget, height: cells('Rows'), width: cells('Columns') },
+  output: results.window,
   async run(args, { tmux }) {
     const size = [...flag('-x', args.width), ...flag('-y', args.height)];
-    if (size.length === 0) throw new Error('Give height or width.');
+
     const window = await findWindow(tmux, args, 'change');
-    return describe(tmux, window, ['resize-window', '-t', window, ...size]);
+    return describe(tmux, window, ...(size.length > 0 ? [['resize-window', '-t', window, ...size]] : []));
   },
 });
 
 export const moveWindow = defineTmuxTool({
   name: 'move_window',
   toolset: 'manage',
-  description: 'tmux: move a window to another index or session.',
+  description: 'tmux: move a window to another index or session, and make it current there.',
   input: {
     ...windowTarget,
     destination_index: z.string().regex(/^\d*$/).default('').describe('Empty for the next free one'),
-    destination_session: z.string().min(1).optional().describe('Name or id; default: its own'),
+    destination_session: optionalText('Name or id; default: its own'),
   },
+  output: results.window,
   async run({ destination_session: to, destination_index: index, ...args }, { tmux }) {
     const window = await findWindow(tmux, args, 'change');
     const from = await tmux.show(window, ['session_id', 'window_id']);
@@ -142,7 +151,6 @@ export const moveWindow = defineTmuxTool({
     const session = await findSession(tmux, wanted, 'change');
     return describe(tmux, `${session}:${from.window_id}`, [
       'move-window',
-      '-d',
       '-s',
       window,
       '-t',
