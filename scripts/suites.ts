@@ -18,6 +18,7 @@ const integration = [
   'shim',
   'tmux',
   'bridge/elicitation',
+  'bridge/lean',
   'bridge/tmux-callers',
   'system/real-tty',
   'system/shells',

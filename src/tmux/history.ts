@@ -6,6 +6,8 @@ export interface Snapshot {
   /** Tells this pane's process from a later one under the same id. */
   life: string;
   lines: string[];
+  /** The spaces that `lines` leaves off the last line, as after a prompt. */
+  lastSpaces: string;
   height: number;
   width: number;
   historySize: number;
@@ -57,6 +59,7 @@ export async function snapshot(tmux: Tmux, pane: string): Promise<Snapshot> {
     pane,
     life: `${state.pid}.${state.pane_pid || noProcess}`,
     lines: linesOf(state.rest),
+    lastSpaces: /^ */.exec(state.rest.slice(state.rest.trimEnd().length))?.[0] ?? '',
     height: Number(state.pane_height),
     width: Number(state.pane_width),
     historySize: Number(state.history_size),

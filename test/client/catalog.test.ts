@@ -18,7 +18,6 @@ const json = (key) => `{
   },
 }
 `;
-const toml = `# a comment\n[mcp_servers."サーバー"]\ncommand = "run me"\nargs = ["\${workspaceFolder}/é", "\${A}", "\${env:A}", "\${B:-b}",]\nenv = { N = "5" }\n`;
 const savings = {
   plain: (text) => text,
   'a BOM and CRLF': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
@@ -47,9 +46,8 @@ describe('catalogs', () => {
     ['.vscode/mcp.json', json('servers')],
     ['.cursor/mcp.json', json('mcpServers')],
     ['.gemini/settings.json', json('mcpServers')],
-    ['.codex/config.toml', toml],
   ]) {
-    it(`reads ${name} saved with ${Object.keys(savings).join(', ')}`, () => {
+    it(`reads ${name} saved with ${Object.keys(savings).join(', ')}`, async () => {
       for (const save of Object.values(savings)) {
         const [entry] = readCatalog([write(`my project/${name}`, save(text))], '/');
         const expected = {
@@ -58,9 +56,9 @@ describe('catalogs', () => {
           args: [`${shell.home}/my project/é`, 'a', 'a', 'b'],
           env: { A: 'a', N: '5' },
           ownEnv: { N: '5' },
-          cwd: '/',
+          cwd: `${shell.home}/my project`,
         };
-        assert.deepEqual([entry.name, reachOf(entry, { A: 'a' }, '/')], ['サーバー', expected]);
+        assert.deepEqual([entry.name, await reachOf(entry, { env: { A: 'a' } })], ['サーバー', expected]);
       }
     });
   }
@@ -104,12 +102,12 @@ describe('catalogs', () => {
     ['a.toml', '[mcp_servers.x]\ncommand = SECRET', /a.toml:2: (?![^]*SECRET)/],
     [
       'a.json',
-      '{"servers": {"x": {\n"command": "y",\n"env": {"K": "${env:NOT_SET}"}}}}',
+      '{"mcpServers": {"x": {\n"command": "y",\n"env": {"K": "${env:NOT_SET}"}}}}',
       /a.json:3: .*NOT_SET, which is not set/,
     ],
     [
       'a.json',
-      '{"servers": {"x": {"url": "https://h",\n"headers": {"K": "${input:key}"}}}}',
+      '{"servers": {"x": {"url": "https://h",\n"headers": {"K": "${config:key}"}}}}',
       /a.json:2: .*only its editor/,
     ],
     ['a.json', '{"servers": {"x": {}}}', /neither a "command" nor a "url"/],

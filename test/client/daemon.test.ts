@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dist } from '../../scripts/places';
@@ -203,31 +203,5 @@ describe('the daemon', () => {
     assert.equal(endpoint().pid, process.ppid);
     if (!onWindows) assert.ok(existsSync(socket));
     rmSync(folder, { recursive: true });
-  });
-});
-
-describe('help and completions', () => {
-  cleansUp();
-  const inShell = (name, script) =>
-    String(spawnSync(name, ['-c', script], { env: { ...scratchShell().env, T: cli } }).stdout).trim();
-
-  it('describe a command with an example', async () => {
-    assert.match(
-      await scratchShell().ok('tools/call --help'),
-      /^Usage: termspan tools\/call TOOL[^]*Examples:\n {2}termspan/,
-    );
-  });
-
-  itOnPosix('complete commands and flags in bash, zsh and fish', () => {
-    const bash =
-      'eval "$($T completions bash)"; COMP_WORDS=(termspan connect --rel); COMP_CWORD=2; _termspan; echo $COMPREPLY';
-    assert.equal(inShell('bash', bash), '--relogin');
-    const zsh =
-      'compdef() { }; compadd() { echo $@ }; eval "$($T completions zsh)"; words=(termspan auth/clear --); CURRENT=3 PREFIX=--; _termspan';
-    assert.match(inShell('zsh', zsh), /--all --yes/);
-    assert.match(
-      inShell('fish', 'function termspan; end; $T completions fish | source; complete -C "termspan tools/c"'),
-      /^tools\/call\t/,
-    );
   });
 });

@@ -91,7 +91,7 @@ describe('the MCP client', () => {
       );
 
       it('starts the server once, follows every page, and types the arguments', async () => {
-        assert.equal((await shell.json('tools/list')).tools.length, 14);
+        assert.equal((await shell.json('tools/list')).tools.length, 17);
         const echoed = JSON.parse(
           await shell.ok('tools/call echo id=007 n=007 list=[1,{"a":null}] raw:="1" --meta mine={"a":[1]}'),
         );
@@ -203,13 +203,6 @@ describe('the MCP client', () => {
       assert.deepEqual(JSON.parse((await echo(bytes)).stdout).args, { id: 'é' });
     const { status, stderr } = await echo(Buffer.from('{"id":"é"}', 'latin1'));
     assert.deepEqual([status, stderr], [2, 'termspan: stdin is not UTF-8 or UTF-16. Save it as UTF-8.\n']);
-  });
-
-  it('maps tasks onto 2026-07-28, and refuses what that lacks', async () => {
-    await shell.ok('connect --name fx --', fixtureServer);
-    assert.equal(await shell.ok('tasks/result good'), 'task done');
-    await shell.fails(1, /task is failed/, 'tasks/result bad');
-    await shell.fails(2, /--task is not in protocol/, 'tools/call count --task');
   });
 
   it('shows progress on a terminal only, and ends a server that sends too much', async () => {

@@ -47,6 +47,7 @@ describe("a workspace's settings", () => {
     'termspan.alerts': ['done'],
     'termspan.desktopNotifications': false,
     'termspan.backgroundOpens': 'wait',
+    'termspan.tmux.list': 'always',
   };
 
   before(async function () {

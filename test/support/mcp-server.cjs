@@ -1,8 +1,8 @@
 // A small server on the official SDK, in both eras, with tools that misbehave on request.
 const { appendFileSync } = require('node:fs');
-const { inputRequired, ProtocolError, Server } = require('@modelcontextprotocol/server');
+const { inputRequired, McpServer, ProtocolError } = require('@modelcontextprotocol/server');
 const { serveStdio } = require('@modelcontextprotocol/server/stdio');
-const z = require('zod');
+const { InMemoryTaskStore, TasksExtension } = require('@modelcontextprotocol/server/ext/tasks');
 
 const record = (line) => process.env.RECORD && appendFileSync(process.env.RECORD, `${line}\n`);
 const text = (value) => ({
@@ -27,6 +27,23 @@ const tools = {
       params: { progressToken: mcpReq._meta.progressToken, progress: 1, total: 4, message: 'step' },
     });
     return new Promise((resolve) => setTimeout(() => resolve(text('whole')), 100));
+  },
+  login: () =>
+    Promise.reject(
+      new ProtocolError(-32042, 'Log in first', {
+        elicitations: [{ mode: 'url', elicitationId: '1', message: 'Go', url: 'https://example.com/in' }],
+      }),
+    ),
+  pictures: () => ({
+    content: ['one', 'two'].flatMap((word) => [
+      { type: 'text', text: `before ${word}` },
+      { type: 'image', mimeType: 'image/png', data: btoa(`\0\xff${word}`) },
+    ]),
+  }),
+  async slow({ id }, context, _, tasks) {
+    const task = await tasks.create(context, { pollIntervalMs: 0 });
+    void work(store.handle(task.taskId), id).catch(() => undefined);
+    return task;
   },
   missing: () => Promise.reject(new ProtocolError(404, 'no such row', { status: 404 })),
   escapes: () => text('a\x1b]0;title\x07\x1b[31mb\x9b2Jc'),
@@ -58,10 +75,29 @@ const tools = {
 };
 const properties = { id: { type: 'string' }, n: { type: 'integer' }, list: { type: 'array' } };
 
+const store = new InMemoryTaskStore();
+
+async function work(task, how) {
+  task.signal.addEventListener('abort', () => record('task cancelled'));
+  await task.status('busy');
+  record('task started');
+  if (how === 'fail') return task.fail({ code: -32001, message: 'no luck', data: { why: 1 } });
+  if (how === 'hang') return;
+  const requests = {
+    ask: { q: inputRequired.elicit({ message: 'How old?', requestedSchema: form }) },
+    roots: { r: inputRequired.listRoots() },
+  };
+  await task.complete(text(how ? await task.requireInput(requests[how]) : 'task done'));
+}
+
 function createServer() {
-  const server = new Server(
+  const tasks = new TasksExtension(store);
+  const { server } = new McpServer(
     { name: 'fixture', version: '1' },
-    { capabilities: { tools: {}, logging: {}, resources: { subscribe: true } } },
+    {
+      capabilities: { tools: {}, logging: {}, resources: { subscribe: true } },
+      extensions: process.argv.includes('taskless') ? [] : [tasks],
+    },
   );
   // One tool a page.
   server.setRequestHandler('tools/list', ({ params }) => {
@@ -72,17 +108,10 @@ function createServer() {
     };
   });
   server.setRequestHandler('tools/call', ({ params }, context) =>
-    tools[params.name](params.arguments, context, server),
+    tools[params.name](params.arguments, context, server, tasks),
   );
   for (const method of ['resources/subscribe', 'resources/unsubscribe'])
     server.setRequestHandler(method, () => (record(method), {}));
-  const task = ({ taskId }) =>
-    taskId === 'bad'
-      ? { status: 'failed' }
-      : ++count % 2
-        ? { status: 'working' }
-        : { status: 'completed', result: text('task done') };
-  server.setRequestHandler('tasks/get', { params: z.looseObject({}) }, task);
   return server;
 }
 
@@ -100,5 +129,10 @@ if (require.main === module) {
       (data) => String(data).includes('server/discover') && process.exit(1),
     );
   console.log('a banner that is not JSON');
-  serveStdio(createServer);
+  if (process.argv.includes('saving')) {
+    const alive = setInterval(() => undefined, 1_000);
+    process.stdin.on('end', () => setTimeout(() => (record('saved'), clearInterval(alive)), 500));
+  }
+  if (process.argv.includes('late')) setTimeout(() => serveStdio(createServer, { legacy: 'reject' }), 4_000);
+  else serveStdio(createServer);
 }

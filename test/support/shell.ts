@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -41,7 +42,7 @@ export function scratchShell(more = {}) {
       assert.match(result.stderr + result.stdout, pattern);
       assert.equal(result.status, status, result.stderr);
     },
-    /** Runs it on a real tty, with this typed. */
+    /** Runs it on a real tty, with this typed: all at once, or as a list of prompts and their answers. */
     async onTty(args, typed = '', extra = {}) {
       const line = commandLine('sh', [process.execPath, cli, ...words(args)]);
       // macOS's script refuses the socket that Node gives a child as its input, so there cat makes that a pipe.
@@ -50,9 +51,16 @@ export function scratchShell(more = {}) {
           ? ['bash', '-c', 'script -q /dev/null sh -c "$0" < <(exec cat 2>/dev/null); exit', line]
           : ['script', '-qec', line, '/dev/null'];
       const child = spawn(program, form, { env: { ...env, TERM: 'xterm', ...extra }, cwd: home });
-      child.stdin.write(typed);
+      let shown = '';
+      child.stdout.setEncoding('utf8').on('data', (text) => (shown += text));
       child.on('exit', () => child.stdin.destroy());
-      return String(Buffer.concat(await child.stdout.toArray()));
+      const closed = once(child, 'close');
+      for (const [prompt, answer] of typeof typed === 'string' ? [[/^/, typed]] : typed) {
+        await waitFor(`the prompt ${prompt}`, () => prompt.test(shown));
+        child.stdin.write(answer);
+      }
+      await closed;
+      return shown;
     },
     recorded: () => (existsSync(env.RECORD) ? readFileSync(env.RECORD, 'utf8').trim().split('\n') : []),
   };

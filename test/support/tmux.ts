@@ -105,12 +105,16 @@ export function startTmux(
       return `${path} wait-for ${channel}`;
     },
     /** A client of "termspan serve" whose default server is this one. */
-    serve: ({ program = path, args = [], env: more = {}, ...options } = {}) =>
-      connectCli(
+    async serve({ program = path, args = [], env: more = {}, ...options } = {}) {
+      const agent = await connectCli(
         ['serve', '--tmux', program, ...args],
         { ...env, TERMSPAN_TOOLSETS: 'inspect,manage,execute,teardown', ...more },
         { cwd: folder, ...options },
-      ),
+      );
+      // A client that has listed the tools checks each result against its output schema.
+      await agent.tools();
+      return agent;
+    },
   };
 }
 

@@ -15,7 +15,10 @@ describe('the tmux surface', () => {
       const { client } = await startTmux().serve({ kind });
       const { tools } = await client.listTools();
       assert.deepEqual(tools.map(({ name }) => name).sort(), Object.keys(peer.tools).sort());
-      for (const { name, description, inputSchema, annotations } of tools) {
+      for (const { name, title, description, inputSchema, outputSchema, annotations } of tools) {
+        assert.match(title, /^[A-Z][a-z ]+$/);
+        for (const field of peer.tools[name].wrapped ? ['result'] : peer.tools[name].fields.split(' '))
+          assert.ok(outputSchema.properties[field.split('.')[0]], `${name} declares ${field}`);
         const spelled = Object.entries(inputSchema.properties).map(([key, schema]) => {
           assert.ok(schema.description, `${name}.${key} is described`);
           return (
@@ -167,8 +170,8 @@ describe('the tmux surface', () => {
         'wait_for_text',
         { pane_id, patterns: ['no', '(?i)^N\\d+$'], regex: true },
       );
-      // tmux may join a typed line that just fills its row with the next, so an empty one goes between.
-      await call('send_keys', { pane_id, keys: `${looked}; echo; echo n$((6*7))` });
+
+      await call('send_keys', { pane_id, keys: `${looked}; echo n$((6*7))` });
       await waiting;
       assert.ok((await call('capture_since', { cursor })).lines.includes('n42'));
       await waitFor('the pipe', () => readFileSync(join(folder, 'log #S %d.txt'), 'utf8').includes('n42'));

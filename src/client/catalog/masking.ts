@@ -36,7 +36,8 @@ export function maskWords(words: unknown[]): string[] {
 export function maskFields(fields: JsonObject, all = false): JsonObject {
   const masked = Object.entries(fields).map(([key, value]): [string, unknown] => {
     const secret =
-      all || ((secretName.test(key) || /^env(ironment)?$/.test(key)) && !/^env_|_env_var$/.test(key));
+      all ||
+      ((secretName.test(key) || /^(env|environment|settings)$/.test(key)) && !/^env_|_env_var$/.test(key));
     if (isObject(value)) return [key, maskFields(value, secret)];
     if (secret) return [key, maskValue(value)];
     return [

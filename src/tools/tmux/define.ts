@@ -98,7 +98,14 @@ const socketName = z
   .optional()
   .describe('Server (tmux -L); default: yours');
 
-const plainArguments = ['session_name', 'session_id', 'window_id', 'window_index', 'window_name', 'socket_name'];
+const plainArguments = [
+  'session_name',
+  'session_id',
+  'window_id',
+  'window_index',
+  'window_name',
+  'socket_name',
+];
 
 type TmuxDeclaration<Shape extends z.ZodRawShape> = Omit<Basics<Shape, TmuxServices>, 'hints' | 'output'> &
   Behaviour<Input<Shape>, TmuxContext> & {

@@ -136,7 +136,20 @@ export const killServer = defineTmuxTool({
   description: 'tmux: end a server and all its sessions. The user is asked first.',
   input: {},
   output: results.message,
-  question(_args, context) {
+  async question(_args, context) {
+    const server = await context.tmux.showServer(['pid', 'socket_path', 'session_id']);
+    // With exit-empty off, a server runs on with no session.
+    if (server && !server.session_id) {
+      const wish = `kill the tmux server at ${plainLine(server.socket_path)}`;
+      return {
+        wish,
+        detail: 'It has no sessions.',
+        no: 'Keep',
+        yes: 'Kill',
+        target: '',
+        subject: server.pid,
+      };
+    }
     const wish = (pane: Pane, panes: Pane[]): string => {
       const count = new Set(panes.map(({ session_id }) => session_id)).size;
       return `kill the tmux server at ${plainLine(pane.socket_path)}, with ${count} session${count === 1 ? '' : 's'}`;

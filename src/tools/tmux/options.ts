@@ -78,7 +78,8 @@ export const showHooks = defineTmuxTool({
     const flags = await flagsFor(tmux, args, 'read');
     // A server has no hooks of its own, only the global ones.
     const tables = flags[0] === '-s' ? [['-g'], ['-g', '-w']] : [flags];
-    return { entries: hookEntries(await tmux.run(...tables.map((table) => ['show-hooks', ...table]))) };
+    const entries = hookEntries(await tmux.run(...tables.map((table) => ['show-hooks', ...table])));
+    return { entries: entries.sort((a, b) => String(a.hook_name).localeCompare(String(b.hook_name))) };
   },
 });
 

@@ -201,8 +201,9 @@ export const swapPane = defineTmuxTool({
   description: 'tmux: exchange the places of two panes.',
   input: { source_pane_id: paneId, target_pane_id: paneId },
   output: results.pane,
+  // tmux makes the pane after -t the active one.
   run: ({ source_pane_id: source, target_pane_id: target }, context) =>
-    describe(context, source, ['swap-pane', '-s', source, '-t', target]),
+    describe(context, source, ['swap-pane', '-s', target, '-t', source]),
 });
 
 export const setPaneTitle = defineTmuxTool({

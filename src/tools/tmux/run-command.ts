@@ -16,7 +16,9 @@ export const runCommand = defineTmuxTool({
   description:
     "tmux: run a command at a pane's shell, and get its output and exit status. cd and export do not last. After a timeout it runs on.",
   input: {
-    command: commandText.describe("In the pane's shell language; several lines are fine"),
+    command: commandText
+      .refine((text) => text.trim() !== '', 'must not be blank')
+      .describe("In the pane's shell language; several lines are fine"),
     ...paneTarget,
     timeout: timeout(30),
     max_lines: z.int().min(1).optional().describe('Keep the last so many lines'),

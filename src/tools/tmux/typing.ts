@@ -89,16 +89,17 @@ export const sendKeysBatch = defineTmuxTool({
     for (const [index, operation] of operations.entries()) {
       context.signal.throwIfAborted();
       const elapsed = stopwatch();
-      let pane_id = operation.pane_id?.slice(0, 80) ?? null;
+      const problem = targetProblem(operation);
+      let pane_id = problem ? null : (operation.pane_id ?? null);
       let error: string | null = null;
       try {
         if (total() > timeout) throw new Error(`Not sent: the batch passed its timeout of ${timeout} s.`);
-        const problem = targetProblem(operation);
         if (problem) throw new Error(problem);
         pane_id = await findPane(context.tmux, operation, 'change');
         await type(context, pane_id, operation);
       } catch (failure) {
         error = reasonOf(failure);
+        if (error.includes("can't find")) pane_id = null;
       }
       rows.push({ index, pane_id, success: error === null, error, elapsed_seconds: elapsed() });
       if (error !== null && on_error === 'stop') break;

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as z from 'zod';
-import { snapshot, wasCleared, wasRestarted } from '../../tmux/history';
+import { type Snapshot, snapshot, wasCleared, wasRestarted } from '../../tmux/history';
 import { compile, matchingBudget } from '../../tmux/matcher';
 import { NewOutput, type Typing } from '../../tmux/new-output';
 import { findPane } from '../../tmux/targets';
@@ -56,7 +56,15 @@ export const waitForText = defineTmuxTool({
     const typedBefore = typing();
     const entry = await snapshot(tmux, pane);
     const screen = entry.lines.slice(-entry.height);
-    const atEntry = await setup.matcher.match(all, screen, budget);
+    /** By line, the first pattern that it matches. The last line is also tried with the spaces at its end. */
+    const match = async (lines: string[], { lastSpaces }: Snapshot): Promise<Map<number, number>> => {
+      const spaced = lastSpaces && lines.length > 0 ? [lines.at(-1) + lastSpaces] : [];
+      const hits = [...(await setup.matcher.match(all, [...lines, ...spaced], budget))];
+      return new Map(
+        hits.sort(([, a], [, b]) => b - a).map(([line, at]) => [Math.min(line, lines.length - 1), at]),
+      );
+    };
+    const atEntry = await match(screen, entry);
     const output = new NewOutput(entry, atEntry.has(screen.length - 1), typedBefore, Date.now());
     let now = entry;
     let sawNew = false;
@@ -93,7 +101,7 @@ export const waitForText = defineTmuxTool({
       }
       const fresh = output.take(now, typing());
       sawNew ||= fresh.length > 0;
-      const hits = [...(await setup.matcher.match(all, fresh, budget))];
+      const hits = [...(await match(fresh, now))];
       const first = hits.reduce((least, [, at]) => Math.min(least, at), Infinity);
       const lines = hits.filter(([, at]) => at === first).map(([line]) => fresh[line] ?? '');
       if (first < stop.length) return result('stopped', first, lines);

@@ -5,7 +5,7 @@ import { windowFields, windowInfo } from '../../tmux/objects';
 import { findSession, findWindow, namesSession, namesWindow } from '../../tmux/targets';
 import type { Command, Tmux } from '../../tmux/tmux';
 import type { Fields } from '../tool';
-import { cells, name, optionalName, optionalText, sessionTarget, windowTarget } from './arguments';
+import { cells, optionalName, optionalText, sessionTarget, windowTarget } from './arguments';
 import { defineTmuxTool } from './define';
 import * as results from './results';
 import { filters, listFiltered } from './filters';
@@ -70,7 +70,7 @@ export const renameWindow = defineTmuxTool({
   name: 'rename_window',
   toolset: 'manage',
   description: 'tmux: rename a window.',
-  input: { new_name: name.describe('Its name'), ...windowTarget },
+  input: { new_name: z.string().max(500).describe('Its name'), ...windowTarget },
   output: results.window,
   async run(args, { tmux }) {
     const stored = storable(args.new_name, 'window name');

@@ -1,0 +1,64 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { clientKinds, connectCli, runCli } from '../support/clients';
+import { fakeWindow } from '../support/fake-window';
+import { afterTest, cleansUp, scratchFolder, useEnvironment, waitFor } from '../support/scratch';
+
+describe('a lean list of tools', () => {
+  cleansUp();
+  let env, settings, window;
+  const tmux = (...args) => spawnSync('tmux', args, { env: { ...env, PATH: process.env.PATH } });
+  const ofTmux = async (agent) =>
+    (await agent.client.listTools()).tools.filter(({ description }) => description.startsWith('tmux'));
+  const names = async (agent) => (await ofTmux(agent)).map(({ name }) => name);
+
+  beforeEach(async () => {
+    const folder = scratchFolder();
+    env = { HOME: folder, TMUX_TMPDIR: folder, TERMSPAN_RUNTIME_DIR: join(folder, 'run') };
+    useEnvironment({ ...env, TMUX: '' });
+    afterTest(() => tmux('kill-server'));
+    settings = { enabled: true, path: 'tmux', list: 'whenRunning' };
+    window = await fakeWindow(env.TERMSPAN_RUNTIME_DIR, { host: { tmux: () => settings } });
+  });
+
+  for (const kind of clientKinds) {
+    it(`has create_session alone until that starts a server, for ${kind}`, async () => {
+      const agent = await connectCli(['mcp', '--lean'], env, { kind });
+      assert.deepEqual(await names(agent), ['create_session']);
+      assert.deepEqual(await agent.call('list_sessions'), { result: [] });
+      assert.match(
+        (await agent.call('create_session')).note,
+        /termspan tools\/call TOOL key=value --server editor/,
+      );
+      await waitFor('list_changed', agent.changes, 2_000);
+      assert.ok((await names(agent)).includes('run_command'));
+      assert.equal((await agent.call('create_session')).note, undefined);
+    });
+  }
+
+  it("follows the user's own server as it comes and goes, on any socket name", async () => {
+    const agent = await connectCli(['mcp', '--lean'], env);
+    await names(agent);
+    afterTest(() => tmux('-L', 'other', 'kill-server'));
+    tmux('-L', 'other', 'new-session', '-d');
+    await waitFor('list_changed', () => agent.changes() === 1);
+    assert.ok((await names(agent)).includes('run_command'));
+    tmux('-L', 'other', 'kill-server');
+    await waitFor('list_changed', () => agent.changes() === 2);
+    assert.deepEqual(await names(agent), ['create_session']);
+  });
+
+  it('is whole with no flag, for the server "editor", and when the setting says so', async () => {
+    const all = await ofTmux(await connectCli(['mcp'], env));
+    assert.ok(all.length > 40 && JSON.stringify({ tools: all }).length <= 32_000);
+    assert.match((await runCli(['tools/list', '--server', 'editor'], env)).stdout, /^run_command /m);
+    const agent = await connectCli(['mcp', '--lean'], env);
+    assert.ok(JSON.stringify(await agent.client.listTools()).length <= 12_000);
+    settings = { ...settings, list: 'always' };
+    window.service.listsChanged();
+    await nextTurn();
+    assert.deepEqual(await ofTmux(agent), all);
+  });
+});
