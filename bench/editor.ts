@@ -45,7 +45,7 @@ export async function benchEditor({ editor, window }) {
   report('Shim, spawn to `tools/list`', starts.shim, 'ms', {
     against: '`node -e 0`',
     base: starts.node,
-    most: 1.5,
+    most: 1.4,
   });
   report("A hook's process", starts.hook, 'ms', { against: '`node -e 0`', base: starts.node, most: 1.5 });
   report('Shim memory after 100 calls', memory.shim, 'MiB', {
@@ -58,7 +58,8 @@ export async function benchEditor({ editor, window }) {
     base: calls.echo,
     most: 5,
   });
-  report('`tools/list` without tmux', listBytes / 1000, 'KB', { most: 12 });
+  report('The lean `tools/list`, with no tmux server', listBytes.lean / 1000, 'KB', { most: 12 });
+  report("The tmux tools in the editor's `tools/list`", listBytes.tmux / 1000, 'KB', { most: 32 });
 
   const [agent, bare] = [await window.agent(), await window.terminal()];
   const runs = await race(60, {

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { serverArgs } from '../src/agents/adapter';
 import { finish, race, residentMiB, startUp, talkTo } from './measure';
 
 const [file] = process.argv.slice(2);
@@ -14,7 +15,7 @@ const termspan = [runtime, join(__dirname, '../dist/termspan.js')];
 async function main() {
   const starts = await race(40, {
     node: () => finish([runtime, '-e', '0'], env),
-    shim: () => startUp([...termspan, 'mcp'], env),
+    shim: () => startUp([...termspan, ...serverArgs], env),
     hook: () => finish([...termspan, 'hook', 'claude'], env, '{"hook_event_name":"PostToolUse"}'),
   });
   const idle = spawn(runtime, ['-e', 'process.stdin.resume()'], { env });
@@ -29,8 +30,14 @@ async function main() {
     [runtime, '-e', 'process.stdin.pipe(net.connect(process.argv[1])).pipe(process.stdout)', socket],
     env,
   );
-  const shim = talkTo([...termspan, 'mcp'], env);
-  const tools = (await shim.list()).filter(({ description }) => !description.startsWith('tmux'));
+  const shim = talkTo([...termspan, ...serverArgs], env);
+  const bare = talkTo([...termspan, 'mcp'], env);
+  const sizeOf = (tools) => Buffer.byteLength(JSON.stringify({ tools }));
+  const listBytes = {
+    lean: sizeOf(await shim.list()),
+    tmux: sizeOf((await bare.list()).filter(({ description }) => description.startsWith('tmux'))),
+  };
+  await bare.close();
   for (let n = 0; n < 100; n++) await shim.call('get_editor_context');
   const memory = { shim: residentMiB(shim.child.pid), node: residentMiB(idle.pid) };
   const calls = await race(3_000, {
@@ -38,7 +45,7 @@ async function main() {
     shim: () => shim.call('get_editor_context'),
   });
   for (const child of [idle, echo, relay.child, shim.child]) child.kill();
-  writeFileSync(file, JSON.stringify({ starts, memory, calls, listBytes: JSON.stringify({ tools }).length }));
+  writeFileSync(file, JSON.stringify({ starts, memory, calls, listBytes }));
 }
 
 main();

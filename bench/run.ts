@@ -10,6 +10,7 @@ import { benchEditor } from './editor';
 import { benchInbox } from './inbox';
 import { missed } from './measure';
 import { browserGivesWay } from './priority';
+import { benchRequests } from './requests';
 import { benchReview } from './review';
 import { benchTmux } from './tmux';
 import { benchWine } from './wine';
@@ -18,6 +19,7 @@ const groups = {
   editor: benchEditor,
   commands: benchCommands,
   agents: benchAgents,
+  requests: benchRequests,
   inbox: benchInbox,
   review: benchReview,
   client: benchClient,
@@ -27,11 +29,14 @@ const groups = {
 
 runCommand(async () => {
   const { values, positionals } = parseArgs({
-    options: { peer: { type: 'string' } },
+    options: { peer: { type: 'string', multiple: true, default: [] } },
     allowPositionals: true,
   });
   if (!positionals.every((name) => name in groups))
     throw new Error(`The groups are ${Object.keys(groups).join(', ')}.`);
+  const peers = Object.fromEntries(
+    values.peer.map((peer) => /^(tmux|mcpc)=(.+)$/.exec(peer)?.slice(1) ?? ['tmux', peer]),
+  );
   ensurePrograms(['chromium', 'tmux', 'zsh', 'fish']);
   const running = await startEditor({ prepare: browserGivesWay });
   try {
@@ -40,7 +45,7 @@ runCommand(async () => {
     );
     console.log('| Measure | Termspan | Baseline | Goal | Outcome |\n| --- | --- | --- | --- | --- |');
     for (const name of positionals.length > 0 ? positionals : Object.keys(groups))
-      await groups[name](running, values.peer);
+      await groups[name](running, peers);
   } finally {
     await running.close();
   }

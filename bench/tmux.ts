@@ -5,7 +5,7 @@ import { paneFields } from '../src/tmux/objects';
 import { cli } from '../test/support/scratch';
 import { race, report, residentMiB, startUp, talkTo } from './measure';
 
-export async function benchTmux({ editor }, peerCommand) {
+export async function benchTmux({ editor }, { tmux: peerCommand }) {
   const { home, env: scratch } = editor.profile;
   const { TMUX_TMPDIR, TERMSPAN_RUNTIME_DIR } = scratch;
   const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', TMUX_TMPDIR, TERMSPAN_RUNTIME_DIR };
@@ -36,8 +36,8 @@ export async function benchTmux({ editor }, peerCommand) {
     const servers = Object.fromEntries(
       Object.entries(commands).map(([name, command]) => [name, talkTo(command, env)]),
     );
-    const [tools] = await Promise.all(Object.values(servers).map((server) => server.list()));
-    report('Default `tools/list`, tmux tools', JSON.stringify({ tools }).length / 1000, 'KB', { most: 50 });
+    await Promise.all(Object.values(servers).map((server) => server.list()));
+
     const calls = {
       List: ['list_panes', {}],
       Capture: ['capture_pane', { pane_id: '%7' }],

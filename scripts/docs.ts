@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { contributes } from '../package.json';
+import { commands } from '../src/cli/commands';
+import { publicCommands, usageOf } from '../src/cli/declaration';
 import { declarations, isDeclared } from '../src/editor/settings/declarations';
 import { readIfThere } from '../src/system/files';
 import { catalog } from '../src/tools/catalog';
@@ -41,6 +43,13 @@ const setBy = {
 const isTmux = ({ description }: { description: string }): boolean => description.startsWith('tmux');
 
 const generated = {
+  'cli.md': () => {
+    const rows = publicCommands(commands).map(([name, command]) => [
+      code(usageOf(name, command)),
+      command.summary,
+    ]);
+    return `## All commands\n\n${table(['After `termspan`', 'What it does'], rows)}`;
+  },
   'tools.md': () =>
     `## Editor tools\n\n${toolTable(catalog.filter((tool) => !isTmux(tool)))}\n\n## tmux tools\n\n${toolTable(catalog.filter(isTmux))}`,
   'settings.md': () => {
@@ -51,10 +60,10 @@ const generated = {
       one.description,
     ]);
     const hidden = contributes.menus.commandPalette.map(({ command }) => command);
-    const commands = contributes.commands
+    const inPalette = contributes.commands
       .filter(({ command }) => !hidden.includes(command))
       .map(({ title, command }) => [title, code(command)]);
-    return `## Settings\n\n${table(['Setting', 'Default', 'Set by', 'Meaning'], settings)}\n\n## Commands\n\n${table(['In the palette, after "Termspan:"', 'Id'], commands)}`;
+    return `## Settings\n\n${table(['Setting', 'Default', 'Set by', 'Meaning'], settings)}\n\n## Commands\n\n${table(['In the palette, after "Termspan:"', 'Id'], inPalette)}`;
   },
 };
 

@@ -83,7 +83,7 @@ describe('the real agents', () => {
     ).mcpServers;
     assert.deepEqual(termspan, {
       command: join(shared.editor.profile.home, '.termspan/bin/termspan'),
-      args: ['mcp'],
+      args: ['mcp', '--lean'],
     });
   });
 });
