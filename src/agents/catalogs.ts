@@ -1,6 +1,7 @@
 // Where agents and editors list their MCP servers, and how each of them reads its own file.
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { asObject, asObjects, isObject, isStringList, type JsonObject } from '../base/json';
 import { isMacOS } from '../system/platform';
 
@@ -17,6 +18,8 @@ export interface Dialect {
   appendsPath?: boolean;
   /** The servers of the user's own file start in the home folder. */
   startsAtHome?: boolean;
+  /** An entry need only have the fields in which it differs from that of the same name in a later file. */
+  mergesEntries?: boolean;
 }
 
 const dialects = {
@@ -31,7 +34,7 @@ const dialects = {
   claude: { program: 'Claude Code', variables: 'braced', unset: 'kept' },
   gemini: { program: 'Gemini CLI', variables: 'bare', unset: 'kept' },
   codex: { program: 'Codex', variables: 'none', unset: 'error' },
-  opencode: { program: 'opencode', variables: 'tagged', unset: 'empty' },
+  opencode: { program: 'opencode', variables: 'tagged', unset: 'empty', mergesEntries: true },
   zed: { program: 'Zed', variables: 'none', unset: 'error' },
   other: { program: 'its program', variables: 'braced', unset: 'error', expandsHome: true },
 } satisfies Record<string, Dialect>;
@@ -139,20 +142,34 @@ export function serversIn(
     };
   });
 
+  const inputs = asObjects(document.inputs ?? vscode.inputs);
+  return { setting: { dialect, inputs, ...placeOf(file, cwd, env, dialect, isFlat) }, servers };
+}
+
+function placeOf(
+  file: string,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  dialect: Dialect,
+  isFlat: boolean,
+): Pick<Setting, 'workspace' | 'startFolder' | 'supplied'> {
   const folder = dirname(file);
-  const project = basename(folder).startsWith('.') ? dirname(folder) : folder;
+  const name = basename(file);
+  const isAtTop = ['.mcp.json', ...opencodeNames].includes(name) && basename(folder) !== '.opencode';
+  // Such as .vscode. A project's own folder may start with a dot too.
+  const isInToolsFolder = !isAtTop && basename(folder).startsWith('.') && folder !== cwd;
+  const project = isInToolsFolder ? dirname(folder) : folder;
+  const isPlugins = dialect === dialects.claude && (isFlat || existsSync(join(project, '.claude-plugin')));
   const isUsers = usersFiles(env).includes(file);
-  const isPlugins = dialect === dialects.claude && (isFlat || basename(file) === 'plugin.json');
-  const workspace = isUsers || isPlugins ? cwd : project;
-  const setting: Setting = {
-    dialect,
+  const workspace = isUsers || isPlugins || project === homedir() ? cwd : project;
+  // A file that is in no place of any program's belongs to no project.
+  const usualStart = isAtTop || isInToolsFolder ? workspace : cwd;
+  return {
     workspace,
-    startFolder: isUsers && dialect.startsAtHome ? homedir() : workspace,
+    startFolder: isUsers && dialect.startsAtHome ? homedir() : usualStart,
     supplied:
       dialect === dialects.claude ? { CLAUDE_PLUGIN_ROOT: project, CLAUDE_PROJECT_DIR: workspace } : {},
-    inputs: asObjects(document.inputs ?? vscode.inputs),
   };
-  return { setting, servers };
 }
 
 function isServer(value: unknown): boolean {
@@ -166,7 +183,7 @@ function isServer(value: unknown): boolean {
 function dialectOf(document: JsonObject, file: string, isFlat: boolean): Dialect {
   const name = basename(file);
   if (/\.toml$/i.test(name)) return dialects.codex;
-  if (basename(dirname(file)) === '.gemini') return dialects.gemini;
+  if (dirname(file).split(sep).includes('.gemini')) return dialects.gemini;
   if (isFlat || ['.mcp.json', '.claude.json', 'plugin.json'].includes(name)) return dialects.claude;
   if (opencodeNames.includes(name) || Object.values(asObject(document.mcp)).some(isServer))
     return dialects.opencode;

@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 import { messageOf } from '../base/errors';
 import { usage } from '../base/failure';
 import { type Command, flagsOf, type Invocation } from './declaration';
-import { type Flag, type Flags, flags as allFlags } from './flags';
+import { type Flag, flags as allFlags } from './flags';
 
 /** Reads a command's arguments by its declaration. */
 export function parseArguments(name: string, command: Command, args: string[]): Invocation {
@@ -47,8 +47,8 @@ function withNodesParser(command: Command, args: string[]): Pick<Invocation, 'fl
     allowPositionals: true,
     strict: !command.isLenient,
   });
-  // The options were made from the same table as this type, and `problemWith` checks the choices.
-  return { flags: values as Flags, words: positionals };
+
+  return { flags: values, words: positionals };
 }
 
 function problemWith(

@@ -1,5 +1,5 @@
 // What a tool's JSON Schema says of its arguments.
-import { asObject, isObject, isStringList, type JsonObject } from '../base/json';
+import { asObject, asObjects, isObject, isStringList, type JsonObject } from '../base/json';
 
 const maxDepth = 8;
 const maxAlternatives = 200;
@@ -47,16 +47,32 @@ export interface Property {
   isRequired: boolean;
 }
 
-/** The properties of an object's schema, those of its alternatives among them. */
+/** The properties of an object's schema. One that several of its alternatives have may be as in any of them. */
 export function propertiesOf(schema: unknown, root: unknown = schema): Property[] {
-  const found = new Map<string, Property>();
-  for (const { properties, required } of formsOf(schema, root)) {
-    for (const [name, own] of Object.entries(asObject(properties))) {
-      const isRequired = isStringList(required) && required.includes(name);
-      if (!found.has(name)) found.set(name, { name, schema: own, isRequired });
-    }
-  }
-  return [...found.values()];
+  const all = formsOf(schema, root).flatMap(({ properties }) => Object.entries(asObject(properties)));
+  const required = requiredBy(schema, root);
+  const schemas = new Map<string, unknown[]>();
+  for (const [name, own] of all) schemas.set(name, [...(schemas.get(name) ?? []), own]);
+  return [...schemas].map(([name, anyOf]) => ({
+    name,
+    schema: { anyOf },
+    isRequired: required.includes(name),
+  }));
+}
+
+/** The properties that every alternative of an object's schema requires. */
+function requiredBy(schema: unknown, root: unknown): string[] {
+  const requiredIn = (forms: JsonObject[]): string[] =>
+    forms.flatMap(({ required }) => (isStringList(required) ? required : []));
+  const forms = formsOf(schema, root);
+  const alternatives = forms
+    .flatMap(({ anyOf, oneOf }) => asObjects(anyOf ?? oneOf))
+    .filter(({ type }) => type !== 'null')
+    .map((one) => formsOf(one, root));
+  const always = requiredIn(forms.filter((form) => !alternatives.some((inner) => inner.includes(form))));
+  return requiredIn(forms).filter(
+    (name) => always.includes(name) || alternatives.every((inner) => requiredIn(inner).includes(name)),
+  );
 }
 
 /** The arguments that a schema does not have. One that names none, or says that it takes others, has all. */

@@ -56,7 +56,7 @@ const sizing = { ...at, x: number, y: number };
 
 /** A command has one form, or several. Before adding one, read in tmux's source which arguments it expands. */
 const commands: Record<string, Form[]> = {
-  'capture-pane': [{ switches: 'pJ', values: { ...at, S: matches(/^-?\d*$/), E: number }, needs: 'p' }],
+  'capture-pane': [{ switches: 'apqJ', values: { ...at, S: matches(/^-?\d*$/), E: number }, needs: 'p' }],
   'clear-history': [{ values: at }],
   'copy-mode': [{ switches: 'q', values: at }],
   'delete-buffer': [{ values: { b: ownBuffer }, needs: 'b' }],

@@ -1,3 +1,4 @@
+import { randomWord } from './records';
 import type { Tmux } from './tmux';
 
 /** All that a pane holds, as unwrapped lines, which a resize does not change. */
@@ -5,7 +6,11 @@ export interface Snapshot {
   pane: string;
   /** Tells this pane's process from a later one under the same id. */
   life: string;
+  /** When it was taken. */
+  at: number;
   lines: string[];
+  /** If asked for: what the pane will hold again once its full-screen program has ended. */
+  linesBehind?: string[];
   /** The spaces that `lines` leaves off the last line, as after a prompt. */
   lastSpaces: string;
   height: number;
@@ -40,7 +45,7 @@ export function linesOf(capture: string): string[] {
   return lines;
 }
 
-export async function snapshot(tmux: Tmux, pane: string): Promise<Snapshot> {
+export async function snapshot(tmux: Tmux, pane: string, { looksBehind = false } = {}): Promise<Snapshot> {
   const fields = [
     'pid',
     'pane_pid',
@@ -52,14 +57,21 @@ export async function snapshot(tmux: Tmux, pane: string): Promise<Snapshot> {
     'pane_dead',
     'alternate_on',
   ] as const;
-  const state = await tmux.show(pane, fields, {
-    after: [['capture-pane', '-p', '-J', '-S', '-', '-t', pane]],
-  });
+  const capture = ['capture-pane', '-p', '-J', '-t', pane];
+  const word = randomWord();
+  const mark = ['display-message', '-p', word];
+  // -a gives the screen that a full-screen program has covered.
+  const screens = looksBehind ? [mark, capture, mark, [...capture, '-aq']] : [];
+  const state = await tmux.show(pane, fields, { after: [[...capture, '-S', '-'], ...screens] });
+  const [all = '', screen = '', covered = ''] = state.rest.split(`${word}\n`);
   return {
     pane,
     life: `${state.pid}.${state.pane_pid || noProcess}`,
-    lines: linesOf(state.rest),
-    lastSpaces: /^ */.exec(state.rest.slice(state.rest.trimEnd().length))?.[0] ?? '',
+    at: Date.now(),
+    lines: linesOf(all),
+    linesBehind:
+      looksBehind && state.alternate_on === '1' ? linesOf(all.slice(0, -screen.length) + covered) : undefined,
+    lastSpaces: /^ */.exec(all.slice(all.trimEnd().length))?.[0] ?? '',
     height: Number(state.pane_height),
     width: Number(state.pane_width),
     historySize: Number(state.history_size),

@@ -36,7 +36,7 @@ export async function flagsFor(
 }
 
 /** The scope that one of tmux's own options or hooks has. tmux goes by this, whatever flags it is given. */
-async function scopeOf(tmux: Tmux, option: string): Promise<Scope> {
+export async function scopeOf(tmux: Tmux, option: string): Promise<Scope> {
   const name = option.replace(/\[\d+\]$/, '');
   const tables = [
     ['show-options', '-s'],

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { commandLine } from '../../src/system/shells';
 import { clientKinds, connectCli, runCli } from '../support/clients';
 import { fakeWindow } from '../support/fake-window';
-import { afterTest, cleansUp, scratchFolder, useEnvironment, waitFor } from '../support/scratch';
+import { afterTest, cleansUp, cli, scratchFolder, useEnvironment, waitFor } from '../support/scratch';
 
 describe('a lean list of tools', () => {
   cleansUp();
@@ -48,6 +50,35 @@ describe('a lean list of tools', () => {
     tmux('-L', 'other', 'kill-server');
     await waitFor('list_changed', () => agent.changes() === 2);
     assert.deepEqual(await names(agent), ['create_session']);
+  });
+
+  it('is whole for an agent inside tmux, even on a socket elsewhere', async () => {
+    const [socket, list] = ['socket', 'list'].map((name) => join(env.HOME, name));
+    const requests = [
+      {
+        id: 1,
+        method: 'initialize',
+        params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'x', version: '1' } },
+      },
+      { id: 2, method: 'tools/list' },
+    ];
+    const input = commandLine('sh', [
+      'printf',
+      '%s\\n',
+      ...requests.map((one) => JSON.stringify({ jsonrpc: '2.0', ...one })),
+    ]);
+    afterTest(() => tmux('-S', socket, 'kill-server'));
+    tmux(
+      '-S',
+      socket,
+      'new-session',
+      '-d',
+      `(${input}; cat) | ${commandLine('sh', [process.execPath, cli, 'mcp', '--lean', '--window'])} >${list}`,
+    );
+    assert.match(
+      await waitFor('the list', () => /.*"tools":\[.*\n/.exec(readFileSync(list, 'utf8'))?.[0]),
+      /"name":"run_command"/,
+    );
   });
 
   it('is whole with no flag, for the server "editor", and when the setting says so', async () => {

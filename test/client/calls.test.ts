@@ -54,6 +54,35 @@ describe("the MCP client's calls", () => {
     ]);
   });
 
+  it('take an argument as any alternative of the schema has it', () => {
+    const alternative = (kind, type, own) => ({
+      properties: { kind: { const: kind }, value: { type }, [own]: {} },
+      required: ['kind', own],
+    });
+    const inputSchema = {
+      oneOf: [alternative('id', 'integer', 'depth'), alternative('name', 'string', 'lang')],
+    };
+    assert.deepEqual(argumentsOf(['value=bob'], inputSchema), { value: 'bob' });
+    assert.match(
+      describeResult('tools/get', { name: 't', inputSchema }, {}),
+      /t kind=<string> \[value=<integer\|string>\] \[depth=<value>\] \[lang[^]*One of: "id", "name"/,
+    );
+  });
+
+  it("show an older server's own refusal to start", async () => {
+    const refuse = `require('readline').createInterface(process.stdin).on('line', (line) => line.includes('"initialize"') && console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, error: { code: -32000, message: 'No key' } })))`;
+    await shell.fails(3, /No key\ncode: -32000/, 'connect --', [process.execPath, '-e', refuse]);
+  });
+
+  it('say that a session has ended when its restart was interrupted', async () => {
+    await shell.ok('connect --name fx --era modern --', fixtureServer, 'late');
+    const restart = shell.start('sessions/restart');
+    await waitFor('the new server', () => shell.recorded().length === 2);
+    restart.kill('SIGINT');
+    await restart.ended;
+    await shell.fails(3, /did not connect: Cancelled[^]*sessions\/restart/, 'ping');
+  });
+
   it('take a JSON object, and warn of an argument that the schema does not have', async () => {
     await connect();
     const { stdout, stderr } = await shell.run('tools/call echo', ['{"id": "a b", "n": 1}'], 'n=2 idd=3');

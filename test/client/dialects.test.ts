@@ -69,11 +69,11 @@ describe('a catalog, read as its own program reads it', () => {
         settings: {
           mcp: {
             servers: run({ args: ['${input:i}'] }),
-            inputs: [{ id: 'i', type: 'promptString', default: 'd' }],
+            inputs: [{ id: 'i', type: 'promptString', default: '${env:A}${input:i}' }],
           },
         },
       },
-      { args: ['d'] },
+      { args: ['a${input:i}'] },
     ],
     [
       "Claude Code's unset variable",
@@ -81,6 +81,27 @@ describe('a catalog, read as its own program reads it', () => {
       { mcpServers: run({ args: ['${N}', '$A', '~'] }) },
       { args: ['${N}', '$A', '~'], cwd: 'HOME/p' },
       /stays as it is written, as in Claude Code/,
+    ],
+    [
+      'a project whose name starts with a dot',
+      'p/.dots/.mcp.json',
+      { mcpServers: run() },
+      { cwd: 'HOME/p/.dots' },
+    ],
+    ["a file of no program's", 'p/config/servers.json', { mcpServers: run() }, { cwd: '/here' }],
+    ["a plugin's file with mcpServers", 'plugin/.mcp.json', { mcpServers: run() }, { cwd: '/here' }],
+    [
+      "a Gemini extension's $NAME",
+      '.gemini/extensions/e/e.json',
+      { mcpServers: run({ args: ['$A'] }) },
+      { args: ['a'] },
+    ],
+    [
+      'any name after env:',
+      'a.json',
+      { servers: run({ args: ['${env:Files(x86)}'] }) },
+      { args: [''] },
+      /Files\(x86\), which is not set/,
     ],
     [
       "Claude Code's ~",
@@ -119,6 +140,7 @@ describe('a catalog, read as its own program reads it', () => {
       'p/.codex/config.toml',
       '[mcp_servers.x]\nurl = "https://h"\nbearer_token_env_var = "A"\nhttp_headers = { H = "h" }\nenv_http_headers = { Set = "A", Unset = "N" }',
       { headers: { H: 'h', Set: 'a', Authorization: 'Bearer a' } },
+      /N, which is not set. The header Unset is left out/,
     ],
     [
       "opencode's local server",
@@ -169,6 +191,7 @@ describe('a catalog, read as its own program reads it', () => {
   ]) {
     it(`has ${what}`, async () => {
       write('key', ' secret\n');
+      write('plugin/.claude-plugin/plugin.json', {});
       write('p/.env', '\ufeffA=1\r\n   \r\nB="x # y"\r\n  # a comment\r\nexport C=3\r\nD=é');
       const found = await reach(name, content);
       assert.deepEqual(Object.fromEntries(Object.keys(expected).map((key) => [key, found[key]])), expected);
@@ -202,6 +225,23 @@ describe('a catalog, read as its own program reads it', () => {
     it(`refuses ${JSON.stringify(content)}`, () =>
       assert.rejects(reach(name, content), { exitStatus: 2, message }));
   }
+
+  it("lets a project of opencode's turn one of the user's servers on or off", () => {
+    const servers = { a: { command: ['run'], enabled: false }, b: { command: ['run'] } };
+    const files = [
+      write('p/opencode.json', { mcp: { a: { enabled: true }, b: { enabled: false } } }),
+      write('q/opencode.json', { mcp: servers }),
+    ];
+    assert.deepEqual(
+      readCatalog(files, '/here')
+        .slice(0, 2)
+        .map(({ fields, isDisabled }) => [fields.command, isDisabled]),
+      [
+        [['run'], false],
+        [['run'], true],
+      ],
+    );
+  });
 
   it("never reads a variable's value as a variable", () =>
     fc.assert(

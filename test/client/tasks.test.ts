@@ -48,7 +48,8 @@ describe('tasks in 2026-07-28', () => {
   });
 
   it('are not asked of a tool or a server that has none, which is then not called', async () => {
-    await shell.fails(0, /made no task/, 'tools/call count --task');
+    await shell.fails(0, /made no task[^]*Saved 1 bytes/, 'tools/call count --task --output a');
+    await shell.fails(0, /nothing to save yet/, 'tools/call slow --task --output a');
     for (const [name, era] of Object.entries({ older: '--era legacy', newer: [] })) {
       await shell.ok(`connect --name ${name}`, era, '--', fixtureServer, 'taskless');
       await shell.fails(

@@ -42,6 +42,23 @@ for (const { name: release, path } of tmuxReleases()) {
       assert.deepEqual([outcome, tail.includes('27')], ['alternate_screen', true]);
     });
 
+    it('does not take old text for new when a full-screen program ends', async () => {
+      await agent.call('send_keys', {
+        keys: `seq 99; printf '\\e[?1049hpager\\n'; read go; $go; printf '\\e[?1049l'; echo 990`,
+      });
+      await server.shows(/^pager$/m);
+      server.tmux('send-keys', server.afterLook(), 'Enter');
+      assert.deepEqual((await wait(['^(5|99|990)$'], { regex: true })).matched_lines, ['990']);
+    });
+
+    it('does not match a command that was typed ahead, and says that it passed over it', async () => {
+      const pane_id = await server.running('echo up; sleep 1; exec bash --norc');
+      await agent.call('send_keys', { pane_id, keys: 'sleep 60; echo DONE' });
+      const { outcome, note } = await wait(['DONE'], { pane_id, timeout: 4 });
+      assert.equal(outcome, 'timeout');
+      assert.match(note, /taken for the echo of send_keys: .* sleep 60; echo DONE$/);
+    });
+
     it('fails a wait whose history is cleared, but not one whose pane grows', async () => {
       await agent.call('send_keys', { keys: 'seq 99' });
       await server.shows(/^99$/m);
@@ -60,13 +77,17 @@ for (const { name: release, path } of tmuxReleases()) {
       assert.equal((await agent.call('create_window', { ...blank, attach: 'false' })).window_active, '0');
       assert.equal((await agent.call('create_session', { ...blank, session_name: '' })).session_name, '1');
       await agent.fails('capture_pane', { start: '1x' }, /start: expected number/);
+      await agent.fails('kill_server', { socket_name: '' }, /must not be empty/);
       await agent.fails('kill_pane', { pane_id: '' }, /must be a pane id/);
       await agent.fails('send_keys', { session_name: '', keys: 'x' }, /No session_name is exactly ""/);
     });
 
     it("reaches a window's option or hook through its session", async () => {
       const place = { scope: 'session', target: 'main' };
-      await agent.call('set_option', { option: 'mode-keys', value: 'vi', ...place });
+      assert.match(
+        (await agent.call('set_option', { option: 'mode-keys', value: 'vi', ...place })).note,
+        /belongs to the window/,
+      );
       assert.equal(server.tmux('show-options', '-wv', '-t', '@0', 'mode-keys'), 'vi');
       assert.equal((await agent.call('show_option', { option: 'mode-keys', ...place })).value, 'vi');
       server.tmux('set-hook', '-t', 'main', 'pane-exited', 'display-message x');
@@ -107,6 +128,10 @@ for (const { name: release, path } of tmuxReleases()) {
         /\{/,
       );
       await agent.fails('select_layout', { window_id: '@0', layout: 'even' }, /not a layout/);
+      assert.match(
+        (await agent.call('list_panes', { filters: { current_command: 'bash' } })).note,
+        /command is empty everywhere/,
+      );
       const count = async (filters) => (await agent.call('list_panes', { filters })).result.length;
       assert.deepEqual(
         [

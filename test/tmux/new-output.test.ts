@@ -1,23 +1,23 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { linesOf } from '../../src/tmux/history';
 import { NewOutput } from '../../src/tmux/new-output';
 import '../support/scratch';
 
 /** A pane that shows this text, with the cursor at its end. */
-const pane = (text) => ({
-  lines: text
-    .trimEnd()
-    .split('\n')
-    .map((line) => line.trimEnd()),
+const pane = (text, at) => ({
+  at,
+  width: 14,
+  lines: linesOf(text.replace(/\r$/, '')),
   height: 30,
-  isAtLineStart: text.endsWith('\n'),
+  isAtLineStart: /[\n\r]$/.test(text),
 });
 
 /** What is new in each look, after this was typed so long before the first. */
 function newIn(typed, [first, ...later], age = 0) {
   const typing = { text: typed, at: 0 };
-  const output = new NewOutput(pane(first), false, typing, age);
-  return later.flatMap((text) => output.take(pane(text), typing));
+  const output = new NewOutput(pane(first, age), false, typing);
+  return later.flatMap((text) => output.take(pane(text, age), typing));
 }
 
 describe('new output', () => {
@@ -29,8 +29,30 @@ describe('new output', () => {
     ['the command itself, printed again', ['$ go on\n', '$ go on\ngo on'], ['go on']],
     ['a line that the command finishes', ['$ go on\nFAILED: ', '$ go on\nFAILED: go on'], ['FAILED: go on']],
     ['the same, long after the typing', ['FAILED: ', 'FAILED: go on'], ['FAILED: go on'], 5_000],
-    ['a line that tmux joins to the command', ['$ go on\n', '$ go onn4', '$ go onn42'], ['n4', 'n42']],
-    ['a line that tmux joins to a late echo', ['$ ', '$ go onn42'], ['n42']],
+    [
+      'a line that tmux joins to the command',
+      ['y-shell$ go on\n', 'y-shell$ go onn4', 'y-shell$ go onn42'],
+      ['n4', 'n42'],
+    ],
+    ['a line that tmux joins to a late echo', ['y-shell$ ', 'y-shell$ go onn42'], ['n42']],
+    ['an answer that begins like text with no echo', ['Sure? ', 'Sure? go on, then'], ['Sure? go on, then']],
+    [
+      'a line that is written over after a carriage return',
+      ['Making\r', 'Making is done'],
+      ['Making is done'],
+    ],
+    [
+      'not what a shell that was starting shows behind its prompt',
+      ['go on\n', 'go on\nhello\n$ go on\n$ go on'],
+      ['hello', '$ go on'],
+      5_000,
+    ],
+    ['not the first line of a shell that had shown nothing', ['', '$ go on\nok'], ['ok']],
+    [
+      'what a program makes of a line that it has read',
+      ['go on\n', 'go on\nFAILED: go on'],
+      ['FAILED: go on'],
+    ],
   ]) {
     it(`is ${what}`, () => assert.deepEqual(newIn('go on', looks, age), expected));
   }

@@ -16,7 +16,9 @@ export async function run(invocation: Invocation, commands: Commands): Promise<n
     saving?.assertWritable(flags.output ?? '');
     const result =
       name === 'tools/get' ? await toolNamed(invocation, console) : await resultOf(invocation, console);
-    const isSaved = saving && result.isError !== true && !flags.task;
+    const isTask = flags.task && !result.content;
+    if (saving && isTask) console.warn('A task has nothing to save yet. Give --output to tasks/result.');
+    const isSaved = saving && result.isError !== true && !isTask;
     if (isSaved) await saving.saveAndPrint(name, result, flags.output ?? '', console);
     else console.print(name, result);
     return result.isError === true || console.declined ? exitCodes.failed : exitCodes.ok;

@@ -17,7 +17,7 @@ export function assertWritable(file: string): void {
   }
 }
 
-/** Saves a result's binary blocks, or with none its text, and prints what is left. If that fails, all is printed. */
+/** Saves a result's binary blocks, or else its text, or else its JSON, and prints what is left. If that fails, all is printed. */
 export async function saveAndPrint(
   method: string,
   result: JsonObject,
@@ -30,8 +30,8 @@ export async function saveAndPrint(
   const contents = binary.map((block) => Buffer.from(String(block.data ?? block.blob), 'base64'));
   if (binary.length === 0 && texts.length > 0)
     contents.push(Buffer.from(texts.map(({ text }) => text).join('\n')));
+  if (contents.length === 0) contents.push(Buffer.from(JSON.stringify(result.structuredContent ?? result)));
   try {
-    if (contents.length === 0) throw new Error('the result has no content');
     for (const [at, content] of contents.entries()) {
       const path = at === 0 ? file : nextFreeName(file);
       await writeFile(path, content);

@@ -64,8 +64,9 @@ async function addressOf(
   kind: Exclude<Kind, 'stdio'>,
   fields: JsonObject,
   variables: Variables,
-  { env }: Surroundings,
+  around: Surroundings,
 ): Promise<Reach> {
+  const { env } = around;
   const url = webAddress(await variables.fill(textOf(fields.url) ?? ''));
   if (!url) throw usage(variables.about('has a URL that is not http or https.'));
   const headers = await filledValues(fields.headers, variables);
@@ -73,6 +74,12 @@ async function addressOf(
   for (const [header, name] of Object.entries(asObject(fields.env_http_headers))) {
     const value = env[String(name)]?.trim();
     if (value) headers[header] = value;
+    else
+      around.warn(
+        variables.about(
+          `uses the variable ${String(name)}, which is not set. The header ${header} is left out.`,
+        ),
+      );
   }
   const bearer = asString(fields.bearer_token_env_var);
   if (bearer && !env[bearer])

@@ -22,7 +22,7 @@ const maxBytes = 64 * 1024 * 1024;
 /** Reads the named files, or with none named the usual ones that exist. */
 export function readCatalog(named: string[] | undefined, cwd: string, env = process.env): Catalog {
   const files = new Set(named?.map((file) => resolve(cwd, file)) ?? usualFiles(cwd, env));
-  return [...files].flatMap((file): Catalog => {
+  const catalog = [...files].flatMap((file): Catalog => {
     try {
       const entries = entriesOf(file, cwd, env);
       if (entries || !named) return entries ?? [];
@@ -33,6 +33,20 @@ export function readCatalog(named: string[] | undefined, cwd: string, env = proc
       return isMissing(error) && !named ? [] : [{ problem: readingProblem(file, error) }];
     }
   });
+  const entries = catalog.filter((item) => 'name' in item);
+  return catalog.map((item) => ('name' in item && item.dialect.mergesEntries ? merged(item, entries) : item));
+}
+
+/** An entry with the fields that only its namesakes in the same program's later files have. */
+function merged(entry: Entry, all: Entry[]): Entry {
+  const same = all
+    .slice(all.indexOf(entry))
+    .filter(({ name, dialect }) => name === entry.name && dialect === entry.dialect);
+  const decisive = same.find(({ fields }) => 'enabled' in fields || 'disabled' in fields) ?? entry;
+  // Its variables, such as {file:…}, are those of the file that has the command or the address.
+  const defining = same.find(({ fields }) => fields.command ?? fields.url) ?? entry;
+  const fields = Object.fromEntries(same.toReversed().flatMap((one) => Object.entries(one.fields)));
+  return { ...defining, fields, isDisabled: decisive.isDisabled };
 }
 
 const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';

@@ -87,7 +87,8 @@ export class Variables {
       ...Object.entries(supplied),
     ]).get(inner);
     if (builtIn !== undefined && whole.startsWith('${')) return builtIn;
-    const [, prefix, name, fallback] = /^(env:)?(\w+)(?::-(.*))?$/s.exec(inner) ?? [];
+    const [, prefix, name, fallback] =
+      /^(env:)(.+?)(?::-(.*))?$/s.exec(inner) ?? /^()(\w+)(?::-(.*))?$/s.exec(inner) ?? [];
     // Anything else, such as a shell's ${1%.txt}, is text.
     if (!name) return whole;
     const value = this.around.env[name];
@@ -96,8 +97,7 @@ export class Variables {
     if (dialect.unset === 'error')
       throw usage(this.about(`needs the variable ${name}, which is not set. Export it first.`, whole));
     // VS Code knows ${env:NAME} alone. Gemini CLI takes a second look at values and headers, which empties it.
-    const isEmptied =
-      dialect.unset === 'empty' ? prefix !== undefined : dialect.variables === 'bare' && isValue;
+    const isEmptied = dialect.unset === 'empty' ? prefix !== '' : dialect.variables === 'bare' && isValue;
     const outcome = isEmptied ? 'is left empty' : 'stays as it is written';
     if (!this.warned.has(name))
       this.around.warn(
@@ -115,16 +115,20 @@ export class Variables {
     whole: string,
   ): Promise<string> {
     if (type === 'command') throw this.onlyInEditor(whole);
+    const known = this.answers.get(whole);
+    if (known !== undefined) return known;
+    // A default may have variables, even this very one.
+    this.answers.set(whole, whole);
     const choices = Array.isArray(options)
       ? options.map((option: unknown) => String(isObject(option) ? option.value : option))
       : undefined;
     const input = {
       label: asString(description) ?? String(id),
-      preset: asString(preset),
+      preset: typeof preset === 'string' ? await this.fill(preset) : undefined,
       choices,
       isSecret: password === true,
     };
-    const answer = this.answers.get(whole) ?? (await this.around.askInput(input)) ?? input.preset;
+    const answer = (await this.around.askInput(input)) ?? input.preset;
     if (answer === undefined)
       throw usage(
         this.about(

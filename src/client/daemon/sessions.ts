@@ -50,7 +50,8 @@ export class Sessions {
     if (manages) return resultOf(this.summary(session));
     if (reach.kind === 'editor') return { editor: { window: reach.window } };
     const json = await withinTimeout(request, channel, (watched) =>
-      ready.then(() => session.perform(request, watched)),
+      // A connect that has failed was reported to its own command. The session has ended, and says so.
+      ready.catch(() => undefined).then(() => session.perform(request, watched)),
     );
     return { json };
   }

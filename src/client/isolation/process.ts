@@ -72,6 +72,7 @@ export class SessionProcess {
       );
       this.details = parseObject(json) ?? {};
     } catch (error) {
+      this.end(`The session "${spec.name}" did not connect: ${Failure.messageOf(error)}`);
       await this.close();
       throw error;
     }

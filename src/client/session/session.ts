@@ -8,6 +8,7 @@ import {
   OAuthClientFlowError,
   OAuthError,
   ProtocolError,
+  ProtocolErrorCode,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Tool,
@@ -31,6 +32,10 @@ import { serverLimits } from '../server-limits';
 import { ProcessTransport, StreamTransport, WindowTransport } from './stdio';
 
 const mostLogins = 2;
+
+const refusesInitialize = (error: unknown): boolean =>
+  error instanceof ProtocolError &&
+  [ProtocolErrorCode.UnsupportedProtocolVersion, ProtocolErrorCode.MethodNotFound].includes(error.code);
 
 /** One way to try to connect. */
 interface Way {
@@ -108,7 +113,8 @@ export class Session {
         },
       );
     } catch (error) {
-      const reason = this.ended ?? (this.reason() || causeOf(error));
+      // After its own refusal, a server's exit only follows from the connection's end.
+      const reason = this.ended ?? ((!serverErrorOf(error) && this.reason()) || causeOf(error));
       await this.close();
       if (channel.signal.aborted) throw new Failure(exitCodes.interrupted, 'Cancelled.');
       if (error instanceof Failure) throw error;
@@ -224,8 +230,7 @@ export class Session {
     // Some older servers exit on anything but initialize.
     if (transport.reason && transport.sent <= 1) return { isSse: false, era: 'legacy' };
     // A newer server that was slow to start has been taken for an older one, and has refused initialize.
-    if (error instanceof ProtocolError && transport.sentUnanswered === 2)
-      return { isSse: false, era: 'modern' };
+    if (refusesInitialize(error) && transport.sentUnanswered === 2) return { isSse: false, era: 'modern' };
     return undefined;
   }
 

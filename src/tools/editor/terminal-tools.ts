@@ -66,7 +66,7 @@ export const runInTerminal = defineEditorTool({
   name: 'run_in_terminal',
   toolset: 'execute',
   description:
-    'Run a server, or a command that the user should see, in a terminal tab, and get its output and exit code. After a timeout or at a prompt it runs on: follow it with wait_for_terminal.',
+    'Run a server, or a command that the user should see, in a terminal tab, and get its output and exit code. After a timeout it runs on: use wait_for_terminal. If it waits for input, use send_to_terminal.',
   input: {
     command: commandText.describe("In the terminal's shell language. Exports carry over"),
     terminal: terminal.optional().describe('A free terminal; default: one of your own, reused'),
@@ -126,7 +126,7 @@ export const sendToTerminal = defineEditorTool({
   name: 'send_to_terminal',
   toolset: 'execute',
   description:
-    'Answer a prompt or message the agent in another terminal, by text or a key. To run a command, use run_in_terminal.',
+    'Type into a program that waits for input in another terminal, or message the agent there. queued is true if that has to wait for its turn to end.',
   input: {
     terminal,
     text: typeable(100_000).optional().describe('Several lines go as one paste'),
@@ -194,6 +194,8 @@ export const startAgent = defineEditorTool({
     title: visibleText(200).optional().describe('For its tab'),
     worktree: z
       .union([z.boolean(), z.string().regex(/^\w[\w./-]{0,99}$/)])
+      // A switch that comes as text is no branch's name.
+      .transform((value) => (value === 'true' || value === 'false' ? value === 'true' : value))
       .optional()
       .describe('Work in a new git worktree: true, or a new or existing branch'),
     model: z

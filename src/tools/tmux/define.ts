@@ -119,7 +119,10 @@ export function defineTmuxTool<Shape extends z.ZodRawShape>({
   serverless,
   ...tool
 }: TmuxDeclaration<Shape>): Tool<TmuxServices> {
-  const input: z.ZodRawShape = serverless ? tool.input : { ...tool.input, socket_name: socketName };
+  // An empty name means the default server, but a kill does not go there by such a slip.
+  const server =
+    tool.toolset === 'teardown' ? socketName.refine((name) => name !== '', 'must not be empty') : socketName;
+  const input: z.ZodRawShape = serverless ? tool.input : { ...tool.input, socket_name: server };
   return defineAdaptedTool<TmuxServices, Input<Shape>, TmuxContext>(
     {
       needsTmuxServer: true,

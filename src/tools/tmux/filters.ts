@@ -3,7 +3,7 @@ import { compile, matchingBudget } from '../../tmux/matcher';
 import { once } from '../../tmux/objects';
 import type { Values } from '../../tmux/records';
 import type { Command } from '../../tmux/tmux';
-import type { Fields } from '../tool';
+import type { Fields, Outcome } from '../tool';
 import type { TmuxContext } from './define';
 
 export const filters = z
@@ -39,7 +39,7 @@ export async function listFiltered<Field extends string>(
   { tmux, setup }: TmuxContext,
   { command, fields, describe, id }: Listing<Field>,
   wanted: Record<string, string> = {},
-): Promise<Fields[]> {
+): Promise<Outcome> {
   const conditions = Object.entries(wanted).map(([key, value]) => {
     const [, named = '', spelled = 'exact'] = /^([a-z]+(?:_[a-z]+)*)(?:__([a-z]+))?$/.exec(key) ?? [];
     const field = shortNames.includes(named) ? id.replace(/id$/, named) : named;
@@ -76,5 +76,16 @@ export async function listFiltered<Field extends string>(
       hits ? hits.has(at) : comparisons.get(operator)?.(fold(texts[at] ?? ''), fold(value)),
     );
   }
-  return once(rows, ({ values }) => values[id]).map(({ info }) => info);
+  const result = once(rows, ({ values }) => values[id]).map(({ info }) => info);
+  // tmux gives an empty value for a variable that it does not know.
+  const blank = conditions.find(
+    ({ field }) =>
+      listed.length > 0 && listed.every((values) => !values[field] && !(field in describe(values))),
+  );
+  return blank
+    ? {
+        result,
+        note: `${blank.field} is empty everywhere, so it may be no field. Use a field of the results.`,
+      }
+    : result;
 }

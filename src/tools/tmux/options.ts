@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { unexpanded } from '../../tmux/escapes';
-import { flagsFor, flagsForOption } from '../../tmux/options';
+import { flagsFor, flagsForOption, scopeOf } from '../../tmux/options';
 import { findSession, namesSession, type Target } from '../../tmux/targets';
 import type { Tmux } from '../../tmux/tmux';
 import type { Fields } from '../tool';
@@ -56,7 +56,11 @@ export const setOption = defineTmuxTool({
   async run(args, { tmux }) {
     const flags = await flagsForOption(tmux, args.option, args, 'change');
     await tmux.run(['set-option', ...flags, '--', unexpanded(args.option), args.value]);
-    return { option: args.option, value: args.value, status: 'set' };
+    const isAimed = args.target !== undefined && !args.global_ && !args.option.startsWith('@');
+    const own = isAimed ? await scopeOf(tmux, args.option) : args.scope;
+    const fits = own === args.scope || (own === 'window' && args.scope === 'pane');
+    const note = `${args.option} belongs to the ${own}, so it was set there, and not for the ${args.scope}.`;
+    return { option: args.option, value: args.value, status: 'set', ...(!fits && { note }) };
   },
 });
 

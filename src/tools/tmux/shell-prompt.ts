@@ -5,6 +5,7 @@ import type { Prompt } from '../../terminals/running/activity';
 import { isAtPrompt } from '../../terminals/running/shell-prompt';
 import { isScriptShell, type ScriptShell } from '../../terminals/script/job';
 import { sendText } from '../../tmux/input';
+import { endsLikePrompt } from '../../tmux/new-output';
 import type { Tmux } from '../../tmux/tmux';
 import { paneKey, rememberedPanes, type TmuxContext } from './define';
 
@@ -44,7 +45,7 @@ async function cursorLine(
   return { ...state, line, place: `${state.history_size} ${state.cursor_y} ${line}` };
 }
 
-const looksEmpty = (line: string): boolean => /[$#%>❯➜→»λ]$/.test(line) && !/^[a-z ]*>$/.test(line);
+const looksEmpty = (line: string): boolean => endsLikePrompt(line) && !/^[a-z ]*>$/.test(line);
 
 /** No key clears PowerShell's line before ours, so there a half-typed "a >" must not pass for a prompt. */
 const needsNoClearing = (shell: ScriptShell, line: string): boolean =>

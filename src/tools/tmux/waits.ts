@@ -54,7 +54,7 @@ export const waitForText = defineTmuxTool({
     const pane = await findPane(tmux, args, 'read');
     const typing = (): Typing | undefined => setup.lastTyped.get(paneKey(tmux, pane));
     const typedBefore = typing();
-    const entry = await snapshot(tmux, pane);
+    const entry = await snapshot(tmux, pane, { looksBehind: true });
     const screen = entry.lines.slice(-entry.height);
     /** By line, the first pattern that it matches. The last line is also tried with the spaces at its end. */
     const match = async (lines: string[], { lastSpaces }: Snapshot): Promise<Map<number, number>> => {
@@ -65,7 +65,9 @@ export const waitForText = defineTmuxTool({
       );
     };
     const atEntry = await match(screen, entry);
-    const output = new NewOutput(entry, atEntry.has(screen.length - 1), typedBefore, Date.now());
+    const output = entry.linesBehind
+      ? new NewOutput({ ...entry, lines: entry.linesBehind, isAtLineStart: true }, false, typedBefore)
+      : new NewOutput(entry, atEntry.has(screen.length - 1), typedBefore);
     let now = entry;
     let sawNew = false;
     let sawAlternate = entry.alternate;
@@ -112,7 +114,14 @@ export const waitForText = defineTmuxTool({
           `The history of pane ${pane} was cleared during the wait, so output may have been missed. Look with capture_pane, and wait again.`,
         );
     }
-    return result(sawAlternate ? 'alternate_screen' : 'timeout');
+    const [echoAt] = (await setup.matcher.match(all, output.echoes, budget)).keys();
+    const echo = output.echoes[echoAt ?? -1];
+    return {
+      ...result(sawAlternate ? 'alternate_screen' : 'timeout'),
+      ...(echo && {
+        note: `This line matches, but was taken for the echo of send_keys: ${echo.slice(-200)}`,
+      }),
+    };
   },
 });
 
