@@ -38,6 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
     editor,
     terminalAccess,
     processes,
+    pace: terminals.pace,
     log,
     registry,
     dist: context.asAbsolutePath('dist'),

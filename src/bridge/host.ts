@@ -1,6 +1,7 @@
 import type { Registry } from '../agents/registry';
 import type { Event } from '../base/events';
 import type { Log } from '../base/log';
+import type { Pace } from '../base/pace';
 import type { Action, ActionResult } from '../roster/actions';
 import type { WindowCards } from '../roster/card';
 import type { ConnectionEvent } from '../roster/intake';
@@ -30,6 +31,7 @@ export interface Host {
   /** The folder of the extension's bundles. */
   dist: string;
   processes: ProcessTable;
+  pace: Pace;
   confirm: Confirm;
   /** Tells the user that their yes did nothing, and why. */
   voided: (question: Question, why: string) => void;

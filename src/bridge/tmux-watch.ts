@@ -1,3 +1,5 @@
+import type { Disposable } from '../base/events';
+import type { Pace } from '../base/pace';
 import { ownSockets } from '../tmux/sockets';
 import { isListening } from '../wire/endpoints';
 
@@ -6,8 +8,10 @@ const pollMs = 3_000;
 /** Knows whether one of the user's tmux servers runs. It starts no process, and looks only while someone listens. */
 export class TmuxWatch {
   private readonly listeners = new Set<() => void>();
-  private timer?: NodeJS.Timeout;
+  private timer?: Disposable;
   private wasRunning?: boolean;
+
+  constructor(private readonly pace: Pace) {}
 
   /** Looks now, and tells the listeners of a change. */
   async isRunning(): Promise<boolean> {
@@ -21,13 +25,18 @@ export class TmuxWatch {
   /** Gives the function that stops listening. */
   listen(listener: () => void): () => void {
     this.listeners.add(listener);
-    this.timer ??= setInterval(() => void this.isRunning(), pollMs).unref();
-    void this.isRunning();
+    this.poll();
     return () => {
       this.listeners.delete(listener);
       if (this.listeners.size > 0) return;
-      clearInterval(this.timer);
+      this.timer?.dispose();
       this.timer = undefined;
     };
+  }
+
+  private poll(): void {
+    void this.isRunning();
+    this.timer?.dispose();
+    this.timer = this.pace.after(pollMs, () => this.poll());
   }
 }

@@ -22,7 +22,7 @@ export class WindowServer {
   private readonly dispatcher: Dispatcher<WindowServices>;
   private readonly services: WindowServices;
   private readonly turns = new Turns();
-  private readonly tmuxWatch = new TmuxWatch();
+  private readonly tmuxWatch: TmuxWatch;
   private readonly served = new Set<{ listsChanged(): void }>();
 
   constructor(
@@ -42,6 +42,7 @@ export class WindowServer {
     };
     this.services = { editor: host.editor, terminals: host.terminalAccess, ...tmuxServices(setup) };
     this.dispatcher = new Dispatcher(catalog, this.services);
+    this.tmuxWatch = new TmuxWatch(host.pace);
   }
 
   serve(socket: Socket, connection: Connection): void {

@@ -3,8 +3,11 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Pace } from '../../src/base/pace';
+import { TmuxWatch } from '../../src/bridge/tmux-watch';
 import { commandLine } from '../../src/system/shells';
 import { clientKinds, connectCli, runCli } from '../support/clients';
+import { fakeClock } from '../support/clock';
 import { fakeWindow } from '../support/fake-window';
 import { afterTest, cleansUp, cli, scratchFolder, useEnvironment, waitFor } from '../support/scratch';
 
@@ -50,6 +53,22 @@ describe('a lean list of tools', () => {
     tmux('-L', 'other', 'kill-server');
     await waitFor('list_changed', () => agent.changes() === 2);
     assert.deepEqual(await names(agent), ['create_session']);
+  });
+
+  it('looks once a minute in an idle window, and not at all with no lean agent', async () => {
+    const clock = fakeClock();
+    const watch = new TmuxWatch(new Pace(clock, () => false));
+    let looks = 0;
+    watch.isRunning = async () => looks++ < 0;
+    const looksIn = async (ms) => {
+      looks = 0;
+      await clock.sleep(ms);
+      return looks;
+    };
+    const stop = watch.listen(() => undefined);
+    assert.deepEqual([await looksIn(21_000), await looksIn(180_000)], [7, 3]);
+    stop();
+    assert.equal(await looksIn(180_000), 0);
   });
 
   it('is whole for an agent inside tmux, even on a socket elsewhere', async () => {

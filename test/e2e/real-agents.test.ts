@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { manners } from '../support/agents';
 import { connected, script, shared, showSequences, tell, usesOwnEditor } from '../support/editor';
 import { afterTest } from '../support/scratch';
 
@@ -73,6 +75,29 @@ describe('the real agents', () => {
     assert.match((await second.answered()).conversation, /cannot tell which terminal/);
     for (const { terminal } of [own, first, second]) assert.doesNotMatch(await terminal.name(), /Second/);
   });
+
+  for (const id of ['claude', 'codex', 'gemini']) {
+    it(`lists the tmux tools for ${id} once it has made a session`, async () => {
+      const { window, editor } = shared;
+      afterTest(() => spawnSync('tmux', ['kill-server'], { env: editor.profile.env }));
+      if (id === 'gemini') await connect('Gemini CLI');
+      const first = script(['create_session', { session_name: 'made' }]);
+      await window.command('termspan.newAgent', id);
+      await window.maximisePanel();
+      await connected(manners[id].ready);
+      await tell(first.prompt);
+      const has = ({ body, conversation }) => [JSON.stringify(body.tools).includes('split_window'), conversation.includes('split_window'), JSON.stringify(body.tools).length];
+      console.log(has(await first.request(0)));
+      if (id !== 'claude') { await window.shows(/Allow/); await window.page.keyboard.press('Enter'); }
+      console.log(has(await first.request(1)), (await first.request(1)).conversation.slice(-1500));
+      await window.shows(/Finished/);
+      const second = script(['list_sessions', {}]);
+      await tell(second.prompt);
+      console.log(has(await second.request(0)));
+      if (id === 'gemini') { await window.shows(/Allow once/); await window.page.keyboard.press('Enter'); }
+      console.log((await second.request(1)).conversation.slice(-600));
+    });
+  }
 
   it('copies a configuration for any other client', async () => {
     await shared.window.command('termspan.connectAgents');

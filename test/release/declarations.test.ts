@@ -9,14 +9,16 @@ describe('the next tool', function () {
 
   it('does not compile if it tears down with no question, or if it is harmless and types', () => {
     const lines = [
+      "import * as z from 'zod';",
       "import { defineTmuxTool } from '../tmux/define';",
       "import { defineEditorTool } from './define';",
       "const rest = { name: '', description: '', input: {}, run: async () => '' };",
+      'const output = z.object({});',
       "const question = async () => ({ wish: '', no: '', yes: '', subject: '', target: '' });",
       "defineEditorTool({ ...rest, toolset: 'teardown', question });",
       "defineEditorTool({ ...rest, toolset: 'teardown' }); // refused",
-      "defineTmuxTool({ ...rest, toolset: 'teardown', question });",
-      "defineTmuxTool({ ...rest, toolset: 'teardown' }); // refused",
+      "defineTmuxTool({ ...rest, output, toolset: 'teardown', question });",
+      "defineTmuxTool({ ...rest, output, toolset: 'teardown' }); // refused",
       "defineEditorTool({ ...rest, toolset: 'execute', run: async (_, { terminals, caller }) => [terminals.send(caller, '', {}, false)] });",
       "defineEditorTool({ ...rest, toolset: 'manage', run: async (_, { terminals, caller }) => [terminals.send(caller, '', {}, false)] }); // refused",
     ];

@@ -146,16 +146,16 @@ const proofs = {
   },
 
   'An MCP server that you connect to': {
-    'cli/limits': [
+    'client/limits': [
       'fails that one call over',
       'fails the same way with no daemon',
       'has its 2 MB log lines cut',
       'ends alone, with its server',
     ],
   },
-  'What such a server sends': { 'cli/limits': ['is printed, and never run again in the editor'] },
+  'What such a server sends': { 'client/limits': ['is printed, and never run again in the editor'] },
   'Commands that find an OAuth token': {
-    'cli/oauth': ['refreshes a rotating token once', 'keeps the login when a refresh fails'],
+    'client/oauth': ['refreshes a rotating token once', 'keeps the login when a refresh fails'],
   },
   'A call to a stopped window': {
     'shim/stopped-window': [

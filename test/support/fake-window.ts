@@ -2,7 +2,9 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { dist } from '../../scripts/places';
 import { Registry } from '../../src/agents/registry';
+import { systemClock } from '../../src/base/clock';
 import { Emitter } from '../../src/base/events';
+import { Pace } from '../../src/base/pace';
 import { Service } from '../../src/bridge/service';
 import { systemProcesses } from '../../src/system/processes/system';
 import { readEndpoint, windowFile } from '../../src/wire/endpoints';
@@ -49,6 +51,7 @@ export async function fakeWindow(
   };
   const host = {
     processes,
+    pace: new Pace(systemClock),
     log: { debug: log, info: log, warn: log },
     name: () => name,
     terminals: () => (window.holds ? [terminal] : []),
