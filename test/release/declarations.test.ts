@@ -9,11 +9,10 @@ describe('the next tool', function () {
 
   it('does not compile if it tears down with no question, or if it is harmless and types', () => {
     const lines = [
-      "import * as z from 'zod';",
       "import { defineTmuxTool } from '../tmux/define';",
       "import { defineEditorTool } from './define';",
       "const rest = { name: '', description: '', input: {}, run: async () => '' };",
-      'const output = z.object({});',
+      'const output = {};',
       "const question = async () => ({ wish: '', no: '', yes: '', subject: '', target: '' });",
       "defineEditorTool({ ...rest, toolset: 'teardown', question });",
       "defineEditorTool({ ...rest, toolset: 'teardown' }); // refused",

@@ -37,7 +37,7 @@ export function startTmux(
 ) {
   const folder = scratchFolder();
   const env = {
-    PATH: process.env.PATH,
+    PATH: [join(folder, 'bin'), process.env.PATH].join(delimiter),
     HOME: folder,
     TMUX_TMPDIR: sockets ?? folder,
     LC_ALL: locale,

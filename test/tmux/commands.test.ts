@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemProcesses } from '../../src/system/processes/system';
 import { cleansUp, waitFor } from '../support/scratch';
@@ -104,6 +104,15 @@ for (const [name, shell] of Object.entries(shells)) {
       process.kill(pid, 'SIGKILL');
       await lost;
       await waitFor('the pipe to end', () => server.value('%0', 'pane_pipe') === '0');
+    });
+
+    it("does not take the last command's pipe for the user's, if that is slow to end", async () => {
+      await begin();
+      const slowCat = `#!/bin/sh\nexec 3<&0\n/bin/cat "$@" <&3 &\ntrap 'sleep 0.3; kill $!' TERM\nwait\n`;
+      mkdirSync(join(server.folder, 'bin'));
+      writeFileSync(join(server.folder, 'bin', 'cat'), slowCat, { mode: 0o755 });
+      const tabbed = ["printf 'a\\tb  \\n'", 0, 'a\tb  '];
+      await checkCommands(run, [tabbed, tabbed, tabbed]);
     });
 
     it("reads the screen of a pane that has the user's own pipe, and leaves that pipe", async () => {

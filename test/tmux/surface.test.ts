@@ -173,7 +173,7 @@ describe('the tmux surface', () => {
 
       await call('send_keys', { pane_id, keys: `${looked}; echo n$((6*7))` });
       await waiting;
-      assert.ok((await call('capture_since', { cursor })).lines.includes('n42'));
+      assert.match((await call('capture_since', { cursor })).lines.join('\n'), /n42$/m);
       await waitFor('the pipe', () => readFileSync(join(folder, 'log #S %d.txt'), 'utf8').includes('n42'));
       await call('pipe_pane', { pane_id });
       assert.equal(value(pane_id, 'pane_pipe'), '0');

@@ -1,9 +1,12 @@
 import { writeFileSync } from 'node:fs';
+import { until } from '../../base/until';
 import { isRunning } from '../../system/processes/running';
 import { quote } from '../../system/shells';
 import type { RunFolder } from '../../terminals/script/run-folder';
 import { unexpandedWithTime } from '../../tmux/escapes';
 import type { Tmux } from '../../tmux/tmux';
+
+const closingMs = 1_000;
 
 /** Copies what a pane prints to the output file of a run, by pipe-pane. */
 export class PanePipe {
@@ -42,7 +45,13 @@ export class PanePipe {
   /** A signal takes less time than starting tmux once more. */
   async close(): Promise<void> {
     if (!(await this.isOpen())) return;
-    if (!this.copier) await this.tmux.uncancellable().attempt([['pipe-pane', '-t', this.pane]]);
-    else if (isRunning(this.copier)) process.kill(this.copier);
+    const { copier } = this;
+    if (!copier) {
+      await this.tmux.uncancellable().attempt([['pipe-pane', '-t', this.pane]]);
+      return;
+    }
+    if (isRunning(copier)) process.kill(copier);
+    // While it lasts, the next command would take it for a pipe of the user's.
+    await until(() => !isRunning(copier), closingMs, 1);
   }
 }
