@@ -35,7 +35,7 @@ describe('a lean list of tools', () => {
       assert.deepEqual(await agent.call('list_sessions'), { result: [] });
       assert.match(
         (await agent.call('create_session')).note,
-        /termspan tools\/call TOOL key=value --server editor/,
+        /~\/\.termspan\/bin\/termspan tools\/call TOOL key=value --server editor/,
       );
       await waitFor('list_changed', agent.changes, 2_000);
       assert.ok((await names(agent)).includes('run_command'));

@@ -76,26 +76,40 @@ describe('the real agents', () => {
     for (const { terminal } of [own, first, second]) assert.doesNotMatch(await terminal.name(), /Second/);
   });
 
-  for (const id of ['claude', 'codex', 'gemini']) {
-    it(`lists the tmux tools for ${id} once it has made a session`, async () => {
+  const inPlugin = (name) => `mcp__plugin_termspan_termspan__${name}`;
+  // Codex keeps the list that it began with, so it does what the result of create_session tells it.
+  for (const [id, create, list, asksToCreate, asksToList] of [
+    ['claude', inPlugin('create_session'), [inPlugin('list_sessions'), {}]],
+    ['gemini', 'create_session', ['list_sessions', {}], /Allow once/, /Allow once/],
+    [
+      'codex',
+      'create_session',
+      manners.codex.shell('~/.termspan/bin/termspan tools/call list_sessions --server editor'),
+      /Allow/,
+      manners.codex.asks,
+    ],
+  ]) {
+    it(`keeps the tmux tools from ${id} until it has made a session, and then lets it use them`, async () => {
       const { window, editor } = shared;
       afterTest(() => spawnSync('tmux', ['kill-server'], { env: editor.profile.env }));
+      const turn = async (step, asks) => {
+        const { prompt, request } = script(step);
+        await tell(prompt);
+        if (asks) await window.shows(asks).then(() => window.page.keyboard.press('Enter'));
+        const requests = [await request(0), await request(1)];
+        await window.shows(new RegExp(`${prompt}[^]*Finished`));
+        return requests;
+      };
       if (id === 'gemini') await connect('Gemini CLI');
-      const first = script(['create_session', { session_name: 'made' }]);
       await window.command('termspan.newAgent', id);
       await window.maximisePanel();
       await connected(manners[id].ready);
-      await tell(first.prompt);
-      const has = ({ body, conversation }) => [JSON.stringify(body.tools).includes('split_window'), conversation.includes('split_window'), JSON.stringify(body.tools).length];
-      console.log(has(await first.request(0)));
-      if (id !== 'claude') { await window.shows(/Allow/); await window.page.keyboard.press('Enter'); }
-      console.log(has(await first.request(1)), (await first.request(1)).conversation.slice(-1500));
-      await window.shows(/Finished/);
-      const second = script(['list_sessions', {}]);
-      await tell(second.prompt);
-      console.log(has(await second.request(0)));
-      if (id === 'gemini') { await window.shows(/Allow once/); await window.page.keyboard.press('Enter'); }
-      console.log((await second.request(1)).conversation.slice(-600));
+
+      const [before] = await turn([create, { session_name: 'made' }], asksToCreate);
+      assert.match(JSON.stringify(before.body), /create_session/);
+      assert.doesNotMatch(JSON.stringify(before.body), /split_window/);
+      const [, after] = await turn(list, asksToList);
+      assert.equal(after.conversation.match(/session_created/g).length, 2, after.conversation.slice(-800));
     });
   }
 

@@ -32,9 +32,10 @@ export const getSessionInfo = defineTmuxTool({
   },
 });
 
+// The command has its folder here, since Codex runs a login shell, which on Debian sets PATH anew.
 const moreTools =
   'Termspan now lists the other tmux tools, such as run_command and capture_pane. If your list lacks them, call them from your shell: ' +
-  '"termspan tools/list --server editor", then "termspan tools/call TOOL key=value --server editor". They also come when the user restarts you.';
+  '"~/.termspan/bin/termspan tools/list --server editor", then "~/.termspan/bin/termspan tools/call TOOL key=value --server editor". They also come when the user restarts you.';
 
 export const createSession = defineTmuxTool({
   name: 'create_session',
