@@ -1,5 +1,4 @@
 // Where agents and editors list their MCP servers, and how each of them reads its own file.
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import { asObject, asObjects, isObject, isStringList, type JsonObject } from '../base/json';
@@ -105,15 +104,21 @@ export interface Listed {
   isDisabled: boolean;
 }
 
+/** Where a file is read. */
+interface Surroundings {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  exists: (path: string) => boolean;
+}
+
 /** The servers in a parsed file. Nothing if it has no place for any. */
 export function serversIn(
   document: JsonObject,
   file: string,
-  cwd: string,
-  env: NodeJS.ProcessEnv,
+  surroundings: Surroundings,
 ): { setting: Setting; servers: Listed[] } | undefined {
   const vscode = asObject(asObject(document.settings).mcp ?? document.mcp ?? document);
-  const ownProject = asObject(asObject(document.projects)[cwd]);
+  const ownProject = asObject(asObject(document.projects)[surroundings.cwd]);
   const isFlat = Object.values(document).length > 0 && Object.values(document).every(isServer);
   const dialect = dialectOf(document, file, isFlat);
   const candidates =
@@ -143,13 +148,12 @@ export function serversIn(
   });
 
   const inputs = asObjects(document.inputs ?? vscode.inputs);
-  return { setting: { dialect, inputs, ...placeOf(file, cwd, env, dialect, isFlat) }, servers };
+  return { setting: { dialect, inputs, ...placeOf(file, surroundings, dialect, isFlat) }, servers };
 }
 
 function placeOf(
   file: string,
-  cwd: string,
-  env: NodeJS.ProcessEnv,
+  { cwd, env, exists }: Surroundings,
   dialect: Dialect,
   isFlat: boolean,
 ): Pick<Setting, 'workspace' | 'startFolder' | 'supplied'> {
@@ -159,7 +163,7 @@ function placeOf(
   // Such as .vscode. A project's own folder may start with a dot too.
   const isInToolsFolder = !isAtTop && basename(folder).startsWith('.') && folder !== cwd;
   const project = isInToolsFolder ? dirname(folder) : folder;
-  const isPlugins = dialect === dialects.claude && (isFlat || existsSync(join(project, '.claude-plugin')));
+  const isPlugins = dialect === dialects.claude && (isFlat || exists(join(project, '.claude-plugin')));
   const isUsers = usersFiles(env).includes(file);
   const workspace = isUsers || isPlugins || project === homedir() ? cwd : project;
   // A file that is in no place of any program's belongs to no project.

@@ -67,7 +67,7 @@ export function placeInfo(values: Of<typeof placeFields>, caller: PaneRef | unde
   return info;
 }
 
-const paneText = [
+export const paneText = [
   'pane_index',
   'pane_width',
   'pane_height',

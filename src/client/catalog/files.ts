@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse as parseJsonc, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
@@ -66,7 +66,7 @@ function entriesOf(file: string, cwd: string, env: NodeJS.ProcessEnv): Entry[] |
   const text = readText(file);
   const lineAt = (offset: number): number => text.slice(0, Math.max(offset, 0)).split('\n').length;
   const document = /\.toml$/i.test(file) ? fromToml(file, text) : fromJson(file, text, lineAt);
-  const found = serversIn(document, file, cwd, env);
+  const found = serversIn(document, file, { cwd, env, exists: existsSync });
   return found?.servers.map((server) => {
     const { name } = server;
     const start = (): number =>

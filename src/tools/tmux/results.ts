@@ -1,5 +1,6 @@
 // The shapes of the tmux tools' results, which `termspan serve` lists as their output schemas.
 import * as z from 'zod';
+import { paneText } from '../../tmux/objects';
 
 type Shape = z.ZodRawShape;
 
@@ -49,16 +50,7 @@ export const place = {
 
 export const pane = {
   ...place,
-  ...texts(
-    'pane_index',
-    'pane_width',
-    'pane_height',
-    'pane_pid',
-    'pane_title',
-    'pane_active',
-    'window_id',
-    'session_id',
-  ),
+  ...texts(...paneText),
 };
 
 export const content = {
