@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { plainLine, printable, spelledOut } from '../../src/base/text';
+import { plainLine, printable, spelledOut, switchIn } from '../../src/base/text';
 import { awkwardText } from '../support/scratch';
 
 describe('text from elsewhere', () => {
@@ -19,4 +19,15 @@ describe('text from elsewhere', () => {
   it('keeps its lines and tabs when it is printed, and loses whole sequences', () => {
     assert.equal(printable('a\t\x1b[31mb\x1b]0;title\x07\nc'), 'a\tb\nc');
   });
+});
+
+describe('a word for a switch', () => {
+  for (const [words, value] of [
+    [['1', 'true', 'Yes', ' ON '], true],
+    [['0', 'False', 'no', 'off'], false],
+    [['', '2', 'truely', 'not'], undefined],
+  ]) {
+    it(`is ${value} for ${JSON.stringify(words)}`, () =>
+      assert.deepEqual(words.map(switchIn), [value, value, value, value]));
+  }
 });
