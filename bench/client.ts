@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cli } from '../test/support/scratch';
 import { serverOf } from '../test/support/shell';
-import { finish, race, report } from './measure';
+import { finish, race, report, untilOutput } from './measure';
 
 /** `mcpc` is the path of that client's script. It runs on the same Node, with a session on the same server. */
 export async function benchClient({ editor }, { mcpc }) {
@@ -11,12 +11,19 @@ export async function benchClient({ editor }, { mcpc }) {
   const call = ['tools/call', 'get-sum', 'a=1', 'b=2'];
   const [command, script] = serverOf('everything');
   await termspan('connect', '--', command, script);
-  const { node, open } = await race(40, {
+  const { node, open, barest } = await race(40, {
     node: () => finish([process.execPath, '-e', '0'], env),
     open: () => termspan(...call),
+    barest: () => finish([process.execPath, join(__dirname, 'barest-call.cjs'), ...call], env),
   });
-  const { once } = await race(7, { once: () => termspan(...call, '--', command, script) });
+  // This server lingers after its input has ended, which would flatter the open session.
+  const oneShot = [process.execPath, cli, ...call, '--', command, script];
+  const { once } = await race(7, { once: () => untilOutput(oneShot, env) });
   report('`tools/call` in an open session', open, 'ms', { against: '`node -e 0`', base: node, most: 1.4 });
+  report('The same from a script that only connects and prints', barest, 'ms', {
+    against: '`node -e 0`',
+    base: node,
+  });
   report('`tools/call` in an open session', open, 'ms', { against: 'one-shot', base: once, faster: 4 });
   if (mcpc) {
     const catalog = join(editor.profile.root, 'mcpc.json');

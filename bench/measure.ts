@@ -25,6 +25,17 @@ export async function finish([program, ...args], env, input = '') {
   if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}`);
 }
 
+/** Milliseconds until a program first prints. It is then left to finish. */
+export async function untilOutput([program, ...args], env) {
+  const began = performance.now();
+  const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'ignore'] });
+  let ms;
+  child.stdout.on('data', () => (ms ??= performance.now() - began));
+  const [status] = await once(child, 'close');
+  if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}`);
+  return ms;
+}
+
 export const residentMiB = (pid) =>
   Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 

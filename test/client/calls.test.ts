@@ -164,6 +164,16 @@ describe("the MCP client's calls", () => {
     assert.equal(await shell.ok('tools/call count'), '1');
   });
 
+  it('print a one-shot result before its server has exited, and end only once it has', async () => {
+    const command = shell.start('tools/call count --', [...fixtureServer, 'stubborn']);
+    command.stdin.end();
+    await once(command.stdout, 'data');
+    const pid = Number(/^started (\d+)/.exec(shell.recorded()[0])[1]);
+    assert.equal(isRunning(pid), true);
+    const { status, stdout } = await command.ended;
+    assert.deepEqual([status, stdout, isRunning(pid)], [0, '1\n', false]);
+  });
+
   it('connect to a server of 2026-07-28 alone that takes 4 seconds to start', async () => {
     assert.equal((await connect('late')).protocolVersion, '2026-07-28');
     assert.equal(await shell.ok('tools/call count'), '1');

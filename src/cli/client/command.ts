@@ -6,11 +6,23 @@ import type { Commands, Invocation } from '../declaration';
 import { Console } from './console';
 import { requestOf } from './request';
 
+/** The servers that this command has started for itself, until each has exited. */
+const closings: Promise<void>[] = [];
+
 /** The commands that reach a server or the daemon. A call in an open session loads neither the SDK nor a catalog. */
 export async function run(invocation: Invocation, commands: Commands): Promise<number> {
+  const console = new Console(invocation.flags.format === 'json');
+  try {
+    return await (invocation.wantsHelp
+      ? describeCall(invocation, commands, console)
+      : printResult(invocation, console));
+  } finally {
+    await Promise.all(closings);
+  }
+}
+
+async function printResult(invocation: Invocation, console: Console): Promise<number> {
   const { name, flags } = invocation;
-  const console = new Console(flags.format === 'json');
-  if (invocation.wantsHelp) return describeCall(invocation, commands, console);
   try {
     const saving = flags.output === undefined ? undefined : await import('./saving');
     saving?.assertWritable(flags.output ?? '');
@@ -57,7 +69,7 @@ async function resultOf(invocation: Invocation, console: Console): Promise<JsonO
   const specOf = async (target: string | undefined, window = flags.window): Promise<ServerSpec> =>
     (await import('./server-spec')).specOf(target, { ...invocation, flags: { ...flags, window } }, console);
   const once = async (server: ServerSpec): Promise<JsonObject> =>
-    (await import('../../client/direct/one-shot')).runOnce(server, request, console);
+    (await import('../../client/direct/one-shot')).runOnce(server, request, console, closings);
 
   const target = name === 'connect' ? words[0] : (flags.server ?? editorIfMeant(request));
   if (name === 'connect' || target !== undefined || serverCommand.length > 0)

@@ -3,8 +3,16 @@ import { withinTimeout } from '../deadline';
 import { SessionProcess } from '../isolation/process';
 import type { Channel, Request, ServerSpec } from '../requests';
 
-/** Connects, runs one method and disconnects, with the daemon's own handlers and limits, and no daemon. */
-export async function runOnce(server: ServerSpec, request: Request, channel: Channel): Promise<JsonObject> {
+/**
+ * Connects, runs one method and disconnects, with the daemon's own handlers and limits, and no daemon.
+ * A server may take seconds to exit. The result does not wait for that, so the caller must wait for `closings`.
+ */
+export async function runOnce(
+  server: ServerSpec,
+  request: Request,
+  channel: Channel,
+  closings: Promise<void>[],
+): Promise<JsonObject> {
   if (server.reach.kind === 'editor')
     return (await import('./in-editor')).runInEditor(server, request, channel);
   const session = new SessionProcess(server);
@@ -13,6 +21,6 @@ export async function runOnce(server: ServerSpec, request: Request, channel: Cha
     const json = await withinTimeout(request, channel, (watched) => session.perform(request, watched));
     return parseObject(json) ?? {};
   } finally {
-    await session.close();
+    closings.push(session.close());
   }
 }
