@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { holdTurn } from '../../src/agents/plugins/hook-process';
-import { publishedReports } from '../../src/agents/plugins/installed';
+import { pluginFiles, publishedReports } from '../../src/agents/plugins/installed';
 import { pluginIn, SessionFollower } from '../../src/agents/plugins/opencode';
 import { extensionIn, followPi } from '../../src/agents/plugins/pi';
 import { newPublisher } from '../../src/agents/plugins/publisher';
@@ -188,10 +188,8 @@ describe("a plugin in its agent's process", () => {
   itOnPosix('holds a turn for the hook, and passes on what that prints without showing it', async () => {
     const folder = scratchFolder();
     const script = `printf '{"hookSpecificOutput":{"additionalContext":"%s %s"}}' "$0 $1" "$(grep -o Hi)"`;
-    writeFileSync(
-      join(folder, 'server.json'),
-      JSON.stringify({ command: '/bin/sh', args: ['-c', script, 'mcp'] }),
-    );
+    const files = pluginFiles({ launcher: { command: '/bin/sh', args: ['-c', script] } });
+    writeFileSync(join(folder, 'server.json'), JSON.stringify(files['server.json']));
     const parts = [{ id: 'prt_1', text: 'Hi' }];
     await (await pluginIn(folder))['chat.message']({ sessionID: 's' }, { parts, message: { id: 'm' } });
     assert.deepEqual(parts[1], {

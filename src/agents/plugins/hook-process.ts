@@ -7,9 +7,9 @@ import type { Command } from '../../system/run';
 /** The hook of a prompt ends by itself after 4 s. */
 const maxHoldMs = 5_000;
 
-/** `server` is the command `termspan mcp`. */
+/** Makes `termspan hook` out of the server's command, which is `termspan mcp` and its flags. */
 export function hookOf({ command, args }: Command, ...more: string[]): Command {
-  return { command, args: [...args.slice(0, -1), 'hook', ...more] };
+  return { command, args: [...args.slice(0, args.lastIndexOf('mcp')), 'hook', ...more] };
 }
 
 export function outputOf(
