@@ -219,7 +219,7 @@ describe("reviewing real agents' changes in the user's own checkout", () => {
       await window.dialog().getByText('Restore: notes.txt').waitFor();
       const isTold = /is told with its next prompt/.test(await window.dialog().innerText());
       await window.press('Undo');
-      await line('undone');
+      await line(/(?<!partly )undone/);
       assert.deepEqual(
         [read('notes.txt'), read('gone.txt'), isTold],
         ['notes\n', 'mine\n', id === 'opencode' || id === 'pi'],

@@ -38,8 +38,8 @@ for (const { name: release, path } of tmuxReleases()) {
 
     it('matches nothing that a full-screen program paints', async () => {
       await agent.call('send_keys', { keys: `${server.afterLook()}; seq 40 | less` });
-      const { outcome, tail } = await wait(['^27$'], { regex: true, timeout: 3 });
-      assert.deepEqual([outcome, tail.includes('27')], ['alternate_screen', true]);
+      const { outcome, tail } = await wait(['^17$'], { regex: true, timeout: 3 });
+      assert.deepEqual([outcome, tail.includes('17')], ['alternate_screen', true]);
     });
 
     it('does not take old text for new when a full-screen program ends', async () => {
