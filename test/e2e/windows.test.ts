@@ -65,7 +65,7 @@ describe('windows', () => {
       await connectCli(['mcp'], env)
     ).fails('set_session_title', { title: 'x' }, /cannot tell which terminal/);
     const attached = await connectCli(['mcp', '--window', 'project'], env);
-    await attached.fails('set_session_title', { title: 5 }, /Invalid arguments/);
+    await attached.fails('set_session_title', { title: ['x'] }, /Invalid arguments/);
     await attached.fails('set_session_title', { title: 'x' }, /cannot tell which terminal/);
   });
 
