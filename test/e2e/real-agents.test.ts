@@ -46,7 +46,19 @@ describe('the real agents', () => {
 
   it('gives claude one server, not two, when it is connected as well', async () => {
     await connect('Claude Code');
-    assert.equal(titleTools(await (await ask('claude', 'Once')).answered()).length, 1);
+    const request = await (await ask('claude', 'Once')).answered();
+    assert.equal(titleTools(request).length, 1);
+    assert.doesNotMatch(JSON.stringify(request.body), /split_window/);
+  });
+
+  it('gives claude one server, not two, when release 0.1.0 has connected it', async () => {
+    const { env, home } = shared.editor.profile;
+    const claude = (...args) =>
+      assert.equal(spawnSync('claude', ['mcp', ...args], { env, cwd: home }).status, 0);
+    claude('add', '--scope', 'user', 'termspan', '--', join(home, '.termspan/bin/termspan'), 'mcp');
+    afterTest(() => claude('remove', '--scope', 'user', 'termspan'));
+    const request = await (await ask('claude', 'Still once')).answered();
+    assert.deepEqual(titleTools(request), ['mcp__termspan__set_session_title']);
   });
 
   it('connects Gemini, and follows its state', async () => {

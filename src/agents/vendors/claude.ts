@@ -1,7 +1,7 @@
 import { basename, delimiter, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
 import { quote } from '../../system/shells';
-import { type Adapter, quietTools, serverArgs, withArgs } from '../adapter';
+import { type Adapter, quietTools, withArgs } from '../adapter';
 import { hookEntries, whereabouts } from '../hooks';
 import { anyName, assertFormat, type Excerpt, fieldIn, firstTyped, type Past, recordsIn } from '../past';
 import { type Activity, type Facts, isConversationId, type Report } from '../report';
@@ -167,6 +167,12 @@ function parseJobs(output: string): { id: string; name: string; cwd?: string }[]
   );
 }
 
+/**
+ * Claude Code 2.1.358 drops a plugin's server only if the user has one with the same command and arguments. Release
+ * 0.1.0 connected it to a bare `termspan mcp`, so this variable stands in for `--lean`.
+ */
+const leanVariable = 'TERMSPAN_LEAN';
+
 export const claude: Adapter = {
   id: 'claude',
   title: 'Claude Code',
@@ -196,7 +202,9 @@ export const claude: Adapter = {
         name: 'termspan',
         description: 'Connects Claude Code to its VS Code window.',
       },
-      '.mcp.json': { mcpServers: { termspan: withArgs(launcher, ...serverArgs) } },
+      '.mcp.json': {
+        mcpServers: { termspan: { ...withArgs(launcher, 'mcp'), env: { [leanVariable]: '1' } } },
+      },
       'hooks/hooks.json': { hooks: hooksOf(script) },
       // A plugin of its own, which terminals get only if the user has opted in.
       'allow/.claude-plugin/plugin.json': {
@@ -221,13 +229,14 @@ export const claude: Adapter = {
       add: ({ launcher }) => [
         'mcp',
         'add',
+        `--env=${leanVariable}=1`,
         '--scope',
         'user',
         'termspan',
         '--',
         launcher.command,
         ...launcher.args,
-        ...serverArgs,
+        'mcp',
       ],
       remove: ['mcp', 'remove', '--scope', 'user', 'termspan'],
     },
