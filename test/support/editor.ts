@@ -76,6 +76,8 @@ export async function answerPrompt(asks, key) {
   const { window } = shared;
   await window.shows(asks);
   await window.page.keyboard.press('Shift', { delay: 700 });
+  // While any toast is up, the editor takes Escape to hide it, and the terminal gets nothing.
+  if (key === 'Escape') await window.run((api) => api.commands.executeCommand('notifications.hideToasts'));
   await window.page.keyboard.press(key);
 }
 
