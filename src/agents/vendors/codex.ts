@@ -9,6 +9,7 @@ import {
   withArgs,
 } from '../adapter';
 import { hookCommand, hookEntries, isOnWindows, whereabouts } from '../hooks';
+import { mcpCommands } from '../mcp-commands';
 import {
   anyName,
   assertFormat,
@@ -148,18 +149,7 @@ export const codex: Adapter = {
     titlesOff: { args: ['-c', 'tui.terminal_title=[]'] },
   },
   connect: {
-    commands: {
-      add: ({ launcher }) => [
-        'mcp',
-        'add',
-        'termspan',
-        '--',
-        launcher.command,
-        ...launcher.args,
-        ...serverArgs,
-      ],
-      remove: ['mcp', 'remove', 'termspan'],
-    },
+    commands: mcpCommands,
     registration: (account) => ({ file: configFile(account), sign: /^\s*\[mcp_servers\."?termspan"?\]/m }),
     carry: ({ launcher: { command, args } }) => [
       '-c',

@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
 import { isSameFolder } from '../../system/paths';
 import { type Adapter, quietTools, serverArgs, withArgs } from '../adapter';
+import { mcpCommands } from '../mcp-commands';
 import { anyName, assertFormat, type Excerpt, type Past } from '../past';
 import { type Activity, type Facts, isConversationId, type Report } from '../report';
 import type { Account, Subject } from '../subject';
@@ -190,18 +191,7 @@ export const copilot: Adapter = {
         mcpServers: { termspan: { type: 'local', ...withArgs(launcher, ...serverArgs), tools: ['*'] } },
       },
     }),
-    commands: {
-      add: ({ launcher }) => [
-        'mcp',
-        'add',
-        'termspan',
-        '--',
-        launcher.command,
-        ...launcher.args,
-        ...serverArgs,
-      ],
-      remove: ['mcp', 'remove', 'termspan'],
-    },
+    commands: mcpCommands,
     registration: (account) => ({
       file: join(copilotHome(account), 'mcp-config.json'),
       sign: /"termspan"\s*:/,
