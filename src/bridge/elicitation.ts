@@ -19,7 +19,7 @@ export interface Round {
   context: ServerContext;
 }
 
-const mostOpen = 100;
+const maxOpen = 100;
 
 /**
  * Asks through MCP elicitation. The SDK passes on any answer that a client sends, asked for or not, so
@@ -50,7 +50,7 @@ export class Elicitations {
       return asked.subject === subject ? 'yes' : 'changed';
     }
     const requestState = randomUUID();
-    if (this.open.size >= mostOpen) this.open.delete(this.open.keys().next().value);
+    if (this.open.size >= maxOpen) this.open.delete(this.open.keys().next().value);
     this.open.set(requestState, { call, subject, at: Date.now() });
     const message =
       `${caller.name}${caller.pane ? `, in the tmux pane ${caller.pane.id},` : ''} wants to ${wish}. ${legible(detail ?? '')}`.trim();

@@ -9,8 +9,8 @@ export interface ToastHost {
   present(alerts: [Alert, ...Alert[]], earlier: number): void;
 }
 
-/** A stop waits for others until there has been none for `quietMs`, and no longer than `mostMs`. */
-export const gather = { quietMs: 1_000, mostMs: 3_000 };
+/** A stop waits for others until there has been none for `quietMs`, and no longer than `maxMs`. */
+export const gather = { quietMs: 1_000, maxMs: 3_000 };
 export const periodMs = 5_000;
 const maxPerPeriod = 3;
 /** All stops share one turn, as an agent's messages do. No row has this key. */
@@ -54,7 +54,7 @@ export class ToastQueue implements Disposable {
     };
     this.gathering = {
       since,
-      timer: this.clock.after(Math.min(gather.quietMs, since + gather.mostMs - now), done),
+      timer: this.clock.after(Math.min(gather.quietMs, since + gather.maxMs - now), done),
     };
   }
 

@@ -18,7 +18,7 @@ import {
 } from '../wire/protocol';
 
 const replayId = 'termspan-replay';
-const mostListens = 64;
+const maxListens = 64;
 
 const lists: Record<string, { field: string; kind: string } | undefined> = {
   'tools/list': { field: 'tools', kind: 'tools' },
@@ -103,9 +103,9 @@ export class Conversation {
   }
 
   private listen(request: Request): { reply: Message; mirror?: Message } {
-    if (this.listens.size >= mostListens) {
+    if (this.listens.size >= maxListens) {
       return {
-        reply: failure(request.id, errorCodes.unavailable, `At most ${mostListens} listens can be open.`),
+        reply: failure(request.id, errorCodes.unavailable, `At most ${maxListens} listens can be open.`),
       };
     }
     this.listens.set(request.id, request);

@@ -24,7 +24,7 @@ import { Search, type Windows } from './search';
 const unknownOutcome =
   'The VS Code window closed or reloaded during this call, so its outcome is unknown. It was not repeated: ' +
   'check what happened before you try again.';
-const mostHops = 3;
+const maxHops = 3;
 
 interface Call {
   request: Request;
@@ -147,7 +147,7 @@ export class Relay {
     else found?.socket.destroy();
     for (const call of [...this.calls.values()]) {
       if (call.link) continue;
-      const welcome = call.hops === 0 || isList(call.request) || (found?.claim && call.hops < mostHops);
+      const welcome = call.hops === 0 || isList(call.request) || (found?.claim && call.hops < maxHops);
       if (this.link && welcome && !this.isSilent(this.link)) this.send(call, this.link);
       else if (!patient) this.end(call, toLine(answerAlone(call.request, this.whyNoWindow())));
     }
@@ -183,7 +183,7 @@ export class Relay {
   private onClosed(link: Link): void {
     for (const call of this.callsOn(link)) {
       // A list changes nothing, and an agent that fails to get one drops the server.
-      if (isList(call.request) && ++call.hops < mostHops) call.link = undefined;
+      if (isList(call.request) && ++call.hops < maxHops) call.link = undefined;
       else this.end(call, toLine(failure(call.request.id, errorCodes.unavailable, unknownOutcome)));
     }
     if (link === this.link) {

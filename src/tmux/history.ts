@@ -34,7 +34,7 @@ export interface Cursor {
 }
 
 const anchorLines = 8;
-const mostHashes = 208;
+const maxHashes = 208;
 /** After 3.7c, tmux no longer tells the pid that a dead pane had. */
 const noProcess = '0';
 
@@ -95,7 +95,7 @@ export function wasCleared(before: Snapshot, now: Snapshot): boolean {
 }
 
 export function cursorOf({ pane, life, lines, height }: Snapshot): Cursor {
-  const start = Math.max(0, lines.length - Math.min(height + anchorLines, mostHashes));
+  const start = Math.max(0, lines.length - Math.min(height + anchorLines, maxHashes));
   return { pane, life, start, hashes: lines.slice(start).map(hashOf) };
 }
 

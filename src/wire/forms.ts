@@ -16,12 +16,12 @@ export interface FormField {
 export type FormAnswer =
   { action: 'accept'; content?: Record<string, Value> } | { action: 'decline' | 'cancel' };
 
-const mostFields = 50;
+const maxFields = 50;
 
 export function fieldsOf(form: unknown): FormField[] {
   if (!isObject(form) || !isObject(form.properties)) return [];
   return Object.entries(form.properties)
-    .slice(0, mostFields)
+    .slice(0, maxFields)
     .flatMap(([name, schema]) => {
       if (!isObject(schema)) return [];
       const label = [schema.title ?? name, schema.description]

@@ -273,7 +273,7 @@ describe('toasts', () => {
 
   it('are not held back for ever by a stream of stops, which gives one in each period', async () => {
     await post('needs_you', 'abcdefg', 900);
-    assert.deepEqual(shown, [`${gather.mostMs} a,b,c,d`, `${gather.mostMs + periodMs} e,f,g`]);
+    assert.deepEqual(shown, [`${gather.maxMs} a,b,c,d`, `${gather.maxMs + periodMs} e,f,g`]);
   });
 
   it("come at once for messages, three at most and each agent's newest later", async () => {

@@ -4,7 +4,7 @@ import { exitCodes, Failure, usage } from '../../base/failure';
 import { withinTimeout } from '../deadline';
 import { SessionProcess } from '../isolation/process';
 
-const mostSessions = 64;
+const maxSessions = 64;
 
 interface Entry {
   session: SessionProcess;
@@ -79,8 +79,8 @@ export class Sessions {
     const reused = Boolean(isLive) && !(login.relogin && 'url' in reach);
     let entry = reused ? existing : undefined;
     if (!entry) {
-      if (!existing && this.all.size >= mostSessions)
-        throw usage(`${mostSessions} sessions are open. Disconnect some first.`);
+      if (!existing && this.all.size >= maxSessions)
+        throw usage(`${maxSessions} sessions are open. Disconnect some first.`);
       entry = this.open(spec, channel, timeoutMs);
       const { session, ready } = entry;
       ready.catch(() => this.remove(session));

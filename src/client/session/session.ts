@@ -31,7 +31,7 @@ import { RefreshFailed } from '../oauth/refresh';
 import { serverLimits } from '../server-limits';
 import { ProcessTransport, StreamTransport, WindowTransport } from './stdio';
 
-const mostLogins = 2;
+const maxLogins = 2;
 
 const refusesInitialize = (error: unknown): boolean =>
   error instanceof ProtocolError &&
@@ -171,7 +171,7 @@ export class Session {
           error instanceof InsufficientScopeError ||
           [401, 403].includes(statusOf(error));
         if (!refused) throw error;
-        if (!provider?.wantsLogin || !transport || !('finishAuth' in transport) || logins === mostLogins) {
+        if (!provider?.wantsLogin || !transport || !('finishAuth' in transport) || logins === maxLogins) {
           throw loginNeeded(
             `the server refuses these credentials (${causeOf(error)}). Check them, or connect with --relogin.`,
           );

@@ -13,7 +13,7 @@ export const getEditorContext = defineEditorTool({
 });
 
 /** More would not fit in a result. */
-const mostDiagnostics = 500;
+const maxDiagnostics = 500;
 
 export const getDiagnostics = defineEditorTool({
   name: 'get_diagnostics',
@@ -29,7 +29,7 @@ export const getDiagnostics = defineEditorTool({
     const rank = (severity: (typeof severities)[number]): number => severities.indexOf(severity);
     const found = editor.diagnostics(path).filter(({ severity }) => rank(severity) <= rank(args.severity));
     return {
-      diagnostics: found.sort((a, b) => rank(a.severity) - rank(b.severity)).slice(0, mostDiagnostics),
+      diagnostics: found.sort((a, b) => rank(a.severity) - rank(b.severity)).slice(0, maxDiagnostics),
       total: found.length,
     };
   },
