@@ -16,10 +16,10 @@ import { systemProcesses } from './system/processes/system';
 import { policyProblem } from './tools/ports/policy';
 import { runtimeFolder } from './wire/runtime-folder';
 
-/** The editor passes nothing from `activate` to `deactivate`. */
+/** This is module state because VS Code passes nothing from `activate` to `deactivate`. */
 let finishWriting: (() => Promise<void>) | undefined;
 
-/** The editor waits for this, for some seconds, before it ends the process. */
+/** VS Code waits some seconds for this before it ends the extension host. */
 export async function deactivate(): Promise<void> {
   await finishWriting?.();
 }
@@ -74,7 +74,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const checkPolicy = async (): Promise<void> => {
     const policy = settings.policy();
-    // The catalog comes with the SDK, so it is loaded only if there are tool names to check.
+    // Loading the tool catalog also loads the MCP SDK, so it is loaded only if the settings name tools to check.
     const named = policy.selections.some(({ include, exclude }) => include.length + exclude.length > 0);
     const problem = policyProblem(policy, named ? (await service.mcp()).tools : []);
     status.report('policy', problem && `All tools are off. ${problem}`, true);

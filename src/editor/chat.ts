@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { serverArgs, withArgs } from '../agents/adapter';
 import type { Home } from '../install/home';
 
-/** The part of the API that came after the oldest supported editor. */
+/** The part of the API that VS Code 1.99, the oldest supported version, does not have. */
 interface McpApi {
   McpStdioServerDefinition?: new (label: string, command: string, args: string[]) => unknown;
   lm?: {

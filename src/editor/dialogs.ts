@@ -25,7 +25,10 @@ export class Dialogs implements Presenter {
     return this.queue.confirm(question, signal);
   }
 
-  /** Gives the label of the button that the user presses, if any. */
+  /**
+   * Returns the label of the button that the user presses, if any. A `harmful` button that is pressed too soon does
+   * not count, and the dialog is shown again.
+   */
   choose(
     message: string,
     detail: string,

@@ -1,4 +1,4 @@
-// Tells the user what came of a command of theirs. Any of these texts may hold an agent's.
+// Tells the user the outcome of their commands. Any of these texts may include an agent's words, so all are escaped.
 import * as vscode from 'vscode';
 import { withoutIcons, withoutLinks } from '../base/editor-text';
 import { messageOf } from '../base/errors';
@@ -6,10 +6,10 @@ import { plainLine } from '../base/text';
 
 const remarkMs = 4_000;
 
-/** For a picker, which shows one line, and would draw icons. */
+/** Escapes text for a picker or the status bar, which show one line and would turn `$(name)` into an icon. */
 export const inert = (text: string): string => withoutIcons(plainLine(text));
 
-/** In the status bar, where it takes no key from a terminal. */
+/** Shows the text briefly in the status bar. Unlike a notification, that takes no key press away from a terminal. */
 export function remark(text: string): void {
   vscode.window.setStatusBarMessage(inert(text), remarkMs);
 }

@@ -59,6 +59,7 @@ export async function chooseTools(tools: ToolSummary[], policy: () => Policy): P
   warnIfNarrowed(tools, policy());
 }
 
+/** Warns if chosen tools stay off because of a selection after the user's own, which is the first. */
 function warnIfNarrowed(tools: ToolSummary[], { selections }: Policy): void {
   const wanted = tools.filter((tool) => selects(userSelection(), tool));
   for (const selection of selections.slice(1)) {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { withoutLinks } from '../base/editor-text';
 
-/** The status bar item. It leads to the Agents view, or with a problem to the log. */
+/** The status bar item. A click opens the Agents view, or the log if there is a problem and no agent waits. */
 export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('termspan', vscode.StatusBarAlignment.Left);
   private waiting = 0;

@@ -9,11 +9,15 @@ const shutdown: number = vscode.TerminalExitReason.Shutdown;
 
 const isTerminalTab = (tab: vscode.Tab): boolean => tab.input instanceof vscode.TabInputTerminal;
 
-/** Such a terminal is reported as active although the rename command still hits the one before. */
+/**
+ * Whether the terminal was opened with `preserveFocus`. VS Code 1.114 reports such a terminal as active, although
+ * its rename command still renames the terminal that was active before.
+ */
 function openedBehind({ creationOptions: { location } }: vscode.Terminal): boolean {
   return typeof location === 'object' && 'preserveFocus' in location && location.preserveFocus === true;
 }
 
+/** Whether a Python extension will type its command for activating an environment into each new terminal. */
 function pythonTypesActivation(): boolean {
   return (
     ['ms-python.python', 'ms-python.vscode-python-envs'].some(
@@ -24,7 +28,7 @@ function pythonTypesActivation(): boolean {
   );
 }
 
-/** The editor leaves out the variables of the default profile when an extension gives any of its own. */
+/** Adds the default profile's variables, which VS Code 1.139 leaves out when an extension gives any of its own. */
 export function withProfileVariables(own: Record<string, string> = {}): vscode.TerminalOptions['env'] {
   if (Object.keys(own).length === 0) return undefined;
   const name = setting(`terminal.integrated.defaultProfile.${systemName()}`) ?? '';

@@ -3,7 +3,7 @@ import { notificationHelp, notifyDesktop } from '../system/desktop';
 import { platform } from '../system/platform';
 import { withoutLinks } from '../base/editor-text';
 
-/** No system tells whether a notification was shown, so the user is told what to do if it was not. */
+/** No operating system reports whether a notification was shown, so the user is told what to do if it was not. */
 export async function testDesktopNotification(): Promise<void> {
   const { window, env, Uri } = vscode;
   if (env.remoteName) {

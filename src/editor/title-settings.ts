@@ -23,7 +23,10 @@ export class TemplateOffer {
     private readonly memory: vscode.Memento,
   ) {}
 
-  /** The user's own template with sequences added. Nothing if the workspace sets one, which would win. */
+  /**
+   * The user's template with ${sequence} added. Undefined if that is not needed, or if the workspace sets a
+   * template, which would override the user's.
+   */
   get template(): string | undefined {
     const { preset, user, workspace } = levelsOf(titleTemplateKey);
     if (!this.isNeeded || workspace !== undefined) return undefined;
@@ -39,7 +42,7 @@ export class TemplateOffer {
       );
   }
 
-  /** Set Up has made the same offer. */
+  /** Records that the offer has been made, here or by Set Up, so that it is not made again. */
   markMade(): Thenable<void> {
     return this.memory.update(offeredKey, true);
   }

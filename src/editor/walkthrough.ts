@@ -1,6 +1,9 @@
 import * as vscode from 'vscode';
 
-/** Ticks a step of the walkthrough. Its steps wait for these context keys, since running a command proves nothing. */
+/**
+ * Marks a step of the walkthrough as done. The steps wait for these context keys, since having run a step's command
+ * does not prove that it worked.
+ */
 export function tick(step: 'setUp' | 'agentSeen' | 'titleShown'): void {
   void vscode.commands.executeCommand('setContext', `termspan.walkthrough.${step}`, true);
 }

@@ -50,7 +50,7 @@ export function windowEditor({
   review,
   inbox,
 }: Parts): Editor {
-  /** A tab that is named after its shell or its program could be any. */
+  /** Many tabs may be named after the same shell or program, so such a name is given with the tab's position. */
   const tabName = (id: string | undefined): string | undefined => {
     const tracked = terminals.get(id);
     if (!tracked) return undefined;
@@ -106,7 +106,7 @@ export function windowEditor({
       if (waits) await stage.check(owner, showing);
       const shown = waits ? undefined : await stage.show(owner, showing);
       if (shown) return shown;
-      // A script gets a row for this, where the user has chosen that things wait there.
+      // A script has no row of its own. It gets one here if the user has chosen that files wait in the Agents view.
       const row = waits ? await roster.enter(caller) : roster.find(caller);
       const isMany = multiFileDiffOf(showing) !== undefined;
       const why = isMany ? takesKeyboard : noRoom;
@@ -124,7 +124,7 @@ export function windowEditor({
         waiting: [...others, showing].slice(-maxWaiting),
         isNews: true,
       });
-      // The user has probably asked for this, and may not have the Agents view open.
+      // The user has probably asked for this diff, and may not have the Agents view open.
       if (isMany && !waits) void offer(row.title ?? row.name, showing, () => open(row.key, pathOf(showing)));
       return { deferred: waits ? onRow : `${why} ${onRow}` };
     },

@@ -57,6 +57,7 @@ import { TemplateOffer, titleSettings } from './title-settings';
 import { tick } from './walkthrough';
 import { windowEditor } from './window-editor';
 
+/** The parts of the editor's side that the bridge, start-up and the doctor use. */
 export interface Workbench extends Pick<InboxParts, 'inbox' | 'requests' | 'performForPeer' | 'takeUp'> {
   home: Home;
   log: vscode.LogOutputChannel;
@@ -69,7 +70,7 @@ export interface Workbench extends Pick<InboxParts, 'inbox' | 'requests' | 'perf
   sequences: Sequences;
   templateOffer: TemplateOffer;
   registry: () => Registry;
-  /** Throws if the user's setting has a fault. */
+  /** Throws if the setting termspan.agents is not valid. */
   agents(): Adapter[];
   dialogs: Dialogs;
   editor: Editor;

@@ -1,4 +1,4 @@
-// The pickers in which the user answers a request. Each gives nothing if they leave it.
+// The pickers in which the user answers a request. Each returns undefined if the user dismisses it.
 import * as vscode from 'vscode';
 import type { Question } from '../../agents/request';
 import { withoutLinks } from '../../base/editor-text';
@@ -8,7 +8,10 @@ import { inert } from '../notices';
 
 export interface Item<T> extends vscode.QuickPickItem {
   value: T;
-  /** It counts at once. Any other counts only after a second, since an earlier Enter may be typing. */
+  /**
+   * A harmless item can be chosen at once. Any other counts only after a second, since an earlier Enter may have
+   * been meant for whatever the user was typing in.
+   */
   isHarmless?: boolean;
 }
 
@@ -51,7 +54,7 @@ export async function type(title: string, prompt: string, isNeeded: boolean): Pr
   return typed === undefined || (isNeeded && !typed.trim()) ? undefined : typed.trim();
 }
 
-/** The chosen labels or the user's own words, or `decline`. */
+/** Returns the chosen labels and the user's own words, or `decline`. */
 export async function answerTo(title: string, question: Question): Promise<string[] | 'decline' | undefined> {
   const { text, options, isMultiple, takesText } = question;
   const ownWords = async (): Promise<string[] | undefined> => {
@@ -70,7 +73,8 @@ export async function answerTo(title: string, question: Question): Promise<strin
       isHarmless: true,
     });
   items.push({ label: '$(circle-slash) Decline to Answer', value: 'decline' });
-  // The title stays while the user types, and a screen reader speaks the placeholder.
+  // The question is given twice: the title stays visible while the user types, and a screen reader speaks the
+  // placeholder.
   const chosen = await pick(`${title} ${plainLine(text)}`, plainLine(text), items, isMultiple);
   if (!chosen) return undefined;
   if (chosen.includes('decline')) return 'decline';

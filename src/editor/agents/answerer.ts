@@ -22,7 +22,7 @@ interface Parts {
 
 const buttons = { show: 'Show', allow: 'Allow', deny: 'Deny', explain: 'Deny with Reason…' };
 
-/** Shows a request whole, and passes the user's answer to the window that holds it. */
+/** Shows an agent's request in full, and passes the user's answer to the window that holds the request. */
 export class Answerer implements vscode.Disposable {
   private readonly pages: RequestPages;
 
@@ -30,7 +30,7 @@ export class Answerer implements vscode.Disposable {
     this.pages = new RequestPages(parts.inbox);
   }
 
-  /** With no key, the request that the user is reading, or else the one that has waited longest. */
+  /** Opens an agent's request. Without a key, it opens the one that the user is reading, or else the oldest. */
   async open(key = this.pages.inFront()): Promise<void> {
     const { inbox, visits } = this.parts;
     const card = key === undefined ? inOrderOfNeed(inbox.cards()).find(can.answer) : inbox.card(key);
@@ -93,7 +93,10 @@ export class Answerer implements vscode.Disposable {
     return pressed === buttons.allow ? { is: 'allow' } : undefined;
   }
 
-  /** No key is pressed for the user, so a request with no way back is answered in its terminal. */
+  /**
+   * For a request that has no channel for an answer. Termspan presses no keys on the user's behalf, so the user
+   * must answer in the agent's terminal.
+   */
   private async showOnly(card: Card, text: string): Promise<'show' | undefined> {
     const message = `${this.nameOf(card)} needs you in its terminal. This much of its request is known here.`;
     return (await this.parts.dialogs.choose(message, legible(text), [buttons.show], [])) ? 'show' : undefined;

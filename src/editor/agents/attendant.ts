@@ -2,7 +2,10 @@ import * as vscode from 'vscode';
 import { withoutLinks } from '../../base/editor-text';
 import type { Attendant } from '../../terminals/running/opener';
 
-/** Speaks by notifications, which leave the keyboard in the terminal where the user may be answering a question. */
+/**
+ * Tells the user about a slow launch. It uses notifications, since they leave the keyboard in the terminal, where
+ * the user may be answering a question.
+ */
 export const attendant: Attendant = {
   async offerFallback(why) {
     const text = `Termspan is waiting for the terminal's prompt: ${why}.`;

@@ -5,18 +5,24 @@ import type { Terminals } from '../../terminals/terminals';
 import type { Panes } from '../../tools/ports/panes';
 import { Sight } from './sight';
 
-/** No event tells that the user has clicked into the active terminal, so one with news or a queued message is looked at this often. */
+/**
+ * No event reports a click into the active terminal. So while its agent has unread news or a queued message, the
+ * keyboard focus is polled this often.
+ */
 const lookMs = 500;
 
 /** Whether the user is at this window, and has touched it within the last minute or so. */
 export const isUserHere = (): boolean => vscode.window.state.focused && vscode.window.state.active;
 
-/** Which agent the user has before them. An agent's news is read once they have come to it. */
+/** Tracks which agent the user is looking at, and marks an agent's news as read once the user comes to it. */
 export class Attention implements vscode.Disposable {
   private readonly sight = new Sight();
-  /** The active terminal stays so while the user edits a file beside it. */
+  /**
+   * Whether the user is working in a text editor. A terminal remains the active one while they edit a file beside
+   * it.
+   */
   private isEditing = false;
-  /** When the active terminal last had the keyboard, as far as that was looked at. */
+  /** When the active terminal was last seen to have the keyboard. */
   private keyboardAt = Date.now();
   private timer?: vscode.Disposable;
   private readonly subscriptions: vscode.Disposable[];
@@ -61,12 +67,15 @@ export class Attention implements vscode.Disposable {
     return undefined;
   }
 
-  /** It is known only while a message is queued for the active terminal's agent. */
+  /**
+   * Whether the active terminal has had the keyboard since `at`. Rely on this only while a message is queued for
+   * that terminal's agent, since the focus is not always polled.
+   */
   hadKeyboardSince(at: number): boolean {
     return this.keyboardAt > at;
   }
 
-  /** The user has been taken to it. */
+  /** Notes that the user has been taken to this agent, which marks its news as read. */
   reached({ key }: AgentRecord): void {
     this.isEditing = false;
     this.roster.dispatch(key, { type: 'seen' });
@@ -81,7 +90,10 @@ export class Attention implements vscode.Disposable {
     return this.roster.in(this.terminals.active()?.id);
   }
 
-  /** A prompt was typed in the active terminal, unless the keyboard is known to be elsewhere. */
+  /**
+   * When the active terminal's agent gets a prompt, the user is taken to have typed it there, unless the keyboard
+   * is known to be elsewhere.
+   */
   private async prompted({ terminal }: AgentRecord): Promise<void> {
     if (!this.isEditing || this.terminals.active()?.id !== terminal) return;
     if ((await this.sight.hasKeyboard()) !== false) this.isEditing = false;

@@ -14,6 +14,7 @@ interface Parts {
   toast: (alert: Alert) => void;
 }
 
+/** Tells `Alerts` where the user is and which alerts they want, and delivers the alerts. */
 export function audienceOf({ roster, inbox, attention, status, toast }: Parts): Audience {
   const command = new AlertCommand({
     command: () => setting('termspan.alertCommand'),
@@ -28,7 +29,7 @@ export function audienceOf({ roster, inbox, attention, status, toast }: Parts): 
     isWatching: (record) => attention.isWatched(record),
     wants: (event) => setting('termspan.alerts').includes(event),
     labelOf: ({ key, title, name }) => inbox.card(key)?.label ?? title ?? name,
-    // One window shows it: that where the user is, and this one if that does not answer.
+    // Only one window shows an alert: the one where the user is, or this one if that window does not answer.
     show: (alert) =>
       void inbox.actIn(inbox.attended().pid, { type: 'alert', alert }).catch(() => toast(alert)),
     relay: (alert) =>

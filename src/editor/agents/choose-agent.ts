@@ -4,7 +4,7 @@ import { factsOf, stateOf } from '../../roster/card-text';
 import type { Inbox } from '../../roster/inbox';
 import { inert, inform } from '../notices';
 
-/** Takes the only agent that fits, and otherwise asks which. `none` is what the user is told if there is none. */
+/** Returns the only card, or asks which of several. If there is no card, the user is shown the message `none`. */
 export async function chooseAgent(
   inbox: Inbox,
   cards: Card[],

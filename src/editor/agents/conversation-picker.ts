@@ -14,19 +14,25 @@ import { inert } from '../notices';
 export interface Listing<T> {
   title: string;
   search: Omit<Search, 'signal'>;
-  /** Nothing for a conversation that is not to be listed. */
+  /** Returns undefined for a conversation that should not be listed. */
   choiceFor: (conversation: PastConversation) => { value: T; agent: string; isLive: boolean } | undefined;
-  /** They follow the conversations. */
+  /** Further items, which are listed after the conversations. */
   others: { label: string; value: T }[];
 }
 
 type Item<T> = vscode.QuickPickItem & { value?: T };
 
-/** The first entries are drawn at once. Each later drawing waits twice as long, since it sends the whole list. */
+/**
+ * The first entries are drawn almost at once. The delay then doubles with each redraw, since a redraw sends the
+ * whole list to the editor.
+ */
 const firstRedrawMs = 50;
 const maxRedrawMs = 1_000;
 
-/** Lists past conversations while they are still being read: this repository's first, and each part by time. */
+/**
+ * Lists past conversations while they are still being read. This repository's come first, and in each group the
+ * newest.
+ */
 export function pickConversation<T>({
   title,
   search,
@@ -56,7 +62,7 @@ export function pickConversation<T>({
       items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
     const where = (near: boolean): Item<T>[] =>
       newest.filter((entry) => entry.isNear === near).map(({ item }) => item);
-    // An entry that the user has moved to stays under their Enter.
+    // If the user has moved to an entry, it stays the active one, so that a redraw does not change what Enter picks.
     const [active] = picker.activeItems;
     const hasMoved = active && active !== picker.items.find(({ value }) => value);
     picker.items = [

@@ -1,4 +1,4 @@
-// What the views hold, and so what their menus pass to a command.
+// The elements of the tree views. The editor passes one to a command that is run from a view's menu.
 import type * as vscode from 'vscode';
 import { isObject } from '../../base/json';
 import type { Change } from '../../review/changes';
@@ -9,7 +9,7 @@ export type ReviewEntry = { id: string; item: vscode.TreeItem } & (
   { is: 'file'; change: Change } | { is: 'thread' | 'more' }
 );
 
-/** A row, or something under it. */
+/** An agent's row, or a line or a review entry under that row. */
 export interface RowEntry {
   key: string;
   line?: Line;

@@ -1,4 +1,4 @@
-// What Send to Agent sends, from wherever it was called.
+// Collects what Send to Agent attaches to a message, which depends on where the command was run from.
 import * as vscode from 'vscode';
 import { isObject } from '../../base/json';
 import type { Roster } from '../../roster/roster';
@@ -18,8 +18,9 @@ const maxOutputLines = 300;
 const maxItems = 20;
 
 /**
- * The key passes "terminal" from a terminal, and that one's menu passes the terminal or nothing. The Explorer passes
- * its selection, the editor its file, and a quick fix its problems.
+ * `from` and `more` are the command's arguments. The key binding passes "terminal" when a terminal has the
+ * keyboard, and a terminal's menu passes that terminal. The Explorer passes a file and its whole selection, a text
+ * editor passes its file, and a quick fix passes a file and its problems.
  */
 export async function gather(parts: GatherParts, from: unknown, more: unknown): Promise<Attachment[]> {
   const terminal = vscode.window.terminals.find((one) => one === from);
@@ -54,7 +55,7 @@ export function offerAsQuickFix(hasReceiver: () => boolean): vscode.Disposable {
   });
 }
 
-/** With nothing selected: the cursor's line, and the problems on it. */
+/** Attaches each selection. An empty one stands for the cursor's line and the problems on it. */
 function selectionsIn({ document, selections }: vscode.TextEditor): Attachment[] {
   const { uri, isDirty: isUnsaved } = document;
   return selections.slice(0, maxItems).flatMap((selection): Attachment[] => {
@@ -91,7 +92,10 @@ function problemIn(
   };
 }
 
-/** In an agent's own terminal there is only the user's line to send. */
+/**
+ * Attaches the terminal's last command. An agent's own terminal gives no attachment, so only the user's words are
+ * sent.
+ */
 async function lastCommand(
   { recorder, roster }: GatherParts,
   tracked: Tracked | undefined,
@@ -108,8 +112,9 @@ async function lastCommand(
 }
 
 /**
- * The output of a command that ends at once often never reaches an extension. The editor has it, but gives it
- * only to the clipboard, of which only text can be put back.
+ * In VS Code 1.139, the output of a command that ends at once often never reaches an extension. The editor has that
+ * output, but gives it only to the clipboard. Only text can be put back on the clipboard, so the user is asked
+ * first if it may hold anything else.
  */
 async function copiedOutput(): Promise<string> {
   const { clipboard } = vscode.env;

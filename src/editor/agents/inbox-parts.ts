@@ -61,12 +61,15 @@ export interface InboxParts {
   sender: Sender;
   /** Carries out what the user has done in another window. */
   performForPeer: (action: Action) => Promise<ActionResult>;
-  /** What can wait until after activation: above all, taking up what the editor's last run has left. It never rejects. */
+  /**
+   * Does the work that can wait until after activation, above all finding the agents that the editor's last run has
+   * left. It never rejects.
+   */
   takeUp: () => Promise<void>;
   commands: Record<string, (...args: never[]) => unknown>;
 }
 
-/** The agents of a window that has just closed can take a few seconds to end. */
+/** The agents of a window that has just closed can take a few seconds to end, so they are looked for a second time. */
 const secondLookMs = 5_000;
 
 const heldBack =
@@ -122,7 +125,7 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
   const strays = own(new Strays(roster, others, clock));
   own(new AgentsView({ ...needs, inbox, restoring }));
   own(terminals.onDidRemove(inbox.refresh));
-  // One that the user has resumed by hand needs no restoring.
+  // An agent that the user has resumed by hand no longer needs to be restored.
   own(roster.onDidPrompt(() => restoring.count > 0 && restoring.recount()));
   own(
     vscode.window.onDidChangeWindowState(({ focused, active }) => {

@@ -12,7 +12,7 @@ import { withProfileVariables } from '../terminal-host';
 
 type Choice = vscode.QuickPickItem & { launch: Launch };
 
-/** New, Continue and Attach. Each takes an agent's id, as a key binding may give one. */
+/** The commands New Agent, Continue and Attach. Each accepts an agent's id, which a key binding may pass. */
 export function launchCommands(starter: AgentStarter): Record<string, (id?: unknown) => Promise<void>> {
   const command =
     (
@@ -53,14 +53,17 @@ export function launchCommands(starter: AgentStarter): Record<string, (id?: unkn
   };
 }
 
-/** Throws if the agent is not installed. It asks for a folder if there are several, and the launch names none. */
+/**
+ * Starts an agent, and throws if it is not installed. If the launch names no folder and the workspace has several,
+ * the user is asked which.
+ */
 export async function openChosen(starter: AgentStarter, launch: Launch): Promise<void> {
   starter.installed(launch.agent.id);
   const cwd = launch.cwd ?? (await pickFolder());
   if (cwd !== false) await starter.open({ ...launch, cwd });
 }
 
-/** False if the user gave up. */
+/** Returns undefined if the workspace has no folder, and false if the user cancels. */
 export async function pickFolder(): Promise<string | undefined | false> {
   const folders = workspaceFolders();
   return folders.length > 1
@@ -84,7 +87,10 @@ async function backgroundJobs(agent: Adapter): Promise<Choice[]> {
   }));
 }
 
-/** A profile opens the user's own shell, and the agent is typed into it. A variable tells which terminal that is. */
+/**
+ * Registers a terminal profile for each built-in agent. A profile opens the user's own shell, into which the
+ * agent's command is typed. The variable TERMSPAN_LAUNCH identifies that terminal when it opens.
+ */
 export function registerProfiles(starter: AgentStarter): vscode.Disposable {
   const expected = new Map<unknown, Adapter>();
   return vscode.Disposable.from(

@@ -30,7 +30,7 @@ export interface PerformerParts {
 
 const done: ActionResult = { is: 'done' };
 
-/** Carries out what the user does to one of this window's agents, here or in another window. */
+/** Carries out an action on one of this window's agents. The user may have asked for it here or in another window. */
 export async function perform(
   parts: PerformerParts,
   action: Action,

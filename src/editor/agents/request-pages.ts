@@ -7,7 +7,7 @@ export const requestScheme = 'termspan-request';
 
 /** Shows a long request, a plan or an edit in a read-only tab, which closes when the request has ended. */
 export class RequestPages implements vscode.Disposable {
-  /** By the query of their addresses. Each opening has its own, since the editor keeps what it has read of one. */
+  /** The pages, by the query of their URIs. Each opening gets a new query, since the editor caches a URI's content. */
   private readonly pages = new Map<string, Page & { key: string; id: string }>();
   private readonly subscriptions: vscode.Disposable[];
 
@@ -21,7 +21,7 @@ export class RequestPages implements vscode.Disposable {
       }),
       inbox.onDidChange(() => this.forget(({ key, id }) => inbox.card(key)?.request?.id !== id)),
     ];
-    // A reload leaves the tabs, and not their content.
+    // After a reload the tabs are still open, but their content is gone.
     this.closeForgotten();
   }
 
@@ -35,7 +35,7 @@ export class RequestPages implements vscode.Disposable {
     this.forget((earlier) => earlier.id === id);
     this.pages.set(query, { ...page, key, id });
     const uri = vscode.Uri.from({ scheme: requestScheme, path: `/${page.name}`, query });
-    // A preview would take the place of the user's own.
+    // A preview tab would replace the user's own preview tab.
     const options = { preview: false };
     if (page.before === undefined) await vscode.window.showTextDocument(uri, options);
     else

@@ -27,14 +27,17 @@ const labelOf = ({ title, name }: OpenAgent): string => title ?? name;
 
 /** Offers to reopen the agents that ended with the editor. Nothing starts until the user asks. */
 export class Restoring implements vscode.Disposable {
-  /** How many of this window's there are. */
+  /** How many of this window's agents can be restored. */
   count = 0;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
 
   constructor(private readonly parts: Parts) {}
 
-  /** It never rejects. An agent is in one notice only. */
+  /**
+   * Shows a notification that offers to restore this window's agents, unless all have been offered before. It never
+   * rejects.
+   */
   async offer(): Promise<void> {
     const own = await this.recount();
     if (own.every(({ isOffered }) => isOffered)) return;
@@ -49,7 +52,7 @@ export class Restoring implements vscode.Disposable {
       });
   }
 
-  /** With "all", this window's are reopened with no list. */
+  /** Asks which agents to reopen. If `which` is "all", this window's agents are reopened without asking. */
   async restore(which?: unknown): Promise<void> {
     const { openAgents } = this.parts;
     const ended = await openAgents.ended();
@@ -59,14 +62,14 @@ export class Restoring implements vscode.Disposable {
     else {
       const chosen =
         which === 'all' ? own : await this.choose([...own, ...ended.filter((one) => !own.includes(one))]);
-      // Those of this window that were left unticked are not offered again.
+      // This window's agents that the user has left unticked are not offered again.
       if (chosen) await openAgents.take(own.filter((one) => !chosen.includes(one)));
       for (const agent of chosen ?? []) await this.reopen(agent);
     }
     await this.recount();
   }
 
-  /** It never rejects. */
+  /** Updates `count`, and returns this window's agents that can be restored. It never rejects. */
   async recount(): Promise<OpenAgent[]> {
     const ended = await this.parts.openAgents.ended().catch((error: unknown) => {
       this.parts.log.warn(`The agents to restore were not read: ${messageOf(error)}`);
@@ -80,7 +83,7 @@ export class Restoring implements vscode.Disposable {
     return own;
   }
 
-  /** Ends what is left of this conversation's last run. Rejects if that will not end. */
+  /** Ends any process that is left from this conversation's last run. Rejects if the process does not end. */
   async makeWayFor({ kind, id }: { kind: string; id: string }): Promise<void> {
     for (const agent of await this.parts.openAgents.ended().catch(() => []))
       if (agent.kind === kind && agent.conversation === id) await this.endIfStranded(agent);
@@ -90,7 +93,10 @@ export class Restoring implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  /** Two processes must not write one conversation. */
+  /**
+   * An agent can outlive a crashed editor. It is ended first, since two processes must not write to one
+   * conversation.
+   */
   private async endIfStranded(one: OpenAgent): Promise<void> {
     const { processes } = this.parts;
     if (await isStranded(processes, one)) await hangUp(processes, one.agent);

@@ -25,7 +25,10 @@ interface Parts {
   account(): Account;
 }
 
-/** Resume and Fork. Each takes an agent's id, as a key binding may give one, and Resume also a row. */
+/**
+ * The commands Resume and Fork. Each accepts an agent's id, which a key binding may pass. Resume also accepts a
+ * row.
+ */
 export function resumeCommands(parts: Parts): Record<string, (from?: unknown) => Promise<void>> {
   return {
     resumeAgent: (from) =>
@@ -40,7 +43,7 @@ function liveCard(inbox: Inbox, { kind, id }: Pick<Conversation, 'kind' | 'id'>)
     .find((card) => card.conversation === id && card.kind === kind && card.phase !== 'exited');
 }
 
-/** Two agents on one conversation would write over each other, so a live one is gone to. */
+/** If the conversation is open already, this goes to its agent instead, since two agents would overwrite each other. */
 async function resume(
   { inbox, visits, restoring, starter }: Parts,
   conversation: Pick<Conversation, 'kind' | 'id'>,

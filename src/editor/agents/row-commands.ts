@@ -17,7 +17,10 @@ interface Parts {
   dialogs: Dialogs;
 }
 
-/** The commands that act on a row, in whichever window it is. From the palette they take the agent that fits. */
+/**
+ * The commands that act on an agent's row, whichever window owns the agent. From the Command Palette they get no
+ * row, so they choose among the agents that the command applies to.
+ */
 export function rowCommands({
   inbox,
   visits,

@@ -8,7 +8,10 @@ import { factsOf, sayingsOf, stateOf } from '../../roster/card-text';
 import type { Phase } from '../../roster/record';
 import { looks, markedPhase } from '../../roster/summary';
 
-/** A line under a row. What it asks or says takes several, each with a part of the `whole`. */
+/**
+ * A line under a row. A request or a message is wrapped over several lines, and each of those holds the `whole`
+ * text too.
+ */
 export interface Line {
   is: 'notConnected' | 'request' | 'saying' | 'queued' | 'showing' | 'changes' | 'comments' | 'notKept';
   text: string;
@@ -28,7 +31,8 @@ const icons: Record<Phase, [icon: string, colour?: string]> = {
   exited: ['circle-slash', 'disabledForeground'],
 };
 
-// No API tells the view's width, and the editor cuts a row at its end. These fit the default of 300 pixels.
+// No API gives the view's width, and the editor cuts off the end of a long row. These limits fit the default width of
+// 300 pixels.
 const labelChars = 18;
 const lineChars = 32;
 const maxLines = { request: 4, saying: 2 };
@@ -57,7 +61,7 @@ function reviewLines({ changes }: Card): Line[] {
   return lines.filter((line) => line !== undefined);
 }
 
-/** What the menus go by. */
+/** The words for `contextValue` that the `when` clauses of the menus in package.json test. */
 function abilitiesOf(card: Card): string[] {
   return Object.entries(can).flatMap(([name, holds]) => (holds(card) ? `can-${name}` : []));
 }
@@ -140,7 +144,7 @@ export function rowItem(card: Card, branch: string | undefined, now: number): vs
   const hasLines = linesOf(card).length > 0;
   const short = shortLabel(card);
   return {
-    // The editor remembers a row as collapsed by its id, so it gets another when lines appear.
+    // VS Code 1.114 remembers by its id that a row is collapsed. So the id changes when lines appear, to show them.
     id: `${card.key} ${hasLines}`,
     label: { label: short, highlights: card.unread ? [[0, short.length]] : [] },
     description,
@@ -154,7 +158,10 @@ export function rowItem(card: Card, branch: string | undefined, now: number): vs
   };
 }
 
-/** A long title would push the state out of sight. What tells it from a namesake stays. */
+/**
+ * Shortens the title, which would otherwise push the state out of view. The suffix that tells apart two agents of
+ * the same name is kept.
+ */
 function shortLabel({ label, title, name }: Card): string {
   const own = title ?? name;
   const place = label.slice(own.length);

@@ -14,7 +14,7 @@ import { chooseAgent } from './choose-agent';
 /** Termspan cannot see an agent's input, so the user is told before they send. */
 const draftWarning = 'Anything that you have typed in its tab and not yet sent goes along.';
 
-/** Reply, and Send to Agent. */
+/** Sends the user's messages to agents, for the commands Reply and Send to Agent. */
 export class Sender {
   private readonly sentAt = new Map<string, number>();
 
@@ -48,7 +48,10 @@ export class Sender {
       await this.deliver(card, compose(line, attachments, card.cwd));
   }
 
-  /** The one last used comes first. An agent of another window counts as used only if this one has sent to it. */
+  /**
+   * The agents that can take a message, the most recently used first. An agent of another window counts as used
+   * only if this window has sent it a message.
+   */
   receivers(): Card[] {
     const own = this.inbox.own().cards;
     const usedAt = (card: Card): number =>
@@ -59,7 +62,7 @@ export class Sender {
       .sort((a, b) => usedAt(b) - usedAt(a));
   }
 
-  /** True if it has been typed or queued. */
+  /** Returns true if the message has been typed or queued. */
   async deliver(card: Card, text: string, isAgreed = false): Promise<boolean> {
     const who = quoted(card.label);
     const result = await this.inbox.act(card, { type: 'send', text, isAgreed }).catch((error: unknown) => {
@@ -83,7 +86,7 @@ export class Sender {
   }
 }
 
-/** What the user has written is not lost with a message that could not be sent. */
+/** Reports a message that could not be sent, and offers to copy its text so that the user does not lose it. */
 export async function offerCopy(problem: string, text: string): Promise<void> {
   if (await vscode.window.showWarningMessage(withoutLinks(problem), 'Copy My Text'))
     await vscode.env.clipboard.writeText(text);

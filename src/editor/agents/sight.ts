@@ -1,27 +1,31 @@
 import * as vscode from 'vscode';
 import { setting } from '../settings/reader';
 
-/** The task types in package.json whose `when` clauses are these questions. They cannot see `terminalFocus`. */
+/**
+ * The task types in package.json whose `when` clauses test these conditions. Such a clause cannot see
+ * `terminalFocus`.
+ */
 const probes = { hasKeyboard: 'termspan-terminal-focus', isPanelOpen: 'termspan-terminal-panel' };
-/** Outside a question this context key is off, which keeps both types out of the list of "Run Task". */
+/** This context key is on only during a probe. That keeps both task types out of the list of "Run Task". */
 const gate = 'termspan.probing';
 const answerMs = 1_000;
 
 /**
- * Whether the user can see a terminal. VS Code 1.139 has no API for that, and none for reading a context key. But it
- * asks a task provider for tasks only while its type's `when` clause holds, so being asked is the answer.
+ * Finds out whether the user can see a terminal. VS Code 1.139 has no API for that, and none for reading a context
+ * key. But it asks a task provider for tasks only while the `when` clause of the task type holds. So a probe
+ * fetches the tasks of a type, and checks whether the provider was called.
  */
 export class Sight implements vscode.Disposable {
   private readonly asked = new Set<string>();
   private providers?: vscode.Disposable[];
   private queue: Promise<unknown> = Promise.resolve();
 
-  /** Whether any terminal has the keyboard. Nothing if the editor does not tell. */
+  /** Whether any terminal has the keyboard. Undefined if that cannot be found out. */
   hasKeyboard(): Promise<boolean | undefined> {
     return this.holds(probes.hasKeyboard);
   }
 
-  /** Whether the active terminal, which is this one, is on the screen. */
+  /** Whether the given terminal, which must be the active one, is on the screen. */
   async isShown({ name }: { name: string }): Promise<boolean | undefined> {
     const tabs = vscode.window.tabGroups.all
       .flatMap((group) => group.tabs)
@@ -34,7 +38,8 @@ export class Sight implements vscode.Disposable {
   }
 
   private async holds(type: string): Promise<boolean | undefined> {
-    // In an untrusted workspace the editor would ask for trust, and with that setting it asks no provider.
+    // In an untrusted workspace, fetching tasks would prompt for trust. With task.autoDetect off, no provider is
+    // called.
     if (!vscode.workspace.isTrusted || setting('task.autoDetect') === 'off') return undefined;
     const answer = this.queue.then(() => withinTime(this.probe(type)));
     this.queue = answer;
@@ -59,6 +64,7 @@ export class Sight implements vscode.Disposable {
   }
 }
 
+/** Returns undefined if the probe fails or takes too long. */
 function withinTime(answer: Promise<boolean>): Promise<boolean | undefined> {
   return new Promise((resolve) => {
     const timer = setTimeout(() => resolve(undefined), answerMs);

@@ -31,7 +31,7 @@ const maxOptionButtons = 3;
 const maxButtonChars = 16;
 const sorts = { needs_you: 'Waiting for you', failed: 'Failed', done: 'Done', message: 'Calling' };
 
-/** Words the alerts, and gives them their buttons. */
+/** Turns alerts into notifications, with their text and their buttons. */
 export function toastHost(parts: Parts): ToastHost {
   return {
     isStale: (alert) => isStale(alert, parts.inbox.card(alert.key)),
@@ -58,10 +58,10 @@ function forOne(parts: Parts, alert: Alert): Toast {
   if (card?.isHolding) buttons.push(['Send Queued Message', () => inbox.act(card, { type: 'release' })]);
   if (alert.event !== 'needs_you' || !card?.request?.id) return { ...alert, heading, buttons };
   const { id } = card.request;
-  // An earlier question of the same agent may still come first.
+  // The card may still show an earlier question of the same agent, which this alert's buttons must not answer.
   const direct = (alert.request ?? id) === id ? directAnswers(card) : undefined;
   const shownAt = Date.now();
-  // A toast can appear under a click that was meant for what lay there.
+  // A toast can appear under a click that was meant for something else, so an early click only opens the request.
   const answer = (reply: Reply): unknown =>
     Date.now() - shownAt < readingMs ? answerer.open(card.key) : answerer.give(card, id, reply);
   const answers: Toast['buttons'] = direct
@@ -75,7 +75,7 @@ function forOne(parts: Parts, alert: Alert): Toast {
   };
 }
 
-/** A toast can be answered only if it shows all of the request. */
+/** The buttons that answer a request from its toast. There are none unless the toast can show the whole request. */
 function directAnswers({ request }: Card): { text: string; replies: [string, Reply][] } | undefined {
   const whole = request?.whole;
   const text = whole && lineFor(whole);

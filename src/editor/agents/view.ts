@@ -25,11 +25,17 @@ const clickTargets: Record<string, [command: string, title: string]> = {
   comments: ['showChanges', 'Show Changes'],
 };
 
-/** The editor redraws a tree at once, and then only after 200 ms with no change. So changes are passed on less often. */
+/**
+ * VS Code 1.114 redraws a tree at the first change, and then only after 200 ms without one. A steady stream of
+ * changes would keep the view stale, so refreshes are at least this far apart.
+ */
 const refreshMs = 250;
-/** A change such as a new count of tokens waits, so that it does not hold back a change of state just after it. */
+/**
+ * A minor change, such as a new token count, waits this long, so that its refresh does not delay a change of state
+ * just after it.
+ */
 const detailMs = 1_000;
-/** A row tells in minutes how long it has been in its state. */
+/** A row shows in minutes how long it has been in its state, so the view is redrawn this often. */
 const ageMs = 60_000;
 
 /** The Agents view. Rows keep their places, so that a click lands on the one that was meant. */
@@ -41,7 +47,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
   private readonly branches: Branches;
   private refreshing?: { timer: NodeJS.Timeout; at: number };
   private refreshedAt = 0;
-  /** What the user must see at once, as it last was. */
+  /** The last snapshot of the fields whose changes the user must see at once. */
   private essentials = '';
   /** The top level as it was last drawn, and what each window's group then showed. */
   private drawn: { top: Entry[]; groups: Map<number, string> } = { top: [], groups: new Map() };
@@ -73,7 +79,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     return is ? [] : linesOf(card).map((line) => ({ key: card.key, line }));
   }
 
-  /** What has gone since it was listed is blank until the next refresh. */
+  /** An entry whose agent or window has gone since it was listed is blank until the next refresh. */
   getTreeItem(entry: Entry): vscode.TreeItem {
     const { inbox, restoring } = this.parts;
     if ('restore' in entry) return restoreItem(restoring.count);
@@ -94,7 +100,7 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     vscode.Disposable.from(...this.subscriptions, this.tree, this.changed, ...clicks).dispose();
   }
 
-  /** An empty view has its own offer to restore. */
+  /** An empty view gets no Restore entry, since its welcome text makes that offer. */
   private topLevel(): Entry[] {
     const { inbox, restoring } = this.parts;
     const windows = inbox.windows().filter(({ cards, trouble }) => trouble ?? cards.length > 0);
@@ -138,7 +144,10 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     this.refreshing = { at, timer: setTimeout(refresh, at - Date.now()) };
   }
 
-  /** The editor asks for each row's lines one by one, so of several windows' groups only those that differ are drawn. */
+  /**
+   * The editor asks for each row's lines one by one. So when the rows are grouped by window, only the groups that
+   * have changed are redrawn.
+   */
   private redraw(): void {
     const { inbox } = this.parts;
     const { top, groups: before } = this.drawn;
@@ -159,7 +168,10 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     return cwd && this.branches.at(cwd);
   }
 
-  /** The editor forgets a command's arguments at each refresh, which would lose a click. So each line has a command. */
+  /**
+   * VS Code 1.114 forgets the arguments of a tree item's command at each refresh, which would lose a click. So each
+   * line gets a command of its own, which needs no arguments.
+   */
   private clickOn(entry: RowEntry): vscode.Command {
     const { key, line, review } = entry;
     const [target, title] = clickTargets[review ? 'changes' : (line?.is ?? '')] ?? [

@@ -23,14 +23,14 @@ const focusWindow = 'workbench.action.focusWindow';
 const raiseMs = 1_000;
 const attachMs = 5_000;
 
-/** The ways to an agent, in any window, and back. */
+/** Takes the user to an agent in any window, and back to where they began. */
 export class Visits {
   private round?: Round;
   private readonly attaching = new Map<string, vscode.Terminal>();
 
   constructor(private readonly parts: Parts) {}
 
-  /** With an `origin`, this is a jump of a round. */
+  /** `origin` is given when this is one jump in a round of the waiting agents. It is where Go Back returns to. */
   async goTo(card: Card, origin?: Spot): Promise<void> {
     const { inbox } = this.parts;
     if (card.place === 'outside') return remark(`"${card.label}" runs outside the editor's terminals.`);
@@ -53,7 +53,8 @@ export class Visits {
     };
     const jump = nextJump(inbox.cards(), here, this.round, Date.now());
     if (!jump) return this.sayNoneWaits();
-    // A jump within this window moves this on. One to another leaves the user here, as far as this window knows.
+    // A jump within this window updates the user's position in `show`. After a jump to another window, the user is
+    // still here as far as this window knows.
     this.jumped(jump.card.key, jump.origin, here.terminal);
     await this.goTo(jump.card, jump.origin);
   }
@@ -70,7 +71,7 @@ export class Visits {
       inform(`You began in the window "${window.name}", which this editor cannot bring to the front.`);
   }
 
-  /** Shows one of this window's agents. `isFromElsewhere`: the user has asked for that in another window. */
+  /** Shows one of this window's agents. If the user has asked from another window, this window is raised too. */
   async show(record: AgentRecord, origin: Spot | undefined, isFromElsewhere: boolean): Promise<ActionResult> {
     const { terminals, attention } = this.parts;
     terminals.get(record.terminal)?.terminal.show();
@@ -103,7 +104,10 @@ export class Visits {
     else remark('No agent needs you.');
   }
 
-  /** The tab's own process is the tmux client, so nothing is typed, and it closes at the next detach. */
+  /**
+   * Attaches to a detached tmux pane in a new terminal, and returns that terminal's id. The terminal's own process
+   * is the tmux client, so no command is typed, and the terminal closes at the next detach.
+   */
   private async attach(key: string, pane: Pane): Promise<string | undefined> {
     const { terminals, roster, attention } = this.parts;
     const panes = this.parts.panes();
@@ -127,7 +131,7 @@ export class Visits {
   }
 }
 
-/** Brings this window to the front. No page of a browser can do that. */
+/** Brings this window to the front, and returns whether that worked. A page in a browser cannot raise itself. */
 export async function raiseWindow(): Promise<boolean> {
   const { commands, workspace, window, env } = vscode;
   if (env.uiKind === vscode.UIKind.Web) return false;

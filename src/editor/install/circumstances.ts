@@ -3,7 +3,7 @@ import type { Home } from '../../install/home';
 import { isDeclared } from '../settings/declarations';
 import { setting, systemName } from '../settings/reader';
 
-/** The settings as they are now. */
+/** The current environment and settings, which decide how agents are connected. */
 export function circumstancesOf(home: Home): Circumstances {
   return {
     home,

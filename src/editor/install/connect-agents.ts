@@ -20,7 +20,7 @@ import { userSettings } from './set-up';
 type Item = vscode.QuickPickItem & { run?: () => Promise<void> };
 type Verb = 'Connect' | 'Disconnect';
 
-/** What the user is shown first, and what then happens. `run` gives the problem, if there is one. */
+/** How an agent is connected or disconnected. The user is shown `detail` first. `run` returns the problem, if any. */
 interface Way {
   detail: string;
   run(): Promise<string | undefined>;
@@ -75,7 +75,10 @@ async function change(agent: Adapter, verb: Verb, home: Home): Promise<void> {
   void window.showInformationMessage(`${title} is ${verb.toLowerCase()}ed, from its next start.`);
 }
 
-/** Connecting removes first, so that it never adds a second server. */
+/**
+ * Uses the agent's own commands, if it has any. Connecting removes the server first, so that it is never added
+ * twice.
+ */
 function byCommands(agent: Adapter, verb: Verb, home: Home): Way | undefined {
   const { commands } = agent.connect ?? {};
   if (!commands) return undefined;
@@ -92,7 +95,10 @@ function byCommands(agent: Adapter, verb: Verb, home: Home): Way | undefined {
   };
 }
 
-/** For an agent with no such command. The change is recorded as one of Set Up's. Nothing if there is none to make. */
+/**
+ * Edits the configuration files of an agent that has no such commands, and records the change as one of Set Up's.
+ * Returns undefined if there is nothing to change.
+ */
 async function byFiles(agent: Adapter, verb: Verb, home: Home): Promise<Way | undefined> {
   const step = await connectByFiles(agent, circumstancesOf(home));
   const done = (await setUpRecord(home).read()).done.filter(

@@ -52,7 +52,7 @@ export function plan(parts: SetUpParts): ReturnType<typeof planSetUp> {
   });
 }
 
-/** A toast, since a picker that opened by itself would take the user's keystrokes. */
+/** Offers Set Up in a notification, since a picker that opened by itself would take the user's keystrokes. */
 export async function offerOnce(parts: SetUpParts): Promise<void> {
   const { steps } = await plan(parts);
   if (steps.length === 0) return;
@@ -73,7 +73,7 @@ export async function offerOnce(parts: SetUpParts): Promise<void> {
 
 export async function setUp(parts: SetUpParts): Promise<void> {
   const { home } = parts;
-  // An agent's titles are turned off for good only once one of ours has really appeared.
+  // Set Up turns an agent's own titles off for good only once a title of Termspan's has really appeared.
   await parts.titles.verify();
   const { steps, problems } = await plan(parts);
   if (steps.length === 0) {

@@ -8,7 +8,10 @@ import { onDidChangeSettings } from '../settings/reader';
 import type { Workbench } from '../workbench';
 import { circumstancesOf } from './circumstances';
 
-/** Installs the launcher and points new terminals at it. If that fails, they start as they would without us. */
+/**
+ * Installs the launcher and points new terminals at it. If that fails, terminals start as they would without
+ * Termspan.
+ */
 export async function startUp(context: vscode.ExtensionContext, workbench: Workbench): Promise<void> {
   const { home, status, sequences, log } = workbench;
   const source = {
@@ -43,7 +46,7 @@ export async function startUp(context: vscode.ExtensionContext, workbench: Workb
     offerSetUp(workbench).catch((error) => log.warn(`Set Up was not offered: ${messageOf(error)}`));
 }
 
-/** Only what differs is set, since any change makes the editor ask to relaunch terminals. */
+/** Sets only the variables that differ, since any change makes the editor ask to relaunch the terminals. */
 function setVariables(
   collection: vscode.EnvironmentVariableCollection,
   variables: Map<string, Variable>,

@@ -41,7 +41,10 @@ export interface BuiltReview {
   prepareWorktree(wish: WorktreeWish): Promise<MadeWorktree>;
 }
 
-/** Builds checkpoints, comments and worktrees. This is a bundle of its own. */
+/**
+ * Builds checkpoints, comments and worktrees. This file is a separate bundle, which `ReviewGateway` loads on
+ * demand.
+ */
 export function buildReview(needs: ReviewNeeds): BuiltReview {
   const { own, git, root, inbox, processes, log } = needs;
   const folder = join(root, 'checkpoints');

@@ -19,15 +19,18 @@ export interface Subject {
 
 interface Shown extends Subject {
   top: string;
-  /** Its tab's label begins with this. No API tells more of a multi-file diff. */
+  /**
+   * The label of the diff's tab begins with this. No API gives anything else by which to recognise a multi-file
+   * diff.
+   */
   title: string;
 }
 
-/** The address of a multi-file diff. The buttons above it are given that. */
+/** The URI scheme of a multi-file diff. The buttons in its title bar pass that URI to their commands. */
 export const changesScheme = 'termspan-changes';
 const memoryKey = 'shownChanges.v1';
 const maxFiles = 1_000;
-/** This fits one side of a diff in a small window. */
+/** The width to which remarks are wrapped. It fits one side of a diff in a small window. */
 const remarkChars = 44;
 const maxRemembered = 20;
 
@@ -35,11 +38,11 @@ const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs 
 const shows = ({ label }: vscode.Tab, { title }: Shown): boolean =>
   label === title || label.startsWith(`${title} (`);
 
-/** Opens changes in the editor's diff views, and knows which of those are open. These take the keyboard. */
+/** Opens changes in the editor's diff views, and tracks which of those are open. Opening one takes the keyboard. */
 export class ChangesView implements vscode.Disposable {
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.event;
-  /** The one last in front is first. */
+  /** The diff that was most recently in front comes first. */
   private shown: Shown[];
   private signature = '';
   private readonly watchers = new Map<string, vscode.Disposable>();
@@ -61,7 +64,7 @@ export class ChangesView implements vscode.Disposable {
     return this.shown.filter((view) => tabs.some((tab) => shows(tab, view)));
   }
 
-  /** The view that a button above it has passed, or else the one in front. */
+  /** The subject of the diff whose title bar button passed `from`, or else of the diff in front. */
   inFront(from?: unknown): Subject | undefined {
     if (from instanceof vscode.Uri && from.scheme === changesScheme)
       return { journal: from.path.slice(1), label: from.query };
@@ -69,7 +72,7 @@ export class ChangesView implements vscode.Disposable {
     return tab && this.shown.find((view) => shows(tab, view));
   }
 
-  /** It takes the place of that subject's last multi-file diff, which cannot be refilled. */
+  /** Opens a multi-file diff. The subject's previous one is closed, since an open one cannot be given other files. */
   async showAll(subject: Subject, what: string, set: ChangeSet): Promise<void> {
     const { journal, label } = subject;
     const earlier = this.shown.filter((view) => view.journal === journal);
@@ -89,7 +92,7 @@ export class ChangesView implements vscode.Disposable {
     );
     const about = remarks ? [{ modifiedUri: textUri(join(set.top, 'About These Changes'), remarks) }] : [];
     const title = this.remember(subject, set.top, what);
-    // The public vscode.changes gives its tab no address, which the buttons above it need.
+    // In VS Code 1.139 the public command vscode.changes gives its tab no URI, which the title bar buttons need.
     await vscode.commands.executeCommand('_workbench.openMultiDiffEditor', {
       multiDiffSourceUri: vscode.Uri.from({
         scheme: changesScheme,
@@ -100,7 +103,7 @@ export class ChangesView implements vscode.Disposable {
       title,
       resources: [...about, ...pairs],
     });
-    // As a preview, it would make way for the first file that the user opens from it.
+    // As a preview tab, the diff would be replaced by the first file that the user opens from it.
     if (this.inFront()?.journal === journal)
       await vscode.commands.executeCommand('workbench.action.keepEditor');
   }
@@ -146,7 +149,8 @@ export class ChangesView implements vscode.Disposable {
     const signature = JSON.stringify(open);
     if (signature === this.signature) return;
     this.signature = signature;
-    // The editor notices no change to a file of a multi-file diff that lies outside its folders, as a worktree does.
+    // VS Code 1.139 does not notice changes to a multi-file diff's files outside the workspace folders, as in a
+    // worktree, unless something watches them.
     const outside = new Set(
       open.map(({ top }) => top).filter((top) => !vscode.workspace.getWorkspaceFolder(vscode.Uri.file(top))),
     );

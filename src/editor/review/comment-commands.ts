@@ -21,7 +21,7 @@ const maxNewsChars = 9_000;
 /** The buttons of a comment thread, and Send Comments. */
 export function commentCommands(parts: ReviewParts): Commands {
   const { threads, comments } = parts;
-  /** A double click sends once. */
+  /** The journals whose comments are being sent, so that a double click sends them only once. */
   const sending = new Set<string>();
   const resolving = (isResolved: boolean) => async (widget: vscode.CommentThread) => {
     const known = threads.threadOf(widget);
@@ -103,7 +103,7 @@ async function sendComments(parts: ReviewParts, card: Card, id: string): Promise
   });
   if (sent.length === 0)
     return inform(`You have no open comments for ${quoted(card.label)}. Add some in Show Changes.`);
-  // A message that was queued may have been cancelled, or its agent may have ended first.
+  // Sending again is allowed, since a queued message may have been cancelled, or its agent may have ended first.
   const question = `Send ${counted(sent.length, 'open comment')} to ${quoted(card.label)} again?`;
   if (
     again &&
@@ -112,7 +112,7 @@ async function sendComments(parts: ReviewParts, card: Card, id: string): Promise
       .then((pressed) => pressed === 'Send'))
   )
     return;
-  // An agent with no hook at a prompt hears of an undo only in this way.
+  // An agent that has no prompt hook can learn of an undo only from this message.
   const news = journal.isHeld ? undefined : newsOf(journal)?.slice(0, maxNewsChars);
   if (!(await sender.deliver(card, [text, news].filter(Boolean).join('\n\n')))) return;
   await comments.mark(id, sent, 'isSent');

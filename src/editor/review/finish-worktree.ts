@@ -127,7 +127,7 @@ async function assertQuiet(
   if (unsaved.length > 0) throw new Error(`Save or revert ${listed(unsaved, 3)} first.`);
 }
 
-/** What goes along with the worktree's folder. */
+/** The lines of a dialog that say what is removed together with the worktree. */
 function removalLines({ inbox }: ReviewParts, { tree, ignored }: Standing): string[] {
   const agents = agentsIn(inbox.cards(), tree.path).filter(({ place }) => place !== 'outside');
   const branch =
@@ -239,7 +239,10 @@ function sayRemoved(done: string, remains: string | undefined): void {
   else inform(`${done} Its worktree has been removed.`);
 }
 
-/** Windows removes no folder that a shell is in, and an agent would write there again. */
+/**
+ * Closes the worktree's terminals. Windows cannot remove a folder that a shell is in, and a running agent would
+ * write to the folder again.
+ */
 async function closeTerminals({ inbox, setUpTerminals }: ReviewParts, path: string): Promise<void> {
   const open = (): Card[] => agentsIn(inbox.cards(), path).filter(({ place }) => place !== 'outside');
   setUpTerminals.get(path)?.dispose();
@@ -248,7 +251,7 @@ async function closeTerminals({ inbox, setUpTerminals }: ReviewParts, path: stri
   await until(() => open().length === 0, closeMs, 50);
 }
 
-/** The merge view is the git extension's. Without that, the file opens with its conflict marks. */
+/** Opens the git extension's merge editor. Without that extension, the file opens with its conflict markers. */
 async function openConflict(top: string, path: string): Promise<void> {
   const { commands, window } = vscode;
   const uri = vscode.Uri.file(join(top, path));
@@ -260,7 +263,7 @@ async function openConflict(top: string, path: string): Promise<void> {
       window.tabGroups.activeTabGroup.activeTab?.label.includes(basename(path)) ?? false;
     if (await until(isOpen, 3_000, 50)) return;
   } catch {
-    // The user has turned that extension off.
+    // The user has disabled the git extension.
   }
   await commands.executeCommand('vscode.open', uri);
 }

@@ -21,12 +21,15 @@ const commandIds = [
   ...['sendComments', 'addComment', 'editComment', 'saveComment', 'cancelCommentEdit', 'deleteComment'],
   ...['resolveComments', 'reopenComments', 'newAgentInWorktree', 'finishWorktree'],
 ];
-/** A hook needs this much of its time to take the answer and print it. */
+/** The part of a hook's time limit that is left for it to receive the answer and print it. */
 const answerMs = 500;
-/** A closing window waits no longer for a checkpoint. Its turn is then closed after the next start. */
+/** How long a closing window waits for a checkpoint. A turn that misses this is closed after the next start. */
 const closingMs = 1_500;
 
-/** The way to checkpoints, comments and worktrees. Their code is loaded with the first agent, and not at activation. */
+/**
+ * The entry point to checkpoints, comments and worktrees. It loads their code with the first agent, not at
+ * activation.
+ */
 export class ReviewGateway {
   private loading?: Promise<BuiltReview>;
   private built?: BuiltReview;
@@ -47,10 +50,13 @@ export class ReviewGateway {
     changesIn: async (...args) => (await this.load()).tools.changesIn(...args),
   };
 
-  /** `needs` is asked for later, since the inbox and the starter need this in turn. */
+  /**
+   * `needs` is a function because it includes the inbox and the starter, which are built later and need this
+   * gateway.
+   */
   constructor(private readonly needs: () => ReviewNeeds) {}
 
-  /** Is called once all that it needs exists. */
+  /** Starts to follow agents and the user's saves. Call it once everything in `needs` exists. */
   listen(): void {
     const { own, roster, inbox, log } = this.needs();
     const { workspace } = vscode;
@@ -85,7 +91,7 @@ export class ReviewGateway {
     ));
   }
 
-  /** Loads it where there may be worktrees to list, or old checkpoints to remove. It never rejects. */
+  /** Loads the review code if there may be worktrees to list, or old checkpoints to remove. It never rejects. */
   async takeUp(): Promise<void> {
     const homeOf = async (folder: string): Promise<string | undefined> => {
       const top = await findTop(folder).catch(() => undefined);
@@ -103,7 +109,7 @@ export class ReviewGateway {
     return this.built?.follower.summaryOf(key);
   }
 
-  /** Answers the hook that an agent waits for before a turn, once its checkpoint is taken. */
+  /** An agent waits for its prompt hook before it begins a turn. This answers the hook once the checkpoint is taken. */
   async hold(key: string, { at, input }: HookEvent): Promise<{ output?: object }> {
     const hook = { at, until: at + limits.promptHookMs - answerMs, prompt: asString(input.prompt) };
     const news = await (await this.load()).follower.hold(key, hook);

@@ -16,7 +16,7 @@ import type { ReviewParts } from './parts';
 
 const allowedKey = 'allowedSetUps.v1';
 const maxSetUpChars = 2_000;
-/** Some agents give a tool only a minute. */
+/** How long the set-up command is waited for. An agent's wait is short, since some agents give a tool only a minute. */
 const setUpMs = { user: 30 * 60_000, agent: 45_000 };
 
 export function assertTrusted(): void {
@@ -26,7 +26,7 @@ export function assertTrusted(): void {
     );
 }
 
-/** New Agent in Worktree. A key binding may give the agent's id. */
+/** The command New Agent in Worktree. A key binding may pass the agent's id. */
 export async function newAgentInWorktree(parts: ReviewParts, id: unknown): Promise<void> {
   const { git, starter } = parts;
   const title = 'New Agent in Worktree';
@@ -106,7 +106,7 @@ function pickBranch(
   }).finally(() => picker.dispose());
 }
 
-/** Makes a worktree for the user or for start_agent, with the project's set-up. */
+/** Makes a worktree for the user or for start_agent, and runs the project's set-up command in it. */
 export async function prepareWorktree(parts: ReviewParts, wish: WorktreeWish): Promise<MadeWorktree> {
   const { git, setUpTerminals, worktreesView } = parts;
   const { signal, isUsers } = wish;
@@ -135,7 +135,7 @@ export async function prepareWorktree(parts: ReviewParts, wish: WorktreeWish): P
   };
 }
 
-/** Throws if no agent is to start. */
+/** Throws if the way in which the set-up command ended means that no agent should start. */
 async function judgeSetUp(ending: SetUpEnding, isUsers: boolean, path: string): Promise<void> {
   const subject = 'The command of termspan.worktreeSetup';
   if (ending.is === 'done') return;
@@ -152,7 +152,10 @@ async function judgeSetUp(ending: SetUpEnding, isUsers: boolean, path: string): 
     throw new Error('No agent was started.');
 }
 
-/** A workspace's command comes with the repository, and an agent can write it. So the user sees each new one first. */
+/**
+ * Returns the set-up command to run. A workspace's command comes with the repository, and an agent can write it, so
+ * the user must allow each new one first.
+ */
 async function setUpCommandFor({ dialogs, globalMemory }: ReviewParts, top: string): Promise<string> {
   const { user, workspace } = setting('termspan.worktreeSetup');
   if (workspace === undefined || workspace === '' || workspace === user) return workspace ?? user;

@@ -49,6 +49,6 @@ export interface ReviewParts extends ReviewNeeds {
   view: ChangesView;
   threads: Threads;
   worktreesView: WorktreesView;
-  /** By the path of their worktrees. */
+  /** The terminals that run set-up commands, by the path of their worktree. */
   setUpTerminals: Map<string, { dispose(): void }>;
 }

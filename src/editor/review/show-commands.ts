@@ -55,7 +55,7 @@ export function showCommands(parts: ReviewParts): Commands {
   };
 }
 
-/** What an agent has asked to show, once the user opens it. */
+/** Shows the multi-file diff that an agent has asked to show, once the user opens it. */
 export async function showAsked(
   parts: ReviewParts,
   label: string,

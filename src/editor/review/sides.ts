@@ -1,4 +1,4 @@
-// The addresses of the two sides of a change. Each holds all that is needed to read it after a reload.
+// The URIs of the two sides of a change. Each URI holds all that is needed to read its content after a reload.
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { parseObject } from '../../base/json';
@@ -26,7 +26,10 @@ export interface Pair {
   modifiedUri?: vscode.Uri;
 }
 
-/** The editor asks for a view's files one by one, and git gives many at once far more quickly. */
+/**
+ * The editor asks for a diff's files one by one, but git reads many at once far more quickly. So this many batches
+ * are read ahead, and kept for `aheadMs`.
+ */
 const aheadBatches = 4;
 const aheadMs = 30_000;
 
@@ -46,6 +49,7 @@ export function storedSideOf(uri: vscode.Uri): StoredSide | undefined {
   return data?.version ? (data as unknown as StoredSide) : undefined;
 }
 
+/** Makes the URIs for the sides of a diff, and reads their content from the checkpoint store. */
 export class Sides {
   private readonly ahead = new Map<string, Promise<Buffer | undefined>>();
 
@@ -59,14 +63,18 @@ export class Sides {
     return bytes ?? Buffer.from('This version is no longer stored.\n');
   }
 
-  /** The right side is the file itself while that is as the change left it. `asBytes` is for pictures. */
+  /**
+   * The URIs for each change. The right side is the file on disk, if that is still as the change left it. With
+   * `asBytes`, a binary file such as a picture is shown itself, and not a text that describes it.
+   */
   async pairsOf(journal: string, { top, changes, isCurrent }: ChangeSet, asBytes = false): Promise<Pair[]> {
     const disk = new Disk(top);
     const bare = new Map<string, Promise<unknown>>();
     const stored: StoredSide[] = [];
     const isOnDisk = async ({ path, after }: Change): Promise<boolean> => {
       const folder = dirname(join(top, path));
-      // The editor's git extension would run what the configuration of such a folder names.
+      // A file in a bare repository is not opened from disk, since the editor's git extension would run the programs
+      // that the repository's configuration names.
       if (!bare.has(folder))
         bare.set(
           folder,

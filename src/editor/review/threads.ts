@@ -50,7 +50,7 @@ export class Threads implements vscode.Disposable {
   private readonly drawn = new Map<string, Drawn>();
   private readonly highlights = new Map<string, { uri: string; range: vscode.Range }[]>();
   private readonly subscriptions: vscode.Disposable[];
-  /** By journal, what it had come to when it was last drawn. */
+  /** For each journal, a snapshot of its agent's label and changes when it was last drawn. */
   private stamps = new Map<string, string>();
   private drawing: Promise<unknown> = Promise.resolve();
 
@@ -91,7 +91,7 @@ export class Threads implements vscode.Disposable {
     return [...this.drawn.values()].find((one) => one.widget === widget);
   }
 
-  /** With `isEdited` the comment becomes a box to type in, and without it shows its stored text again. */
+  /** Turns a comment into an input box, or back into its stored text. */
   setEditing(comment: DrawnComment, isEdited: boolean): Promise<unknown> {
     comment.mode = vscode.CommentMode[isEdited ? 'Editing' : 'Preview'];
     for (const one of this.drawn.values()) if (one.widget.comments.includes(comment)) one.signature = 'stale';
@@ -103,7 +103,10 @@ export class Threads implements vscode.Disposable {
     return cards.find(({ phase }) => phase !== 'exited') ?? cards[0];
   }
 
-  /** `isAsked`: the user has just done something here, so the editor may answer by opening its Comments panel. */
+  /**
+   * Redraws a journal's threads. `isAsked` means that the user has just acted on them, so it does no harm if the
+   * editor opens its Comments panel.
+   */
   draw(journal: string, isAsked = false): Promise<unknown> {
     return (this.drawing = this.drawing.then(() => this.redraw(journal, isAsked)).catch(() => undefined));
   }
@@ -112,7 +115,7 @@ export class Threads implements vscode.Disposable {
     vscode.Disposable.from(...this.subscriptions, this.controller, this.highlight).dispose();
   }
 
-  /** The editor asks again whenever the provider is replaced. */
+  /** Replaces the provider, which makes the editor ask again where comments can be added. */
   private offerRanges(): void {
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: ({ uri, lineCount }) =>
@@ -149,7 +152,8 @@ export class Threads implements vscode.Disposable {
         .map((thread) => ({ uri: uriOfThread(journal, top, thread).toString(), range: rangeOf(thread) })),
     );
     this.paint();
-    // With any other value, a new thread puts the Comments panel in the terminal's place.
+    // Unless comments.openView is "never", VS Code 1.114 answers a new thread by showing the Comments panel in place
+    // of the terminal.
     const mayAdd = isAsked || setting('comments.openView') === 'never';
     const wanted = new Map(
       threads
@@ -164,7 +168,7 @@ export class Threads implements vscode.Disposable {
       const uri = uriOfThread(journal, top, thread);
       const drawn = this.drawn.get(key) ?? {
         ...{ journal, id: thread.id },
-        // A thread that begins with no comment takes the keyboard.
+        // In VS Code 1.139, a thread that is created with no comments takes the keyboard.
         widget: this.controller.createCommentThread(uri, rangeOf(thread), commentsOf(journal, thread, agent)),
       };
       this.drawn.set(key, drawn);
@@ -189,7 +193,7 @@ function commentsOf(journal: string, thread: Thread, agent: string): DrawnCommen
     .filter(({ text }) => text !== '')
     .map(({ id, author, text, at, isSent }) => ({
       ...{ journal, id },
-      // A string is shown as it is, where Markdown would make links and load images.
+      // The body is a plain string, since Markdown would make links and load images.
       body: text,
       mode: vscode.CommentMode.Preview,
       author: { name: author === 'user' ? 'You' : agent },
@@ -203,7 +207,7 @@ function fill(drawn: Drawn, thread: Thread, agent: string, isAsked: boolean): vo
   const { journal, widget } = drawn;
   const { isResolved = false, isOutdated } = thread;
   const isHere = ({ uri }: vscode.TextDocument): boolean => uri.toString() === widget.uri.toString();
-  // The editor moves a thread along with what the user types.
+  // While a file has unsaved edits, the editor moves the thread along with them, so its range is left alone.
   const isEdited = vscode.workspace.textDocuments.some((document) => document.isDirty && isHere(document));
   if (!isEdited && !widget.range?.isEqual(rangeOf(thread))) widget.range = rangeOf(thread);
   const signature = JSON.stringify([thread.comments, isResolved, isOutdated, agent]);
@@ -220,7 +224,7 @@ function fill(drawn: Drawn, thread: Thread, agent: string, isAsked: boolean): vo
     .join(' ');
   widget.state = vscode.CommentThreadState[isResolved ? 'Resolved' : 'Unresolved'];
   const isNew = drawn.signature === undefined;
-  // A note does not push aside the lines of a file that the user is editing.
+  // A new thread starts collapsed in a file that the user is editing, so that it does not push their lines aside.
   const isFolded = (isResolved && (isNew || isAsked)) || (isNew && isEdited && !isAsked);
   if (isNew || isResolved !== drawn.isResolved)
     widget.collapsibleState = vscode.CommentThreadCollapsibleState[isFolded ? 'Collapsed' : 'Expanded'];

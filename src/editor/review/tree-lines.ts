@@ -37,7 +37,7 @@ export async function filesUnder({ turns }: ReviewParts, { key, changes: known }
         .filter(Boolean)
         .join('\n'),
       accessibilityInformation: { label: [plainLine(change.path), ...facts].join(', ') },
-      // Under its own scheme the file keeps its icon, and gets none of git's marks.
+      // With Termspan's URI scheme the file keeps its icon, but gets none of the git extension's decorations.
       resourceUri: vscode.Uri.file(join(journal.top, change.path)).with({ scheme: checkpointScheme }),
       iconPath: change.doubt ? new vscode.ThemeIcon('warning') : vscode.ThemeIcon.File,
       contextValue: isUndone ? 'file redoable' : 'file undoable',

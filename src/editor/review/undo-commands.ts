@@ -51,7 +51,7 @@ async function run(parts: ReviewParts, direction: Direction, from: unknown): Pro
   else inform('Nothing was changed, since those files are already as they would be.');
 }
 
-/** Nothing if the user declines. */
+/** Asks the user which files to change. Returns undefined if they decline. */
 async function agreedItems(
   { dialogs, turns }: ReviewParts,
   card: Card,

@@ -15,7 +15,10 @@ export async function unsavedFiles(): Promise<string[]> {
   return (await Promise.all(paths.map(spellingsOf))).flat();
 }
 
-/** The same for all windows. One that does not answer is passed over: the editor keeps its edits in any case. */
+/**
+ * The files that have unsaved edits in any window. A window that does not answer is skipped, since the editor keeps
+ * its edits in any case.
+ */
 export async function unsavedAnywhere(inbox: Inbox): Promise<string[]> {
   const windows = inbox.windows().filter(({ trouble }) => !trouble);
   const answers = await Promise.allSettled(windows.map(({ pid }) => inbox.actIn(pid, { type: 'unsaved' })));

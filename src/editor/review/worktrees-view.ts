@@ -8,10 +8,13 @@ import type { WorktreeEntry } from '../agents/entries';
 import { workspaceFolders } from '../inspection';
 import { agentsIn } from './finish-worktree';
 
-/** A new worktree's agent has its row by then. */
+/** The time within which a new worktree's agent is expected to have its row. */
 const launchMs = 15_000;
 
-/** The Worktrees view: those of this window's repositories that have no agent. It is hidden while there are none. */
+/**
+ * The Worktrees view, which lists the worktrees of this window's repositories that have no agent. It is hidden
+ * while there are none.
+ */
 export class WorktreesView implements vscode.TreeDataProvider<WorktreeEntry>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
@@ -67,7 +70,10 @@ export class WorktreesView implements vscode.TreeDataProvider<WorktreeEntry>, vs
     this.reading = this.reading.then(() => this.read()).catch(() => undefined);
   }
 
-  /** While a worktree is being made it has no agent, and is not left over. Gives what ends that. */
+  /**
+   * Keeps new worktrees out of the view until the returned function is called. A worktree that is being made has no
+   * agent yet, but is not left over.
+   */
   hold(): () => void {
     this.making++;
     return () => {

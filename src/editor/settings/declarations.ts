@@ -15,12 +15,12 @@ export interface Declaration<T> {
 
 type Parse<T> = (value: unknown) => T;
 
-/** For what names a program or widens anything. */
+/** For a setting that names a program or widens what agents may do. The workspace's value is ignored. */
 function userOnly<T>(parse: Parse<T>): Declaration<T> {
   return { setBy: 'user', resolve: ({ preset, user }) => parse(user ?? preset) };
 }
 
-/** For a matter of taste. */
+/** For a mere preference, where the workspace's value overrides the user's. */
 function anyone<T>(parse: Parse<T>): Declaration<T> {
   return { setBy: 'anyone', resolve: ({ preset, user, workspace }) => parse(workspace ?? user ?? preset) };
 }
@@ -36,7 +36,10 @@ function guardedSwitch(safe: boolean): Declaration<boolean> {
   };
 }
 
-/** The two lists stay apart. The workspace's makes a further selection of tools, which can only narrow. */
+/**
+ * The user's list and the workspace's are not merged. The workspace's is a further selection of tools, so it can
+ * only narrow the user's.
+ */
 const narrowingList: Declaration<{ user: string[]; workspace?: string[] }> = {
   setBy: 'guarded',
   resolve: ({ preset, user, workspace }) => ({
@@ -45,7 +48,7 @@ const narrowingList: Declaration<{ user: string[]; workspace?: string[] }> = {
   }),
 };
 
-/** The two stay apart, since the user is asked before the workspace's is run. */
+/** The user's command and the workspace's are not merged, since the user is asked before the workspace's is run. */
 const askedCommand: Declaration<{ user: string; workspace?: string }> = {
   setBy: 'asked',
   resolve: ({ user, workspace }) => ({
@@ -60,7 +63,7 @@ const terminalProfiles: Declaration<Record<'user' | 'workspace', JsonObject>> = 
   resolve: ({ user, workspace }) => ({ user: asObject(user), workspace: asObject(workspace) }),
 };
 
-/** Whatever is not a list of names becomes a name, so a mistake is reported rather than passed over. */
+/** A value that is not a string is turned into a name, so that it is reported as unknown rather than ignored. */
 function names(value: unknown): string[] {
   return [value].flat().map((name) => (typeof name === 'string' ? name : JSON.stringify(name)));
 }
@@ -95,7 +98,7 @@ export const declarations = {
   'termspan.desktopNotifications': anyone(Boolean),
   'termspan.backgroundOpens': anyone((value) => (value === 'wait' ? 'wait' : 'open')),
 
-  // Those of the editor and of other extensions.
+  // The settings of the editor and of other extensions.
   'comments.openView': anyone(asIs),
   'git.path': userOnly(texts),
   'terminal.integrated.commandsToSkipShell': anyone(texts),

@@ -13,7 +13,10 @@ export function userSelection(): Selection {
   };
 }
 
-/** A repository or an agent can write a workspace's settings, so they are a further selection. */
+/**
+ * A repository or an agent can write a workspace's settings, so they form a further selection, which can only
+ * narrow.
+ */
 function workspaceSelection(): Selection {
   return {
     toolsets: setting('termspan.toolsets').workspace ?? [...toolsets],
@@ -35,7 +38,10 @@ const untrusted: Selection = {
   fixTool: fixTrust,
 };
 
-/** The policy in force. Reading settings is slow for something that every call needs, so it is kept. */
+/**
+ * The tool policy and the tmux settings in force. Every call needs them and reading settings is slow, so they are
+ * cached.
+ */
 export class Settings implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;

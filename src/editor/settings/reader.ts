@@ -3,8 +3,9 @@ import { isMacOS, isWindows } from '../../system/platform';
 import type { Desktop } from '../../tools/confirm/buttons';
 import { declarations, type Levels, type SettingKey, type ValueOf } from './declarations';
 
-// The linter allows getConfiguration in this file alone. Its `get` merges the levels, and VS Code 1.99 keeps a
-// workspace from a "machine" setting only where the key is written flat, not as {"termspan": {"tmux": …}}.
+// The linter allows getConfiguration in this file alone, because its `get` merges the levels. VS Code 1.99 ignores a
+// workspace's value for a "machine" setting only if the key is written flat, and not if it is nested, as in
+// {"termspan": {"tmux": …}}.
 
 export function levelsOf(key: string): Levels {
   const { defaultValue, globalValue, workspaceValue } =
@@ -21,7 +22,7 @@ export async function saveSetting(key: string, value: unknown): Promise<void> {
   await vscode.workspace.getConfiguration().update(key, value, vscode.ConfigurationTarget.Global);
 }
 
-/** A nested key is reported by its first part alone, so this fires for any setting under `section`. */
+/** VS Code reports a change to a nested key by its first part alone, so this fires for any setting under `section`. */
 export function onDidChangeSettings(
   section: 'termspan' | 'terminal',
   listener: () => unknown,
@@ -31,14 +32,14 @@ export function onDidChangeSettings(
   );
 }
 
-/** No API tells a remote extension which system shows the window, but the default font depends on it. */
+/** The system that displays the window. No API tells that to a remote extension, but the default font reveals it. */
 export function desktop(): Desktop {
   const font = setting('editor.fontFamily');
   if (font.startsWith('Consolas')) return 'windows';
   return /^(Menlo|'Droid Sans Mono')/.test(font) ? 'other' : 'unknown';
 }
 
-/** This system, as the editor's settings spell it. */
+/** The name of this operating system in the keys of the editor's settings. */
 export function systemName(): 'windows' | 'osx' | 'linux' {
   if (isWindows) return 'windows';
   return isMacOS ? 'osx' : 'linux';

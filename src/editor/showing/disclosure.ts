@@ -17,7 +17,7 @@ export class Disclosure implements vscode.Disposable {
   /** The last selection that the user made in each document. The editor restores it, with no event, when they return to the tab. */
   private readonly usersSelections = new WeakMap<vscode.TextDocument, vscode.Selection>();
   private readonly agentsSelections = new WeakMap<vscode.TextDocument, vscode.Selection>();
-  /** The editors whose selection is the user's, and so stays theirs when a change of the text moves it. */
+  /** The editors whose selection the user made. It remains theirs when a change to the text moves it. */
   private usersEditors = new WeakSet<vscode.TextEditor>();
   private selecting = 0;
   /** The files whose diagnostics are given without their messages. */
@@ -41,7 +41,11 @@ export class Disclosure implements vscode.Disposable {
     return !this.unquoted.has(spelling(uri));
   }
 
-  /** Diagnostics quote their file. Through a link called x.ts, the TypeScript server would quote any file at all. */
+  /**
+   * Withholds the diagnostic messages of a file that an agent opens, unless it is a project file or is loaded
+   * already. Diagnostics quote their file, and through a link called x.ts the TypeScript server would quote any
+   * file at all.
+   */
   async willLoad(path: string): Promise<void> {
     const real = await realpath(path);
     if (extname(real) === extname(path) && (await isProjectFile(real, this.folders()))) return;
@@ -51,7 +55,10 @@ export class Disclosure implements vscode.Disposable {
     await this.memory.update(memoryKey, [...this.unquoted].slice(-1_000));
   }
 
-  /** Runs an opening, in which the editor reports the agent's selection as it would a command of the user's. */
+  /**
+   * Runs `open`, and attributes the selection that it makes to the agent. The editor reports that selection just as
+   * it reports one that a command of the user's has made.
+   */
   async whileSelecting(selection: Loaded['selection'], open: () => Promise<void>): Promise<void> {
     if (!selection) return open();
     this.agentsSelections.set(selection.document, selection.range);

@@ -9,22 +9,23 @@ import { keyOf } from './tabs';
 
 /** Something that has been loaded and checked, so that putting it in a column is quick. */
 export interface Loaded {
-  /** Where it opens in a text file. */
+  /** The line at which a text file opens. */
   line?: number;
-  /** The user sees it already. */
+  /** The user can see the file already, so there is nothing to open. */
   isVisible?: boolean;
   selection?: { document: vscode.TextDocument; range: vscode.Selection };
   open(column: number): Promise<void>;
 }
 
-/** What the editor shows side by side although it is not text. */
+/** The image formats that the editor can compare side by side. */
 export const pictures = /\.(png|jpe?g|jpe|gif|bmp|ico|webp|avif)$/i;
 
 /**
- * The public commands vscode.open and vscode.diff make their group the active one even with preserveFocus
- * (VS Code 1.99 to 1.139), so Ctrl+S would miss the user's file, and showTextDocument widens a narrow group at
- * the cost of the user's. So the commands behind them are used. There, columns count from 0, and 3 is
- * EditorActivation.PRESERVE. A tab is pinned, since a preview would replace one that may be the user's.
+ * The arguments that place a tab for `_workbench.open` and `_workbench.diff`. These internal commands are used
+ * because the public ones disturb the user in VS Code 1.99 to 1.139: vscode.open and vscode.diff activate their
+ * group even with preserveFocus, so Ctrl+S would miss the user's file, and showTextDocument widens a narrow group
+ * at the cost of the user's. Here columns count from 0, and 3 is EditorActivation.PRESERVE. The tab is pinned,
+ * since a preview tab would replace one that may be the user's.
  */
 function placement(column: number, focus = false, more = {}): unknown[] {
   return [column - 1, { pinned: true, ...(!focus && { preserveFocus: true, activation: 3 }), ...more }];
@@ -40,7 +41,7 @@ export async function loadFile({ path, line, column, endLine, focus }: FileView)
     endLineNumber: range.active.line + 1,
     endColumn: range.active.character + 1,
   };
-  // "default" is the text editor, also for a file that has an editor of its own.
+  // The override "default" forces the text editor, even for a file type that has a custom editor.
   const asText = document && { override: 'default', selection };
   const isInFront = vscode.window.tabGroups.all.some(
     ({ activeTab }) => activeTab && keyOf(activeTab) === uri.toString(),
@@ -95,14 +96,14 @@ export async function loadDiff(git: Git, diff: Diff): Promise<Loaded> {
   };
 }
 
-/** A revision that cannot be read is the agent's error, and not the tab's. */
+/** Checks that the revision has the file, so that a failure goes to the agent as an error and is not shown in a tab. */
 async function revisionOf(git: Git, path: string, revision: string): Promise<vscode.Uri> {
   const commit = await commitOf(git, path, revision);
   await findBlob(git, path, commit);
   return revisionUri(path, commit);
 }
 
-/** Nothing for a file that is binary, or too large to be text. */
+/** Returns undefined for a file that is binary, or too large to open as text. */
 async function textOf(uri: vscode.Uri): Promise<vscode.TextDocument | undefined> {
   try {
     return await vscode.workspace.openTextDocument(uri);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Clock, systemClock } from '../../base/clock';
 
-/** An editor group. A tab is known by a key for what it shows, since the editor replaces its own objects. */
+/** An editor group. A tab is identified by a key for its content, since the editor replaces its tab objects. */
 export interface Group {
   column: number;
   isActive: boolean;
@@ -19,19 +19,22 @@ export interface Shown {
   /** A newer tab of the same owner and kind replaces it. */
   kind: 'file' | 'image';
   shownAt: number;
-  /** When the user last clicked, typed or scrolled in it. From then on it is never closed for them. */
+  /** When the user last clicked, typed or scrolled in the tab. Termspan never closes a tab that they have touched. */
   touchedAt?: number;
 }
 
-/** For this long after a touch the user is taken to be reading a tab, and after its opening, to want to. */
+/**
+ * For this long after touching a tab, the user is assumed to be reading it. For this long after a tab opens, they
+ * are assumed to want to read it.
+ */
 export const readingMs = 120_000;
-/** As `touchedAt`, this means that a tab may be covered but not closed. */
+/** A value for `touchedAt` that lets a tab be covered, but not closed. */
 export const longAgo = 0;
-/** More would be too narrow to read. Groups that show a terminal do not count. */
+/** More columns would be too narrow to read. Groups that show a terminal do not count. */
 const maxColumns = 4;
-/** Beside a grid of the user's own, agents still get one column. */
+/** The limit while no agent's tab is in front, so that agents get one column even beside a grid of the user's own. */
 const maxWithFirstColumn = 6;
-/** The editor's API can name no later one. */
+/** `ViewColumn` in the editor's API ends at nine. */
 const lastColumn = 9;
 
 /** Decides where an agent's file, diff or image goes, so that it covers nothing of the user's. */
@@ -64,8 +67,8 @@ export class Places {
   }
 
   /**
-   * Nothing if there is no room. The editor does not say whether the keyboard is in the active group or in
-   * the panel, so that group is used only while it is empty.
+   * The column for the owner's next tab, or undefined if there is no room. The editor does not say whether the
+   * keyboard is in the active group or in the panel, so the active group is used only while it is empty.
    */
   columnFor(owner: string, isRunning: (owner: string) => boolean): number | undefined {
     const { groups } = this;
@@ -88,8 +91,8 @@ export class Places {
   }
 
   /**
-   * The owner's image panel, if it is in front and the user has not touched it. Another picture in it moves
-   * no tab and no focus, so it may be in the active group.
+   * The owner's image panel, if it is in front and the user has not touched it. Showing another picture in it moves
+   * neither a tab nor the focus, so the panel may even be in the active group.
    */
   idlePanel(owner: string): Shown | undefined {
     return this.groups
@@ -97,7 +100,7 @@ export class Places {
       .find((tab) => tab.owner === owner && tab.kind === 'image' && tab.touchedAt === undefined);
   }
 
-  /** For what the user asked to see. It covers anything but a terminal. */
+  /** The column for something that the user has asked to see, which may cover anything but a terminal. */
   columnForUser(): number {
     const open = this.groups.filter(({ isTerminal }) => !isTerminal);
     return (
@@ -115,12 +118,15 @@ export class Places {
     });
   }
 
-  /** Records what is now in front in `column`, which held `earlier` tabs, and gives the tabs to close. */
+  /**
+   * Records the tab now in front in `column` as the owner's, and returns the tabs that it replaces, to be closed.
+   * `earlier` lists the column's tabs before the opening.
+   */
   opened(owner: string, kind: Shown['kind'], column: number, earlier: string[]): Shown[] {
     const key = this.at(column)?.front;
     if (key === undefined) return [];
     const known = this.frontOf(this.at(column));
-    // A tab that the user had opened there stays theirs to close.
+    // If the user already had this tab open there, it counts as touched, so that only they close it.
     const touchedAt = known ? known.touchedAt : earlier.includes(key) ? longAgo : undefined;
     this.shown = this.shown.filter((tab) => tab !== known);
     const replaced = this.replaceable(owner, kind);

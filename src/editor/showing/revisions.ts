@@ -4,7 +4,7 @@ import { type Blob, findBlob, readBlob } from '../../git/revisions';
 import { serveReadOnly } from './read-only';
 
 export const revisionScheme = 'termspan-revision';
-/** A file as a checkpoint has it. `review/sides.ts` makes these addresses. */
+/** The scheme of a file as it is stored in a checkpoint. `review/sides.ts` makes these URIs. */
 export const checkpointScheme = 'termspan-checkpoint';
 
 export function revisionUri(path: string, commit: string): vscode.Uri {

@@ -21,7 +21,10 @@ interface Parts {
 
 const openMs = 20_000;
 
-/** The one way to put files, images and diffs before the user. */
+/**
+ * Opens the files, images and diffs that agents show. All of them go through here, so that none covers the user's
+ * work.
+ */
 export class Stage implements vscode.Disposable {
   private readonly images: Images;
   private readonly tabs: Tabs;
@@ -44,7 +47,7 @@ export class Stage implements vscode.Disposable {
     if (!multiFileDiffOf(showing)) await this.load(owner, showing);
   }
 
-  /** Nothing if there is no room for it. If the user has `asked` to see it, it may cover a tab of theirs. */
+  /** Returns undefined if there is no room. If the user has `asked` to see the item, it may cover a tab of theirs. */
   async show(owner: string, showing: Showing, asked = false): Promise<{ line?: number } | undefined> {
     const many = multiFileDiffOf(showing);
     if (many) return asked ? this.parts.showMany(owner, many).then(() => ({})) : undefined;
@@ -75,7 +78,7 @@ export class Stage implements vscode.Disposable {
   }
 
   private async admit(path: string): Promise<void> {
-    // The editor's git extension runs "git status" wherever a visible file is.
+    // The editor's git extension runs "git status" in the folder of any visible file.
     const bare = await findBareAbove(dirname(path));
     if (bare !== undefined) {
       throw new Error(
@@ -104,7 +107,7 @@ export class Stage implements vscode.Disposable {
   }
 }
 
-/** An editor of another extension's may never finish opening, and must not hold up the next. */
+/** Another extension's custom editor may never finish opening, and must not hold up the next opening. */
 async function withinLimit<T>(opening: Promise<T>): Promise<T> {
   const finished = new AbortController();
   const late = delay(openMs, undefined, { signal: finished.signal }).then(() => {

@@ -3,7 +3,10 @@ import { asObject } from '../../base/json';
 import { type Group, longAgo, Places, type Shown } from './places';
 
 const memoryKey = 'shownTabs.v1';
-/** An editor scrolls by itself just after it opens, is restored, is resized or has its text changed. */
+/**
+ * A text editor scrolls by itself just after it opens, is restored, is resized or has its text changed. Scrolling
+ * within this time is not taken for the user's.
+ */
 const settleMs = 1_500;
 /** Someone who has typed this recently is about to type again. */
 const typingMs = 3_000;
@@ -61,7 +64,7 @@ export class Tabs implements vscode.Disposable {
     this.save();
   }
 
-  /** Has `open` fill a column, and closes what that replaces. */
+  /** Runs `open`, which opens a tab in `column`, and closes the owner's tabs that the new one replaces. */
   async fill(
     column: number,
     { owner, kind }: Pick<Shown, 'owner' | 'kind'>,
@@ -80,7 +83,7 @@ export class Tabs implements vscode.Disposable {
       return group?.tabs.find((tab) => keyOf(tab) === key && !tab.isDirty && !tab.isPinned) ?? [];
     });
     this.save();
-    // The user may have closed one this moment.
+    // Closing can fail, since the user may just have closed one of these tabs.
     if (replaced.length > 0)
       await vscode.window.tabGroups.close(replaced, true).then(undefined, () => undefined);
   }
@@ -94,7 +97,7 @@ export class Tabs implements vscode.Disposable {
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
 
-  /** The two sides of a diff have no column. */
+  /** The two editors of a diff have no `viewColumn`, so their group is found by its active tab. */
   private touched({ viewColumn, document }: vscode.TextEditor): void {
     if (this.places.shown.length === 0) return;
     const isSide = ({ activeTab }: vscode.TabGroup): boolean =>
@@ -106,7 +109,7 @@ export class Tabs implements vscode.Disposable {
     for (const column of columns) this.touchedColumn(column);
   }
 
-  /** The time of a touch is left out, or each keystroke would be a write. */
+  /** Stores whether a tab was touched but not when, since otherwise each keystroke would cause a write. */
   private save(): void {
     const stored = this.places.shown.map((tab) => ({
       ...tab,
@@ -118,6 +121,7 @@ export class Tabs implements vscode.Disposable {
   }
 }
 
+/** Identifies a tab by what it shows. */
 export function keyOf({ input, label }: vscode.Tab): string {
   const { viewType, original, modified, uri } = asObject(input);
   const parts = [viewType, original, modified, uri].filter(
