@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../package.json';
-import { generatedPages } from './docs';
+import { generatedPages } from './docs/pages';
 import { root, runCommand } from './places';
 import { surface } from './surface';
 

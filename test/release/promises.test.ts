@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { version } from '../../package.json';
-import { generatedPages } from '../../scripts/docs';
+import { generatedPages } from '../../scripts/docs/pages';
 import { dist } from '../../scripts/places';
 import { surface } from '../../scripts/surface';
 import { publishedReports } from '../../src/agents/plugins/installed';

@@ -7,7 +7,7 @@ import { startModel } from './model';
 import { Window } from './window';
 
 /** A real editor with the packaged extension, and the real agents on PATH, on a scripted model. */
-export async function startEditor({ prepare, ...options } = {}) {
+export async function startEditor({ prepare, folder = 'project', ...options } = {}) {
   const model = await startModel();
   const editor = new ScratchEditor(await findEditor(), {
     vsix: await packageExtension(),
@@ -23,7 +23,7 @@ export async function startEditor({ prepare, ...options } = {}) {
       editor.profile.root,
     ]);
     await prepare?.(editor);
-    return { editor, model, close, window: await Window.open(editor, 'project') };
+    return { editor, model, close, window: await Window.open(editor, folder) };
   } catch (error) {
     await close();
     throw error;

@@ -1,124 +1,83 @@
 import { randomUUID } from 'node:crypto';
-import type { FSWatcher } from 'node:fs';
-import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
+import { asObject } from '../../base/json';
 import { until } from '../../base/until';
-import { readBytes, watchFolder } from '../../system/files';
-import { type Image, imageBytes } from '../../tools/ports/editor';
+import type { Image } from '../../tools/ports/editor';
+import { ImagePanel } from './image-panel';
 import { keyOf } from './tabs';
 
 const appearMs = 20_000;
+const typePrefix = 'termspan.image.';
 
-/** The image panels. Each has a view type of its own, which is all that the editor tells of a panel's tab. */
+/** The image panels. Each has a view type of its own, since the editor's tabs tell nothing else about a panel. */
 export class Images implements vscode.Disposable {
+  /** Both are keyed by the view type. */
   private readonly panels = new Map<string, ImagePanel>();
+  private readonly serializers = new Map<string, vscode.Disposable>();
 
+  /** `touched` is told the column of a panel in which the user has clicked, scrolled or pressed a key. */
   constructor(
     private readonly media: vscode.Uri,
     private readonly touched: (column: number) => void,
-  ) {}
+  ) {
+    for (const tab of vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs)) {
+      const viewType = tab.input instanceof vscode.TabInputWebview ? tab.input.viewType : '';
+      // The editor puts a prefix of its own before the view type.
+      if (viewType.includes(typePrefix))
+        this.keepThroughReloads(viewType.slice(viewType.indexOf(typePrefix)));
+    }
+  }
 
   /** `tab` is the key of a panel in that column to use again. */
   async show(image: Image, column: number, tab?: string): Promise<void> {
-    const type =
-      [...this.panels.keys()].find((known) => tab?.endsWith(known)) ?? `termspan.image.${randomUUID()}`;
-    const events = { touched: this.touched, closed: () => this.panels.delete(type) };
-    const panel = this.panels.get(type) ?? new ImagePanel(type, column, this.media, events);
-    this.panels.set(type, panel);
-    await panel.show(image, column);
+    const type = [...this.panels.keys()].find((known) => tab?.endsWith(known)) ?? typePrefix + randomUUID();
+    const panel = this.panels.get(type);
+    if (panel) await panel.replace(image, column);
+    else this.create(type, image, column);
     const isInFront = (): boolean =>
       vscode.window.tabGroups.all.some(({ activeTab }) => activeTab && keyOf(activeTab).endsWith(type));
     if (!(await until(isInFront, appearMs)))
       throw new Error('The image did not come to the front. Try again.');
   }
 
+  /** The panels' tabs stay open, so that the editor restores them after a reload. */
   dispose(): void {
     vscode.Disposable.from(...this.panels.values()).dispose();
   }
-}
 
-interface PanelEvents {
-  /** The user has clicked, scrolled or pressed a key in the panel. */
-  touched: (column: number) => void;
-  closed: () => void;
-}
-
-/** The page is fixed. An image and its caption reach it as data, and an <img> runs no script. */
-class ImagePanel implements vscode.Disposable {
-  private readonly panel: vscode.WebviewPanel;
-  private image?: Image;
-  private watcher?: FSWatcher;
-  private timer?: NodeJS.Timeout;
-
-  constructor(type: string, viewColumn: number, media: vscode.Uri, { touched, closed }: PanelEvents) {
+  private create(type: string, image: Image, viewColumn: number): void {
+    this.keepThroughReloads(type);
     const place = { viewColumn, preserveFocus: true };
-    const options = { enableScripts: true, localResourceRoots: [media] };
-    this.panel = vscode.window.createWebviewPanel(type, 'Image', place, options);
-    this.panel.webview.html = page(this.panel.webview, media);
-    this.panel.webview.onDidReceiveMessage((message) => {
-      // The page is ready each time it loads, which is each time its tab comes forward.
-      if (message === 'ready') void this.send();
-      else if (this.panel.viewColumn) touched(this.panel.viewColumn);
+    this.adopt(vscode.window.createWebviewPanel(type, 'Image', place), image);
+  }
+
+  /** The editor saves only the panels that have a serializer, and leaves an empty editor group for any other. */
+  private keepThroughReloads(type: string): void {
+    if (this.serializers.has(type)) return;
+    const serializer = vscode.window.registerWebviewPanelSerializer(type, {
+      deserializeWebviewPanel: async (panel, state) => {
+        const image = imageIn(state);
+        if (image) this.adopt(panel, image);
+        else panel.dispose();
+      },
     });
-    this.panel.onDidDispose(() => {
-      this.image = undefined;
-      this.watcher?.close();
-      closed();
+    this.serializers.set(type, serializer);
+  }
+
+  private adopt(panel: vscode.WebviewPanel, image: Image): void {
+    const type = panel.viewType;
+    this.panels.set(type, new ImagePanel(panel, image, this.media, this.touched));
+    panel.onDidDispose(() => {
+      this.panels.delete(type);
+      this.serializers.get(type)?.dispose();
+      this.serializers.delete(type);
     });
-  }
-
-  async show(image: Image, column: number): Promise<void> {
-    const first = !this.image;
-    this.image = image;
-    this.panel.title = basename(image.path);
-    if (!first && !this.panel.visible) this.panel.reveal(column, true);
-    this.follow(image.path);
-    if (!first) await this.send();
-  }
-
-  dispose(): void {
-    this.panel.dispose();
-  }
-
-  private follow(path: string): void {
-    this.watcher?.close();
-    this.watcher = watchFolder(dirname(path), (name) => {
-      if (name !== basename(path)) return;
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => void this.send(), 200);
-    });
-  }
-
-  private async send(): Promise<void> {
-    const { image } = this;
-    if (!image) return;
-    const content = await readBytes(image.path, imageBytes).catch(() => undefined);
-    if (this.image === image)
-      void this.panel.webview.postMessage({ ...image, bytes: content && new Uint8Array(content) });
   }
 }
 
-function page(webview: vscode.Webview, media: vscode.Uri): string {
-  const url = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(media, name)).toString();
-  const policy = `default-src 'none'; img-src blob:; style-src ${webview.cspSource}; script-src ${webview.cspSource}`;
-  return `<!doctype html>
-<html lang="en">
-  <head>
-    <meta charset="utf-8" />
-    <meta http-equiv="Content-Security-Policy" content="${policy}" />
-    <link rel="stylesheet" href="${url('image.css')}" />
-  </head>
-  <body>
-    <main class="fit" tabindex="0"><img alt="" /></main>
-    <footer>
-      <p id="caption"></p>
-      <span id="size"></span>
-      <button id="out" aria-label="Zoom out">−</button>
-      <button id="in" aria-label="Zoom in">+</button>
-      <button id="actual">100%</button>
-      <button id="fit">Fit</button>
-    </footer>
-    <script src="${url('image.js')}"></script>
-  </body>
-</html>`;
+/** The image that a panel's page had saved as its state. */
+function imageIn(state: unknown): Image | undefined {
+  const { version, path, mediaType, caption } = asObject(state);
+  if (version !== 1 || typeof path !== 'string' || typeof mediaType !== 'string') return undefined;
+  return { path, mediaType, caption: typeof caption === 'string' ? caption : undefined };
 }

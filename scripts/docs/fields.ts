@@ -1,0 +1,28 @@
+import { asObject, isStringList, type JsonObject } from '../../src/base/json';
+import { code, plain, table } from './markdown';
+
+/** A table of the fields of an object's JSON schema. The fields of a nested object follow their parent. */
+export function fieldTable(firstHeading: string, schema: JsonObject): string {
+  return table([firstHeading, 'Type', 'Default', 'Meaning'], fieldRows(schema, ''));
+}
+
+function fieldRows(schema: JsonObject, prefix: string): string[][] {
+  const required = isStringList(schema.required) ? schema.required : [];
+  return Object.entries(asObject(schema.properties)).flatMap(([name, value]) => {
+    const field = asObject(value);
+    const preset = 'default' in field ? code(JSON.stringify(field.default)) : '';
+    const meaning = typeof field.description === 'string' ? plain(field.description) : '';
+    return [
+      [code(prefix + name), typeName(field), required.includes(name) ? 'required' : preset, meaning],
+      ...fieldRows(field, `${prefix}${name}.`),
+      ...fieldRows(asObject(field.items), `${prefix}${name}[].`),
+    ];
+  });
+}
+
+function typeName(schema: JsonObject): string {
+  if (Array.isArray(schema.enum)) return schema.enum.map((value) => code(String(value))).join(', ');
+  if (Array.isArray(schema.anyOf)) return schema.anyOf.map((one) => typeName(asObject(one))).join(' or ');
+  if (schema.type === 'array') return `array of ${typeName(asObject(schema.items))}`;
+  return [schema.type ?? 'any'].flat().map(String).join(' or ');
+}
