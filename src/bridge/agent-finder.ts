@@ -72,7 +72,9 @@ export class AgentFinder implements Disposable {
       const isFound = await this.look(tracked);
       if (this.searches.get(tracked) === search) this.search(tracked, isFound ? [] : rest);
     };
-    const search = this.parts.terminals.clock.after(pause, () => void look());
+    const search = this.parts.terminals.clock.after(pause, () => {
+      void look();
+    });
     this.searches.set(tracked, search);
   }
 

@@ -47,7 +47,8 @@ export class Connection {
     const cwd = this.greeting.cwd ?? (await host.processes.cwd(this.pid));
     const lineage = (this.lineage.daemonOf && (await this.throughFrontEnd(cwd))) ?? this.lineage;
     const tmux = lineage.tmuxServer && this.tmux();
-    const pane = tmux && (this.pane ??= await paneOf(lineage, host.processes, tmux));
+    if (tmux) this.pane ??= await paneOf(lineage, host.processes, tmux);
+    const pane = tmux && this.pane;
     const { claim, standby, terminal, isDetached, chain } = await locate(
       lineage,
       host,
@@ -73,7 +74,8 @@ export class Connection {
   async identify(name: string, anyWindow = false, conversation?: string): Promise<Located> {
     const { last } = this;
     if (anyWindow && last?.claim && last.caller.pane && Date.now() - last.at < recentMs) return last;
-    const located = (this.last = { ...(await this.locate(name)), at: Date.now() });
+    const located = { ...(await this.locate(name)), at: Date.now() };
+    this.last = located;
     await this.host.seen({ ...located.caller, conversation }, 'called');
     return located;
   }
@@ -86,8 +88,10 @@ export class Connection {
 
   private async throughFrontEnd(cwd: string | undefined): Promise<Lineage | undefined> {
     const pid = await frontEndOf(this.lineage, cwd, this.host.processes).catch(() => undefined);
+    if (pid === undefined) return undefined;
+    this.frontEnd ??= pid;
     // A conversation can outlive its front end in the daemon, and must not pass to the next one.
-    if (pid === undefined || (this.frontEnd ??= pid) !== pid || pid === 'undecidable') return undefined;
+    if (this.frontEnd !== pid || pid === 'undecidable') return undefined;
     return lineageOf(pid, this.host.processes);
   }
 }

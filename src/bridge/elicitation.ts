@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { inputRequired, type InputRequiredResult, type ServerContext } from '@modelcontextprotocol/server';
 import { isObject } from '../base/json';
+import { setRecent } from '../base/recent';
 import { legible } from '../tools/confirm/legible';
 import { Interruption } from '../tools/dispatcher';
 import { type Answer, answerMs, type Question } from '../tools/ports/confirm';
 
 /** The call stops here with a question for the client's user, and is made again with the answer. */
-export class Asking extends Interruption {
+export class ElicitationNeeded extends Interruption {
   constructor(readonly result: InputRequiredResult) {
     super();
   }
@@ -50,11 +51,10 @@ export class Elicitations {
       return asked.subject === subject ? 'yes' : 'changed';
     }
     const requestState = randomUUID();
-    if (this.open.size >= maxOpen) this.open.delete(this.open.keys().next().value);
-    this.open.set(requestState, { call, subject, at: Date.now() });
-    const message =
-      `${caller.name}${caller.pane ? `, in the tmux pane ${caller.pane.id},` : ''} wants to ${wish}. ${legible(detail ?? '')}`.trim();
+    setRecent(this.open, requestState, { call, subject, at: Date.now() }, maxOpen);
+    const where = caller.pane ? `, in the tmux pane ${caller.pane.id},` : '';
+    const message = `${caller.name}${where} wants to ${wish}. ${legible(detail ?? '')}`.trim();
     const confirm = inputRequired.elicit({ message, requestedSchema: { type: 'object', properties: {} } });
-    throw new Asking(inputRequired({ inputRequests: { confirm }, requestState }));
+    throw new ElicitationNeeded(inputRequired({ inputRequests: { confirm }, requestState }));
   }
 }

@@ -5,7 +5,7 @@ import type { Welcome } from '../wire/handshake';
 import { type Lineage, lineageOf } from './lineage';
 import { clientsOf } from './panes';
 
-export interface Whereabouts extends Welcome {
+export interface CallerLocation extends Welcome {
   terminal?: string;
   isDetached?: boolean;
   /** The processes from the caller up to its terminal or pane. */
@@ -27,7 +27,7 @@ export async function locate(
   lineage: Lineage,
   around: Surroundings,
   inside?: { pane: PaneRef; tmux: Tmux },
-): Promise<Whereabouts> {
+): Promise<CallerLocation> {
   const { chain } = lineage;
   if (chain.length === 0) return { claim: blindClaim, chain };
   const direct = terminalAbove(chain, around);
@@ -50,7 +50,7 @@ export async function terminalOf(pid: number, around: Surroundings): Promise<str
   return terminalAbove((await lineageOf(pid, around.processes)).chain, around)?.terminal;
 }
 
-function terminalAbove(chain: ProcessInfo[], around: Surroundings): Whereabouts | undefined {
+function terminalAbove(chain: ProcessInfo[], around: Surroundings): CallerLocation | undefined {
   const terminals = around.terminals();
   for (const [distance, { pid, start }] of chain.entries()) {
     const terminal = terminals.find((known) => known.pid === pid && known.start === start);

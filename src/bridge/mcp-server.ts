@@ -1,7 +1,7 @@
 import { ProtocolError, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { messageOf } from '../base/errors';
-import { isObject } from '../base/json';
+import { asObject, asString, isObject } from '../base/json';
 import { plainLine, shorten } from '../base/text';
 import { type Dispatcher, Interruption, type Needs, type Request } from '../tools/dispatcher';
 import type { Caller } from '../tools/ports/caller';
@@ -12,7 +12,7 @@ import { readResource, resourceTemplates } from '../tools/tmux/resources';
 import { createSession } from '../tools/tmux/sessions';
 import { errorCodes } from '../wire/messages';
 import { capabilities, metaKeys, serverInfo } from '../wire/protocol';
-import { Asking, type Round } from './elicitation';
+import { ElicitationNeeded, type Round } from './elicitation';
 import { progressOf } from './progress';
 import type { LineTransport } from './transport';
 
@@ -41,7 +41,11 @@ export function serveMcp<Services>(
   options: ServerOptions<Services>,
 ): { listsChanged(): void } {
   let current: Server | undefined;
-  serveStdio(() => (current = createServer(options)), { transport, maxSubscriptions: 64 });
+  const create = (): Server => {
+    current = createServer(options);
+    return current;
+  };
+  serveStdio(create, { transport, maxSubscriptions: 64 });
   return {
     listsChanged() {
       const sent = [
@@ -92,7 +96,7 @@ function createServer<Services>(options: ServerOptions<Services>): Server {
       );
       return result;
     } catch (error) {
-      if (error instanceof Asking) return error.result;
+      if (error instanceof ElicitationNeeded) return error.result;
       throw protocolError(error);
     } finally {
       progress.end();
@@ -134,8 +138,7 @@ function protocolError(error: unknown): ProtocolError {
 
 /** In 2026-07-28 a client describes itself in each request; before that, once. */
 function declared({ mcpReq }: ServerContext, key: string): unknown {
-  const envelope: unknown = mcpReq.envelope;
-  return isObject(envelope) ? envelope[key] : undefined;
+  return asObject(mcpReq.envelope)[key];
 }
 
 function clientName(server: Server, context: ServerContext): string {
@@ -149,8 +152,7 @@ function clientName(server: Server, context: ServerContext): string {
 
 /** Codex names its conversation in each call. */
 function threadOf({ mcpReq }: ServerContext): string | undefined {
-  const id = mcpReq._meta?.threadId;
-  return typeof id === 'string' ? id : undefined;
+  return asString(mcpReq._meta?.threadId);
 }
 
 function canAsk(server: Server, context: ServerContext): boolean {

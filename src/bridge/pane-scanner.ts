@@ -72,7 +72,7 @@ export class PaneScanner implements Disposable {
 
   /** It never rejects. */
   scan(): Promise<void> {
-    return (this.scanning = this.scanning.then(async () => {
+    this.scanning = this.scanning.then(async () => {
       for (const [socket, server] of this.servers) {
         const isAttached = await this.scanServer(socket, server).catch(
           () => this.recordsOn(socket).length > 0,
@@ -81,7 +81,8 @@ export class PaneScanner implements Disposable {
       }
       const isBusy = this.parts.roster.all().some(isFollowedByTitle);
       if (this.servers.size > 0) this.scanIn(isBusy ? busyMs : restMs);
-    }));
+    });
+    return this.scanning;
   }
 
   dispose(): void {
@@ -99,7 +100,9 @@ export class PaneScanner implements Disposable {
 
   private scanIn(ms: number): void {
     this.timer?.dispose();
-    this.timer = this.parts.terminals.pace.after(ms, () => void this.scan());
+    this.timer = this.parts.terminals.pace.after(ms, () => {
+      void this.scan();
+    });
   }
 
   private recordsOn(socket: string): AgentRecord[] {

@@ -43,7 +43,7 @@ export class Peers implements OtherWindows, Disposable {
 
   /** Looks for windows that have opened or closed. It never rejects. */
   look(): Promise<void> {
-    return (this.looking = this.looking.then(async () => {
+    this.looking = this.looking.then(async () => {
       const published = await publishedWindows(this.folder).catch(() => []);
       const open = published.filter(({ pid }) => pid !== this.pid && isRunning(pid));
       if (this.isDisposed) return;
@@ -51,7 +51,8 @@ export class Peers implements OtherWindows, Disposable {
       for (const peer of this.peers.values())
         if (!peer.socket && !open.some(({ token }) => token === peer.endpoint.token)) this.forget(peer);
       for (const endpoint of open) if (!this.peers.has(endpoint.pid)) void this.follow(endpoint);
-    }));
+    });
+    return this.looking;
   }
 
   async heardFromAll(): Promise<void> {
@@ -91,7 +92,9 @@ export class Peers implements OtherWindows, Disposable {
   private async follow(endpoint: Endpoint): Promise<void> {
     const peer: Peer = { endpoint };
     this.peers.set(endpoint.pid, peer);
-    const slow = setTimeout(() => peer.known ?? this.setTrouble(peer, 'silent'), limits.peerMs).unref();
+    const slow = setTimeout(() => {
+      if (!peer.known) this.setTrouble(peer, 'silent');
+    }, limits.peerMs).unref();
     const socket = await this.connect(peer);
     if (!socket) {
       clearTimeout(slow);

@@ -23,6 +23,8 @@ import type { WindowServer } from './window-server';
 import { WindowTmux } from './window-tmux';
 
 const republishMs = 60_000;
+/** When this window's file changes, a cleaner of temporary files gets this long to finish removing the folder. */
+const cleanerMs = 200;
 
 /** A window's socket: publishes it, admits callers, and hands each to what it came for. */
 export class Service {
@@ -66,7 +68,9 @@ export class Service {
   }
 
   async start(): Promise<void> {
-    this.timer = setInterval(() => void this.publish(), republishMs).unref();
+    this.timer = setInterval(() => {
+      void this.publish();
+    }, republishMs).unref();
     await this.publish();
     sweepWindows(this.folder).catch(() => undefined);
   }
@@ -83,9 +87,10 @@ export class Service {
   }
 
   mcp(): Promise<WindowServer> {
-    return (this.loading ??= import('./window-server').then(
+    this.loading ??= import('./window-server').then(
       ({ WindowServer }) => new WindowServer(this.host, this.tmux),
-    ));
+    );
+    return this.loading;
   }
 
   listsChanged(): void {
@@ -132,9 +137,11 @@ export class Service {
     const { folder, pid } = this;
     this.watcher?.close();
     this.watcher = watchFolder(folder, (name) => {
-      // The delay lets a cleaner finish removing the folder.
-      if (name.startsWith(`${pid}.`)) setTimeout(() => void this.publish(), 200).unref();
-      else if (isWindowFile(name)) this.windowsChanged.fire();
+      if (name.startsWith(`${pid}.`)) {
+        setTimeout(() => {
+          void this.publish();
+        }, cleanerMs).unref();
+      } else if (isWindowFile(name)) this.windowsChanged.fire();
     });
   }
 
@@ -165,7 +172,10 @@ export class Service {
     const { claim, standby, caller } = await connection.locate();
     socket.write(toLine({ version: 1, claim, standby }));
     // A shim asks every window and keeps one, so nothing is loaded until it says more.
-    if (!(await hasMore(socket))) return void socket.destroy();
+    if (!(await sendsMore(socket))) {
+      socket.destroy();
+      return;
+    }
     if (greeting.purpose === 'control') {
       const request = parseObject(await readOneLine(socket, limits.messageBytes, limits.helloMs)) ?? {};
       if (request.type === 'watch' || request.type === 'act')
@@ -192,7 +202,7 @@ export class Service {
   }
 }
 
-function hasMore(socket: Socket): Promise<boolean> {
+function sendsMore(socket: Socket): Promise<boolean> {
   return new Promise((resolve) => {
     const settle = (): void => {
       socket.off('readable', settle).off('end', settle).off('close', settle);

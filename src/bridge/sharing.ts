@@ -35,9 +35,14 @@ function feed(socket: Socket, isWindow: boolean, shared: Shared): void {
     const line = toLine(
       isWindow || shared.isRecording() ? own : { ...own, cards: own.cards.map(withoutWords) },
     );
-    if (line !== sent) socket.write((sent = line));
+    if (line === sent) return;
+    sent = line;
+    socket.write(line);
   };
-  if (socket.destroyed || socket.readableEnded) return void socket.destroy();
+  if (socket.destroyed || socket.readableEnded) {
+    socket.destroy();
+    return;
+  }
   const subscription = shared.onDidChangeOwn(send);
   socket
     .on('drain', send)

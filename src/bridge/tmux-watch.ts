@@ -16,7 +16,7 @@ export class TmuxWatch {
   /** Looks now, and tells the listeners of a change. */
   async isRunning(): Promise<boolean> {
     const isRunning = (await Promise.all((await ownSockets()).map(isListening))).includes(true);
-    const hasChanged = isRunning !== (this.wasRunning ?? isRunning);
+    const hasChanged = this.wasRunning !== undefined && isRunning !== this.wasRunning;
     this.wasRunning = isRunning;
     if (hasChanged) for (const listener of this.listeners) listener();
     return isRunning;

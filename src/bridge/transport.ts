@@ -49,7 +49,9 @@ export class LineTransport implements Transport {
     private readonly output: Writable,
     private readonly options: TransportOptions,
   ) {
-    this.closed = new Promise((resolve) => (this.markClosed = resolve));
+    this.closed = new Promise((resolve) => {
+      this.markClosed = resolve;
+    });
   }
 
   async start(): Promise<void> {
@@ -58,10 +60,14 @@ export class LineTransport implements Transport {
 
     const lines = readLines(input, limits.messageBytes, {
       line: (line) => this.receive(line),
-      overflow: () => options.strict && this.drop(),
+      overflow: () => {
+        if (options.strict) this.drop();
+      },
       skipped: (edges) => this.write(tooLarge(edges)),
     });
-    const resume = (): void => void (output.writableNeedDrain || input.resume());
+    const resume = (): void => {
+      if (!output.writableNeedDrain) input.resume();
+    };
     input.on('data', (chunk: Buffer) => {
       // Node would read on for megabytes before anything else got a turn.
       if (chunk.length < floodBytes) return;
@@ -70,13 +76,17 @@ export class LineTransport implements Transport {
     });
     const ended = (): void => {
       lines.finish();
-      this.peerCheck = setInterval(() => options.peerIsAlive() || this.drop(), peerCheckMs);
+      this.peerCheck = setInterval(() => {
+        if (!options.peerIsAlive()) this.drop();
+      }, peerCheckMs);
       this.closeIfIdle();
     };
     if (input.readableEnded) ended();
     else input.on('end', ended);
     output.on('drain', resume).on('error', () => this.drop());
-    output.on('close', () => void this.close());
+    output.on('close', () => {
+      void this.close();
+    });
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
@@ -116,9 +126,14 @@ export class LineTransport implements Transport {
     if (this.inFlight.size >= limits.callsInFlight) return this.write(tooManyCalls(id));
     if (method !== 'subscriptions/listen') this.inFlight.add(id);
     const turn = method === 'tools/call' ? this.options.turn?.() : undefined;
-    // A call that is cancelled while it waits is never run.
-    if (turn) void turn.then(() => this.open && this.inFlight.has(id) && this.onmessage?.(message));
-    else this.onmessage?.(message);
+    if (!turn) {
+      this.onmessage?.(message);
+      return;
+    }
+    void turn.then(() => {
+      // A call that is cancelled while it waits is never run.
+      if (this.open && this.inFlight.has(id)) this.onmessage?.(message);
+    });
   }
 
   private write(message: Message | JSONRPCMessage): void {

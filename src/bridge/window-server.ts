@@ -8,12 +8,12 @@ import { tmuxServices, type TmuxSetup, whyNoTmux } from '../tools/tmux/define';
 import type { Narrowing } from '../wire/handshake';
 import { identityError, instructions } from '../wire/protocol';
 import { runsFolder } from '../wire/runtime-folder';
+import { CallScheduler } from './call-scheduler';
 import type { Connection } from './connection';
 import type { Host } from './host';
 import { NotMine, serveMcp } from './mcp-server';
 import { TmuxWatch } from './tmux-watch';
 import { LineTransport } from './transport';
-import { Turns } from './turns';
 import type { WindowTmux } from './window-tmux';
 
 /** The MCP side of a window. It holds the SDK and the catalog, so it loads at the first connection. */
@@ -21,7 +21,7 @@ export class WindowServer {
   readonly tools: ToolSummary[] = catalog;
   private readonly dispatcher: Dispatcher<WindowServices>;
   private readonly services: WindowServices;
-  private readonly turns = new Turns();
+  private readonly scheduler = new CallScheduler();
   private readonly tmuxWatch: TmuxWatch;
   private readonly served = new Set<{ listsChanged(): void }>();
 
@@ -46,14 +46,14 @@ export class WindowServer {
   }
 
   serve(socket: Socket, connection: Connection): void {
-    const { host, turns, tmuxWatch } = this;
+    const { host, scheduler, tmuxWatch } = this;
     const { pid, greeting } = connection;
     const isLean = greeting.lean && !connection.isInTmux && !isWindows;
     const isOnDemand = (): boolean => host.tmux().list !== 'always' && !whyNoTmux(this.services);
     const transport = new LineTransport(socket, socket, {
       strict: true,
       peerIsAlive: () => isRunning(pid),
-      turn: () => turns.take(),
+      turn: () => scheduler.take(),
     });
     const served = serveMcp(transport, {
       dispatcher: this.dispatcher,
@@ -75,7 +75,10 @@ export class WindowServer {
       },
     });
     this.served.add(served);
-    const stopWatching = isLean ? tmuxWatch.listen(() => isOnDemand() && served.listsChanged()) : undefined;
+    const tmuxChanged = (): void => {
+      if (isOnDemand()) served.listsChanged();
+    };
+    const stopWatching = isLean ? tmuxWatch.listen(tmuxChanged) : undefined;
     void transport.closed.then(() => {
       this.served.delete(served);
       stopWatching?.();

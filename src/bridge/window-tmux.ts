@@ -81,7 +81,7 @@ export class WindowTmux implements Panes {
   }
 
   attachCommand({ socket, id }: PaneRef): Command {
-    return { command: this.required(), args: ['-S', socket, 'attach-session', '-t', id] };
+    return { command: this.requiredPath(), args: ['-S', socket, 'attach-session', '-t', id] };
   }
 
   dispose(): void {
@@ -91,10 +91,10 @@ export class WindowTmux implements Panes {
 
   /** For what the user does, which no toolset limits. */
   private serverOf({ socket }: PaneRef): Tmux {
-    return new Tmux(this.runner, this.required(), { path: socket }, { mayExecute: true });
+    return new Tmux(this.runner, this.requiredPath(), { path: socket }, { mayExecute: true });
   }
 
-  private required(): string {
+  private requiredPath(): string {
     const path = this.path();
     if (!path)
       throw new Error(`"${this.host.tmux().path}" was not found. Install tmux, or set termspan.tmux.path.`);

@@ -3,6 +3,17 @@ import { GitError } from './errors';
 // A folder's .git/config can name programs, and whoever made the folder wrote it. Termspan runs outside
 // any agent's sandbox, so a mere look at a repository must start none of them.
 
+/** The options with which `readStatus` runs `git status`. No read may give it any other. */
+export const statusOptions = [
+  '-z',
+  '--porcelain=v2',
+  '--branch',
+  '--no-ahead-behind',
+  '--no-renames',
+  '--untracked-files=all',
+  '--ignored=matching',
+];
+
 /**
  * The commands that a read may use, each with the options that it may have. None of these fires a hook or prints a
  * patch, so none runs a textconv or an external diff. Only status reads the work tree's files, and `withoutFilters`
@@ -19,10 +30,7 @@ const readOptions = {
   'ls-tree': ['--long', '-z', '-r', '--name-only'],
   'merge-base': [],
   'rev-parse': ['--verify', '--quiet'],
-  status: [
-    ...['-z', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames'],
-    ...['--untracked-files=all', '--ignored=matching'],
-  ],
+  status: statusOptions,
   'symbolic-ref': ['--quiet'],
 } satisfies Record<string, string[]>;
 

@@ -5,6 +5,7 @@ import { timeSlices } from '../base/slices';
 import { GitError } from './errors';
 import type { Git, Invocation } from './git';
 import { gitFolderOf } from './layout';
+import { fileModes } from './trees';
 
 /** What the index knows that `git status` does not tell. */
 export interface IndexFacts {
@@ -47,18 +48,18 @@ async function parse(output: Buffer): Promise<IndexFacts> {
   const text = output.toString('latin1');
   const decoded = (path: string): string => String(Buffer.from(path, 'latin1'));
   const facts = { unwatched: [] as string[], skipped: [] as string[], submodules: [] as string[] };
-  const breathe = timeSlices();
+  const yieldIfDue = timeSlices();
   let sizes = '';
   for (let count = 1; entry.lastIndex < text.length; count++) {
     const [, tag, mode, id = '', path, size] = entry.exec(text) ?? [];
     if (path === undefined)
       throw new GitError('failed', 'This git lists its index in a way that Termspan does not know.');
     const isSkipped = tag === 'S' || tag === 's';
-    if (mode === '160000') facts.submodules.push(decoded(path));
+    if (mode === fileModes.submodule) facts.submodules.push(decoded(path));
     else if (isSkipped) facts.skipped.push(decoded(path));
     else if (tag === 'h' || (size === '0' && !emptyFile.test(id))) facts.unwatched.push(decoded(path));
     sizes += `${isSkipped ? '-' : size} ${path}\0`;
-    if (count % 1_000 === 0) await breathe();
+    if (count % 1_000 === 0) await yieldIfDue();
   }
   return { ...facts, sizes: Buffer.from(sizes, 'latin1') };
 }
@@ -66,7 +67,7 @@ async function parse(output: Buffer): Promise<IndexFacts> {
 /** Looks these paths up in `IndexFacts.sizes`. */
 export async function sizesOf(sizes: Buffer, paths: Set<string>): Promise<Map<string, number | 'skipped'>> {
   const found = new Map<string, number | 'skipped'>();
-  const breathe = timeSlices();
+  const yieldIfDue = timeSlices();
   const text = String(sizes);
   for (let at = 0, count = 1; at < text.length; count++) {
     const space = text.indexOf(' ', at);
@@ -74,7 +75,7 @@ export async function sizesOf(sizes: Buffer, paths: Set<string>): Promise<Map<st
     const path = text.slice(space + 1, end);
     if (paths.has(path)) found.set(path, text[at] === '-' ? 'skipped' : Number(text.slice(at, space)));
     at = end + 1;
-    if (count % 1_000 === 0) await breathe();
+    if (count % 1_000 === 0) await yieldIfDue();
   }
   return found;
 }

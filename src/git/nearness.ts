@@ -1,5 +1,5 @@
-import { commonFolderOf, findTop } from './layout';
 import { isUnder } from '../system/paths';
+import { commonFolderOf, findTop } from './layout';
 
 /** Tells whether a folder is in one of these, or in any worktree of their repositories. Each is looked at once. */
 export function nearTo(folders: string[]): (cwd: string | undefined) => Promise<boolean> {
@@ -15,7 +15,9 @@ export function nearTo(folders: string[]): (cwd: string | undefined) => Promise<
     return repository !== undefined && (await own).includes(repository);
   };
   return async (cwd) => {
-    if (cwd && !known.has(cwd)) known.set(cwd, look(cwd));
-    return known.get(cwd ?? '') ?? false;
+    if (!cwd) return false;
+    const answer = known.get(cwd) ?? look(cwd);
+    known.set(cwd, answer);
+    return answer;
   };
 }

@@ -1,5 +1,6 @@
 import { timeSlices } from '../base/slices';
 import { branchAt } from './branch';
+import { statusOptions } from './confinement';
 import type { Git, Invocation } from './git';
 import { commitNamed } from './trees';
 
@@ -28,15 +29,9 @@ export async function readHead(git: Git, top: string): Promise<Head> {
 
 /** What is not as HEAD has it. Submodules are not looked at. */
 export async function readStatus(git: Git, top: string, how: Invocation = {}): Promise<Status> {
-  const output = await git.readWith(
-    top,
-    how,
-    'status',
-    ...['-z', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames'],
-    ...['--untracked-files=all', '--ignored=matching'],
-  );
+  const output = await git.readWith(top, how, 'status', ...statusOptions);
   const status: Status = { changed: [], untracked: [], ignored: [] };
-  const breathe = timeSlices();
+  const yieldIfDue = timeSlices();
   for (const entry of String(output).split('\0')) {
     const tracked = trackedEntry.exec(entry)?.[1];
     if (tracked) status.changed.push(tracked);
@@ -46,7 +41,7 @@ export async function readStatus(git: Git, top: string, how: Invocation = {}): P
       status.commit ??= /^# branch\.oid ([\da-f]+)$/.exec(entry)?.[1];
       status.branch ??= /^# branch\.head (?!\(detached\))(.+)/.exec(entry)?.[1];
     }
-    const pause = breathe();
+    const pause = yieldIfDue();
     if (pause) await pause;
   }
   return status;

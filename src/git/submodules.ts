@@ -6,14 +6,20 @@ import type { Git } from './git';
 import { Indexes } from './index-entries';
 import { namesIn } from './trees';
 
+function succeeds(command: Promise<unknown>): Promise<boolean> {
+  return command.then(
+    () => true,
+    () => false,
+  );
+}
+
 async function submodulesOf(git: Git, top: string): Promise<{ name: string; path: string }[]> {
   if (!(await exists(join(top, '.gitmodules')))) return [];
-  return namesIn(await git.change(top, 'config', '-z', '--file', '.gitmodules', '--list')).flatMap(
-    (entry) => {
-      const [, name, path] = /^submodule\.(.+)\.path\n(.+)/.exec(entry) ?? [];
-      return name && path ? { name, path } : [];
-    },
-  );
+  const entries = namesIn(await git.change(top, 'config', '-z', '--file', '.gitmodules', '--list'));
+  return entries.flatMap((entry) => {
+    const [, name, path] = /^submodule\.(.+)\.path\n(.+)/.exec(entry) ?? [];
+    return name && path ? { name, path } : [];
+  });
 }
 
 /**
@@ -24,21 +30,18 @@ export async function setUpSubmodules(git: Git, top: string, from: string): Prom
   const problems: string[] = [];
   for (const { name, path } of await submodulesOf(git, top)) {
     const own = join(top, path);
-    const model = join(from, path);
+    const source = join(from, path);
     const update = ['--literal-pathspecs', 'submodule', 'update', '--checkout', '--init', '--', path];
     try {
-      if (await exists(join(model, '.git'))) {
-        const local = ['-c', 'protocol.file.allow=always', '-c', `submodule.${name}.url=${model}`];
-        const isFilled = await git.change(top, ...local, ...update).then(
-          () => true,
-          () => false,
-        );
-        const url = await git.change(model, 'remote', 'get-url', 'origin').catch(() => undefined);
+      if (await exists(join(source, '.git'))) {
+        const local = ['-c', 'protocol.file.allow=always', '-c', `submodule.${name}.url=${source}`];
+        const isFilled = await succeeds(git.change(top, ...local, ...update));
+        const url = await git.change(source, 'remote', 'get-url', 'origin').catch(() => undefined);
         if (url && (await exists(join(own, '.git'))))
           await git.change(own, 'remote', 'set-url', 'origin', String(url).trim());
         if (!isFilled) await git.change(top, ...update);
       } else await git.change(top, ...update);
-      problems.push(...(await setUpSubmodules(git, own, model)));
+      problems.push(...(await setUpSubmodules(git, own, source)));
     } catch (error) {
       problems.push(`The submodule ${path} was not set up. ${messageOf(error)}`);
     }
@@ -58,19 +61,16 @@ export async function submodulesWithWork(git: Git, top: string, from: string): P
   const found: string[] = [];
   for (const path of await repositoriesIn(git, top)) {
     const own = join(top, path);
-    const model = join(from, path);
+    const source = join(from, path);
     const isDirty = (await git.change(own, 'status', '--porcelain', '--untracked-files=normal')).length > 0;
     const tips = String(await git.change(own, 'rev-list', '--all', '--not', '--remotes'))
       .split('\n')
       .filter(Boolean);
     const isCopied = async (): Promise<boolean> =>
-      (await exists(join(model, '.git'))) &&
-      git.change(model, 'rev-list', '--no-walk', ...tips.slice(0, 100), '--').then(
-        () => true,
-        () => false,
-      );
+      (await exists(join(source, '.git'))) &&
+      succeeds(git.change(source, 'rev-list', '--no-walk', ...tips.slice(0, 100), '--'));
     if (isDirty || (tips.length > 0 && !(await isCopied()))) found.push(path);
-    else found.push(...(await submodulesWithWork(git, own, model)).map((inner) => `${path}/${inner}`));
+    else found.push(...(await submodulesWithWork(git, own, source)).map((inner) => `${path}/${inner}`));
   }
   return found;
 }

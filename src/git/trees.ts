@@ -2,8 +2,11 @@
 import { isGitFailure } from './errors';
 import type { Git } from './git';
 
+/** Git's modes for all but an ordinary file, whose mode is 100644. */
+export const fileModes = { executable: '100755', link: '120000', submodule: '160000' };
+
 export interface TreeEntry {
-  /** As git spells it: 100644, 100755, 120000 for a link, or 160000 for a submodule. */
+  /** See `fileModes`. */
   mode: string;
   id: string;
   /** NaN where the repository lacks the object, as a partial clone may. */
@@ -15,13 +18,13 @@ const maxLineChars = 24_000;
 
 export const namesIn = (output: Buffer): string[] => String(output).split('\0').filter(Boolean);
 
-/** Splits a list so that no part weighs more than `most`, unless one item does. */
-export function inBatches<T>(items: T[], weigh: (item: T) => number, most: number): T[][] {
+/** Splits a list so that no part weighs more than `maxWeight`, unless one item does. */
+export function inBatches<T>(items: T[], weigh: (item: T) => number, maxWeight: number): T[][] {
   const batches: T[][] = [];
   let weight = Infinity;
   for (const item of items) {
     weight += weigh(item);
-    if (weight <= most) batches.at(-1)?.push(item);
+    if (weight <= maxWeight) batches.at(-1)?.push(item);
     else {
       batches.push([item]);
       weight = weigh(item);
@@ -33,7 +36,7 @@ export function inBatches<T>(items: T[], weigh: (item: T) => number, most: numbe
 /** The files that differ between two commits. Before its first commit, a repository has none. */
 export async function pathsBetween(git: Git, top: string, a?: string, b?: string): Promise<string[]> {
   if (a === b) return [];
-  const commits = [a ?? [], b ?? []].flat();
+  const commits = [a, b].filter((commit) => commit !== undefined);
   return namesIn(
     await git.read(top, a && b ? 'diff-tree' : 'ls-tree', '-r', '-z', '--name-only', ...commits),
   );
@@ -47,9 +50,8 @@ export async function entriesIn(
 ): Promise<Map<string, TreeEntry>> {
   const entries = new Map<string, TreeEntry>();
   for (const batch of inBatches(paths, (path) => path.length + 3, maxLineChars)) {
-    for (const line of namesIn(
-      await git.read(top, 'ls-tree', '-r', '-z', '--long', commit, '--', ...batch),
-    )) {
+    const output = await git.read(top, 'ls-tree', '-r', '-z', '--long', commit, '--', ...batch);
+    for (const line of namesIn(output)) {
       const [, mode = '', id = '', size, path = ''] = /^(\d+) \w+ (\w+) +(\S+)\t([^]*)/.exec(line) ?? [];
       entries.set(path, { mode, id, size: Number(size) });
     }
@@ -86,14 +88,14 @@ export async function conversionsOf(git: Git, top: string, paths: string[]): Pro
 
 /** The id of the commit that a name such as HEAD or refs/heads/main stands for, if any. */
 export function commitNamed(git: Git, top: string, name: string): Promise<string | undefined> {
-  return lineOf(git.read(top, 'rev-parse', '--verify', '--quiet', `${name}^{commit}`));
+  return outputUnlessFailed(git.read(top, 'rev-parse', '--verify', '--quiet', `${name}^{commit}`));
 }
 
 export function mergeBase(git: Git, top: string, a: string, b: string): Promise<string | undefined> {
-  return lineOf(git.read(top, 'merge-base', a, b));
+  return outputUnlessFailed(git.read(top, 'merge-base', a, b));
 }
 
-function lineOf(reading: Promise<Buffer>): Promise<string | undefined> {
+function outputUnlessFailed(reading: Promise<Buffer>): Promise<string | undefined> {
   return reading.then(
     (output) => String(output).trim(),
     (error: unknown) => {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { realpath, rename, rm, rmdir, stat } from 'node:fs/promises';
+import { realpath, rename, rm, rmdir } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { exists, whileBusy } from '../system/files';
 import { GitError, isGitFailure } from './errors';
@@ -64,11 +64,11 @@ export async function addWorktree(git: Git, from: string, branch: string): Promi
   const isNewBranch = !(await commitNamed(git, from, `refs/heads/${branch}`));
   const isKnown = !isNewBranch || (await branchesOf(git, from)).includes(branch);
   if (!isKnown && !head.commit) throw new GitError('failed', `${from} has no commit yet. Make one first.`);
-  const user = (await checkoutsOf(git, from)).find((checkout) => checkout.branch === branch);
-  if (user)
+  const holder = (await checkoutsOf(git, from)).find((checkout) => checkout.branch === branch);
+  if (holder)
     throw new GitError(
       'failed',
-      `The branch ${branch} is checked out in ${user.path}. Work there, or choose another.`,
+      `The branch ${branch} is checked out in ${holder.path}. Work there, or choose another.`,
     );
   const { folder, prefix } = await worktreeHome(from);
   const name = join(folder, prefix + branch.replace(/[/"<>|]/g, '-'));
@@ -76,18 +76,12 @@ export async function addWorktree(git: Git, from: string, branch: string): Promi
   for (let number = 2; await exists(path); number++) path = `${name}-${number}`;
   const tree = { path, branch, from, base: head.branch, isNewBranch };
   try {
-    await git.change(
-      from,
-      'worktree',
-      'add',
-      ...(isKnown ? ['--', path, branch] : ['-b', branch, '--', path]),
-    );
+    const args = isKnown ? ['--', path, branch] : ['-b', branch, '--', path];
+    await git.change(from, 'worktree', 'add', ...args);
   } catch (error) {
     // After a hook has failed, git keeps both. It deletes no branch that another worktree has taken meanwhile.
-    if (
-      (await readHead(git, path).catch(() => undefined))?.branch === branch &&
-      !/already (exists|checked|used)/.test(String(error))
-    )
+    const isThere = (await readHead(git, path).catch(() => undefined))?.branch === branch;
+    if (isThere && !/already (exists|checked|used)/.test(String(error)))
       await removeWorktree(git, tree).catch(() => undefined);
     if (isNewBranch) await git.change(from, 'branch', '--delete', '--', branch).catch(() => undefined);
     await rmdir(folder).catch(() => undefined);
@@ -99,7 +93,7 @@ export async function addWorktree(git: Git, from: string, branch: string): Promi
 /** The place in a worktree that corresponds to a folder of the checkout that it was made from. */
 export async function placeIn({ path, from }: Worktree, folder: string): Promise<string> {
   const same = join(path, relative(from, await realpath(folder)));
-  return (await stat(same).catch(() => undefined)) ? same : path;
+  return (await exists(same)) ? same : path;
 }
 
 /**

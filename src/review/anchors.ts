@@ -19,7 +19,7 @@ const tellingChars = 12;
 const maxGrowth = 20;
 
 /** A line that has only been indented is still the same. */
-const essence = (line: string): string => line.replace(/^[ \t]+|[ \t]+$/g, '').slice(0, maxLineChars);
+const normalised = (line: string): string => line.replace(/^[ \t]+|[ \t]+$/g, '').slice(0, maxLineChars);
 
 /** How many of `wanted` follow each other in the file, from `from` on in steps of `step`. */
 function matching(file: string[], wanted: string[], from: number, step = 1): number {
@@ -32,10 +32,10 @@ function placesOf(file: string[], lines: string[]): number[] {
 }
 
 /** The editor shows an empty line after a final line break. */
-const essencesOf = (file: string[]): string[] => [...file.map(essence), ''];
+const normalisedLines = (file: string[]): string[] => [...file.map(normalised), ''];
 
 export function anchorAt(whole: string[], line: number, endLine: number): Anchor {
-  const file = essencesOf(whole);
+  const file = normalisedLines(whole);
   const end = Math.min(endLine, line - 1 + maxAnchorLines);
   const lines = Array.from({ length: end - line + 1 }, (_, at) => file[line - 1 + at] ?? '');
   return {
@@ -52,7 +52,7 @@ export function findAnchor(
   { line, lines, above, below, isTelling }: Anchor,
   whole: string[],
 ): number | undefined {
-  const file = essencesOf(whole);
+  const file = normalisedLines(whole);
   const scoreAt = (at: number, length: number): number =>
     matching(file, above, at - 1, -1) + matching(file, below, at + length);
   const found = placesOf(file, lines).map((at) => ({ line: at + 1, score: scoreAt(at, lines.length) }));

@@ -40,12 +40,9 @@ export async function describe(source: Source, differences: Difference[]): Promi
     ({ before, after }) => before.is === 'absent' || after.is === 'absent',
   );
   const texts = new Map<Change, string[]>();
-  const breathe = timeSlices();
-  for (const batch of inBatches(
-    differences,
-    ({ before, after }) => sizeOf(before) + sizeOf(after),
-    batchBytes,
-  )) {
+  const yieldIfDue = timeSlices();
+  const bytesOf = ({ before, after }: Difference): number => sizeOf(before) + sizeOf(after);
+  for (const batch of inBatches(differences, bytesOf, batchBytes)) {
     const contents = await readVersions(
       source,
       batch.flatMap(({ before, after }) => [before, after]),
@@ -59,7 +56,7 @@ export async function describe(source: Source, differences: Difference[]): Promi
       Object.assign(change, countLines(before, after));
       if (change.status !== 'modified' && candidates.length <= maxRenameCandidates)
         texts.set(change, [...before, ...after]);
-      await breathe();
+      await yieldIfDue();
     }
   }
   return withRenames(changes, texts);
@@ -89,7 +86,7 @@ async function withRenames(changes: Change[], texts: Map<Change, string[]>): Pro
   };
   const added = changes.filter(({ status }) => status === 'added');
   for (const change of added) pair(change, byContent.get(contentKey(change.after)));
-  const breathe = timeSlices();
+  const yieldIfDue = timeSlices();
   for (const change of added) {
     const lines = texts.get(change);
     if (!lines || origins.has(change)) continue;
@@ -98,7 +95,7 @@ async function withRenames(changes: Change[], texts: Map<Change, string[]>): Pro
       const others = texts.get(origin) ?? [];
       const share = sharedLines(others, lines) / Math.max(others.length, lines.length);
       if (share >= best.share) best = { origin, share };
-      await breathe();
+      await yieldIfDue();
     }
     pair(change, best.origin);
   }

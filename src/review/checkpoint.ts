@@ -1,9 +1,9 @@
-import pMap from 'p-map';
 import { setRecent } from '../base/recent';
 import type { Git } from '../git/git';
 import { Indexes } from '../git/index-entries';
 import { type Head, readStatus } from '../git/status';
 import { Disk, isOrdinaryPath, stampOf } from './disk';
+import { forEachInParallel } from './parallel';
 import { hashOf, type Objects, type Ref } from './store/objects';
 import { absent, copiesOf, type Version } from './version';
 
@@ -21,7 +21,7 @@ export interface Checkpoint extends Head {
   sizes?: Ref;
 }
 
-export interface Taking {
+export interface CheckpointOptions {
   top: string;
   objects: Objects;
   ms: number;
@@ -60,9 +60,9 @@ export class Checkpoints {
   }
 
   /** Rejects if git takes too long, or the store cannot be written. Files past a limit become unknown. */
-  async take(taking: Taking): Promise<Checkpoint> {
-    const { top, objects, ms, last, isSequel } = taking;
-    const end = Date.now() + ms;
+  async take(options: CheckpointOptions): Promise<Checkpoint> {
+    const { top, objects, ms, last, isSequel } = options;
+    const deadline = Date.now() + ms;
     const how = { timeoutMs: ms };
     const [status, index] = await Promise.all([
       readStatus(this.git, top, how),
@@ -81,20 +81,19 @@ export class Checkpoints {
     const paths = [...new Set([...listed, ...index.skipped])].filter(
       (path) => !path.endsWith('/') && (carried.has(path) || !wasUnknown(path)),
     );
-    const { files, skipped } = await this.copy(paths, listed, taking, end);
+    const { files, skipped } = await this.copy(paths, listed, options, deadline);
     for (const path of skipped) unknown.add(path);
     const hash = this.hashes.get(index.sizes) ?? hashOf(index.sizes);
     this.hashes.set(index.sizes, hash);
     await objects.put(index.sizes, hash);
+    const newRepositories = earlier ? repositories.filter((path) => !wasUnknown(path)) : [];
     return {
       commit: status.commit,
       branch: status.branch,
       // In order, so that the same state is stored only once.
       files: files.sort(([a], [b]) => (a < b ? -1 : 1)),
       unknown: [...unknown].sort(),
-      skipped:
-        new Set([...skipped, ...(earlier ? repositories.filter((path) => !wasUnknown(path)) : [])]).size +
-        (earlier?.skipped ?? 0),
+      skipped: new Set([...skipped, ...newRepositories]).size + (earlier?.skipped ?? 0),
       repositories,
       sizes: { hash, size: index.sizes.length },
     };
@@ -103,8 +102,8 @@ export class Checkpoints {
   private async copy(
     paths: string[],
     listed: Set<string>,
-    { top, objects, maxBytes, last }: Taking,
-    end: number,
+    { top, objects, maxBytes, last }: CheckpointOptions,
+    deadline: number,
   ): Promise<{ files: Checkpoint['files']; skipped: string[] }> {
     const disk = new Disk(top, paths.slice(0, maxFiles));
     const stored = new Map(copiesOf(last?.files.map(([, version]) => version) ?? []));
@@ -115,11 +114,13 @@ export class Checkpoints {
     let room = maxBytes;
     let count = 0;
     const versionOf = async (path: string): Promise<Version | 'sparse' | undefined> => {
-      if (!isOrdinaryPath(path) || count >= maxFiles || Date.now() > end) return undefined;
-      const stats = await disk.stat(path).catch(() => false as const);
+      if (!isOrdinaryPath(path) || count >= maxFiles || Date.now() > deadline) return undefined;
+      const stats = await disk.stat(path).catch(() => 'unreadable' as const);
       // A sparse checkout leaves out most of its files, and the index says which.
       if (stats === undefined && !listed.has(path)) return 'sparse';
-      if (stats === false || ++count > maxFiles) return undefined;
+      if (stats === 'unreadable') return undefined;
+      count++;
+      if (count > maxFiles) return undefined;
       if (!stats) return absent;
       const key = `${stampOf(stats)} ${path}`;
       let version = before?.get(key);
@@ -140,9 +141,7 @@ export class Checkpoints {
       if (!version) skipped.push(path);
       else if (version !== 'sparse') files.push([path, version]);
     };
-    await pMap(paths, keep, { concurrency: 8, stopOnError: false }).catch((error: AggregateError) => {
-      throw error.errors[0];
-    });
+    await forEachInParallel(paths, keep);
     setRecent(this.seen, top, seen, maxRemembered);
     return { files, skipped };
   }

@@ -6,6 +6,7 @@ import { type Anchor, anchorAt, findAnchor } from './anchors';
 import type { Change } from './changes';
 import { Disk, isOrdinaryPath } from './disk';
 import { isBinary, linesIn } from './lines';
+import type { Turn } from './store/journal';
 import { commentsName, type Store } from './store/store';
 import type { Version } from './version';
 
@@ -108,28 +109,13 @@ export class Comments {
     if ((await this.stored(id)).length === 0) return [];
     const { top, turns } = await this.store.get(id);
     const read = fileReader(top);
-    let renames: Promise<Change[]> | undefined;
-    const changes = async (): Promise<Change[]> =>
-      (
-        await Promise.all(
-          turns.map(({ changes: ref }) =>
-            this.store
-              .objectsOf(id)
-              .readJson<Change[]>(ref)
-              .catch(() => []),
-          ),
-        )
-      ).flat();
+    let changes: Change[] | undefined;
     return this.update(id, async ({ threads }) => {
       for (const thread of threads) {
         if (!('anchor' in thread.on)) continue;
         if (!(await read(thread.path))) {
-          const moves = (await (renames ??= changes())).filter(({ from }) => from !== undefined);
-          const other = moves
-            .flatMap(({ from = '', path }) =>
-              from === thread.path ? path : path === thread.path ? from : [],
-            )
-            .at(-1);
+          changes ??= await this.changesIn(id, turns);
+          const other = otherNameOf(thread.path, changes);
           if (other && (await read(other))) thread.path = other;
         }
         const file = await read(thread.path);
@@ -183,7 +169,9 @@ export class Comments {
   }
 
   setResolved(id: string, threadId: string, isResolved: boolean): Promise<void> {
-    return this.update(id, (all) => void (threadOf(all, threadId).isResolved = isResolved || undefined));
+    return this.update(id, (all) => {
+      threadOf(all, threadId).isResolved = isResolved || undefined;
+    });
   }
 
   /** One that has been edited meanwhile is not marked. */
@@ -201,9 +189,9 @@ export class Comments {
   async annotate(id: string, { notes, resolve, clear }: Annotation): Promise<Annotated> {
     const read = fileReader((await this.store.get(id)).top);
     return this.update(id, async (all) => {
-      const isNews = ({ author, isSent, isRead }: Comment): boolean =>
+      const isUnknownToAgent = ({ author, isSent, isRead }: Comment): boolean =>
         author === 'user' && !isSent && !isRead;
-      const leftOpen = resolve.filter((wanted) => threadOf(all, wanted).comments.some(isNews));
+      const leftOpen = resolve.filter((wanted) => threadOf(all, wanted).comments.some(isUnknownToAgent));
       for (const wanted of resolve) if (!leftOpen.includes(wanted)) threadOf(all, wanted).isResolved = true;
       const targets = notes.map(({ replyTo }) =>
         replyTo === undefined ? undefined : threadOf(all, replyTo),
@@ -215,16 +203,18 @@ export class Comments {
       for (const [at, { path = '', line = 1, endLine = line, text = '' }] of notes.entries()) {
         const comment = newComment(all, 'agent', text);
         ids.push(comment.id);
-        if (targets[at]?.comments.push(comment)) continue;
+        const target = targets[at];
+        if (target) {
+          target.comments.push(comment);
+          continue;
+        }
         const file = await read(path);
         if (!file)
           throw new Error(`Note ${at + 1}: ${path} is no text file of up to 10 MB. Nothing was added.`);
         if (endLine > Math.max(file.length, 1))
           throw new Error(`Note ${at + 1}: ${path} ends before line ${endLine}. Nothing was added.`);
-        const quote = String(Buffer.from(file.slice(line - 1, endLine).join('\n'), 'latin1')).slice(
-          0,
-          maxQuoteChars,
-        );
+        const quoted = Buffer.from(file.slice(line - 1, endLine).join('\n'), 'latin1');
+        const quote = String(quoted).slice(0, maxQuoteChars);
         all.threads.push({
           id: comment.id,
           path,
@@ -237,6 +227,13 @@ export class Comments {
       }
       return { ids, leftOpen };
     });
+  }
+
+  /** All that these turns have changed. A turn whose list cannot be read is passed over. */
+  private async changesIn(id: string, turns: Turn[]): Promise<Change[]> {
+    const objects = this.store.objectsOf(id);
+    const lists = turns.map(({ changes }) => objects.readJson<Change[]>(changes).catch(() => []));
+    return (await Promise.all(lists)).flat();
   }
 
   /** `change` works on a copy, which is stored unless it throws. */
@@ -253,6 +250,14 @@ export class Comments {
     if (hasChanged) this.changed.fire(id);
     return result as T;
   }
+}
+
+/** The other end of the last rename that involves this path. Both directions count, since a rename can be undone. */
+function otherNameOf(path: string, changes: Change[]): string | undefined {
+  const rename = changes.findLast(
+    (one) => one.from !== undefined && (one.from === path || one.path === path),
+  );
+  return rename?.from === path ? rename.path : rename?.from;
 }
 
 /** Reads each text file once. A link counts as no file, since it may lead anywhere. */
@@ -283,7 +288,8 @@ function newComment(all: Stored, author: Comment['author'], text: string): Comme
   for (const thread of all.threads) if (thread.isResolved && count() >= maxComments) thread.comments = [];
   if (count() >= maxComments)
     throw new Error(`${maxComments} comments are open. Resolve or remove some first.`);
-  return { id: `c${++all.count}`, author, text: checked(text), at: Date.now() };
+  all.count++;
+  return { id: `c${all.count}`, author, text: checked(text), at: Date.now() };
 }
 
 function checked(text: string): string {

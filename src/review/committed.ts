@@ -7,6 +7,7 @@ import {
   conversionsOf,
   convertingAttributes,
   entriesIn,
+  fileModes,
   inBatches,
   readBlobs,
   type TreeEntry,
@@ -48,20 +49,17 @@ export async function committedVersions(
     conversionsOf(git, top, names),
     checkpoint.sizes && objects.read(checkpoint.sizes.hash).then((table) => sizesOf(table, new Set(names))),
   ]);
-  const wanted = entries.filter(([path, { mode, id, size }]) => {
+  const wanted: typeof entries = [];
+  for (const [path, entry] of entries) {
     const recorded = sizes?.get(path);
-    const unkept = (why: Unkept['why']): unknown =>
-      versions.set(path, { is: 'unkept', why, size: Number(recorded ?? size), stamp: id });
-    if (recorded === 'skipped') return false;
-    if (mode === '160000') versions.delete(path);
-    else if (Number.isNaN(size)) unkept('missing');
-    else if (size > maxFileBytes) unkept('large');
-    else if (mode !== '120000' && conversions.has(path))
-      unkept(conversions.get(path) === 'filter' ? 'filtered' : 'converted');
-    else return true;
-    return false;
-  });
-  const breathe = timeSlices();
+    if (recorded === 'skipped') continue;
+    const why = whyUnkept(entry, conversions.get(path));
+    if (entry.mode === fileModes.submodule) versions.delete(path);
+    else if (why)
+      versions.set(path, { is: 'unkept', why, size: Number(recorded ?? entry.size), stamp: entry.id });
+    else wanted.push([path, entry]);
+  }
+  const yieldIfDue = timeSlices();
   for (const batch of inBatches(wanted, ([, { size }]) => size, batchBytes)) {
     const blobs = await readBlobs(
       git,
@@ -71,10 +69,18 @@ export async function committedVersions(
     for (const [path, entry] of batch) {
       const size = sizes ? Number(sizes.get(path)) : entry.size;
       versions.set(path, rebuilt(entry, blobs.get(entry.id), size, settings));
-      await breathe();
+      await yieldIfDue();
     }
   }
   return versions;
+}
+
+/** Why a committed file cannot be rebuilt, if so. `conversion` is the attribute by which git converts it. */
+function whyUnkept({ mode, size }: TreeEntry, conversion: string | undefined): Unkept['why'] | undefined {
+  if (Number.isNaN(size)) return 'missing';
+  if (size > maxFileBytes) return 'large';
+  if (mode === fileModes.link || conversion === undefined) return undefined;
+  return conversion === 'filter' ? 'filtered' : 'converted';
 }
 
 /** With only line ends converted, two sizes leave no doubt: that with no CR added, and that with one on each line. */
@@ -85,12 +91,12 @@ function rebuilt(
   settings: Map<string, string>,
 ): Version {
   if (!blob) return { is: 'unkept', why: 'missing', size, stamp: id };
-  if (mode === '120000' && !isOff(settings.get('core.symlinks')))
+  if (mode === fileModes.link && !isOff(settings.get('core.symlinks')))
     return { is: 'link', target: blob.toString('latin1') };
   const isCrlf = blob.length !== size;
   const bytes = isCrlf && !blob.includes('\r\n') ? withCrlf(blob) : blob;
   if (bytes.length !== size) return { is: 'unkept', why: 'converted', size, stamp: id };
-  const isExecutable = isOff(settings.get('core.filemode')) ? undefined : mode === '100755';
+  const isExecutable = isOff(settings.get('core.filemode')) ? undefined : mode === fileModes.executable;
   return { is: 'file', hash: hashOf(bytes), size, isExecutable, blob: { id, isCrlf } };
 }
 

@@ -18,7 +18,8 @@ export async function differences(source: Source, a: Checkpoint, b: Checkpoint):
   const unknownB = within(b.unknown);
   const committed = await pathsBetween(source.git, source.top, a.commit, b.commit);
   const paths = [...new Set([...filesA.keys(), ...filesB.keys(), ...committed])].filter((path) => {
-    const [before, after] = [filesA.get(path), filesB.get(path)];
+    const before = filesA.get(path);
+    const after = filesB.get(path);
     if (before && after) return !isSame(before, after);
     return isOrdinaryPath(path) && (before ?? !unknownA(path)) && (after ?? !unknownB(path));
   });
@@ -41,12 +42,14 @@ export async function differences(source: Source, a: Checkpoint, b: Checkpoint):
   };
   const [versionsA, versionsB] = await Promise.all([versionsIn(a, filesA), versionsIn(b, filesB)]);
   const differing = paths.filter((path) => {
-    const [before, after] = [versionsA.get(path), versionsB.get(path)];
+    const before = versionsA.get(path);
+    const after = versionsB.get(path);
     return before && after && !isSame(before, after);
   });
   await doubtConversions(source, versionsA);
   return differing.sort().flatMap((path) => {
-    const [before, after] = [versionsA.get(path), versionsB.get(path)];
+    const before = versionsA.get(path);
+    const after = versionsB.get(path);
     return before && after ? { path, before, after } : [];
   });
 }

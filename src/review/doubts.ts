@@ -10,7 +10,7 @@ import type { Saves } from './store/saves';
 import type { Store } from './store/store';
 import { contentKey, hasSameContent } from './version';
 
-export interface Span {
+export interface TurnSpan {
   id: string;
   source: Source;
   open: OpenTurn;
@@ -25,7 +25,7 @@ type Suspicion = (path: string) => boolean;
 export async function withDoubts(
   store: Store,
   saves: Saves,
-  span: Span,
+  span: TurnSpan,
   changes: Change[],
 ): Promise<Change[]> {
   if (changes.length === 0) return changes;
@@ -62,7 +62,7 @@ export async function withDoubts(
 }
 
 /** The files that another agent may have changed during this turn. What cannot be read leaves all in doubt. */
-async function overlapWith(store: Store, span: Span, id: string, journal: Journal): Promise<Suspicion> {
+async function overlapWith(store: Store, span: TurnSpan, id: string, journal: Journal): Promise<Suspicion> {
   const since = span.open.start.at;
   if ((journal.droppedUntil ?? 0) > since || (journal.lastTurn?.problem && journal.updatedAt > since))
     return () => true;

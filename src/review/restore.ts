@@ -6,7 +6,7 @@ import { Disk, lstatIfThere, type Seen, stampOf } from './disk';
 import { hashOf } from './store/objects';
 import type { FileVersion, Version } from './version';
 
-const movedOn = 'It has changed just now.';
+export const changedJustNow = 'It has changed just now.';
 
 /** Its name is always the same, so that one that a kill has left can be found. */
 function draftOf(top: string, path: string): string {
@@ -25,14 +25,12 @@ export async function removeFile(top: string, path: string, seen: Seen, madeSinc
   await whileBusy(() => unlink(join(top, path)));
   for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
     const isNew = Math.floor((await lstatIfThere(join(top, folder)))?.birthtimeMs ?? 0) > madeSince;
-    if (
-      !isNew ||
-      !(await rmdir(join(top, folder)).then(
-        () => true,
-        () => false,
-      ))
-    )
-      return;
+    if (!isNew) return;
+    const isRemoved = await rmdir(join(top, folder)).then(
+      () => true,
+      () => false,
+    );
+    if (!isRemoved) return;
   }
 }
 
@@ -82,7 +80,8 @@ async function assertUnchanged(top: string, path: string, { stamp, version }: Se
   if (stampOf(stats) === stamp) return;
   // Replacing one hard link of a file changes the times of the others.
   const now = stats && version.is === 'file' ? (await disk.see(path, stats)).version : undefined;
-  if (now?.is !== 'file' || version.is !== 'file' || now.hash !== version.hash) throw new Error(movedOn);
+  if (now?.is !== 'file' || version.is !== 'file' || now.hash !== version.hash)
+    throw new Error(changedJustNow);
 }
 
 /** It never goes through a link, which could lead out of the work tree. */

@@ -53,24 +53,16 @@ export function sinceStart(turns: Turns, id: string, which: 'all' | 'own' = 'all
     const source = turns.sourceOf(id, top);
     const read = (mark: typeof base): Promise<Checkpoint> => source.objects.readJson<Checkpoint>(mark);
     const { checkpoint: now } = await turns.take(id, journal, base, { isSequel: true });
-    const authors = new Map(
-      open
-        ? await turns.authorsWith(
-            id,
-            journal,
-            await read(open.start),
-            await turns.changesOf(id, top, open, now),
-          )
-        : await turns.authorsWith(id, journal, now, []),
-    );
-    const changes = (await describe(source, await differences(source, await read(base), now))).flatMap(
-      (change): Change | [] => {
-        const known = pathsOf(change).map((path) => authors.get(path));
-        const isOwn = known.some((author) => author?.isOwn);
-        const doubt = known.find((author) => author?.doubt)?.doubt ?? (isOwn ? undefined : 'outside');
-        return isOwn || which === 'all' ? { ...change, doubt } : [];
-      },
-    );
+    const next = open ? await read(open.start) : now;
+    const soFar = open ? await turns.changesOf(id, top, open, now) : [];
+    const authors = new Map(await turns.authorsWith(id, journal, next, soFar));
+    const all = await describe(source, await differences(source, await read(base), now));
+    const changes = all.flatMap((change): Change | [] => {
+      const known = pathsOf(change).map((path) => authors.get(path));
+      const isOwn = known.some((author) => author?.isOwn);
+      const doubt = known.find((author) => author?.doubt)?.doubt ?? (isOwn ? undefined : 'outside');
+      return isOwn || which === 'all' ? { ...change, doubt } : [];
+    });
     return { top, changes, isCurrent: true, skipped: now.skipped };
   });
 }
@@ -99,7 +91,8 @@ export function againstCommit(turns: Turns, id: string, commit: string): Promise
 async function underLock<T>(turns: Turns, id: string, job: (journal: Journal) => Promise<T>): Promise<T> {
   let result: Promise<T> | undefined;
   await turns.store.update(id, async (journal) => {
-    await (result = job(journal));
+    result = job(journal);
+    await result;
     return journal;
   });
   void turns.store.sweep(id).catch(() => undefined);

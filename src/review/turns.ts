@@ -12,7 +12,7 @@ import type { Authors, Journal, Mark, OpenTurn, Turn } from './store/journal';
 import type { Saves } from './store/saves';
 import type { Store } from './store/store';
 
-export interface Beginning {
+export interface TurnStart {
   /** When the turn began, as far as is known. */
   at: number;
   /** That is the time of its prompt, and not of a title that followed. */
@@ -62,7 +62,7 @@ export class Turns {
   }
 
   /** It takes the place of a turn that is open. */
-  begin(id: string, beginning: Beginning): Promise<void> {
+  begin(id: string, beginning: TurnStart): Promise<void> {
     const { heldUntil, prompt } = beginning;
     return this.store.update(id, async (found) => {
       const journal = { ...found, updatedAt: Date.now() };
@@ -91,7 +91,10 @@ export class Turns {
       if (!open) return found;
       const journal = { ...found, open: undefined, updatedAt: Date.now() };
       try {
-        return { ...journal, ...(await this.closed(id, journal, open, stoppedAt ?? open.start.at - lagMs)) };
+        return {
+          ...journal,
+          ...(await this.closeTurn(id, journal, open, stoppedAt ?? open.start.at - lagMs)),
+        };
       } catch (error) {
         // The last checkpoint lacks this turn, so it can stand in for no other.
         return { ...journal, latest: undefined, lastTurn: { problem: problemOf(error) } };
@@ -159,7 +162,7 @@ export class Turns {
     return [...authors].slice(-2 * maxFiles);
   }
 
-  private async closed(
+  private async closeTurn(
     id: string,
     journal: Journal,
     open: OpenTurn,
@@ -179,7 +182,11 @@ export class Turns {
     const { skipped } = end;
     if (changes.length === 0) return { ...common, lastTurn: { skipped } };
     const turn: Turn = {
-      ...{ at: open.start.at, endedAt, basis: open.basis, prompt: open.prompt, skipped },
+      at: open.start.at,
+      endedAt,
+      basis: open.basis,
+      prompt: open.prompt,
+      skipped,
       heads: [headOf(start), headOf(end)],
       changes: await objects.putJson(changes),
       totals: totalsOf(changes),
@@ -194,7 +201,7 @@ export class Turns {
     { top, latest }: Journal,
     start: Mark,
     checkpoint: Checkpoint,
-    { at: beganAt, isExact }: Beginning,
+    { at: beganAt, isExact }: TurnStart,
   ): Promise<Pick<OpenTurn, 'start' | 'basis' | 'outside'>> {
     const source = this.sourceOf(id, top);
     const earlier = latest && (await source.objects.readJson<Checkpoint>(latest));

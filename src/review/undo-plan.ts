@@ -42,7 +42,7 @@ export interface Plan {
   items: Item[];
 }
 
-export interface Wish {
+export interface PlanRequest {
   direction: Direction;
   /** Only this file, of the last turn. */
   path?: string;
@@ -61,18 +61,18 @@ const unkeptWords: Record<Unkept['why'], string> = {
 };
 
 /** Rejects with the reason if there is nothing to undo or redo, or if it is refused. */
-export async function planFor(turns: Turns, id: string, wish: Wish): Promise<Plan> {
+export async function planFor(turns: Turns, id: string, request: PlanRequest): Promise<Plan> {
   const journal = await turns.store.get(id);
   assertAtRest(journal);
-  const { direction, path } = wish;
+  const { direction, path } = request;
   let first: Plan | undefined;
-  for (const turn of candidates(journal, wish)) {
+  for (const turn of candidates(journal, request)) {
     const refusal =
       direction === 'undo' &&
-      (await assertSameLine(turns.git, journal.top, turn).catch((error: Error) => error));
+      (await assertSameHistory(turns.git, journal.top, turn).catch((error: Error) => error));
     if (refusal && first) break;
     if (refusal) throw refusal;
-    const items = await itemsOf(turns, id, journal.top, turn, wish);
+    const items = await itemsOf(turns, id, journal.top, turn, request);
     const isEarlier = turn !== journal.turns.at(-1) || journal.lastTurn !== undefined;
     const plan = {
       id,
@@ -84,8 +84,8 @@ export async function planFor(turns: Turns, id: string, wish: Wish): Promise<Pla
       items,
     };
     // A turn of which nothing can be changed must not stand in the way of the next.
-    const counts = direction === 'undo' ? 'optional' : 'already';
-    if (items.some(({ state }) => state === 'ready' || state === counts)) return plan;
+    const alsoCounts = direction === 'undo' ? 'optional' : 'already';
+    if (items.some(({ state }) => state === 'ready' || state === alsoCounts)) return plan;
     first ??= plan;
   }
   if (first?.items.length) return first;
@@ -98,14 +98,14 @@ export function assertAtRest({ open }: Journal): void {
   if (open) throw new Error(midTurn);
 }
 
-function candidates({ turns }: Journal, { direction, path }: Wish): Turn[] {
+function candidates({ turns }: Journal, { direction, path }: PlanRequest): Turn[] {
   if (path !== undefined) return turns.slice(-1);
   if (direction === 'undo') return turns.filter(({ isUndone }) => !isUndone).reverse();
   return turns.filter(({ undone }) => undone).sort((a, b) => Number(b.undone?.at) - Number(a.undone?.at));
 }
 
 /** After a checkout, a reset or a rebase, the turn's files belong to another history than today's. */
-export async function assertSameLine(git: Git, top: string, { heads: [start, end] }: Turn): Promise<void> {
+export async function assertSameHistory(git: Git, top: string, { heads: [start, end] }: Turn): Promise<void> {
   const follows = async (a: Head, b: Head): Promise<boolean> => {
     if (a.branch !== b.branch) return false;
     if (!a.commit || a.commit === b.commit) return true;
@@ -119,23 +119,29 @@ export async function assertSameLine(git: Git, top: string, { heads: [start, end
 }
 
 /** The paths of one file, with what each is expected to hold and is to hold. */
-interface Subject extends Pick<Item, 'path' | 'action' | 'why'> {
+interface FileGoal extends Pick<Item, 'path' | 'action' | 'why'> {
   sides: { path: string; expected: Version; wanted: Version }[];
 }
 
-async function itemsOf(turns: Turns, id: string, top: string, turn: Turn, wish: Wish): Promise<Item[]> {
+async function itemsOf(
+  turns: Turns,
+  id: string,
+  top: string,
+  turn: Turn,
+  request: PlanRequest,
+): Promise<Item[]> {
   const objects = turns.store.objectsOf(id);
   const all = (await objects.readJson<Change[]>(turn.changes)).map(undoing);
-  const chosen = all.filter(({ path }) => (wish.path ?? path) === path);
+  const chosen = all.filter(({ path }) => (request.path ?? path) === path);
   const steps = turn.undone ? await objects.readJson<Step[]>(turn.undone) : [];
   const lastSteps = new Map(steps.map((step) => [step.path, step]));
-  const subjects = wish.direction === 'undo' ? chosen : chosen.flatMap((one) => redoing(one, lastSteps));
+  const goals = request.direction === 'undo' ? chosen : chosen.flatMap((one) => redoing(one, lastSteps));
   const disk = new Disk(
     top,
     all.flatMap(({ sides }) => sides.map(({ path }) => path)),
   );
-  const unsaved = new Set(wish.unsaved.map((path) => path.normalize()));
-  const judge = async ({ sides, why: caution, ...named }: Subject): Promise<Item> => {
+  const unsaved = new Set(request.unsaved.map((path) => path.normalize()));
+  const judge = async ({ sides, why: caution, ...named }: FileGoal): Promise<Item> => {
     const item = { ...named, paths: sides.map(({ path }) => path) };
     const look = (path: string): Promise<Version | undefined> =>
       disk.see(path).then(
@@ -160,10 +166,10 @@ async function itemsOf(turns: Turns, id: string, top: string, turn: Turn, wish: 
 
     return { ...item, moves, state: why ? 'optional' : 'ready', why };
   };
-  return pMap(subjects, judge, { concurrency: 8 });
+  return pMap(goals, judge, { concurrency: 8 });
 }
 
-function undoing(change: Change): Subject {
+function undoing(change: Change): FileGoal {
   const { path, status, doubt, isOlder } = change;
   const actions = {
     added: 'remove',
@@ -180,7 +186,7 @@ function undoing(change: Change): Subject {
   };
 }
 
-function redoing({ path, sides }: Subject, steps: Map<string, Step>): Subject | [] {
+function redoing({ path, sides }: FileGoal, steps: Map<string, Step>): FileGoal | [] {
   const back = sides
     .flatMap((side) => steps.get(side.path) ?? [])
     .map((step) => ({ path: step.path, expected: step.written, wanted: step.replaced }));

@@ -41,18 +41,18 @@ export function undoQuestion(
     turn.repositories?.length &&
     `Submodules and nested repositories are not covered: ${listed(turn.repositories, 3)}.`;
   const cautions = [basisWords[turn.basis], notKept && `${notKept}.`, uncovered];
+  const prompt = turn.prompt ? ` Its prompt: ${shorten(turn.prompt, 80)}` : '';
   const paragraphs = [
     isUnknown && 'The state of this agent is not known. Make sure that it is not at work.',
     problem && `There is no checkpoint of its last turn. ${problem}`,
-    `The turn ended at ${new Date(turn.endedAt).toLocaleString()}.${turn.prompt ? ` Its prompt: ${shorten(turn.prompt, 80)}` : ''}`,
+    `The turn ended at ${new Date(turn.endedAt).toLocaleString()}.${prompt}`,
     direction === 'undo' && cautions.filter(Boolean).join(' '),
     changes.join('\n'),
     left.length > 0 && ['Left as they are:', ...leftLines, ...more].join('\n'),
     items.length > 0 && promises.filter(Boolean).join(' '),
   ];
-  const what = isWhole
-    ? `${isEarlier ? 'an earlier' : 'the last'} turn of ${agent}`
-    : `the last change of ${agent}`;
+  const which = isEarlier ? 'an earlier' : 'the last';
+  const what = isWhole ? `${which} turn of ${agent}` : `the last change of ${agent}`;
   return {
     message:
       items.length > 0

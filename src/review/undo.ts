@@ -5,10 +5,10 @@ import { inBatches } from '../git/trees';
 import { sizeOf } from './changes';
 import { batchBytes, readVersions, type Source } from './committed';
 import { Disk, type Seen } from './disk';
-import { removeDrafts, removeFile, writeVersion } from './restore';
+import { changedJustNow, removeDrafts, removeFile, writeVersion } from './restore';
 import type { Journal, Step, Turn } from './store/journal';
 import { problemOf, type Turns } from './turns';
-import { assertAtRest, assertSameLine, type Item, type Move, type Plan } from './undo-plan';
+import { assertAtRest, assertSameHistory, type Item, type Move, type Plan } from './undo-plan';
 import { isSame } from './version';
 
 export interface Outcome {
@@ -16,7 +16,7 @@ export interface Outcome {
   failed: { path: string; why: string }[];
 }
 
-type Secured = Move & { item: string; found: Seen };
+type BackedUpMove = Move & { item: string; found: Seen };
 
 const maxToldPaths = 50;
 
@@ -26,13 +26,13 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
   const { id, direction } = plan;
   const outcome: Outcome = { done: [], failed: [] };
   const startedAt = Date.now();
-  let moves: Secured[] = [];
+  let moves: BackedUpMove[] = [];
   await store.update(id, async (journal) => {
     assertAtRest(journal);
     const turn = turnIn(journal, plan);
-    if (direction === 'undo') await assertSameLine(turns.git, journal.top, turn);
+    if (direction === 'undo') await assertSameHistory(turns.git, journal.top, turn);
     const source = turns.sourceOf(id, journal.top);
-    moves = await secure(source, items, outcome);
+    moves = await backUp(source, items, outcome);
     // A redo puts back what the journal knows, unless the user has picked a file that has changed since.
     const picked = new Set(items.flatMap(({ state, path }) => (state === 'optional' ? path : [])));
     const steps = moves
@@ -44,7 +44,7 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
     const all = direction === 'undo' ? [...earlier, ...steps] : [...steps, ...earlier];
     return withTurn(journal, {
       ...turn,
-      undone: { ...(await source.objects.secureJson(all)), at: startedAt },
+      undone: { ...(await source.objects.putJsonDurably(all)), at: startedAt },
     });
   });
   let isApplied = false;
@@ -61,7 +61,7 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
       direction === 'undo' ? turn.at : Number(turn.undone?.at),
       outcome,
     );
-    const next = withTurn(journal, await afterwards(source, plan, turn, applied, outcome));
+    const next = withTurn(journal, await updatedTurn(source, plan, turn, applied, outcome));
     const taken = await turns.take(id, journal, journal.latest).catch(() => undefined);
     const untold = new Map(journal.untold);
     const what = direction === 'undo' ? 'undone' : 'redone';
@@ -84,44 +84,44 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
 }
 
 /** Looks at each file again, and stores it. One that is no longer as the user was told is left. */
-async function secure({ top, objects }: Source, items: Item[], { failed }: Outcome): Promise<Secured[]> {
+async function backUp({ top, objects }: Source, items: Item[], { failed }: Outcome): Promise<BackedUpMove[]> {
   const disk = new Disk(
     top,
     items.flatMap(({ moves }) => moves.map(({ path }) => path)),
   );
-  const secured: Secured[] = [];
+  const backedUp: BackedUpMove[] = [];
   for (const item of items) {
-    const own: Secured[] = [];
+    const own: BackedUpMove[] = [];
     for (const move of item.moves) {
       const found = await disk.see(move.path).catch(() => undefined);
       if (!found || !isSame(found.version, move.seen)) break;
-      if (found.bytes) await objects.secure(found.bytes);
+      if (found.bytes) await objects.putDurably(found.bytes);
       own.push({ ...move, item: item.path, found: { ...found, bytes: undefined } });
     }
-    if (own.length === item.moves.length) secured.push(...own);
-    else failed.push({ path: item.path, why: 'It has changed just now.' });
+    if (own.length === item.moves.length) backedUp.push(...own);
+    else failed.push({ path: item.path, why: changedJustNow });
   }
-  return secured;
+  return backedUp;
 }
 
 /** Gives the paths that it has changed. */
 async function apply(
   source: Source,
-  moves: Secured[],
+  moves: BackedUpMove[],
   madeSince: number,
   outcome: Outcome,
 ): Promise<string[]> {
   const { top } = source;
   const applied: string[] = [];
   const failures = new Map<string, string>();
-  const attempt = async ({ path, item }: Secured, change: () => Promise<void>): Promise<void> => {
+  const attempt = async ({ path, item }: BackedUpMove, change: () => Promise<void>): Promise<void> => {
     if (failures.has(item)) return;
     await change().then(
       () => applied.push(path),
       (error: unknown) => failures.set(item, problemOf(error)),
     );
   };
-  const remove = async (list: Secured[]): Promise<void> => {
+  const remove = async (list: BackedUpMove[]): Promise<void> => {
     for (const move of list) await attempt(move, () => removeFile(top, move.path, move.found, madeSince));
   };
   const writes = moves.filter(({ wanted }) => wanted.is !== 'absent');
@@ -148,19 +148,20 @@ async function apply(
 
 /** Tells whether a path is above one of these, below one, or the same but for its case. */
 function inTheWayOf(paths: string[]): (path: string) => boolean {
-  const lineOf = (path: string): string[] =>
+  const prefixesOf = (path: string): string[] =>
     path
       .normalize()
       .toLowerCase()
       .split('/')
       .map((_, at, parts) => parts.slice(0, at + 1).join('/'));
-  const lines = paths.map(lineOf);
-  const taken = new Set(lines.flat());
-  const files = new Set(lines.map((line) => line.at(-1)));
-  return (path) => taken.has(lineOf(path).at(-1) ?? '') || lineOf(path).some((above) => files.has(above));
+  const prefixLists = paths.map(prefixesOf);
+  const taken = new Set(prefixLists.flat());
+  const files = new Set(prefixLists.map((prefixes) => prefixes.at(-1)));
+  return (path) =>
+    taken.has(prefixesOf(path).at(-1) ?? '') || prefixesOf(path).some((above) => files.has(above));
 }
 
-async function afterwards(
+async function updatedTurn(
   source: Source,
   plan: Plan,
   turn: Turn,
@@ -181,7 +182,7 @@ async function afterwards(
     .reverse();
   const undone =
     turn.undone && left.length > 0
-      ? { ...turn.undone, ...(await source.objects.secureJson(left)) }
+      ? { ...turn.undone, ...(await source.objects.putJsonDurably(left)) }
       : undefined;
   return { ...turn, undone, isUndone: turn.isUndone && left.length === steps.length };
 }

@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { PassThrough } from 'node:stream';
+import { CallScheduler } from '../../src/bridge/call-scheduler';
 import { LineTransport } from '../../src/bridge/transport';
-import { Turns } from '../../src/bridge/turns';
 import { toLine } from '../../src/wire/lines';
 import { waitFor } from '../support/scratch';
 
-describe('turns', () => {
-  it('let other work in between callers once a slice is used up, and keep their order', async () => {
-    const [turns, order] = [new Turns(), []];
+describe('the call scheduler', () => {
+  it('lets other work in between callers once a slice is used up, and keeps their order', async () => {
+    const turns = new CallScheduler();
+    const order = [];
     assert.equal(turns.take(), undefined);
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     const calls = ['a', 'b'].map((name) => turns.take().then(() => order.push(name)));
@@ -16,8 +17,9 @@ describe('turns', () => {
     assert.deepEqual(order, ['a', 'other', 'b']);
   });
 
-  it('hold a call back, and never run one that is cancelled meanwhile', async () => {
-    const [input, heard] = [new PassThrough(), []];
+  it('holds a call back, and never runs one that is cancelled meanwhile', async () => {
+    const input = new PassThrough();
+    const heard = [];
     let begin;
     const turn = new Promise((resolve) => (begin = resolve));
     const transport = new LineTransport(input, new PassThrough(), {

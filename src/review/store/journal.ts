@@ -93,8 +93,10 @@ export interface Journal extends Omit<Owner, 'conversation'> {
   untold?: [path: string, what: 'undone' | 'redone'][];
 }
 
+export const journalName = 'journal.json';
+
 export function journalFile(folder: string): JsonFile<Journal | undefined> {
-  return new JsonFile<Journal | undefined>(join(folder, 'journal.json'), {
+  return new JsonFile<Journal | undefined>(join(folder, journalName), {
     version: 1,
     empty: undefined,
     dispensable: true,
@@ -106,7 +108,7 @@ export function journalFile(folder: string): JsonFile<Journal | undefined> {
 }
 
 /** Every object that a journal needs, with its size. One that is damaged names no others. */
-export async function objectsOf(journal: Journal, objects: Objects): Promise<Map<string, number>> {
+export async function neededObjects(journal: Journal, objects: Objects): Promise<Map<string, number>> {
   const needed = new Map<string, number>();
   const follow = async <T>(ref: Ref | undefined, named: (data: T) => [string, number][]): Promise<void> => {
     if (!ref || needed.has(ref.hash)) return;

@@ -40,7 +40,7 @@ export class Objects {
   }
 
   /** For bytes of which this is about to be the only copy. They are on the disk when it returns. */
-  async secure(bytes: Buffer): Promise<string> {
+  async putDurably(bytes: Buffer): Promise<string> {
     const hash = hashOf(bytes);
     await writeAtomically(join(this.folder, hash), bytes, 0o600, { evenIfSame: true });
     return hash;
@@ -57,9 +57,9 @@ export class Objects {
     return { hash: await this.put(bytes), size: bytes.length };
   }
 
-  async secureJson(data: object): Promise<Ref> {
+  async putJsonDurably(data: object): Promise<Ref> {
     const bytes = jsonOf(data);
-    return { hash: await this.secure(bytes), size: bytes.length };
+    return { hash: await this.putDurably(bytes), size: bytes.length };
   }
 
   /** The hash shows that this is what `putJson` wrote, and the journal's version which type that was. */

@@ -6,7 +6,7 @@ import { Emitter } from '../../base/events';
 import { exists } from '../../system/files';
 import type { JsonFile } from '../../system/json-file';
 import { isSameProcess, type ProcessRef } from '../../system/processes/table';
-import { type Journal, journalFile, objectsOf, type Owner } from './journal';
+import { type Journal, journalFile, neededObjects, type Owner } from './journal';
 import { Objects } from './objects';
 
 export interface StoreLimits {
@@ -19,6 +19,7 @@ export const storeLimits: StoreLimits = { turns: 20, ms: 14 * 24 * 60 * 60_000, 
 
 /** The share of the store that is kept free for the next turn, half of it for each of its checkpoints. */
 const headroom = 1 / 4;
+const journalId = /^[\da-f-]+$/;
 const maxConversations = 20;
 const blockBytes = 4_096;
 /** A journal that holds nothing may be in use for this long, as for a view of a worktree. */
@@ -48,7 +49,7 @@ export class Store {
   }
 
   folderOf(id: string): string {
-    if (!/^[\da-f-]+$/.test(id)) throw new Error('That is no journal of checkpoints.');
+    if (!journalId.test(id)) throw new Error('That is no journal of checkpoints.');
     return join(this.folder, id);
   }
 
@@ -101,13 +102,18 @@ export class Store {
       return undefined;
     };
     const id = (await newest(own)) ?? (await newest(past)) ?? own[0]?.[0] ?? randomUUID();
-    await this.fileOf(id).update((found) => ({
-      ...{ bytes: 0, turns: [], ...found, ...identity },
-      conversations: [...new Set([...(found?.conversations ?? []), conversation ?? []].flat())].slice(
-        -maxConversations,
-      ),
-      updatedAt: Date.now(),
-    }));
+    await this.fileOf(id).update((found) => {
+      const conversations = new Set(found?.conversations);
+      if (conversation !== undefined) conversations.add(conversation);
+      return {
+        bytes: 0,
+        turns: [],
+        ...found,
+        ...identity,
+        conversations: [...conversations].slice(-maxConversations),
+        updatedAt: Date.now(),
+      };
+    });
     return id;
   }
 
@@ -117,7 +123,7 @@ export class Store {
     await this.update(id, drop);
     await this.update(id, async (journal) => {
       const objects = this.objectsOf(id);
-      const needed = await objectsOf(journal, objects);
+      const needed = await neededObjects(journal, objects);
       await objects.keepOnly(needed);
       const bytes = [...needed.values()].reduce(
         (sum, size) => sum + Math.ceil(size / blockBytes) * blockBytes,
@@ -132,7 +138,7 @@ export class Store {
     const journals = await this.all();
     for (const id of await this.ids()) {
       const journal = journals.get(id);
-      if (await this.isSpent(id, journal)) await this.remove(id, journals);
+      if (await this.isExpired(id, journal)) await this.remove(id, journals);
       else if (journal && this.withinLimits(journal) !== journal) await this.sweep(id);
       else if (journal?.open && !journal.open.goneBy && !(await this.isAlive(journal.agent)))
         await this.update(id, (found) => ({
@@ -141,22 +147,22 @@ export class Store {
         }));
     }
     const total = (): number => [...journals.values()].reduce((sum, { bytes }) => sum + bytes, 0);
-    const bare = new Set<string>();
+    const irreducible = new Set<string>();
     while (total() > this.limits.bytes * (1 - headroom)) {
       const [oldest] = [...journals]
-        .filter(([id]) => !bare.has(id))
+        .filter(([id]) => !irreducible.has(id))
         .sort(([, a], [, b]) => oldestIn(a) - oldestIn(b));
       if (!oldest) return;
       const [id, journal] = oldest;
       if (withoutOldest(journal) !== journal) {
         await this.sweep(id, withoutOldest);
         journals.set(id, await this.get(id));
-      } else if (await this.isAlive(journal.agent)) bare.add(id);
+      } else if (await this.isAlive(journal.agent)) irreducible.add(id);
       else await this.remove(id, journals);
     }
   }
 
-  private async isSpent(id: string, journal: Journal | undefined): Promise<boolean> {
+  private async isExpired(id: string, journal: Journal | undefined): Promise<boolean> {
     const folder = this.folderOf(id);
     const changedAt = journal?.updatedAt ?? (await stat(folder).catch(() => undefined))?.mtimeMs ?? 0;
     const age = Date.now() - changedAt;
@@ -185,7 +191,7 @@ export class Store {
   }
 
   private async ids(): Promise<string[]> {
-    return (await readdir(this.folder).catch(() => [])).filter((name) => /^[\da-f-]+$/.test(name));
+    return (await readdir(this.folder).catch(() => [])).filter((name) => journalId.test(name));
   }
 
   private fileOf(id: string): JsonFile<Journal | undefined> {

@@ -48,24 +48,18 @@ export async function standingOf(git: Git, tree: KnownWorktree): Promise<Standin
   const target = await targetOf(git, tree);
   const { commit: tip, branch } = await readHead(git, path);
   const theirs = (await readHead(git, target.path)).commit;
+  const excluded = theirs ? [`^${theirs}`] : [];
   const log =
     tip &&
-    (await git.change(
-      path,
-      'log',
-      '-z',
-      '--format=%s',
-      '--no-show-signature',
-      tip,
-      ...(theirs ? [`^${theirs}`] : []),
-      '--',
-    ));
+    (await git.change(path, 'log', '-z', '--format=%s', '--no-show-signature', tip, ...excluded, '--'));
   const listing = await changedIn(git, path, 'all');
   const uncommitted = listing.filter((name) => !name.endsWith('/'));
   const disk = new Disk(path);
   return {
     tree: { ...tree, branch },
-    ...{ target, tip, uncommitted },
+    target,
+    tip,
+    uncommitted,
     commits: log ? String(log).split('\0').slice(0, -1) : [],
     ignored: await unseenIn(git, path),
     repositories: [

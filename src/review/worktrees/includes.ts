@@ -2,13 +2,13 @@
 import { constants } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import pMap from 'p-map';
 import type { Git } from '../../git/git';
 import { readStatus } from '../../git/status';
 import { namesIn } from '../../git/trees';
 import { readBytes } from '../../system/files';
 import { within } from '../checkpoint';
 import { Disk, isOrdinaryPath } from '../disk';
+import { forEachInParallel } from '../parallel';
 import { makeFolder } from '../restore';
 
 export const includeFile = '.worktreeinclude';
@@ -53,9 +53,7 @@ export async function copyIncluded(
     const how = { recursive: true, force: false, verbatimSymlinks: true, preserveTimestamps: true };
     await cp(join(from, path), join(to, path), { ...how, mode: constants.COPYFILE_FICLONE });
   };
-  await pMap(paths, copy, { concurrency: 8, stopOnError: false }).catch((error: AggregateError) => {
-    throw error.errors[0];
-  });
+  await forEachInParallel(paths, copy);
   signal.throwIfAborted();
   const copied = new Set(paths);
   const exposed = (await readStatus(git, to)).untracked.filter((path) => copied.has(path.replace(/\/$/, '')));

@@ -53,14 +53,14 @@ export async function makeWorktree(parts: MakingParts, order: WorktreeOrder): Pr
   };
   try {
     await records.add(tree, order.task);
-    const model = await modelFor(git, tree);
-    const exposed = model === undefined ? undefined : await copyIncluded(git, model, tree.path, signal);
-    const notes = await setUpSubmodules(git, tree.path, model ?? tree.from);
+    const source = await sourceCheckoutOf(git, tree);
+    const exposed = source === undefined ? undefined : await copyIncluded(git, source, tree.path, signal);
+    const notes = await setUpSubmodules(git, tree.path, source ?? tree.from);
     if (exposed?.length)
       notes.push(`Not copied, since this branch does not ignore them: ${listed(exposed, 5)}.`);
     signal.throwIfAborted();
     await setUp?.(tree);
-    const lacking = model && !exposed && !setUp ? await ignoredIn(git, model).catch(() => []) : [];
+    const lacking = source && !exposed && !setUp ? await ignoredIn(git, source).catch(() => []) : [];
     if (lacking.length > 0 && (await records.isFirstTelling(tree.path)))
       notes.push(
         `The new worktree lacks what git ignores: ${listed(lacking, 5)}. Name files to copy in ${includeFile}, ` +
@@ -85,7 +85,7 @@ export async function makeWorktree(parts: MakingParts, order: WorktreeOrder): Pr
 }
 
 /** The checkout whose ignored files and submodules are copied. The root of a bare layout is none. */
-async function modelFor(git: Git, { from, base, path }: Worktree): Promise<string | undefined> {
+async function sourceCheckoutOf(git: Git, { from, base, path }: Worktree): Promise<string | undefined> {
   const others = (await checkoutsOf(git, from)).filter((one) => one.path !== path);
   return (others.find((one) => one.path === from) ?? others.find(({ branch }) => branch === base))?.path;
 }

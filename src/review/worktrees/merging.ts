@@ -13,7 +13,7 @@ import { ignoredIn } from './includes';
 
 export type Merged = { is: 'merged' } | { is: 'conflict'; paths: string[] };
 
-const unfinished = {
+const operationFiles = {
   MERGE_HEAD: 'merge',
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
@@ -105,7 +105,7 @@ async function assertSparesIgnored(git: Git, { target, tip, uncommitted }: Stand
 
 async function operationIn(top: string): Promise<string | undefined> {
   const folder = await gitFolderOf(top);
-  for (const [name, operation] of Object.entries(unfinished))
+  for (const [name, operation] of Object.entries(operationFiles))
     if (await exists(join(folder, name))) return operation;
   return undefined;
 }

@@ -4,7 +4,7 @@ const sliceMs = 5;
  * Keeps a crowd of callers from holding the event loop, which other extensions share. Calls run at once
  * until a slice of time is used up, and from then on one in each turn of the loop.
  */
-export class Turns {
+export class CallScheduler {
   private sliceBegan?: number;
   private readonly waiting: (() => void)[] = [];
 
