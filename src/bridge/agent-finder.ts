@@ -21,14 +21,17 @@ export interface FinderParts {
 
 /** The pauses between looks at a new command. A wrapper such as npx can take seconds to start its agent. */
 const searchPausesMs = [150, 250, 500, 1_000, 2_000, 4_000, 8_000];
-/** A program that is no agent can write titles without pause. */
+/** The least time between the looks that output causes. A program that is no agent can write titles without pause. */
 const lookAgainMs = 1_000;
 
-/** Gives a record to each agent in a terminal's foreground, whether or not it ever connects, and passes on its output. */
+/**
+ * Finds the agent in each terminal's foreground and gives it a record in the roster, whether or not it ever connects.
+ * It also passes the agent's titles and state sequences on to the roster.
+ */
 export class AgentFinder implements Disposable {
   private readonly searches = new Map<Tracked, Disposable>();
   private readonly lookedAt = new WeakMap<Tracked, number>();
-  /** Output is taken in order, also while its agent is still being looked for. */
+  /** A queue for each terminal, which keeps its output in order while its agent is still being looked for. */
   private readonly queues = new WeakMap<Tracked, Promise<void>>();
   private readonly subscriptions: Disposable[];
 
@@ -88,7 +91,7 @@ export class AgentFinder implements Disposable {
     const { roster } = this.parts;
     this.stopSearch(tracked);
     for (const { key, kind, agent } of roster.in(tracked.id)) {
-      // Its launch ended before its process was ever seen.
+      // This agent was launched, but its command ended before its process was ever seen.
       if (kind && !agent) roster.dispatch(key, { type: 'exited' });
       else void roster.checkProcess(key);
     }
@@ -113,7 +116,7 @@ export class AgentFinder implements Disposable {
     return record?.kind && record.agent && record.phase !== 'exited' ? record : undefined;
   }
 
-  /** True once there is nothing more to look for. It never rejects. */
+  /** Looks once for an agent or a tmux client. True if there is nothing more to look for. It never rejects. */
   private async look(tracked: Tracked): Promise<boolean> {
     const { terminals, roster, panes } = this.parts;
     const { processes } = terminals;
@@ -127,7 +130,7 @@ export class AgentFinder implements Disposable {
       const cwd = await processes.cwd(agent.process.pid);
       const record = await roster.enter({ name: 'An agent', terminal: tracked.id, cwd, agent });
       if (record?.phase === 'suspended') await roster.checkProcess(record.key);
-      // An agent of the user's own may be a script that has yet to start a built-in one.
+      // A user-defined agent may be a script that has yet to start a built-in one, so the search goes on.
       return registry.get(agent.kind)?.recognise.words === undefined;
     } catch {
       return false;

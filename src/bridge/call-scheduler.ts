@@ -8,6 +8,7 @@ export class CallScheduler {
   private sliceBegan?: number;
   private readonly waiting: (() => void)[] = [];
 
+  /** Nothing if a call may run at once, and otherwise a promise that resolves when its turn has come. */
   take(): Promise<void> | undefined {
     if (this.sliceBegan === undefined) this.beginSlice();
     else if (this.waiting.length > 0 || performance.now() - this.sliceBegan > sliceMs) {

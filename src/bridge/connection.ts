@@ -11,14 +11,17 @@ import { paneOf } from './panes';
 
 type Located = Welcome & { caller: Caller };
 
-/** How long a tool that works the same in any window may go by the last answer from tmux. */
+/** For this long, a tool that works the same in any window may reuse the last location of a caller in tmux. */
 const recentMs = 2_000;
 
-/** An admitted process. Its ancestors mostly stay the same, but which terminal they are in is asked each time. */
+/**
+ * A process that has been admitted to the window's socket. Its ancestors are mostly read only once, but the terminal
+ * that they are in is looked up at each call.
+ */
 export class Connection {
   private pane?: PaneRef;
   private frontEnd?: number | 'undecidable';
-  /** It has been found behind a program such as GNU screen. */
+  /** The process has been found behind a program such as GNU screen. */
   private wasRelayed = false;
   /** The caller as it was last located. */
   lastCaller?: Caller;
@@ -36,7 +39,7 @@ export class Connection {
     return this.lineage.tmuxServer !== undefined;
   }
 
-  /** Its session can be detached, and attached in another terminal. */
+  /** Whether the process is in a session that can be detached, and then attached in another terminal. */
   get canMove(): boolean {
     return this.wasRelayed || this.isInTmux;
   }
@@ -80,17 +83,18 @@ export class Connection {
     return located;
   }
 
-  /** The process table did not answer last time, or a client that held the caller's session has detached. */
+  /** True if the process table did not answer last time, or if the client of the caller's session has detached. */
   private isLineageStale(): boolean {
     const { chain } = this.lineage;
     return chain.length === 0 || (this.wasRelayed && chain.some(({ pid }) => !isRunning(pid)));
   }
 
+  /** For a caller under an agent's shared daemon, the lineage of the front end that it belongs to. */
   private async throughFrontEnd(cwd: string | undefined): Promise<Lineage | undefined> {
     const pid = await frontEndOf(this.lineage, cwd, this.host.processes).catch(() => undefined);
     if (pid === undefined) return undefined;
     this.frontEnd ??= pid;
-    // A conversation can outlive its front end in the daemon, and must not pass to the next one.
+    // A conversation can live on in the daemon after its front end has exited. It must not pass to the next front end.
     if (this.frontEnd !== pid || pid === 'undecidable') return undefined;
     return lineageOf(pid, this.host.processes);
   }

@@ -6,13 +6,14 @@ import { legible } from '../tools/confirm/legible';
 import { Interruption } from '../tools/dispatcher';
 import { type Answer, answerMs, type Question } from '../tools/ports/confirm';
 
-/** The call stops here with a question for the client's user, and is made again with the answer. */
+/** Thrown to end a call with a question for the client's user. The client then repeats the call with the answer. */
 export class ElicitationNeeded extends Interruption {
   constructor(readonly result: InputRequiredResult) {
     super();
   }
 }
 
+/** One attempt at a call, which may carry the answer to the question of an earlier attempt. */
 export interface Round {
   /** The tool and its arguments. */
   call: string;
@@ -23,8 +24,8 @@ export interface Round {
 const maxOpen = 100;
 
 /**
- * Asks through MCP elicitation. The SDK passes on any answer that a client sends, asked for or not, so
- * each question has a nonce that works once, for a while, and for that very call and target.
+ * Asks for confirmation through MCP elicitation. The MCP SDK (2.6) passes on any answer that a client sends, asked for
+ * or not. So each question has a nonce that works once, for a limited time, and only for that call and target.
  */
 export class Elicitations {
   private readonly open = new Map<unknown, { call: string; subject: string; at: number }>();

@@ -5,9 +5,10 @@ import type { ProcessTable } from '../system/processes/table';
 import { type Lineage, lineageOf } from './lineage';
 
 /**
- * For a caller under a shared daemon: the one front end with its working directory, if the user has
- * exactly one. Those outside the editor count, and so does one whose directory cannot be known.
- * `undecidable` means that two could have started the caller, which stays true after one of them has exited.
+ * Finds the front end, the process in a terminal, of a caller that runs under an agent's shared daemon. It is the one
+ * with the caller's working directory, provided that the user has exactly one. Front ends outside the editor count too,
+ * and so does one whose directory cannot be known. `undecidable` means that two could have started the caller;
+ * `Connection` remembers that, since it stays true after one of them has exited.
  */
 export async function frontEndOf(
   { chain: [caller], daemonOf: agent }: Lineage,
@@ -26,7 +27,7 @@ export async function frontEndOf(
     const isHere = own !== undefined && (await isSameFolder(resolve(own, front.folder ?? ''), cwd));
     if (isHere || front.anywhere || own === undefined) possible.push({ info, isHere });
   }
-  // A front end starts before the servers that it asks for.
+  // A front end starts before the MCP servers that it asks for, so one that is younger than the caller is ruled out.
   const [only, another] = possible.filter(({ info }) => Number(info.start) <= Number(caller.start));
   if (another) return 'undecidable';
   return only?.isHere && possible.length === 1 ? only.info.pid : undefined;

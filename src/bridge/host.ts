@@ -17,7 +17,7 @@ import type { ControlHandlers } from '../wire/control';
 export interface Shared {
   own(): WindowCards;
   onDidChangeOwn: Event<void>;
-  /** Whether a program that is no window may read what agents have said. */
+  /** Whether a program other than a window may read what agents have said. */
   isRecording(): boolean;
   /** Resolves once the window itself, and not only its extension host, has shown that it is alive. */
   roundTrip(): PromiseLike<unknown>;
@@ -39,6 +39,7 @@ export interface Host {
   registry(): Registry;
   name(): string;
   terminals(): TerminalProcess[];
+  /** Whether this window has the row of the agent in this pane. */
   keeps?(pane: PaneRef): boolean;
   shared: Shared;
   policy: () => Policy;

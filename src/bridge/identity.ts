@@ -19,7 +19,10 @@ export interface Surroundings {
   keeps?(pane: PaneRef): boolean;
 }
 
-/** With no process table, a lone window serves the tools that need no terminal. Two windows tie. */
+/**
+ * The weakest claim, for when the process table cannot be read. With it, a lone window serves the tools that need no
+ * terminal, while two windows tie and neither serves.
+ */
 const blindClaim = { distance: Number.MAX_SAFE_INTEGER, activity: 0 };
 
 /** Finds a caller's terminal in this window. A wrong tab is worse than none, so nothing is guessed. */

@@ -6,8 +6,9 @@ import type { ProcessInfo, ProcessTable } from '../system/processes/table';
 export interface Lineage {
   /** Empty if the process table cannot be read. */
   chain: ProcessInfo[];
-  /** The ancestor where the walk stopped, since what started it has nothing to do with the caller. */
+  /** Set if the walk stopped at a tmux server. Whatever started that server has nothing to do with the caller. */
   tmuxServer?: ProcessInfo;
+  /** Set if the walk stopped, for the same reason, at this agent's shared daemon. */
   daemonOf?: Adapter;
 }
 

@@ -24,18 +24,18 @@ export interface ServerOptions<Services> {
   instructions: string;
   policy(): Policy;
   hasTmux(): boolean;
-  /** For a lean list: whether it leaves out the tools that need a tmux server, just now. */
+  /** Only for a lean list of tools: whether it should now leave out those that need a tmux server. */
   hidesTmux?(): Promise<boolean>;
   identify(name: string, needs: Needs, conversation?: string): Promise<Caller>;
   confirm(question: Question, round: Round): Promise<Answer>;
   voided?: Request['voided'];
-  /** Told when the client lists the tools. */
+  /** Called when the client lists the tools. */
   listed?(): void;
-  /** Told each call's tool and outcome, never its arguments. */
+  /** Logs each call's tool and outcome, never its arguments. */
   log?(line: string): void;
 }
 
-/** Serves one connection, in whichever protocol era it opens. */
+/** Serves one connection, in whichever version of MCP the client opens it. */
 export function serveMcp<Services>(
   transport: LineTransport,
   options: ServerOptions<Services>,
@@ -89,7 +89,8 @@ function createServer<Services>(options: ServerOptions<Services>): Server {
     try {
       const request = { ...requestOf(context, name, args), waitsUpTo: progress.begin };
       const result = await dispatcher.call(name, args, request);
-      // Another look finds the server that this may have started, and tells the client.
+      // This call may have started a tmux server. Looking again finds that server, and tells the client of the new
+      // list.
       if (name === createSession.name) void options.hidesTmux?.();
       options.log?.(
         `${dispatcher.knows(name) ? name : 'an unknown tool'}: ${result.isError ? 'failed' : 'done'}`,
@@ -136,7 +137,10 @@ function protocolError(error: unknown): ProtocolError {
   );
 }
 
-/** In 2026-07-28 a client describes itself in each request; before that, once. */
+/**
+ * What a request declares about its client. Since MCP 2026-07-28 a client describes itself in each request, and before
+ * that only once, at initialization.
+ */
 function declared({ mcpReq }: ServerContext, key: string): unknown {
   return asObject(mcpReq.envelope)[key];
 }
@@ -150,14 +154,14 @@ function clientName(server: Server, context: ServerContext): string {
   );
 }
 
-/** Codex names its conversation in each call. */
+/** Codex 0.177.3 names its conversation in each call. */
 function threadOf({ mcpReq }: ServerContext): string | undefined {
   return asString(mcpReq._meta?.threadId);
 }
 
 function canAsk(server: Server, context: ServerContext): boolean {
   const able = declared(context, metaKeys.clientCapabilities) ?? server.getClientCapabilities();
-  // One that names no mode takes forms.
+  // A client that names no mode of elicitation supports forms.
   return (
     isObject(able) &&
     isObject(able.elicitation) &&

@@ -30,19 +30,22 @@ const paneFields = [
 type PaneValues = Values<(typeof paneFields)[number]>;
 
 interface Server {
-  /** The terminal of each client that is in one of this window's. */
+  /** For each tmux client that runs in one of this window's terminals, that terminal, by the client's pid. */
   clients: Map<number, string>;
   /** What each pane ran when it was last seen, and since when. */
   panes: Map<string, { command: string; since: number; hasRecord: boolean }>;
 }
 
 const restMs = 2_000;
-/** While an agent whose title tells its state is in a turn. */
+/** The shorter pause between scans, used during a turn of an agent whose state is read from its title. */
 const busyMs = 400;
-/** A wrapper can take this long to start its agent. */
+/** How long a pane's new command is searched for an agent, since a wrapper can be slow to start one. */
 const searchMs = 15_000;
 
-/** tmux passes on neither its panes' titles nor their commands, so the servers of this window's tabs and rows are asked. */
+/**
+ * Finds the agents in tmux panes, and reads their titles. tmux (3.2a to 3.7c) passes neither a pane's title nor its
+ * command on to the terminal, so this polls the servers that this window's tabs and rows belong to.
+ */
 export class PaneScanner implements Disposable {
   private readonly servers = new Map<string, Server>();
   private readonly subscription: Disposable;
@@ -70,7 +73,7 @@ export class PaneScanner implements Disposable {
     await this.scan();
   }
 
-  /** It never rejects. */
+  /** Scans every server, after any scan that is under way, and schedules the next scan. It never rejects. */
   scan(): Promise<void> {
     this.scanning = this.scanning.then(async () => {
       for (const [socket, server] of this.servers) {
@@ -109,7 +112,7 @@ export class PaneScanner implements Disposable {
     return this.parts.roster.all().filter(({ pane }) => pane?.socket === socket);
   }
 
-  /** False once no tab here is attached to it, and no row here is of its panes. */
+  /** Scans one server. False once no tab of this window is attached to it, and no row here is for one of its panes. */
   private async scanServer(socket: string, server: Server): Promise<boolean> {
     const { roster } = this.parts;
     const tmux = this.parts.tmux()?.at({ path: socket });
@@ -132,7 +135,7 @@ export class PaneScanner implements Disposable {
     for (const [id, links] of byId) {
       const pane = { socket, id };
       const key = keyOf({ pane });
-      // A window can be linked into several sessions.
+      // A tmux window can be linked into several sessions, and its panes are then listed once for each.
       const showing = clients.filter((client) =>
         links.some(({ session_id }) => session_id === client.session_id),
       );
@@ -158,7 +161,10 @@ export class PaneScanner implements Disposable {
     }
   }
 
-  /** `showing` has the terminal of each client that shows it, the last used first, and gaps for other windows'. */
+  /**
+   * `showing` has the terminal of each client that shows the pane, the last used first. It has undefined for a client
+   * that is not in this window.
+   */
   private async scanPane(
     server: Server,
     pane: Pane,
@@ -191,7 +197,7 @@ export class PaneScanner implements Disposable {
           cwd: await processes.cwd(agent.process.pid),
         });
     }
-    // Another window's pane is searched afresh if it comes here.
+    // A pane that belongs to another editor window is not remembered, so that it is searched afresh if it moves here.
     if (terminal) server.panes.set(pane.id, { command, since, hasRecord: roster.get(key) !== undefined });
     takeOutput(roster, key, [{ title: values.pane_title }], at);
   }

@@ -4,7 +4,10 @@ import type { Socket, Tmux } from '../tmux/tmux';
 import type { PaneRef } from '../tools/ports/caller';
 import type { Lineage } from './lineage';
 
-/** The pane whose process is among a caller's ancestors. No variable is believed until its server agrees. */
+/**
+ * The pane whose process is among a caller's ancestors. A socket from a variable or a flag is only a hint, and counts
+ * once the server behind it proves to be the caller's.
+ */
 export async function paneOf(
   { chain, tmuxServer }: Lineage,
   processes: ProcessTable,
@@ -23,7 +26,10 @@ export async function paneOf(
   return undefined;
 }
 
-/** An agent may strip TMUX, but the pane's own process started with it. Failing that, the server's flags tell. */
+/**
+ * The sockets to try. An agent may remove TMUX from its children's environment, but the pane's own process started with
+ * it. The last resort is the socket that the server's flags name.
+ */
 async function* likelySockets(
   pids: number[],
   server: { pid: number; argv: string[] },

@@ -16,7 +16,7 @@ import { publishedWindows } from '../wire/publisher';
 interface Peer {
   endpoint: Endpoint;
   socket?: Socket;
-  /** Nothing until it has answered, or has taken too long to. */
+  /** The window's agents. Undefined until the window has answered, or has taken too long to. */
   known?: WindowCards;
 }
 
@@ -35,7 +35,7 @@ export class Peers implements OtherWindows, Disposable {
     private readonly pid = process.pid,
   ) {}
 
-  /** By name, so that a window keeps its place over a reload. */
+  /** The windows are sorted by name, so that each keeps its place over a reload. */
   list(): WindowCards[] {
     const known = [...this.peers.values()].flatMap((peer) => peer.known ?? []);
     return known.sort((a, b) => a.name.localeCompare(b.name) || a.pid - b.pid);
@@ -47,7 +47,7 @@ export class Peers implements OtherWindows, Disposable {
       const published = await publishedWindows(this.folder).catch(() => []);
       const open = published.filter(({ pid }) => pid !== this.pid && isRunning(pid));
       if (this.isDisposed) return;
-      // One that is connected stays, also if a cleaner has removed its file.
+      // A window that is connected is kept, even if a cleaner of temporary files has removed its endpoint file.
       for (const peer of this.peers.values())
         if (!peer.socket && !open.some(({ token }) => token === peer.endpoint.token)) this.forget(peer);
       for (const endpoint of open) if (!this.peers.has(endpoint.pid)) void this.follow(endpoint);
@@ -74,7 +74,7 @@ export class Peers implements OtherWindows, Disposable {
     };
     const link = await dial(endpoint, greeting, limits.peerMs).catch(failed('Nothing was done.'));
     const request = { type: 'act', action, expiresAt: Date.now() + limits.peerMs } as const;
-    // What it has begun in time may take a few seconds more.
+    // An action that the other window has begun in time may take a few seconds more to end.
     const answer = await requestOnce(link, request, 3 * limits.peerMs).catch(
       failed('Look there for what came of it.'),
     );
@@ -104,14 +104,14 @@ export class Peers implements OtherWindows, Disposable {
     socket.on('close', () => {
       clearTimeout(slow);
       peer.socket = undefined;
-      // An older window ends the connection at once, and is not asked again.
+      // A window of Termspan 0.1.0 ends the connection at once. It stays in the list, so that it is not asked again.
       if (peer.known?.trouble !== 'old') this.forget(peer);
     });
     readLines(socket, limits.replyBytes, { line: (line) => this.take(peer, line) });
     socket.write(toLine({ type: 'watch' }));
   }
 
-  /** A window that is stopped answers as soon as it goes on, so its hello is left waiting. */
+  /** A frozen window answers as soon as it runs again, so the hello is left waiting, and repeated when it times out. */
   private async connect(peer: Peer): Promise<Socket | undefined> {
     while (this.holds(peer)) {
       try {

@@ -44,7 +44,7 @@ export class Service {
   /** Fires when a window may have opened or closed, and once a minute. */
   readonly onDidChangeWindows = this.windowsChanged.event;
 
-  /** `report` hears the outcome of each attempt to publish: a problem, or none. */
+  /** `report` is called after each attempt to publish the socket, with the problem if there was one. */
   constructor(
     private readonly folder: string,
     private readonly host: Host,
@@ -117,7 +117,7 @@ export class Service {
     if (this.stopped) return;
     const { folder, host, listener, pid, socket, token } = this;
     const file = windowFile(folder, pid);
-    // A watcher stays on a folder that has been removed, and hears nothing of the new one.
+    // If the folder has been removed, its watcher hears nothing of the new folder, and has to be replaced.
     const wasWhole = isReachable(listener, socket) && (await exists(file));
     const endpoint = {
       version: 1,
@@ -151,7 +151,8 @@ export class Service {
   }
 
   private async verify(socket: Socket, pid: number): Promise<void> {
-    // Node does not expose a pipe's handle, so on Windows the token alone admits.
+    // Node does not expose a named pipe's handle, so on Windows the peer cannot be checked and the token alone admits
+    // it.
     if (isWindows) return;
     this.readPeer ??= import('../system/peer').then(({ peerReader }) => peerReader());
     const peer = (await this.readPeer)(socket);
@@ -171,7 +172,7 @@ export class Service {
     );
     const { claim, standby, caller } = await connection.locate();
     socket.write(toLine({ version: 1, claim, standby }));
-    // A shim asks every window and keeps one, so nothing is loaded until it says more.
+    // A shim greets every window and keeps only one connection, so nothing is loaded until the caller sends more.
     if (!(await sendsMore(socket))) {
       socket.destroy();
       return;
@@ -202,6 +203,7 @@ export class Service {
   }
 }
 
+/** Waits for more data, without consuming it. False if the connection ends first. */
 function sendsMore(socket: Socket): Promise<boolean> {
   return new Promise((resolve) => {
     const settle = (): void => {

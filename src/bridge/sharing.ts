@@ -7,7 +7,10 @@ import { withoutWords } from '../roster/card';
 import { toLine } from '../wire/lines';
 import type { Shared } from './host';
 
-/** `isWindow`: the process at the other end is that of a published window. Only such a one acts for the user. */
+/**
+ * Serves a `watch` or an `act` request. `isWindow` means that the process at the other end is a published window, and
+ * only such a process may act for the user.
+ */
 export async function servePeer(
   socket: Socket,
   request: JsonObject,
@@ -19,7 +22,7 @@ export async function servePeer(
     if (!isWindow) throw new Error('Only a VS Code window may do this, for its user.');
     const action = parseAction(request.action);
     await shared.roundTrip();
-    // The other window has given up by now, and has told the user that nothing was done.
+    // Past this time, the other window has given up and has told the user that nothing was done.
     if (!(Date.now() < Number(request.expiresAt))) throw new Error('It came too late, so nothing was done.');
     return shared.perform(action);
   };

@@ -22,7 +22,7 @@ export class TmuxWatch {
     return isRunning;
   }
 
-  /** Gives the function that stops listening. */
+  /** Calls `listener` whenever the answer changes. Gives the function that stops that. */
   listen(listener: () => void): () => void {
     this.listeners.add(listener);
     this.poll();

@@ -21,9 +21,11 @@ import {
 } from '../wire/messages';
 
 export interface TransportOptions {
-  /** A socket's peer is dropped for bad framing. Over stdio it gets an error, and can go on. */
+  /**
+   * Whether a peer is dropped for bad framing, as on a socket. Otherwise, as over stdio, it gets an error and goes on.
+   */
   strict: boolean;
-  /** The end of input looks the same whether the peer waits for its answers or has died. */
+  /** Asked after the input has ended, which looks the same whether the peer waits for its answers or has died. */
   peerIsAlive(): boolean;
   /** Gives what a tool's call must wait for before it is handed on, if anything. */
   turn?(): Promise<void> | undefined;
@@ -32,7 +34,10 @@ export interface TransportOptions {
 const floodBytes = 8 * 1024;
 const peerCheckMs = 250;
 
-/** MCP over lines. Unlike the SDK's own transport it bounds what a peer can cost, and answers after half-close. */
+/**
+ * An MCP transport with one message a line. Unlike the stdio transport of the MCP SDK (2.6), it limits what a peer can
+ * cost, and still sends its answers after the peer has half-closed.
+ */
 export class LineTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
@@ -69,7 +74,7 @@ export class LineTransport implements Transport {
       if (!output.writableNeedDrain) input.resume();
     };
     input.on('data', (chunk: Buffer) => {
-      // Node would read on for megabytes before anything else got a turn.
+      // Without a pause, Node would read megabytes from a flooding peer before any other work got a turn.
       if (chunk.length < floodBytes) return;
       input.pause();
       setImmediate(resume);
@@ -117,7 +122,7 @@ export class LineTransport implements Transport {
       return;
     }
     const { id, method } = message;
-    // The SDK would drop such a request without a word, and the caller would wait for ever.
+    // The MCP SDK (2.6) would drop such a request silently, and the caller would wait for ever.
     if (!isJSONRPCRequest(message) || this.inFlight.has(id)) {
       return this.write(
         failure(id, errorCodes.invalidRequest, 'This is not a valid MCP request with a new id.'),

@@ -94,6 +94,7 @@ export class WindowServer {
   }
 }
 
+/** The policy, further limited by the options that this connection's "termspan mcp" was given. */
 function narrowed(policy: Policy, narrow?: Narrowing): Policy {
   if (!narrow) return policy;
   const selection: Selection = {

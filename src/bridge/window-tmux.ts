@@ -15,7 +15,7 @@ import { clientsOf } from './panes';
 
 const rememberMs = 60_000;
 
-/** A window's way to tmux. Finding a caller's tab uses it even while the tmux tools are off. */
+/** How a window runs tmux. It is used to find a caller's tab even while the tmux tools are off. */
 export class WindowTmux implements Panes {
   readonly runner: Runner;
   private readonly helper: HelperRunner;
@@ -89,7 +89,7 @@ export class WindowTmux implements Panes {
     this.helper.dispose();
   }
 
-  /** For what the user does, which no toolset limits. */
+  /** A pane's server, for actions that the user takes. No toolset limits those, so it may execute. */
   private serverOf({ socket }: PaneRef): Tmux {
     return new Tmux(this.runner, this.requiredPath(), { path: socket }, { mayExecute: true });
   }

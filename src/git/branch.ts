@@ -5,7 +5,10 @@ import { findTop, gitFolderOf, smallText } from './layout';
 /** What HEAD names in a repository that keeps its references in reftables, which only git can read. */
 const reftableStub = '.invalid';
 
-/** The branch that is checked out in a folder, if any. A view asks often, so git is started only if it must be. */
+/**
+ * The branch that is checked out in a folder, if any. Views ask often, so this reads HEAD's file, and starts git only
+ * for a repository with reftables.
+ */
 export async function branchAt(git: Git, folder: string): Promise<string | undefined> {
   const top = await findTop(folder).catch(() => undefined);
   if (top === undefined) return undefined;
@@ -17,7 +20,10 @@ export async function branchAt(git: Git, folder: string): Promise<string | undef
 
 const freshMs = 1_000;
 
-/** Branches for a view, which cannot wait for a disk. It gets what was last read, and hears of any change. */
+/**
+ * A cache of branches for a view, which cannot wait for the disk. `at` gives the branch that was read last and reads it
+ * again in the background, and `changed` is called if it then differs.
+ */
 export class Branches {
   private readonly known = new Map<string, { branch?: string; readAt: number }>();
 

@@ -16,8 +16,8 @@ export const statusOptions = [
 
 /**
  * The commands that a read may use, each with the options that it may have. None of these fires a hook or prints a
- * patch, so none runs a textconv or an external diff. Only status reads the work tree's files, and `withoutFilters`
- * is for that. Add a new one to the reads of test/git/confinement.test.ts.
+ * patch, so none runs a textconv or an external diff. Only status reads the work tree's files, which could run a
+ * filter, and `withoutFilters` prevents that. Add any new command to the reads in test/git/confinement.test.ts.
  */
 const readOptions = {
   'cat-file': ['--batch'],
@@ -37,21 +37,26 @@ const readOptions = {
 export type ReadCommand = keyof typeof readOptions;
 export const readCommands = Object.keys(readOptions);
 
-/** A clone can hold a folder of ordinary files that git takes for a bare repository. Git 2.38 and later. */
+/**
+ * A clone can hold a folder of ordinary files that git would take for a bare repository. This setting prevents that in
+ * git 2.38 and later.
+ */
 export const neverBare = ['-c', 'safe.bareRepository=explicit'];
 
 const readSettings = [
-  // A revision such as ":name" reads the index, which asks the monitor. Before git 2.36, "false" names a program.
+  // A revision such as ":name" makes git read the index, which runs the file system monitor. The value is empty because
+  // git before 2.36 takes "false" for the name of a program.
   'core.fsmonitor=',
   // An unknown command is never corrected to one of the repository's aliases.
   'help.autocorrect=0',
 ];
 
 export const readEnvironment = {
-  // A partial clone fetches a missing object by itself, through an upload-pack, ssh or helper that it names.
+  // A partial clone fetches a missing object by itself, through an upload-pack, ssh or helper program that the
+  // repository names.
   GIT_NO_LAZY_FETCH: '1',
-  // Most releases before git 2.45 ignore that, so no real protocol is allowed either. A repository could define a
-  // protocol of any name through an alias, but not this one, since an alias cannot have an underscore.
+  // Most releases before git 2.45 ignore GIT_NO_LAZY_FETCH, so only a protocol that does not exist is allowed. A
+  // repository can define a protocol through an alias, but not this one, since an alias cannot have an underscore.
   GIT_ALLOW_PROTOCOL: 'no_protocol',
   GIT_OPTIONAL_LOCKS: '0',
   GIT_LITERAL_PATHSPECS: '1',
@@ -71,7 +76,10 @@ export function readArguments(command: ReadCommand, args: string[]): string[] {
   return [...readSettings.flatMap((setting) => ['-c', setting]), command, ...always, ...args];
 }
 
-/** Git's arguments that turn off each filter among these configuration keys. No one setting turns off all. */
+/**
+ * Git's arguments that turn off each filter among these configuration keys. Git has no setting that turns off all
+ * filters at once.
+ */
 export function withoutFilters(keys: Iterable<string>): string[] {
   const names = new Set([...keys].flatMap((key) => /^filter\.([^]*)\.\w+$/.exec(key)?.[1] ?? []));
   return [...names].flatMap((name) => {

@@ -17,7 +17,7 @@ export class GitError extends Error {
   }
 }
 
-/** Goes by the field, since each bundle has a copy of the class. */
+/** Checks `kind` and does not use `instanceof`, since each bundle has its own copy of the class. */
 export function isGitFailure(error: unknown, ...kinds: GitFailure[]): boolean {
   return error instanceof Error && 'kind' in error && kinds.some((kind) => kind === error.kind);
 }

@@ -20,13 +20,16 @@ export interface Invocation {
   timeoutMs?: number;
 }
 
-/** A commit's hooks may run a project's tests, and a submodule may have to be fetched. */
+/** The time limit for `change`. It is long because a commit's hooks may run tests, or a submodule may be fetched. */
 const changeMs = 10 * 60_000;
 
-/** An editor that git itself has opened, as for a commit message, inherits these for that one repository. */
+/**
+ * An editor that git has opened, as for a commit message, inherits these variables. They would point every git command
+ * at that one repository, so they are removed.
+ */
 const repositoryVariables = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
 
-/** The one way to run git. It runs at the top of a work tree, and never searches for a repository itself. */
+/** The one way to run git. Git is always started at the top of a work tree, and may not search above it. */
 export class Git {
   constructor(private readonly options: GitOptions = {}) {}
 
@@ -37,8 +40,8 @@ export class Git {
   }
 
   /**
-   * Runs nothing that the repository names, and writes nothing. A failure is told in our own words, since
-   * git quotes the files that it cannot parse, and a repository can link those to any file of the user's.
+   * Runs a command that starts no program which the repository names, and writes nothing. An error does not quote git,
+   * because git quotes files that it cannot parse, and a repository can link those to any file of the user's.
    */
   read(top: string, command: ReadCommand, ...args: string[]): Promise<Buffer> {
     return this.readWith(top, {}, command, ...args);
@@ -64,7 +67,10 @@ export class Git {
     );
   }
 
-  /** Runs the repository's hooks and filters, so it is only for what the user or an execute tool asked for. */
+  /**
+   * Runs any command, with the repository's hooks and filters. Use it only for what the user or an execute tool has
+   * asked for.
+   */
   async change(top: string, ...args: string[]): Promise<Buffer> {
     const ran = await this.run(top, args, {}, changeMs);
     const failure = failureOf({ ...ran, stdout: String(ran.stdout) });
@@ -102,7 +108,7 @@ export class Git {
         'timedOut',
         `git did not end within ${Math.ceil(timeoutMs / 1000)} seconds in ${top}.`,
       );
-    // The advice names the setting in every language.
+    // Git's message is translated, but it names this setting in every language.
     if (ran.status === 128 && ran.stderr.includes('safe.directory'))
       throw new GitError(
         'notOwner',

@@ -9,11 +9,17 @@ import { fileModes } from './trees';
 
 /** What the index knows that `git status` does not tell. */
 export interface IndexFacts {
-  /** For each file "SIZE PATH" and a NUL: its size on disk when git last saw it. One of `skipped` has "-" for that. */
+  /**
+   * For each file, "SIZE PATH" and a NUL, where SIZE is the file's size on disk when git last saw it. For a file in
+   * `skipped`, SIZE is "-".
+   */
   sizes: Buffer;
-  /** The files that status passes over as assume-unchanged, and those with no recorded size. */
+  /** The files that `git status` passes over as assume-unchanged, and those with no recorded size. */
   unwatched: string[];
-  /** Those that it passes over as skip-worktree. In a sparse checkout that is most, and they are not on disk. */
+  /**
+   * The files that `git status` passes over as skip-worktree. In a sparse checkout these are most files, and they are
+   * not on disk.
+   */
   skipped: string[];
   submodules: string[];
 }
@@ -22,7 +28,10 @@ export interface IndexFacts {
 const emptyFile = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
 const maxRemembered = 4;
 
-/** Reads indexes. Listing a large one costs half as much as `git status`, so that is done only when it has changed. */
+/**
+ * A cache of what the indexes of the last few work trees hold. Listing a large index costs half as much as `git
+ * status`, so an index is listed again only when its file has changed.
+ */
 export class Indexes {
   private readonly known = new Map<string, { stamp: string; facts: IndexFacts }>();
 
@@ -41,10 +50,13 @@ export class Indexes {
   }
 }
 
-/** Only --debug prints the recorded size. An entry is "TAG MODE ID STAGE\tPATH", a NUL, and five lines of details. */
+/**
+ * Parses `git ls-files --debug`, since only that option prints the recorded size. In git 2.35 to 2.56, an entry is "TAG
+ * MODE ID STAGE\tPATH", a NUL, and five lines of details.
+ */
 async function parse(output: Buffer): Promise<IndexFacts> {
   const entry = /(\S) (\d+) (\w+) \d\t([^\0]*)\0(?: .*\n)*? {2}size: (\d+)\t.*\n/y;
-  // Latin-1 keeps each byte as it is, and is several times as quick to decode.
+  // Latin-1 keeps each byte as it is, and decodes several times faster than UTF-8.
   const text = output.toString('latin1');
   const decoded = (path: string): string => String(Buffer.from(path, 'latin1'));
   const facts = { unwatched: [] as string[], skipped: [] as string[], submodules: [] as string[] };

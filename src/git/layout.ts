@@ -2,7 +2,7 @@ import { lstat, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { exists, readBytes } from '../system/files';
 
-// What can be told of a repository from its files, with no git started.
+// Finds out about a repository from its files alone, without starting git.
 
 const maxFileBytes = 8_192;
 
@@ -41,14 +41,18 @@ export async function isLinkedWorktree(top: string): Promise<boolean> {
   return exists(join(await gitFolderOf(top), 'commondir'));
 }
 
-/** The folder for a repository's worktrees, and what their names begin with. It is in no checkout. */
+/**
+ * The folder where new worktrees of a repository go, which is outside all of its checkouts. For a submodule, the
+ * worktrees' names begin with `prefix`.
+ */
 export async function worktreeHome(top: string): Promise<{ folder: string; prefix: string }> {
   const common = await commonFolderOf(top);
   const [superproject, modules] = common.split(
     /[/\\]\.(?:git|bare)[/\\](?:worktrees[/\\][^/\\]+[/\\])?modules[/\\]/,
   );
   if (modules) return { folder: `${superproject}.worktrees`, prefix: `${basename(modules)}-` };
-  // The git folder is .git, the .bare of a bare layout, or a NAME.git. Any other lies apart from its checkout.
+  // A git folder called .git, or .bare in a bare layout, lies in the main folder. Any other, such as NAME.git, lies
+  // apart from its checkout.
   let main = basename(common).startsWith('.') ? dirname(common) : top;
   if (main === top && (await isLinkedWorktree(top)))
     main = dirname(top).endsWith('.worktrees')
@@ -72,7 +76,7 @@ async function isGitFolder(folder: string): Promise<boolean> {
   return (await has('HEAD')) && (((await has('objects')) && (await has('refs'))) || has('commondir'));
 }
 
-/** Empty for a folder, a pipe or anything else that git would not have put there. */
+/** The text of one of git's small files. It is empty for a folder, a pipe or anything else that git would not write. */
 export async function smallText(path: string): Promise<string> {
   return String((await readBytes(path, maxFileBytes).catch(() => undefined)) ?? '');
 }

@@ -1,7 +1,10 @@
 import { isUnder } from '../system/paths';
 import { commonFolderOf, findTop } from './layout';
 
-/** Tells whether a folder is in one of these, or in any worktree of their repositories. Each is looked at once. */
+/**
+ * Gives a test for whether a folder lies in one of `folders`, or in any worktree of their repositories. The test
+ * remembers its answers.
+ */
 export function nearTo(folders: string[]): (cwd: string | undefined) => Promise<boolean> {
   const repositoryOf = async (folder: string): Promise<string | undefined> => {
     const top = await findTop(folder).catch(() => undefined);

@@ -28,7 +28,9 @@ export async function commitOf(git: Git, file: string, revision: string): Promis
   }
 }
 
-/** A link is followed, since the editor shows the file that it leads to. */
+/**
+ * Finds a file's content in a commit. A symbolic link is followed, since the editor shows the file that it leads to.
+ */
 export async function findBlob(git: Git, file: string, commit: string): Promise<Blob> {
   const real = await realpath(file);
   const top = await git.topOf(dirname(real));

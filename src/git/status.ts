@@ -11,7 +11,7 @@ export interface Head {
   branch?: string;
 }
 
-/** Paths are from the top, with forward slashes. A folder's ends in one. */
+/** Paths are relative to the top of the work tree, with forward slashes. A folder's path ends in a slash. */
 export interface Status extends Head {
   /** Tracked files that differ from HEAD, in the index or on disk. */
   changed: string[];
@@ -20,14 +20,14 @@ export interface Status extends Head {
   ignored: string[];
 }
 
-/** How many fields come before the path, for an ordinary entry and for one with a conflict. */
+/** In porcelain v2, the path follows seven fields in an ordinary entry ("1"), and nine in one with a conflict ("u"). */
 const trackedEntry = /^(?:1(?: \S+){7}|u(?: \S+){9}) ([^]*)/;
 
 export async function readHead(git: Git, top: string): Promise<Head> {
   return { commit: await commitNamed(git, top, 'HEAD'), branch: await branchAt(git, top) };
 }
 
-/** What is not as HEAD has it. Submodules are not looked at. */
+/** Lists what differs from HEAD. Submodules are not looked at. */
 export async function readStatus(git: Git, top: string, how: Invocation = {}): Promise<Status> {
   const output = await git.readWith(top, how, 'status', ...statusOptions);
   const status: Status = { changed: [], untracked: [], ignored: [] };

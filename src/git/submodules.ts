@@ -1,4 +1,5 @@
-// These run a repository's hooks and filters, so they are only for a worktree that has been asked for.
+// The submodules of worktrees. This code runs a repository's hooks and filters, so it is only for a worktree that the
+// user or an execute tool has asked for.
 import { join } from 'node:path';
 import { messageOf } from '../base/errors';
 import { exists } from '../system/files';
@@ -23,8 +24,8 @@ async function submodulesOf(git: Git, top: string): Promise<{ name: string; path
 }
 
 /**
- * Fills a new worktree's submodules. Each is cloned from the checkout `from` where that has it, which needs no network
- * or password and brings commits that were never pushed. Gives a sentence for each that has failed.
+ * Checks out a new worktree's submodules. Each is cloned from its copy in the checkout `from`, if there is one: that
+ * needs no network or password, and brings commits that were never pushed. Gives a sentence for each failure.
  */
 export async function setUpSubmodules(git: Git, top: string, from: string): Promise<string[]> {
   const problems: string[] = [];
@@ -49,7 +50,7 @@ export async function setUpSubmodules(git: Git, top: string, from: string): Prom
   return problems;
 }
 
-/** The filled submodules, and the repositories that have been committed like one with no line in .gitmodules. */
+/** The submodules that are checked out, including repositories that were committed with no entry in .gitmodules. */
 export async function repositoriesIn(git: Git, top: string): Promise<string[]> {
   const { submodules } = await new Indexes(git).of(top, {});
   const areFilled = await Promise.all(submodules.map((path) => exists(join(top, path, '.git'))));

@@ -33,7 +33,7 @@ export function inBatches<T>(items: T[], weigh: (item: T) => number, maxWeight: 
   return batches;
 }
 
-/** The files that differ between two commits. Before its first commit, a repository has none. */
+/** The files that differ between two commits. A missing commit, as before a repository's first, counts as empty. */
 export async function pathsBetween(git: Git, top: string, a?: string, b?: string): Promise<string[]> {
   if (a === b) return [];
   const commits = [a, b].filter((commit) => commit !== undefined);
@@ -76,7 +76,7 @@ export async function readBlobs(git: Git, top: string, ids: string[]): Promise<M
 /** The attributes by which git changes more than a file's line ends when it checks it out. */
 export const convertingAttributes = ['filter', 'ident', 'working-tree-encoding'];
 
-/** For each of these files that has one of `convertingAttributes`, which one. */
+/** Maps each of these files that has one of `convertingAttributes` to that attribute's name. */
 export async function conversionsOf(git: Git, top: string, paths: string[]): Promise<Map<string, string>> {
   const input = paths.map((path) => `${path}\0`).join('');
   const output = await git.readWith(top, { input }, 'check-attr', '-z', '--stdin', ...convertingAttributes);

@@ -11,10 +11,10 @@ import { commitNamed } from './trees';
 export interface Worktree {
   path: string;
   branch: string;
-  /** The checkout that it was made from, and the branch that this had. */
+  /** The checkout that the worktree was made from. `base` is the branch that this checkout had then. */
   from: string;
   base?: string;
-  /** The branch was made for it. */
+  /** Whether the branch was created for this worktree. */
   isNewBranch: boolean;
 }
 
@@ -34,14 +34,16 @@ export async function branchesOf(git: Git, top: string): Promise<string[]> {
   return [...new Set(names)].filter((name) => name !== '' && name !== 'HEAD');
 }
 
-/** Each checkout of a repository, the main one first. Only for what the user has asked for. */
+/**
+ * Each checkout of a repository, the main one first. This is no confined read, so use it only at the user's request.
+ */
 export async function checkoutsOf(git: Git, top: string): Promise<{ path: string; branch?: string }[]> {
   const blocks = String(await git.change(top, 'worktree', 'list', '--porcelain')).split('\n\n');
   const found = await Promise.all(
     blocks.map(async (block) => {
       const listed = /^worktree (.+)/.exec(block)?.[1];
       if (!listed || /^bare$/m.test(block)) return [];
-      // For a submodule, git lists its git folder, which knows the checkout.
+      // For a submodule, git lists the git folder in place of the checkout, so git is asked where that checkout is.
       const isGitFolder = !(await exists(join(listed, '.git'))) && (await exists(join(listed, 'HEAD')));
       const own = isGitFolder
         ? String(await git.change(top, `--git-dir=${listed}`, 'rev-parse', '--show-toplevel')).trim()
@@ -53,7 +55,10 @@ export async function checkoutsOf(git: Git, top: string): Promise<{ path: string
   return found.flat();
 }
 
-/** Makes a worktree on a branch, which is new unless it exists here or on one remote. A failure leaves nothing. */
+/**
+ * Makes a worktree on a branch. The branch is created unless it exists here or on one remote. A failure leaves nothing
+ * behind.
+ */
 export async function addWorktree(git: Git, from: string, branch: string): Promise<Worktree> {
   const invalid = new GitError('failed', `"${branch}" is not a valid branch name. Choose another.`);
   if (/^-|@\{/.test(branch)) throw invalid;
@@ -79,7 +84,8 @@ export async function addWorktree(git: Git, from: string, branch: string): Promi
     const args = isKnown ? ['--', path, branch] : ['-b', branch, '--', path];
     await git.change(from, 'worktree', 'add', ...args);
   } catch (error) {
-    // After a hook has failed, git keeps both. It deletes no branch that another worktree has taken meanwhile.
+    // When a hook fails, git keeps both the worktree and the branch, so they are removed here. That is safe for a
+    // branch that another worktree has taken meanwhile, since git refuses to delete it.
     const isThere = (await readHead(git, path).catch(() => undefined))?.branch === branch;
     if (isThere && !/already (exists|checked|used)/.test(String(error)))
       await removeWorktree(git, tree).catch(() => undefined);
@@ -97,14 +103,15 @@ export async function placeIn({ path, from }: Worktree, folder: string): Promise
 }
 
 /**
- * Removes a worktree with all that it holds. `from` is any other checkout of its repository. If it rejects, nothing
- * has been removed. It gives the path of what could not be deleted, if anything.
+ * Removes a worktree with all that it holds. `from` is any other checkout of its repository. If this rejects, nothing
+ * has been removed. Gives the path of the folder with the files that could not be deleted, if there are any.
  */
 export async function removeWorktree(
   git: Git,
   { from, path }: Pick<Worktree, 'from' | 'path'>,
 ): Promise<string | undefined> {
-  // Git is not left to delete the files. On Windows it follows junctions, and it gives up half-way at a file in use.
+  // The folder is moved aside so that git deletes none of its files. On Windows git follows junctions, and it gives up
+  // half-way at a file that is in use.
   const aside = `${path}.removed-${randomUUID().slice(0, 8)}`;
   await whileBusy(() => rename(path, aside));
   await git.change(from, 'worktree', 'remove', '--force', '--', path).catch(async (error: unknown) => {

@@ -1,13 +1,13 @@
 // Finds the lines of a comment again after its file has changed.
 
 export interface Anchor {
-  /** From 1. */
+  /** The number of the first line, counted from 1. */
   line: number;
-  /** The lines themselves, and those just above and below them. */
+  /** The commented lines. `above` and `below` are their neighbours, the nearest first. */
   lines: string[];
   above: string[];
   below: string[];
-  /** They are long enough, and the file has them only once, so they can be found with none of their neighbours. */
+  /** The lines are long enough, and occur only once in the file, so they can be recognised without their neighbours. */
   isTelling: boolean;
 }
 
@@ -15,10 +15,10 @@ const contextLines = 3;
 const maxLineChars = 200;
 export const maxAnchorLines = 200;
 const tellingChars = 12;
-/** How many lines more than there were may have taken the place of the anchor's. */
+/** An edit that has replaced the anchor's lines is still noticed if it has added up to this many. */
 const maxGrowth = 20;
 
-/** A line that has only been indented is still the same. */
+/** A line as it is compared, so that a change of its indentation does not count. */
 const normalised = (line: string): string => line.replace(/^[ \t]+|[ \t]+$/g, '').slice(0, maxLineChars);
 
 /** How many of `wanted` follow each other in the file, from `from` on in steps of `step`. */
@@ -31,7 +31,7 @@ function placesOf(file: string[], lines: string[]): number[] {
   return file.flatMap((_, at) => (matching(file, lines, at) === lines.length ? at : []));
 }
 
-/** The editor shows an empty line after a final line break. */
+/** The editor shows an empty line after a final line break, so one is added here too. */
 const normalisedLines = (file: string[]): string[] => [...file.map(normalised), ''];
 
 export function anchorAt(whole: string[], line: number, endLine: number): Anchor {
@@ -47,7 +47,7 @@ export function anchorAt(whole: string[], line: number, endLine: number): Anchor
   };
 }
 
-/** Where the anchor's lines begin now. Nothing if they have changed or gone, or cannot be told from others. */
+/** The line where the anchor begins now. Nothing if its lines have changed or gone, or cannot be told from others. */
 export function findAnchor(
   { line, lines, above, below, isTelling }: Anchor,
   whole: string[],
@@ -59,7 +59,8 @@ export function findAnchor(
   const [best] = found.sort((a, b) => b.score - a.score || Math.abs(a.line - line) - Math.abs(b.line - line));
   if (!best || (isTelling && found.length === 1) || best.score === above.length + below.length)
     return best?.line;
-  // Where its neighbours fit better around other lines, those have replaced it, and this is only a look-alike.
+  // If the anchor's neighbours fit better around other lines, then those have replaced the anchor's, and the best match
+  // is only a look-alike.
   const gaps = Array.from({ length: lines.length + maxGrowth }, (_, length) => length);
   const isReplaced = file.some(
     (_, at) =>

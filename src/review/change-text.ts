@@ -1,4 +1,4 @@
-// The words for one changed file.
+// The text that describes changed files to the user.
 import { plainLine } from '../base/text';
 import { type Change, doubtWords } from './changes';
 import type { ChangeSet } from './scopes';
@@ -30,7 +30,7 @@ export function factsOfChange(change: Change): string[] {
   return facts.flatMap((fact) => fact || []);
 }
 
-/** What stands in a diff for a version that is no text. */
+/** The placeholder that a diff shows for a version whose content cannot be shown as text. */
 export function standInFor(version: Version, kind: Change['kind']): string {
   if (version.is === 'absent') return '';
   if (version.is === 'link')
@@ -45,7 +45,7 @@ export function standInFor(version: Version, kind: Change['kind']): string {
     : `File of ${size} that git filters, as LFS does.\n`;
 }
 
-/** What a diff cannot show by itself. Empty if there is nothing of the kind. */
+/** Remarks on what a diff cannot show by itself, one a line. Empty if there are none. */
 export function remarksOn({ changes, basis, skipped, problem }: ChangeSet, maxShown: number): string {
   const notKept = skippedWords(skipped);
   const lines = [

@@ -6,19 +6,19 @@ import type { Difference } from './compare';
 import { countLines, isBinary, linesIn, sharedLines } from './lines';
 import { absent, contentKey, type Version } from './version';
 
-/** Why a change may be someone else's. */
+/** Why a change may not be the agent's own. `doubtWords` explains each value. */
 export type Doubt = 'user' | 'agent' | 'outside';
 
 export interface Change extends Difference {
   status: 'added' | 'modified' | 'deleted' | 'renamed';
-  /** A renamed file's earlier path, which `before` is of. */
+  /** A renamed file's earlier path. `before` is then the version at that path. */
   from?: string;
   kind: 'text' | 'binary' | 'large' | 'link' | 'filtered' | 'missing';
-  /** Only for text of up to 1 MB. */
+  /** Lines are counted only for text of up to 1 MB. */
   added?: number;
   removed?: number;
   doubt?: Doubt;
-  /** It is older than the turn, so it may have been moved here from where no checkpoint looks. */
+  /** The file is older than the turn, so it may have been moved here from a place that no checkpoint covers. */
   isOlder?: boolean;
 }
 
@@ -29,7 +29,7 @@ export const doubtWords: Record<Doubt, string> = {
 };
 
 const maxCountedBytes = 2 ** 20;
-/** Among more added and deleted files than this, a rename is found only if the content is the same. */
+/** With more added and deleted files than this, a rename is found only if the content is exactly the same. */
 const maxRenameCandidates = 60;
 
 export const sizeOf = (version: Version): number => ('size' in version ? version.size : 0);
@@ -76,7 +76,7 @@ function kindOf({ before, after }: Difference, sides: (Buffer | undefined)[]): C
   return sides.some((bytes) => bytes && isBinary(bytes)) ? 'binary' : 'text';
 }
 
-/** As for git, a deleted and an added file are one if at least half of their lines are the same. */
+/** As in git, a deleted and an added file count as one renamed file if at least half of their lines are the same. */
 async function withRenames(changes: Change[], texts: Map<Change, string[]>): Promise<Change[]> {
   const deleted = new Set(changes.filter(({ status, before }) => status === 'deleted' && sizeOf(before) > 0));
   const byContent = new Map([...deleted].map((change) => [contentKey(change.before), change]));
@@ -109,7 +109,7 @@ async function withRenames(changes: Change[], texts: Map<Change, string[]>): Pro
   });
 }
 
-/** A rename is two differences. */
+/** The differences that make up a change. A rename has two: one path is deleted and another is added. */
 export function differencesOf({ path, from, before, after }: Change): Difference[] {
   if (from === undefined) return [{ path, before, after }];
   return [

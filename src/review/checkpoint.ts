@@ -7,15 +7,15 @@ import { forEachInParallel } from './parallel';
 import { hashOf, type Objects, type Ref } from './store/objects';
 import { absent, copiesOf, type Version } from './version';
 
-/** A work tree at one moment. A path that it does not name is as its commit has it. */
+/** The state of a work tree at one moment. Any path that is not named here is as it is in `commit`. */
 export interface Checkpoint extends Head {
-  /** What differs from the commit, or might. */
+  /** The files that differ from the commit, or might. */
   files: [path: string, version: Version][];
   /** Files and folders of which nothing is known: ignored, in another repository, unreadable or past a limit. */
   unknown: string[];
-  /** How many of those are unreadable, past a limit, or repositories that the turn has made. */
+  /** How many of `unknown` are unreadable, past a limit, or repositories that the turn has made. */
   skipped: number;
-  /** The submodules and nested repositories among them. */
+  /** The submodules and nested repositories among `unknown`. */
   repositories?: string[];
   /** The index's record of each file's size on disk, which tells whether git has converted it. */
   sizes?: Ref;
@@ -24,21 +24,28 @@ export interface Checkpoint extends Head {
 export interface CheckpointOptions {
   top: string;
   objects: Objects;
+  /** The time limit. */
   ms: number;
-  /** How much it may add to the store. */
+  /** How much the checkpoint may add to the store. */
   maxBytes: number;
   /** A checkpoint whose copies are still stored. A file that has not changed since is not read again. */
   last?: Checkpoint;
-  /** It is taken to be compared with `last`. So it has all the files of that, and none that were unknown then. */
+  /**
+   * The new checkpoint will be compared with `last`. So it covers every file that `last` names, and leaves out what was
+   * unknown to `last`.
+   */
   isSequel?: boolean;
 }
 
 export const maxFiles = 10_000;
-/** A file that was written this shortly before it was read may be written again with no change of its times. */
+/**
+ * A file that was written this shortly before it was read could be written again without its timestamps changing, so
+ * its version is not remembered.
+ */
 const racyMs = 2_000;
 const maxRemembered = 4;
 
-/** Tells whether a path is one of these, or lies in one of the folders among them, whose names end in a slash. */
+/** Gives a test for whether a path is one of `names` or lies in one of them. A folder's name ends in a slash. */
 export function within(names: string[]): (path: string) => boolean {
   const all = new Set(names);
   return (path) => {
@@ -48,11 +55,11 @@ export function within(names: string[]): (path: string) => boolean {
   };
 }
 
-/** Takes checkpoints. It writes nothing in a repository. */
+/** Takes checkpoints, without writing anything in the repository. */
 export class Checkpoints {
   private readonly indexes: Indexes;
   private readonly hashes = new WeakMap<Buffer, string>();
-  /** For the last few work trees, each file's version by its stamp. */
+  /** For the last few work trees, the version that each file had, keyed by its stamp and path. */
   private readonly seen = new Map<string, Map<string, Version>>();
 
   constructor(private readonly git: Git) {
@@ -90,7 +97,7 @@ export class Checkpoints {
     return {
       commit: status.commit,
       branch: status.branch,
-      // In order, so that the same state is stored only once.
+      // The lists are sorted so that the same state has the same hash, and is stored only once.
       files: files.sort(([a], [b]) => (a < b ? -1 : 1)),
       unknown: [...unknown].sort(),
       skipped: new Set([...skipped, ...newRepositories]).size + (earlier?.skipped ?? 0),
@@ -99,6 +106,7 @@ export class Checkpoints {
     };
   }
 
+  /** Stores a copy of each path. One that is not in `listed` is a skip-worktree file, and counts only if it exists. */
   private async copy(
     paths: string[],
     listed: Set<string>,
@@ -116,7 +124,7 @@ export class Checkpoints {
     const versionOf = async (path: string): Promise<Version | 'sparse' | undefined> => {
       if (!isOrdinaryPath(path) || count >= maxFiles || Date.now() > deadline) return undefined;
       const stats = await disk.stat(path).catch(() => 'unreadable' as const);
-      // A sparse checkout leaves out most of its files, and the index says which.
+      // A file that a sparse checkout leaves out has not been deleted.
       if (stats === undefined && !listed.has(path)) return 'sparse';
       if (stats === 'unreadable') return undefined;
       count++;

@@ -8,7 +8,10 @@ const closing =
   "If you have Termspan's annotate_diff, answer each with reply_to and its id, and resolve those that are done.";
 const sideWords = { before: 'as it was before your change', after: 'as that turn left it' };
 
-/** The user's unsent comments, or `again` all their open ones, as far as they fit. `cwd` is the agent's folder. */
+/**
+ * The message that takes the user's unsent comments to the agent, as many as fit in `maxChars`. With `again`, it has
+ * the open comments that were already sent too. `cwd` is the agent's folder.
+ */
 export function messageFor(
   threads: Thread[],
   { top, cwd, maxChars, again }: { top: string; cwd?: string; maxChars: number; again?: boolean },

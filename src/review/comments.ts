@@ -13,31 +13,31 @@ import type { Version } from './version';
 export interface Comment {
   id: string;
   author: 'user' | 'agent';
-  /** An agent's highlight has none. */
+  /** Empty where an agent only highlights lines. */
   text: string;
   at: number;
-  /** Send Comments has delivered this one of the user's. */
+  /** The user wrote this comment, and Send Comments has delivered it. */
   isSent?: boolean;
   /** The agent has read it with get_review. */
   isRead?: boolean;
 }
 
 export interface Thread {
-  /** That of its first comment. */
+  /** The id of the thread's first comment. */
   id: string;
   path: string;
   line: number;
   endLine: number;
-  /** The code, as its author saw it. */
+  /** The commented code, as it was when the thread began. */
   quote: string;
-  /** A thread on a file follows its lines. One on a stored version of a file stays with that. */
+  /** A thread on a file in the work tree follows its lines as they move. A thread on a stored version never moves. */
   on: { anchor: Anchor } | { side: 'before' | 'after'; version: Version };
   comments: Comment[];
   isOutdated?: boolean;
   isResolved?: boolean;
 }
 
-/** Where the user begins a thread. `unsaved` is the file's text in the editor, if it differs from that on disk. */
+/** The place where the user begins a thread. `unsaved` is the file's text in the editor, if that is not saved. */
 export type Spot = Pick<Thread, 'path' | 'line' | 'endLine' | 'quote'> & {
   stored?: Extract<Thread['on'], { side: unknown }>;
   unsaved?: string;
@@ -87,7 +87,7 @@ export function isUnsent({ comments, isResolved }: Thread): boolean {
   return !isResolved && comments.some(({ author, isSent }) => author === 'user' && !isSent);
 }
 
-/** The comments on each journal's changes. */
+/** Stores the comments on each journal's changes. The `id` that each method takes is the journal's. */
 export class Comments {
   private readonly changed = new Emitter<string>();
   /** Fires with the journal's id. */
@@ -95,7 +95,7 @@ export class Comments {
 
   constructor(private readonly store: Store) {}
 
-  /** Is told that another window may have changed them. */
+  /** Tells the listeners that another window may have changed this journal's comments. */
   noticeChange(id: string): void {
     this.changed.fire(id);
   }
@@ -130,7 +130,7 @@ export class Comments {
     });
   }
 
-  /** The user begins a thread. */
+  /** Begins a thread with a comment of the user's. */
   async add(id: string, { stored, unsaved, ...spot }: Spot, text: string): Promise<void> {
     const { top } = await this.store.get(id);
     const file = unsaved === undefined ? await fileReader(top)(spot.path) : linesIn(Buffer.from(unsaved));
@@ -155,7 +155,7 @@ export class Comments {
     });
   }
 
-  /** With no text, the comment is removed. An edited one is sent again. */
+  /** Changes a comment's text, so that it will be sent again. With no text, the comment is removed. */
   edit(id: string, commentId: string, text?: string): Promise<void> {
     return this.update(id, (all) => {
       const thread = threadOf(all, commentId);
@@ -174,7 +174,7 @@ export class Comments {
     });
   }
 
-  /** One that has been edited meanwhile is not marked. */
+  /** Marks comments as sent or as read, except any that has been edited since it was given to the agent. */
   mark(id: string, sent: Comment[], as: 'isSent' | 'isRead'): Promise<void> {
     return this.update(id, ({ threads }) => {
       for (const comment of threads.flatMap(({ comments }) => comments))
@@ -183,8 +183,8 @@ export class Comments {
   }
 
   /**
-   * The agent's batch, whose paths are from the top. It lands whole or not at all. Gives each note's id, and
-   * the threads that stay open since the user has written more there than the agent knows.
+   * Applies an agent's notes and resolutions, all or none. Paths are relative to the top of the work tree. Gives each
+   * note's id, and the threads that stay open because they have a comment of the user's that the agent has not seen.
    */
   async annotate(id: string, { notes, resolve, clear }: Annotation): Promise<Annotated> {
     const read = fileReader((await this.store.get(id)).top);
@@ -260,7 +260,10 @@ function otherNameOf(path: string, changes: Change[]): string | undefined {
   return rename?.from === path ? rename.path : rename?.from;
 }
 
-/** Reads each text file once. A link counts as no file, since it may lead anywhere. */
+/**
+ * Gives a function that reads a text file's lines, once for each path. A link counts as no file, since it may lead
+ * anywhere.
+ */
 function fileReader(top: string): (path: string) => Promise<string[] | undefined> {
   const disk = new Disk(top);
   const files = new Map<string, string[] | undefined>();
@@ -284,7 +287,7 @@ function threadOf({ threads }: Stored, id: string): Thread {
 
 function newComment(all: Stored, author: Comment['author'], text: string): Comment {
   const count = (): number => all.threads.reduce((sum, { comments }) => sum + comments.length, 0);
-  // The oldest resolved threads make room.
+  // At the limit, the oldest resolved threads are dropped to make room.
   for (const thread of all.threads) if (thread.isResolved && count() >= maxComments) thread.comments = [];
   if (count() >= maxComments)
     throw new Error(`${maxComments} comments are open. Resolve or remove some first.`);

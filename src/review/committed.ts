@@ -1,4 +1,5 @@
-// What a file that was clean held on disk. Git converts files on their way there, so its object may not say.
+// Rebuilds what an unmodified file held on disk, since a checkpoint keeps no copy of it. Git may convert a file when it
+// checks it out, so the committed object alone does not always tell.
 import { posix } from 'node:path';
 import { timeSlices } from '../base/slices';
 import type { Git } from '../git/git';
@@ -16,7 +17,7 @@ import type { Checkpoint } from './checkpoint';
 import { hashOf, type Objects } from './store/objects';
 import { absent, maxFileBytes, type Unkept, type Version } from './version';
 
-/** Where the bytes of versions are. */
+/** Where the bytes of versions come from: the repository, and a journal's own objects. */
 export interface Source {
   git: Git;
   top: string;
@@ -30,7 +31,7 @@ const withCrlf = (bytes: Buffer): Buffer =>
 
 const isOff = (value: string | undefined): boolean => /^(false|no|off|0|)$/i.test(value ?? 'true');
 
-/** The versions of paths that a checkpoint does not name. A submodule is left out. */
+/** The versions of paths that a checkpoint does not name, taken from its commit. Submodules are left out. */
 export async function committedVersions(
   source: Source,
   checkpoint: Checkpoint,
@@ -83,7 +84,10 @@ function whyUnkept({ mode, size }: TreeEntry, conversion: string | undefined): U
   return conversion === 'filter' ? 'filtered' : 'converted';
 }
 
-/** With only line ends converted, two sizes leave no doubt: that with no CR added, and that with one on each line. */
+/**
+ * Works out a file's bytes on disk from its blob and the `size` that the index recorded. Only two sizes leave no doubt
+ * about the line ends: that of the blob itself, and that of the blob with a CR added to every line.
+ */
 function rebuilt(
   { mode, id }: TreeEntry,
   blob: Buffer | undefined,
@@ -100,13 +104,16 @@ function rebuilt(
   return { is: 'file', hash: hashOf(bytes), size, isExecutable, blob: { id, isCrlf } };
 }
 
-/** Git tells only today's attributes. So where a .gitattributes that converts files has changed, none is certain. */
+/**
+ * Git reports only the present attributes, not those that held at a checkpoint. So if a .gitattributes with converting
+ * rules is among the changed files, each rebuilt version that those rules may cover is marked as converted.
+ */
 export async function doubtConversions(source: Source, versions: Map<string, Version>): Promise<void> {
   for (const [attributes, version] of [...versions]) {
     if (posix.basename(attributes) !== '.gitattributes') continue;
     const lines = String((await readVersions(source, [version]))[0] ?? '').split('\n');
     const rules = lines.filter((line) => convertingAttributes.some((name) => line.includes(name)));
-    // Only a pattern that is an extension is narrowed down.
+    // A pattern such as "*.psd" covers only that extension. Any other pattern is assumed to cover every file.
     const endings = rules.map((rule) => /^\*(\.\w+)\s/.exec(rule)?.[1]?.toLowerCase() ?? '');
     const folder = attributes.slice(0, -'.gitattributes'.length);
     for (const [path, one] of versions) {
@@ -118,7 +125,7 @@ export async function doubtConversions(source: Source, versions: Map<string, Ver
   }
 }
 
-/** The exact bytes of each file, where they can still be had. For one that git converts, its object's. */
+/** The exact bytes of each version, if they are still available. For a file that git converts, the committed bytes. */
 export async function readVersions(
   { git, top, objects }: Source,
   versions: Version[],

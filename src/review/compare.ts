@@ -10,7 +10,7 @@ export interface Difference {
   after: Version;
 }
 
-/** The files that differ between two checkpoints, by path. One that is unknown to either is left out. */
+/** The files that differ between two checkpoints, sorted by path. A file that is unknown to either is left out. */
 export async function differences(source: Source, a: Checkpoint, b: Checkpoint): Promise<Difference[]> {
   const filesA = new Map(a.files);
   const filesB = new Map(b.files);

@@ -10,11 +10,11 @@ import { absent, maxFileBytes, type Version } from './version';
 export interface Seen {
   version: Version;
   bytes?: Buffer;
-  /** It differs once anything has been written there. */
+  /** The file's metadata as one string, which changes whenever the file is written. */
   stamp: string;
 }
 
-/** Git's own folder in each spelling, and what would lead out of the work tree or is not valid UTF-8. */
+/** Matches a path that has .git in any spelling, that would lead out of the work tree, or that is not valid UTF-8. */
 const forbidden = isWindows
   ? /(^|\/)(\.\.?|\.git[. ]*|git~1|)(\/|$)|[\\:\ufffd]/i
   : /(^|\/)(\.\.?|\.git|)(\/|$)|\ufffd/i;
@@ -28,12 +28,18 @@ export function stampOf(stats: Stats | undefined): string {
 
 const folded = (path: string): string => path.normalize().toLowerCase();
 
-/** One look at a work tree. It never follows a link, and remembers what it has seen of folders. */
+/**
+ * Reads a work tree without ever following a link. It remembers which paths are folders, so make a new one for each
+ * operation.
+ */
 export class Disk {
   private readonly folders = new Map<string, Promise<boolean>>();
   private readonly spellings = new Map<string, number>();
 
-  /** Of `paths` that differ only in case, macOS and Windows would find one file under each. They are told apart. */
+  /**
+   * On macOS and Windows, paths that differ only in case lead to the same file. Among `paths`, such a file is found
+   * only under the spelling that it has on disk.
+   */
   constructor(
     readonly top: string,
     paths: Iterable<string> = [],
@@ -50,7 +56,7 @@ export class Disk {
     return hasNamesake && !(await this.isSpelledSo(path)) ? undefined : stats;
   }
 
-  /** Rejects for what cannot be read, such as a pipe. */
+  /** Reads what is at a path. Rejects for what cannot be read, such as a pipe. */
   async see(path: string, known?: Stats): Promise<Seen> {
     const stats = known ?? (await this.stat(path));
     const stamp = stampOf(stats);
@@ -72,14 +78,14 @@ export class Disk {
     };
   }
 
-  /** When the path last changed. For one that is gone, the nearest folder above it tells that. */
+  /** When the path last changed. For a path that is gone, this is when the nearest folder above it last changed. */
   async changedAt(path: string): Promise<number> {
     const stats = await lstat(join(this.top, path)).catch(() => undefined);
     if (stats || path === '.') return stats?.ctimeMs ?? Infinity;
     return this.changedAt(posix.dirname(path));
   }
 
-  /** Whether this, and all above it up to the top, is a folder and no link to one. */
+  /** Whether this path, and each above it up to the top, is a real folder and not a link to one. */
   isFolder(path: string): Promise<boolean> {
     if (path === '.') return Promise.resolve(true);
     const look = async (): Promise<boolean> =>

@@ -1,4 +1,5 @@
-// In a checkout that is shared, a checkpoint tells what has changed but not who changed it.
+// In a checkout that the user and several agents share, checkpoints tell what has changed but not who changed it. This
+// file finds the changes that may not be the agent's own.
 import pMap from 'p-map';
 import { type Change, type Doubt, pathsOf } from './changes';
 import type { Checkpoint } from './checkpoint';
@@ -10,6 +11,7 @@ import type { Saves } from './store/saves';
 import type { Store } from './store/store';
 import { contentKey, hasSameContent } from './version';
 
+/** An open turn of the journal `id`, up to the checkpoint `end`. */
 export interface TurnSpan {
   id: string;
   source: Source;
@@ -50,7 +52,7 @@ export async function withDoubts(
     const isNewContent =
       status !== 'renamed' && !hasSameContent(before, after) && !known.has(contentKey(after));
     const stats = isNewContent ? await disk.stat(path).catch(() => undefined) : undefined;
-    // A move keeps these times. Not every file system has the second.
+    // Moving a file keeps its times of modification and of birth. Not every file system records the time of birth.
     const madeAt = stats && Math.min(stats.mtimeMs, (status === 'added' && stats.birthtimeMs) || Infinity);
     return {
       ...change,
@@ -61,7 +63,10 @@ export async function withDoubts(
   return pMap(changes, judge, { concurrency: 8 });
 }
 
-/** The files that another agent may have changed during this turn. What cannot be read leaves all in doubt. */
+/**
+ * Gives a test for whether the agent of another journal may have changed a file during this turn. If its turns cannot
+ * be read, every file is in doubt.
+ */
 async function overlapWith(store: Store, span: TurnSpan, id: string, journal: Journal): Promise<Suspicion> {
   const since = span.open.start.at;
   if ((journal.droppedUntil ?? 0) > since || (journal.lastTurn?.problem && journal.updatedAt > since))
@@ -74,7 +79,7 @@ async function overlapWith(store: Store, span: TurnSpan, id: string, journal: Jo
   const soFar = async (): Promise<string[]> => {
     if (!open || (open.goneBy ?? Infinity) < since) return [];
     const start = await objects.readJson<Checkpoint>(open.start);
-    // Their table of sizes is in their own folder.
+    // The other checkpoint's table of sizes is among its own journal's objects, and the comparison reads only ours.
     if (start.sizes) await span.source.objects.put(await objects.read(start.sizes.hash));
     return (await differences(span.source, start, span.end)).map(({ path }) => path);
   };

@@ -5,10 +5,16 @@ export interface LineCounts {
   removed: number;
 }
 
-/** A longer search would hold the editor's thread. Past it, lines that have only moved are not counted. */
+/**
+ * The limit on the diff's search, which would otherwise block the editor's thread. Past it, lines that have only moved
+ * are not counted as changes.
+ */
 const maxMovedLines = 300;
 
-/** Git's own test. The editor reads UTF-16 with a byte order mark as text, and so that is text here too. */
+/**
+ * Git's own test, a NUL in the first 8,000 bytes. UTF-16 with a byte order mark counts as text, as it does in the
+ * editor.
+ */
 export function isBinary(bytes: Buffer): boolean {
   return !isUtf16(bytes) && bytes.subarray(0, 8_000).includes(0);
 }

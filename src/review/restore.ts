@@ -1,4 +1,5 @@
-// The only code that changes a user's file. Each change is one rename or one removal, so a kill leaves no half.
+// The only code that changes a user's file. Each change is one rename or one removal, so a process that is killed
+// leaves no file half written.
 import { chmod, mkdir, readdir, rename, rm, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { whileBusy } from '../system/files';
@@ -8,7 +9,9 @@ import type { FileVersion, Version } from './version';
 
 export const changedJustNow = 'It has changed just now.';
 
-/** Its name is always the same, so that one that a kill has left can be found. */
+/**
+ * The temporary file for a path. Its name is always the same, so that a draft left by a killed process can be found.
+ */
 function draftOf(top: string, path: string): string {
   return join(top, posix.dirname(path), `.termspan-${hashOf(Buffer.from(path)).slice(0, 12)}.tmp`);
 }
@@ -19,7 +22,10 @@ export async function removeDrafts(top: string, paths: string[]): Promise<void> 
     if (await disk.isFolder(posix.dirname(path))) await rm(draftOf(top, path), { force: true });
 }
 
-/** Removes a file that is still as it was seen, and the folders that this empties if they were made since `madeSince`. */
+/**
+ * Removes a file, provided that it is still as it was seen. Folders that this leaves empty are removed too, if they
+ * were made after `madeSince`.
+ */
 export async function removeFile(top: string, path: string, seen: Seen, madeSince: number): Promise<void> {
   await assertUnchanged(top, path, seen);
   await whileBusy(() => unlink(join(top, path)));
@@ -34,7 +40,7 @@ export async function removeFile(top: string, path: string, seen: Seen, madeSinc
   }
 }
 
-/** Puts a file or a link in the place of what was seen. `bytes` are those of a file. */
+/** Replaces what was seen at a path with a file or a link. `bytes` is the content, if the version is a file. */
 export async function writeVersion(
   top: string,
   path: string,
@@ -67,7 +73,10 @@ export async function writeVersion(
   }
 }
 
-/** A committed file keeps the permissions that it has, apart from whether it is executable. */
+/**
+ * The permissions to write. Git knows only whether a committed file is executable, so its other permissions are taken
+ * from the `present` file.
+ */
 function modeFor({ mode, isExecutable }: FileVersion, present: Version): number | undefined {
   if (mode !== undefined || present.is !== 'file' || present.mode === undefined) return mode;
   if (isExecutable === undefined || isExecutable === ((present.mode & 0o100) !== 0)) return present.mode;
@@ -78,13 +87,13 @@ async function assertUnchanged(top: string, path: string, { stamp, version }: Se
   const disk = new Disk(top);
   const stats = await disk.stat(path);
   if (stampOf(stats) === stamp) return;
-  // Replacing one hard link of a file changes the times of the others.
+  // The stamp can change while the content stays the same: replacing one hard link changes the times of the others.
   const now = stats && version.is === 'file' ? (await disk.see(path, stats)).version : undefined;
   if (now?.is !== 'file' || version.is !== 'file' || now.hash !== version.hash)
     throw new Error(changedJustNow);
 }
 
-/** It never goes through a link, which could lead out of the work tree. */
+/** Makes a folder and those above it. It refuses to go through a link, which could lead out of the work tree. */
 export async function makeFolder(top: string, folder: string): Promise<void> {
   if (folder === '.') return;
   await makeFolder(top, posix.dirname(folder));

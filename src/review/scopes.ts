@@ -9,16 +9,16 @@ import type { Turns } from './turns';
 export interface ChangeSet {
   top: string;
   changes: Change[];
-  /** Whether each change ends at the file as it is now. */
+  /** Whether the `after` side of each change is the file as it is now. */
   isCurrent: boolean;
   basis?: Basis;
-  /** It is not the agent's last turn, whose checkpoint may have had a `problem`. */
+  /** The changes are not of the agent's last turn. If that turn's checkpoint failed, `problem` says why. */
   isEarlier?: boolean;
   problem?: string;
   skipped: number;
 }
 
-/** The turn that is running, or else the last that changed something. */
+/** The changes of the running turn so far or, if it has none, those of the last turn that changed something. */
 export async function lastTurn(turns: Turns, id: string): Promise<ChangeSet> {
   const { top, open } = await turns.store.get(id);
   const soFar =
@@ -87,7 +87,10 @@ export function againstCommit(turns: Turns, id: string, commit: string): Promise
   });
 }
 
-/** The objects of a checkpoint that is not recorded last only as long as the lock. */
+/**
+ * Runs `job` under the journal's lock. A checkpoint that the journal does not record needs this, since its objects can
+ * be swept away as soon as the lock is released.
+ */
 async function underLock<T>(turns: Turns, id: string, job: (journal: Journal) => Promise<T>): Promise<T> {
   let result: Promise<T> | undefined;
   await turns.store.update(id, async (journal) => {

@@ -15,7 +15,7 @@ import type { Store } from './store/store';
 export interface TurnStart {
   /** When the turn began, as far as is known. */
   at: number;
-  /** That is the time of its prompt, and not of a title that followed. */
+  /** `at` is the time of the prompt itself, and not that of a title which followed. */
   isExact?: boolean;
   /** The agent waits for its checkpoint until then. */
   heldUntil?: number;
@@ -27,16 +27,19 @@ export interface Taken {
   at: number;
 }
 
-/** An agent waits for only a part of this. A checkpoint that ends later is treated as if it had not waited. */
+/**
+ * The time limit for a checkpoint. An agent waits for only a part of it, and a checkpoint that ends after that is
+ * treated as if the agent had not waited.
+ */
 const checkpointMs = 10_000;
-/** An agent's word that a turn has begun or ended can be this late. */
+/** An agent's report that a turn has begun or ended can be this late. */
 const lagMs = 2_000;
 
 export function problemOf(error: unknown): string {
   return ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '') ? 'The disk is full.' : messageOf(error);
 }
 
-/** Records turns in their journals. */
+/** Records turns in their journals: takes the checkpoints at each start and end, and stores what has changed. */
 export class Turns {
   private readonly checkpoints: Checkpoints;
 
@@ -52,7 +55,7 @@ export class Turns {
     return { git: this.git, top, objects: this.store.objectsOf(id) };
   }
 
-  /** Notes the work tree as an agent finds it, so that it can stand in for a start that is missed. */
+  /** Takes a first checkpoint of the work tree as the agent finds it. It stands in if the start of a turn is missed. */
   baseline(id: string): Promise<void> {
     return this.store.update(id, async (journal) => {
       if (journal.latest ?? journal.open) return journal;
@@ -61,7 +64,7 @@ export class Turns {
     });
   }
 
-  /** It takes the place of a turn that is open. */
+  /** Opens a turn, in place of any that is already open. */
   begin(id: string, beginning: TurnStart): Promise<void> {
     const { heldUntil, prompt } = beginning;
     return this.store.update(id, async (found) => {
@@ -84,7 +87,10 @@ export class Turns {
     });
   }
 
-  /** `stoppedAt` is when the agent stopped. Without it, anyone may have changed anything since the turn began. */
+  /**
+   * Closes the open turn. `stoppedAt` is when the agent stopped. Without it, anyone may have changed anything since the
+   * turn began.
+   */
   end(id: string, stoppedAt?: number): Promise<void> {
     return this.store.update(id, async (found) => {
       const { open } = found;
@@ -96,13 +102,16 @@ export class Turns {
           ...(await this.closeTurn(id, journal, open, stoppedAt ?? open.start.at - lagMs)),
         };
       } catch (error) {
-        // The last checkpoint lacks this turn, so it can stand in for no other.
+        // The latest checkpoint lacks this turn's changes, so it must not stand in for the start of the next turn.
         return { ...journal, latest: undefined, lastTurn: { problem: problemOf(error) } };
       }
     });
   }
 
-  /** The work tree now. The caller holds the journal's lock. With `isSequel` it is to be compared with `last`. */
+  /**
+   * Takes a checkpoint of the work tree. The caller must hold the journal's lock. With `isSequel`, the checkpoint is to
+   * be compared with `last`.
+   */
   async take(
     id: string,
     { top }: Journal,
@@ -127,6 +136,7 @@ export class Turns {
     };
   }
 
+  /** Stores a checkpoint among the journal's objects, and gives the reference by which the journal can name it. */
   async mark(id: string, { checkpoint, at }: Taken): Promise<Mark> {
     return { ...(await this.store.objectsOf(id).putJson(checkpoint)), at };
   }
@@ -145,7 +155,10 @@ export class Turns {
     return withDoubts(this.store, this.saves, { id, source, open, end, stoppedAt }, changes);
   }
 
-  /** The journal's authors, with what changed between its latest checkpoint and `next`, and then with these changes. */
+  /**
+   * The journal's `authors`, brought up to date. What changed between its latest checkpoint and `next` happened outside
+   * any turn, and `changes` are those of a turn.
+   */
   async authorsWith(id: string, journal: Journal, next: Checkpoint, changes: Change[]): Promise<Authors> {
     const source = this.sourceOf(id, journal.top);
     const { objects } = source;
@@ -162,6 +175,7 @@ export class Turns {
     return [...authors].slice(-2 * maxFiles);
   }
 
+  /** Takes the checkpoint at a turn's end, and gives the fields of the journal that change with it. */
   private async closeTurn(
     id: string,
     journal: Journal,
@@ -195,7 +209,10 @@ export class Turns {
     return { ...common, turns: [...journal.turns, turn], lastTurn: undefined };
   }
 
-  /** A checkpoint that came after the turn had begun is still its start if no file has changed in that time. */
+  /**
+   * Chooses the start of a turn whose agent did not wait. The checkpoint came after the turn had begun, so it is the
+   * true start only if no file has changed in between.
+   */
   private async unheldStart(
     id: string,
     { top, latest }: Journal,

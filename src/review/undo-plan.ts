@@ -25,7 +25,10 @@ export interface Item {
   action: 'restore' | 'remove' | 'rename back';
   paths: string[];
   moves: Move[];
-  /** It is `ready`, as wanted `already`, left unless the user picks it (`optional`), or left in any case. */
+  /**
+   * A `ready` file will be changed, and one that is `already` as wanted needs no change. An `optional` file is changed
+   * only if the user picks it, and an `impossible` one never.
+   */
   state: 'ready' | 'already' | 'optional' | 'impossible';
   why?: string;
 }
@@ -34,9 +37,9 @@ export interface Plan {
   id: string;
   direction: Direction;
   turn: Turn;
-  /** It is for the whole turn, not for one file. */
+  /** The plan is for the whole turn, not for one file. */
   isWhole: boolean;
-  /** The agent has had a later turn, whose checkpoint may have had a `problem`. */
+  /** The agent has had a later turn. If that turn's checkpoint failed, `problem` says why. */
   isEarlier: boolean;
   problem?: string;
   items: Item[];
@@ -44,7 +47,7 @@ export interface Plan {
 
 export interface PlanRequest {
   direction: Direction;
-  /** Only this file, of the last turn. */
+  /** Limits the plan to this file of the last turn. */
   path?: string;
   /** The files that an editor has unsaved changes to, by their real paths. */
   unsaved: string[];
@@ -104,7 +107,10 @@ function candidates({ turns }: Journal, { direction, path }: PlanRequest): Turn[
   return turns.filter(({ undone }) => undone).sort((a, b) => Number(b.undone?.at) - Number(a.undone?.at));
 }
 
-/** After a checkout, a reset or a rebase, the turn's files belong to another history than today's. */
+/**
+ * Rejects if HEAD has moved by more than new commits since the turn began. After a checkout, a reset or a rebase, the
+ * turn's files belong to a different history.
+ */
 export async function assertSameHistory(git: Git, top: string, { heads: [start, end] }: Turn): Promise<void> {
   const follows = async (a: Head, b: Head): Promise<boolean> => {
     if (a.branch !== b.branch) return false;
@@ -118,7 +124,7 @@ export async function assertSameHistory(git: Git, top: string, { heads: [start, 
   );
 }
 
-/** The paths of one file, with what each is expected to hold and is to hold. */
+/** The paths of one file, each with what it is `expected` to hold now and what is `wanted` there. */
 interface FileGoal extends Pick<Item, 'path' | 'action' | 'why'> {
   sides: { path: string; expected: Version; wanted: Version }[];
 }

@@ -11,7 +11,10 @@ const leads: Record<Item['action'], string> = {
   'rename back': 'Rename back',
 };
 
-/** The dialog before an undo or a redo of these items. `isTold`: the agent has a hook that can tell it. */
+/**
+ * The dialog before an undo or a redo of these items. `isTold` means that the agent will be told through a hook, and
+ * `isUnknown` that its state is not known.
+ */
 export function undoQuestion(
   { direction, turn, isWhole, isEarlier, problem, items: all }: Plan,
   items: Item[],

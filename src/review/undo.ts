@@ -1,4 +1,4 @@
-// Carries out a plan. What is replaced is on the disk, and in the journal, before any file is touched.
+// Carries out a plan. Before any file is touched, a copy of it is flushed to the disk and recorded in the journal.
 import { join } from 'node:path';
 import { counted } from '../base/prose';
 import { inBatches } from '../git/trees';
@@ -20,7 +20,10 @@ type BackedUpMove = Move & { item: string; found: Seen };
 
 const maxToldPaths = 50;
 
-/** `items` are those of the plan that the user has agreed to. If it rejects, no file has been touched. */
+/**
+ * Changes the files of `items`, the part of the plan that the user has agreed to. If this rejects, no file has been
+ * touched.
+ */
 export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise<Outcome> {
   const { store } = turns;
   const { id, direction } = plan;
@@ -33,7 +36,8 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
     if (direction === 'undo') await assertSameHistory(turns.git, journal.top, turn);
     const source = turns.sourceOf(id, journal.top);
     moves = await backUp(source, items, outcome);
-    // A redo puts back what the journal knows, unless the user has picked a file that has changed since.
+    // A redo replaces content that the journal already has, so it needs a new step only for a file that the user has
+    // picked, which may have changed since.
     const picked = new Set(items.flatMap(({ state, path }) => (state === 'optional' ? path : [])));
     const steps = moves
       .filter(({ item }) => direction === 'undo' || picked.has(item))
@@ -52,7 +56,7 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
     assertAtRest(journal);
     const turn = turnIn(journal, plan);
     const source = turns.sourceOf(id, journal.top);
-    // Another agent's turn, which may be running, must not pass these off as its own.
+    // These changes are recorded as the user's, so that another agent's running turn does not count them as its own.
     await turns.saves.add(moves.map(({ path }) => join(journal.top, path))).catch(() => undefined);
     isApplied = true;
     const applied = await apply(
@@ -76,14 +80,15 @@ export async function carryOut(turns: Turns, plan: Plan, items: Item[]): Promise
       updatedAt: Date.now(),
     };
   });
-  // On a full disk the files may have been changed although the journal cannot say so. Redo goes by the files.
+  // On a full disk, the files may have been changed although the journal could not be written. That is no failure,
+  // since redo goes by what the files hold.
   await finishing.catch((error: unknown) => {
     if (!isApplied) throw error;
   });
   return outcome;
 }
 
-/** Looks at each file again, and stores it. One that is no longer as the user was told is left. */
+/** Reads each file again, and stores a copy. A file that has changed since the plan was made is left out, as failed. */
 async function backUp({ top, objects }: Source, items: Item[], { failed }: Outcome): Promise<BackedUpMove[]> {
   const disk = new Disk(
     top,
@@ -104,7 +109,7 @@ async function backUp({ top, objects }: Source, items: Item[], { failed }: Outco
   return backedUp;
 }
 
-/** Gives the paths that it has changed. */
+/** Changes the files, and gives the paths that were changed. When one path of an item fails, its others are left. */
 async function apply(
   source: Source,
   moves: BackedUpMove[],
@@ -126,7 +131,8 @@ async function apply(
   };
   const writes = moves.filter(({ wanted }) => wanted.is !== 'absent');
   const removals = moves.filter(({ wanted }) => wanted.is === 'absent');
-  // A renamed file goes only once it is back under its old name, unless it is in the way of a write.
+  // Removals come last, so that a renamed file is removed only once it is back under its old name. Only a path that is
+  // in the way of a write is removed first.
   const isInTheWay = inTheWayOf(writes.map(({ path }) => path));
   await remove(removals.filter(({ path }) => isInTheWay(path)));
   for (const batch of inBatches(writes, ({ wanted }) => sizeOf(wanted), batchBytes)) {
@@ -146,7 +152,7 @@ async function apply(
   return applied;
 }
 
-/** Tells whether a path is above one of these, below one, or the same but for its case. */
+/** Gives a test for whether a path is above one of these, below one, or the same but for its case. */
 function inTheWayOf(paths: string[]): (path: string) => boolean {
   const prefixesOf = (path: string): string[] =>
     path
@@ -161,6 +167,7 @@ function inTheWayOf(paths: string[]): (path: string) => boolean {
     taken.has(prefixesOf(path).at(-1) ?? '') || prefixesOf(path).some((above) => files.has(above));
 }
 
+/** The turn's record once the files have been changed. A redo takes its steps off the list of what is undone. */
 async function updatedTurn(
   source: Source,
   plan: Plan,
@@ -175,7 +182,8 @@ async function updatedTurn(
     ...applied,
     ...plan.items.flatMap(({ state, paths }) => (state === 'already' ? paths : [])),
   ]);
-  // Of a file that was undone twice, the earlier step stays, and with it what that replaced.
+  // If a file was undone twice, only the later step is dropped. The earlier one stays, with the content that it
+  // replaced.
   const left = steps
     .toReversed()
     .filter(({ path }) => !settled.delete(path))
@@ -201,7 +209,7 @@ export async function stepsOf({ objects }: Pick<Source, 'objects'>, { undone }: 
   return undone ? objects.readJson<Step[]>(undone) : [];
 }
 
-/** Removes what an undo or a redo that was killed has left in the work tree. */
+/** Removes the temporary files that a killed undo or redo has left in the work tree. */
 export function tidyUp(turns: Turns, id: string): Promise<void> {
   return turns.store.update(id, async (journal) => {
     for (const turn of journal.turns) {
@@ -215,7 +223,7 @@ export function tidyUp(turns: Turns, id: string): Promise<void> {
   });
 }
 
-/** What the agent is told of `Journal.untold`. Nothing if there is no news. */
+/** The message that tells the agent of `Journal.untold`. Nothing if there is no news. */
 export function newsOf({ untold = [], top }: Journal): string | undefined {
   const sentence = (what: string, lead: string): string | [] => {
     const paths = untold.filter(([, one]) => one === what).map(([path]) => JSON.stringify(path));

@@ -6,22 +6,22 @@ export interface FileVersion {
   /** The SHA-256 of its bytes on disk. */
   hash: string;
   size: number;
-  /** Its permissions, where it was seen on disk. Of a committed file, git knows at most whether it is executable. */
+  /** The permissions, if the file was seen on disk. Of a committed file, git knows at most whether it is executable. */
   mode?: number;
   isExecutable?: boolean;
-  /** The store has no copy, since the bytes can be rebuilt from this object of git's. */
+  /** Set if the store has no copy, because the bytes can be rebuilt from this git object. */
   blob?: { id: string; isCrlf: boolean };
 }
 
 /**
- * A file that cannot be brought back. It is too large, git has `filtered` it (as LFS does), the repository has it only
- * in a `converted` form that does not tell its exact bytes, or a partial clone is `missing` it.
+ * A file that cannot be restored, for one of four reasons. It is too `large`; git has `filtered` it, as LFS does; the
+ * repository has only a `converted` form that does not tell its exact bytes; or a partial clone is `missing` it.
  */
 export interface Unkept {
   is: 'unkept';
   why: 'large' | 'filtered' | 'converted' | 'missing';
   size: number;
-  /** It changes when the file does. For a committed file it is the object's id. */
+  /** A value that changes when the file does. For a committed file, it is the id of the git object. */
   stamp: string;
 }
 
@@ -51,7 +51,7 @@ export function isExecutable({ mode, isExecutable: committed }: FileVersion): bo
   return mode === undefined ? committed : (mode & 0o100) !== 0;
 }
 
-/** Permissions count as far as both are known. */
+/** Whether content and permissions are the same. Permissions are compared only as far as both versions know them. */
 export function isSame(a: Version, b: Version): boolean {
   if (!hasSameContent(a, b)) return false;
   if (a.is !== 'file' || b.is !== 'file') return true;
@@ -59,7 +59,7 @@ export function isSame(a: Version, b: Version): boolean {
   return (isExecutable(a) ?? isExecutable(b)) === (isExecutable(b) ?? isExecutable(a));
 }
 
-/** The hashes of the copies that the store must keep for these, with their sizes. */
+/** The hash and size of each copy that the store must keep for these versions. */
 export function copiesOf(versions: Iterable<Version>): [hash: string, size: number][] {
   const copies: [string, number][] = [];
   for (const version of versions)

@@ -8,26 +8,27 @@ import type { Checkpoint } from '../checkpoint';
 import { copiesOf, type Version } from '../version';
 import type { Objects, Ref } from './objects';
 
-/** A stored checkpoint, and when its taking began. */
+/** A reference to a stored checkpoint, with the time at which taking it began. */
 export interface Mark extends Ref {
   at: number;
 }
 
 /**
- * What a turn's start is. The agent was `held` for it, or it was `seen` before any file had changed. Otherwise the
- * end of the last turn is its `standIn`, and with no such turn it is `late`.
+ * How a turn got its start checkpoint. With `held`, the agent waited for it. With `seen`, the agent did not wait, but
+ * no file had changed yet. With `standIn`, the checkpoint from the end of the last turn is used instead. With `late`,
+ * there was no earlier checkpoint, so the turn's first changes may be missing.
  */
 export type Basis = 'held' | 'seen' | 'standIn' | 'late';
 
 export interface OpenTurn {
   start: Mark;
   basis: Basis;
-  /** When it was noticed, which for a stand-in is long after `start`. */
+  /** When the turn was noticed. For a stand-in, that is long after `start` was taken. */
   at: number;
   prompt?: string;
-  /** What had changed between a stand-in and the turn. Without this list, anything may have. */
+  /** The files that changed between a stand-in and the turn's real start. Without this list, any file may have. */
   outside?: string[];
-  /** When its agent was first found to have gone. */
+  /** When the agent's process was first found to have gone. */
   goneBy?: number;
 }
 
@@ -43,7 +44,7 @@ export interface Turn {
   totals: Totals;
   /** How many files its checkpoints could not keep. */
   skipped: number;
-  /** The first few submodules and nested repositories, of which it knows nothing. */
+  /** The first few submodules and nested repositories. The turn's checkpoints do not cover them. */
   repositories?: string[];
   /** A list of `Step`, oldest first: what has been undone, and not redone. */
   undone?: Mark;
@@ -61,7 +62,7 @@ export interface Step {
 /** For each file that has changed since the agent began: whether a turn changed it, and who else may have. */
 export type Authors = [path: string, author: { isOwn?: boolean; doubt?: Doubt }][];
 
-/** Whose journal it is. That of a worktree with no agent has only `top`. */
+/** Whose journal it is. The journal of a worktree with no agent has only `top`. */
 export interface Owner {
   top: string;
   agent?: ProcessRef;
@@ -71,23 +72,25 @@ export interface Owner {
 
 /** One agent's turns in one work tree. */
 export interface Journal extends Omit<Owner, 'conversation'> {
-  /** The last few that its agent has had. Resuming any of them goes on here. */
+  /** The ids of the agent's last few conversations. An agent that resumes one of them goes on with this journal. */
   conversations?: string[];
   updatedAt: number;
-  /** What its objects take on disk. */
+  /** The space that the journal's objects take on disk. */
   bytes: number;
-  /** The work tree when the agent began, and after its last turn or the last undo. */
+  /** The work tree when the agent began. */
   base?: Mark;
+  /** The work tree after the last turn or the last undo. */
   latest?: Mark;
   open?: OpenTurn;
-  /** Only those that changed something, oldest first. */
+  /** The turns that changed something, oldest first. */
   turns: Turn[];
+  /** A stored `Authors`. */
   authors?: Ref;
   /** The end of the newest turn that is no longer kept. */
   droppedUntil?: number;
-  /** How its latest turn went, if that is not among `turns`. */
+  /** How the latest turn went, if it is not among `turns` because it changed nothing or its checkpoint failed. */
   lastTurn?: { problem?: string; skipped?: number };
-  /** Its prompts come through a hook, which can tell it things. */
+  /** The agent runs a hook at each prompt, and the answer to that hook can tell it what the user has undone. */
   isHeld?: boolean;
   /** What the user has undone or redone, and the agent has yet to hear of. */
   untold?: [path: string, what: 'undone' | 'redone'][];
@@ -107,7 +110,7 @@ export function journalFile(folder: string): JsonFile<Journal | undefined> {
   });
 }
 
-/** Every object that a journal needs, with its size. One that is damaged names no others. */
+/** Every object that a journal needs, with its size. A damaged object counts as referring to no others. */
 export async function neededObjects(journal: Journal, objects: Objects): Promise<Map<string, number>> {
   const needed = new Map<string, number>();
   const follow = async <T>(ref: Ref | undefined, named: (data: T) => [string, number][]): Promise<void> => {
@@ -131,7 +134,7 @@ export async function neededObjects(journal: Journal, objects: Objects): Promise
   return needed;
 }
 
-/** An error of the system's may pass, so nothing may be removed on its account. */
+/** A system error may be temporary, so it is thrown on: no object may be removed because of it. */
 function unlessDamaged(error: unknown): [] {
   if (error instanceof Error && 'code' in error) throw error;
   return [];

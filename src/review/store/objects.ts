@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { readBytes, whileBusy, writeAtomically } from '../../system/files';
 
-/** A stored piece of JSON. */
+/** A reference to a stored piece of JSON. */
 export interface Ref {
   hash: string;
   size: number;
@@ -16,7 +16,10 @@ export function hashOf(bytes: Buffer): string {
 
 const jsonOf = (data: object): Buffer => Buffer.from(JSON.stringify({ version: 1, data }));
 
-/** Files that are named by the SHA-256 of their bytes. Whoever writes or removes them holds their journal's lock. */
+/**
+ * A folder of files that are named by the SHA-256 of their bytes. Whoever writes or removes one must hold the lock of
+ * their journal.
+ */
 export class Objects {
   constructor(private readonly folder: string) {}
 
@@ -24,7 +27,10 @@ export class Objects {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
   }
 
-  /** It does not wait for the disk, which would take an agent's time. `read` notices what a power cut has damaged. */
+  /**
+   * Stores bytes without flushing them, which would keep an agent waiting. `read` notices an object that a power cut
+   * has damaged.
+   */
   async put(bytes: Buffer, hash = hashOf(bytes)): Promise<string> {
     const path = join(this.folder, hash);
     if ((await stat(path).catch(() => undefined))?.size === bytes.length) return hash;
@@ -39,7 +45,7 @@ export class Objects {
     return hash;
   }
 
-  /** For bytes of which this is about to be the only copy. They are on the disk when it returns. */
+  /** Stores bytes and flushes them to the disk. Use it where this is about to be their only copy. */
   async putDurably(bytes: Buffer): Promise<string> {
     const hash = hashOf(bytes);
     await writeAtomically(join(this.folder, hash), bytes, 0o600, { evenIfSame: true });
@@ -62,12 +68,12 @@ export class Objects {
     return { hash: await this.putDurably(bytes), size: bytes.length };
   }
 
-  /** The hash shows that this is what `putJson` wrote, and the journal's version which type that was. */
+  /** The cast is safe: the hash proves that `putJson` wrote these bytes, and the journal's version fixes their type. */
   async readJson<T>({ hash }: Ref): Promise<T> {
     return (JSON.parse(String(await this.read(hash))) as { data: T }).data;
   }
 
-  /** Removes all others, and so the drafts of killed writers too. */
+  /** Removes every file but these objects, including the drafts that killed writers have left. */
   async keepOnly(hashes: { has(hash: string): boolean }): Promise<void> {
     const unused = (await readdir(this.folder).catch(() => [])).filter((name) => !hashes.has(name));
     await pMap(unused, (name) => rm(join(this.folder, name), { force: true }), { concurrency: 4 });

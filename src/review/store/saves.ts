@@ -18,7 +18,7 @@ export function savesFile(folder: string): JsonFile<{ saves: Save[] }> {
   });
 }
 
-/** The files and folders that the user has last saved, made, moved or removed, in any window. */
+/** Remembers the files and folders that the user has lately saved, made, moved or removed, in any window. */
 export class Saves {
   private readonly file: JsonFile<{ saves: Save[] }>;
   private writing: Promise<unknown> = Promise.resolve();
@@ -38,7 +38,7 @@ export class Saves {
     return written;
   }
 
-  /** Tells whether the user may have changed a path of this work tree since then. */
+  /** Gives a test for whether the user may have changed a path of this work tree since the time `at`. */
   async since(top: string, at: number): Promise<(path: string) => boolean> {
     await this.writing;
     const { saves } = await this.file.read();
@@ -49,7 +49,10 @@ export class Saves {
   }
 }
 
-/** The editor may know a file by a path with links in it. A save goes through a last link, and a removal does not. */
+/**
+ * The real paths behind a path, which in the editor may contain links. If the path itself is a link there are two,
+ * since saving changes the link's target and removing changes the link.
+ */
 export async function spellingsOf(path: string): Promise<string[]> {
   if (dirname(path) === path) return [path];
   const [folder = ''] = await spellingsOf(dirname(path));

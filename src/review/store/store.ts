@@ -17,19 +17,19 @@ export interface StoreLimits {
 
 export const storeLimits: StoreLimits = { turns: 20, ms: 14 * 24 * 60 * 60_000, bytes: 2 ** 30 };
 
-/** The share of the store that is kept free for the next turn, half of it for each of its checkpoints. */
+/** The share of the store that is kept free for the next turn. Each of that turn's two checkpoints may use half. */
 const headroom = 1 / 4;
 const journalId = /^[\da-f-]+$/;
 const maxConversations = 20;
 const blockBytes = 4_096;
-/** A journal that holds nothing may be in use for this long, as for a view of a worktree. */
+/** An empty journal is kept this long, since it may still be in use, as for the view of a worktree. */
 const emptyMs = 60 * 60_000;
 
 export const commentsName = 'comments.json';
 
 /**
- * A folder for each journal, with its own objects. All that changes one runs under that journal's lock, so no window
- * removes an object that another is about to name.
+ * Keeps a folder for each journal, with that journal's own objects. Every change runs under the journal's lock, so no
+ * window removes an object that another is about to refer to.
  */
 export class Store {
   private readonly changed = new Emitter<string>();
@@ -39,7 +39,7 @@ export class Store {
 
   constructor(
     readonly folder: string,
-    /** True also where the system does not tell. */
+    /** Whether a process still runs. It is also true if the system cannot tell. */
     readonly isAlive: (process: ProcessRef | undefined) => Promise<boolean>,
     private readonly limits = storeLimits,
   ) {}
@@ -65,7 +65,7 @@ export class Store {
     return present(await this.read(id));
   }
 
-  /** One of a later release is passed over. */
+  /** Every journal by its id, except those that cannot be read, such as a later release's. */
   async all(): Promise<Map<string, Journal>> {
     const read = async (id: string): Promise<[string, Journal][]> => {
       const journal = await this.read(id).catch(() => undefined);
@@ -85,7 +85,9 @@ export class Store {
     if (hasChanged) this.changed.fire(id);
   }
 
-  /** The id of this agent's journal. A conversation that is resumed goes on with the one that it had. */
+  /**
+   * Finds or creates an agent's journal, and gives its id. A resumed conversation goes on with the journal that it had.
+   */
   async open(owner: Owner): Promise<string> {
     const here = [...(await this.all())].filter(([, { top }]) => top === owner.top);
     const { conversation, ...identity } = owner;
@@ -117,9 +119,9 @@ export class Store {
     return id;
   }
 
-  /** Drops a journal's turns that are too many or too old, and then the objects that nothing names. */
+  /** Drops a journal's turns that are too many or too old, and then removes the objects that nothing refers to. */
   async sweep(id: string, drop = (journal: Journal): Journal => this.withinLimits(journal)): Promise<void> {
-    // The journal is written first, or a kill would leave it naming what is gone.
+    // The journal is written first. Otherwise a process that is killed could leave it referring to removed objects.
     await this.update(id, drop);
     await this.update(id, async (journal) => {
       const objects = this.objectsOf(id);
@@ -133,7 +135,7 @@ export class Store {
     });
   }
 
-  /** Brings the whole store within its limits. The oldest goes first, whoever's it is. */
+  /** Brings the whole store within its limits. The oldest data goes first, whichever agent it belongs to. */
   async trim(): Promise<void> {
     const journals = await this.all();
     for (const id of await this.ids()) {
@@ -206,7 +208,10 @@ function present(journal: Journal | undefined): Journal {
   return journal;
 }
 
-/** What undo has replaced is as young as that undo. */
+/**
+ * The time of a journal's oldest data. An undone turn counts from its undo, since it holds the files that the undo
+ * replaced.
+ */
 function oldestIn({ base, turns: [turn], latest, updatedAt }: Journal): number {
   return base?.at ?? turn?.undone?.at ?? turn?.endedAt ?? latest?.at ?? updatedAt;
 }
@@ -215,7 +220,9 @@ function withoutTurn(journal: Journal): Journal {
   return { ...journal, turns: journal.turns.slice(1), droppedUntil: journal.turns[0]?.endedAt };
 }
 
-/** The start of a turn that is still open is never dropped. */
+/**
+ * The journal without its oldest data, or the same journal if nothing can go. An open turn's start is never dropped.
+ */
 function withoutOldest(journal: Journal): Journal {
   if (journal.base) return { ...journal, base: undefined, authors: undefined };
   if (journal.turns.length > 0) return withoutTurn(journal);

@@ -1,7 +1,10 @@
 const maxWords = 5;
 const maxChars = 40;
 
-/** A name for a new branch, from the first words of its task. It is none of `taken`, and no folder of one. */
+/**
+ * A name for a new branch, from the first words of its task. It differs from each name in `taken`, and from their
+ * folders, such as "fix" for "fix/login".
+ */
 export function branchNameFor(task: string, taken: string[]): string {
   const words = task.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['agent'];
   const stem = [...words.slice(0, maxWords).join('-')].slice(0, maxChars).join('').replace(/-$/, '');

@@ -1,4 +1,5 @@
-// What a worktree holds, and its removal. These run the repository's filters, and so only at the user's word.
+// Finds out what a worktree holds, and removes it. This code runs the repository's filters, so it is only for what the
+// user has asked for.
 import { join } from 'node:path';
 import { isSameData } from '../../base/json';
 import { listed } from '../../base/prose';
@@ -12,10 +13,10 @@ import { ignoredIn } from './includes';
 import type { MakingParts } from './making';
 import type { KnownWorktree } from './records';
 
-/** A worktree as the user is told of it. */
+/** The state of a worktree, as the user is told of it before it is merged or discarded. */
 export interface Standing {
   tree: KnownWorktree;
-  /** The checkout that it merges into: the one that has its base, or else the main one. */
+  /** The checkout to merge into: the one that has the worktree's base branch, or else the main one. */
   target: { path: string; branch?: string };
   tip?: string;
   /** The subjects of the commits that the target lacks, newest first. */
@@ -25,7 +26,7 @@ export interface Standing {
   ignored: string[];
   /** Submodules with work of their own, and repositories inside it. No merge takes these along. */
   repositories: string[];
-  /** Changes whenever an uncommitted file does. */
+  /** The stamp of each uncommitted file, so that a later edit is noticed. */
   stamps: string[];
 }
 
@@ -70,6 +71,7 @@ export async function standingOf(git: Git, tree: KnownWorktree): Promise<Standin
   };
 }
 
+/** The files for `Standing.ignored`. `git ls-files -v` tags assume-unchanged and skip-worktree files with h, S or s. */
 async function unseenIn(git: Git, top: string): Promise<string[]> {
   const flagged = namesIn(await git.change(top, 'ls-files', '-z', '-v')).filter((entry) =>
     /^[hSs] /.test(entry),
@@ -83,7 +85,10 @@ async function unseenIn(git: Git, top: string): Promise<string[]> {
   return unseen;
 }
 
-/** After a merge. It refuses if the worktree holds anything that the target lacks, or an ignored file that was not named. */
+/**
+ * Removes a worktree after its merge. Rejects if the worktree holds anything that the target lacks, or an ignored file
+ * that the user was not told of.
+ */
 export async function removeMerged(parts: MakingParts, told: Standing): Promise<string | undefined> {
   const now = await standingOf(parts.git, told.tree);
   const unnamed = now.ignored.filter((path) => !told.ignored.includes(path));
@@ -97,7 +102,10 @@ export async function discard(parts: MakingParts, told: Standing): Promise<strin
   return remove(parts, told);
 }
 
-/** A branch that was there before the worktree is the user's, and stays. Gives what `removeWorktree` does. */
+/**
+ * Removes the worktree, and its branch if that was made for it; an older branch is the user's. Gives the result of
+ * `removeWorktree`.
+ */
 async function remove(
   { git, records }: MakingParts,
   { tree, target }: Standing,

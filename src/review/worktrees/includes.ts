@@ -1,4 +1,4 @@
-// A new worktree has only what is committed. These are about the ignored files that a project needs besides.
+// A new worktree has only what is committed. This file finds and copies the ignored files that a project also needs.
 import { constants } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
@@ -15,8 +15,8 @@ export const includeFile = '.worktreeinclude';
 const maxIncluded = 200_000;
 
 /**
- * Copies the ignored files that .worktreeinclude names, as .gitignore would. Gives those that it has left out, since
- * the new worktree does not ignore them and would commit them. Nothing if there is no such file.
+ * Copies the ignored files that .worktreeinclude names, in the syntax of .gitignore. Gives the files that were left out
+ * because the new worktree does not ignore them, and so would commit them. Nothing if there is no .worktreeinclude.
  */
 export async function copyIncluded(
   git: Git,
@@ -48,7 +48,7 @@ export async function copyIncluded(
   for (const folder of new Set(paths.map((path) => posix.dirname(path)))) await makeFolder(to, folder);
   const disk = new Disk(to);
   const copy = async (path: string): Promise<void> => {
-    // What the branch has committed stays.
+    // A file that the branch has committed is not overwritten.
     if (signal.aborted || (await disk.stat(path))) return;
     const how = { recursive: true, force: false, verbatimSymlinks: true, preserveTimestamps: true };
     await cp(join(from, path), join(to, path), { ...how, mode: constants.COPYFILE_FICLONE });

@@ -20,7 +20,7 @@ export interface WorktreeOrder {
   branch: string;
   task?: string;
   signal: AbortSignal;
-  /** The user has asked for it and has its terminal before them, so any file in it may be theirs. */
+  /** The user has asked for the worktree and can see its terminal, so any file in it may be theirs. */
   isUsers: boolean;
   /** Runs the project's set-up command, and rejects if no agent is to start. */
   setUp?: (tree: Worktree) => Promise<void>;
@@ -29,13 +29,13 @@ export interface WorktreeOrder {
 export interface MadeWorktree {
   /** Where the agent starts. */
   cwd: string;
-  /** What has failed, and the first time what the worktree lacks. */
+  /** Sentences on what has failed and, once for each repository, on the ignored files that the worktree lacks. */
   notes: string[];
-  /** For a launch that has failed. A worktree that has been changed since it was set up stays. */
+  /** Removes the worktree after a launch has failed, unless it has been changed since it was set up. */
   takeBack(): Promise<void>;
 }
 
-/** From `setUp`: the command goes on, so the worktree stays. */
+/** Thrown by `setUp` when the command is still running, so that the worktree is kept. */
 export class StillSettingUp extends Error {}
 
 /** Makes a worktree in which the project can run. A failure leaves nothing, unless the user may have worked there. */
@@ -84,7 +84,10 @@ export async function makeWorktree(parts: MakingParts, order: WorktreeOrder): Pr
   }
 }
 
-/** The checkout whose ignored files and submodules are copied. The root of a bare layout is none. */
+/**
+ * The checkout whose ignored files and submodules are copied. The root of a bare layout is no checkout, so there the
+ * one with the base branch is used.
+ */
 async function sourceCheckoutOf(git: Git, { from, base, path }: Worktree): Promise<string | undefined> {
   const others = (await checkoutsOf(git, from)).filter((one) => one.path !== path);
   return (others.find((one) => one.path === from) ?? others.find(({ branch }) => branch === base))?.path;

@@ -1,4 +1,4 @@
-// Merges a worktree. This runs the repository's hooks, and so only at the user's word.
+// Merges a worktree. This code runs the repository's hooks, so it is only for what the user has asked for.
 import { basename, join } from 'node:path';
 import { messageOf } from '../../base/errors';
 import { listed } from '../../base/prose';
@@ -13,6 +13,7 @@ import { ignoredIn } from './includes';
 
 export type Merged = { is: 'merged' } | { is: 'conflict'; paths: string[] };
 
+/** What git keeps in its folder while an operation is unfinished, each with that operation's name. */
 const operationFiles = {
   MERGE_HEAD: 'merge',
   'rebase-merge': 'rebase',
@@ -21,7 +22,10 @@ const operationFiles = {
   REVERT_HEAD: 'revert',
 };
 
-/** Why it cannot be merged now, if so. A merge of this very worktree that has stopped at a conflict can go on. */
+/**
+ * Why the worktree cannot be merged now, if there is a reason. Its own merge that has stopped at a conflict is no
+ * obstacle, since that can be continued.
+ */
 export async function obstacleTo(
   git: Git,
   { tree, target, tip, repositories, uncommitted }: Standing,
@@ -63,7 +67,7 @@ export async function commitAndMerge(git: Git, standing: Standing, message: stri
     namesIn(await git.change(target.path, 'diff', '-z', '--name-only', '--diff-filter=U'));
   const { commit: tip = '' } = await readHead(git, tree.path);
 
-  // A tag of the same name would win over the branch.
+  // Git prefers a tag to a branch of the same name, so the name is used only if it leads to the worktree's commit.
   const name = tree.branch && (await commitNamed(git, target.path, tree.branch)) === tip ? tree.branch : tip;
   const args = isUnderWay
     ? ['commit', '--no-edit', '--cleanup=strip']
@@ -82,7 +86,10 @@ export async function commitAndMerge(git: Git, standing: Standing, message: stri
   }
 }
 
-/** Git overwrites an ignored file, such as the user's .env, with one of that name that a merge brings. */
+/**
+ * Rejects if the merge would overwrite an untracked file. Git itself overwrites an ignored file, such as the user's
+ * .env, when a merge brings one of the same name.
+ */
 async function assertSparesIgnored(git: Git, { target, tip, uncommitted }: Standing): Promise<void> {
   const top = target.path;
   const allButDeleted = ['-z', '--name-only', '--no-renames', '--diff-filter=d'];

@@ -54,7 +54,9 @@ export class WorktreeRecords {
     return this.keep((path) => path !== gone);
   }
 
-  /** True the first time that it is asked for a repository. */
+  /**
+   * Whether the user has yet to be told what a new worktree of this repository lacks. It is true only the first time.
+   */
   async isFirstTelling(top: string): Promise<boolean> {
     const repository = await commonFolderOf(top);
     let isFirst = false;
@@ -65,7 +67,10 @@ export class WorktreeRecords {
     return isFirst;
   }
 
-  /** Nothing unless this is the top of a linked worktree. A record counts only while its branch is checked out. */
+  /**
+   * The linked worktree whose top is `path`, if there is one. Its branch counts as made for it only while that branch
+   * is the one checked out.
+   */
   async at(path: string): Promise<KnownWorktree | undefined> {
     if (!(await isLinkedWorktree(path))) return undefined;
     const branch = await branchAt(this.git, path);
@@ -74,7 +79,10 @@ export class WorktreeRecords {
     return { ...record, path, branch, isNewBranch, repository: await commonFolderOf(path) };
   }
 
-  /** Those of these folders' repositories and submodules, with any that release 0.1.0 made and did not record. */
+  /**
+   * The worktrees of these folders' repositories and submodules, including any that Termspan 0.1.0 made and did not
+   * record.
+   */
   async near(folders: string[]): Promise<KnownWorktree[]> {
     const paths = new Set<string>();
     const { worktrees } = await this.file.read();
@@ -89,6 +97,7 @@ export class WorktreeRecords {
     return (await Promise.all([...paths].map((path) => this.at(path)))).flatMap((tree) => tree ?? []);
   }
 
+  /** Rewrites the records. Those of worktrees that no longer exist are dropped too. */
   private keep(stays: (path: string) => boolean, added?: WorktreeRecord): Promise<void> {
     return this.file.update(async (found) => {
       const left = found.worktrees.filter(({ path }) => stays(path));
