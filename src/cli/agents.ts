@@ -5,7 +5,7 @@ import { Git } from '../git/git';
 import { type Card, troubles, type WindowCards, withoutRepeats } from '../roster/card';
 import { factsOf, sayingsOf, stateOf } from '../roster/card-text';
 import { looks } from '../roster/summary';
-import { findClaimant } from '../wire/find-window';
+import { findClaimant, noWindowOpen } from '../wire/find-window';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { exitCodes, Failure } from '../base/failure';
 import type { Invocation } from './declaration';
@@ -15,11 +15,7 @@ const maxLineChars = 200;
 /** Prints what the Agents view lists. */
 export async function run({ flags: { format } }: Invocation): Promise<number> {
   const windows = await allWindows();
-  if (windows.length === 0)
-    throw new Failure(
-      exitCodes.noConnection,
-      'No VS Code window with Termspan is open. Open one and try again.',
-    );
+  if (windows.length === 0) throw new Failure(exitCodes.noConnection, noWindowOpen);
   const git = new Git({ paths: () => [] });
   const listed = await Promise.all(
     windows.map(async (window) => ({
@@ -34,12 +30,12 @@ export async function run({ flags: { format } }: Invocation): Promise<number> {
   return exitCodes.ok;
 }
 
-interface Listed {
+interface ListedWindow {
   window: WindowCards;
   agents: { card: Card; branch?: string }[];
 }
 
-/** The window of this terminal comes first. */
+/** The agents of every window. The window of this terminal comes first. */
 async function allWindows(): Promise<WindowCards[]> {
   const peers = new Peers(runtimeFolder());
   const claiming = findClaimant(runtimeFolder(), { purpose: 'control' }).catch(() => undefined);
@@ -48,7 +44,7 @@ async function allWindows(): Promise<WindowCards[]> {
   return withoutRepeats(peers.list().sort((a, b) => isOwn(b) - isOwn(a)));
 }
 
-function asText(listed: Listed[]): string[] {
+function asText(listed: ListedWindow[]): string[] {
   const shown = listed.filter(({ window, agents }) => window.trouble ?? agents.length > 0);
   if (shown.length === 0) return ['No agent is running.'];
   return shown.flatMap(({ window: { name, trouble }, agents }) => [
@@ -60,7 +56,7 @@ function asText(listed: Listed[]): string[] {
   ]);
 }
 
-function asJson({ window: { name, pid, trouble }, agents }: Listed): object {
+function asJson({ window: { name, pid, trouble }, agents }: ListedWindow): object {
   return {
     name,
     pid,

@@ -16,21 +16,21 @@ const retryMs = 300;
 export async function run({ flags, words }: Invocation): Promise<number> {
   const seconds = Number(flags.timeout ?? defaultSeconds);
   if (!(seconds > 0 && seconds <= maxSeconds)) throw usage(`--timeout takes seconds, at most ${maxSeconds}.`);
-  const asking = { question: words.join(' '), options: flags.options?.split(',') };
-  const late = delay(seconds * 1000).then(() => {
+  const question = { question: words.join(' '), options: flags.options?.split(',') };
+  const timeout = delay(seconds * 1000).then(() => {
     throw new Failure(exitCodes.failed, `The user did not answer within ${seconds} seconds.`);
   });
-  const { answered, answer, note } = await Promise.race([ask(asking, flags.window), late]);
+  const { answered, answer, note } = await Promise.race([ask(question, flags.window), timeout]);
   if (!answered) throw new Failure(exitCodes.failed, String(note));
   process.stdout.write(`${String(answer)}\n`);
   return exitCodes.ok;
 }
 
-async function ask(asking: JsonObject, window: string | undefined): Promise<JsonObject> {
+async function ask(question: JsonObject, window: string | undefined): Promise<JsonObject> {
   const call = async (args: JsonObject, timeout: number): Promise<JsonObject> =>
     callTool(await reachWindow(window), 'ask_user', { ...args, timeout }, timeout * 1000);
   // The first call only gets the id, by which the question is found again after a reload.
-  let result = await call(asking, 0.001);
+  let result = await call(question, 0.001);
   let lostAt: number | undefined;
   while (!result.answered && !result.declined) {
     const calledAt = Date.now();
@@ -38,7 +38,7 @@ async function ask(asking: JsonObject, window: string | undefined): Promise<Json
       result = await call({ id: result.id }, callSeconds);
       lostAt = undefined;
     } catch (error) {
-      // A call that had waited was connected, so this is a new loss.
+      // A call that lasted a while had reached the window, so the time allowed for reconnecting starts again.
       if (lostAt === undefined || Date.now() - calledAt > limits.helloMs) lostAt = Date.now();
       if (Failure.statusOf(error) !== exitCodes.noConnection || Date.now() - lostAt > limits.reconnectMs)
         throw error;

@@ -1,7 +1,10 @@
 import type { Narrowing } from '../wire/handshake';
 import type { Flags } from './flags';
 
-/** The tools that flags choose, or failing those the variables with the first of `prefixes` that is set. */
+/**
+ * The tools that the flags choose. For a missing flag, the variable with each of `prefixes` is tried in turn,
+ * such as TERMSPAN_TOOLSETS for the prefix TERMSPAN.
+ */
 export function chosenTools(flags: Flags, prefixes: string[], env = process.env): Narrowing {
   const read = (flag: 'toolsets' | 'tools' | 'exclude-tools'): string[] | undefined => {
     const variables = prefixes.map((prefix) => env[`${prefix}_${flag.toUpperCase().replace('-', '_')}`]);

@@ -29,7 +29,7 @@ const client: Command['load'] = () => import('./client/command');
 const stored: Command['load'] = () => import('./client/stored');
 const shellSupport: Command['load'] = () => import('./shell-support');
 
-/** A request to an MCP server, in a session or with a connection of its own. */
+/** Declares a command that sends a request to an MCP server, in a session or over a connection of its own. */
 function method(summary: string, { flags = [], ...more }: Partial<Command> = {}): Command {
   return {
     summary,

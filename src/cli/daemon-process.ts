@@ -3,13 +3,22 @@ import { daemonPlace } from '../client/daemon/link';
 import { exitCodes } from '../base/failure';
 import { Daemon } from '../client/daemon/daemon';
 
-/** The daemon's process. Whoever started it is told once it listens, or why it does not. */
+/**
+ * Runs the daemon. The process that started it gets an empty message once it listens, or else the reason why
+ * not.
+ */
 export async function run(): Promise<number> {
   const tell = (problem: string): Promise<unknown> =>
-    new Promise((sent) => (process.connected ? process.send?.(problem, sent) : sent(undefined)));
+    new Promise((sent) => {
+      if (process.connected) process.send?.(problem, sent);
+      else sent(undefined);
+    });
   try {
     const daemon = new Daemon(daemonPlace());
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void daemon.stop());
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+      process.on(signal, () => {
+        void daemon.stop();
+      });
     await daemon.start();
     await tell('');
     await daemon.stopped;

@@ -4,9 +4,9 @@ import { type Flag, type FlagName, type Flags, flags } from './flags';
 export interface Word {
   name: string;
   isOptional?: boolean;
-  /** It takes all the words that are left. */
+  /** The argument takes all the words that are left. */
   isRepeatable?: boolean;
-  /** For completions. */
+  /** The values that shell completions offer. */
   choices?: string[];
 }
 
@@ -15,15 +15,15 @@ export interface Command {
   summary: string;
   words?: Word[];
   flags?: FlagName[];
-  /** Where a flag's usual help does not fit this command. */
+  /** The help for a flag whose usual help does not fit this command. */
   flagHelp?: Partial<Record<FlagName, string>>;
   /** What follows "--" is a server's command line, and not more words. */
   takesServerCommand?: boolean;
-  /** It runs whatever its arguments are, and passes over those that it does not know. */
+  /** The command runs whatever its arguments are, and ignores those that it does not know. */
   isLenient?: boolean;
-  /** With its first word and --help, it describes what that word names. */
+  /** Given its first word and --help, the command describes what that word names, such as a tool. */
   describesWord?: boolean;
-  /** Only Termspan itself runs it. */
+  /** Only Termspan itself runs the command, so help and completions leave it out. */
   isInternal?: boolean;
   examples?: string[];
   load(): Promise<{ run(invocation: Invocation, commands: Commands): Promise<number> }>;

@@ -23,7 +23,7 @@ const fail = (link: string, text: string): Finding => ({ level: 'fail', link, te
 const openOne =
   'Open a VS Code window with Termspan enabled; if one is open, its Termspan status bar item says why not.';
 
-/** The window tries a title, and gives a busy editor time to show it. */
+/** The window's own checks include setting a title, and a busy editor needs time to show it. */
 const examineMs = 20_000;
 
 export async function run(): Promise<number> {
@@ -49,17 +49,27 @@ export function verdictOf(findings: Finding[]): string {
   return level('Set Up') === 'note' ? `${works} Some agents still need "Termspan: Set Up".` : works;
 }
 
-/** Follows the links from the runtime folder to this terminal, and stops where the next cannot be tried. */
+/**
+ * Checks each step from the runtime folder to this terminal, and stops at a failure that rules out the next
+ * check.
+ */
 export async function* examine(folder: string, processes: ProcessTable): AsyncGenerator<Finding, void, void> {
-  if (!existsSync(folder)) return yield fail('Runtime folder', `${folder} does not exist. ${openOne}`);
+  if (!existsSync(folder)) {
+    yield fail('Runtime folder', `${folder} does not exist. ${openOne}`);
+    return;
+  }
   try {
     assertPrivate(folder);
   } catch (error) {
-    return yield fail('Runtime folder', messageOf(error));
+    yield fail('Runtime folder', messageOf(error));
+    return;
   }
   yield ok('Runtime folder', folder);
   const windows = openWindows(folder);
-  if (windows.length === 0) return yield fail('Window', `none is open. ${openOne}`);
+  if (windows.length === 0) {
+    yield fail('Window', `none is open. ${openOne}`);
+    return;
+  }
   const links: Link[] = [];
   for (const window of windows) {
     const name = `${window.name} (${window.pid})`;
@@ -71,20 +81,28 @@ export async function* examine(folder: string, processes: ProcessTable): AsyncGe
     }
   }
   if (isWindows) yield note('Socket', 'on Windows the token alone admits a caller; its pid is not verified.');
-  const blind = (await processes.ancestry(process.pid).catch(() => [])).length === 0;
-  if (blind) {
+  const isTableUnreadable = (await processes.ancestry(process.pid).catch(() => [])).length === 0;
+  if (isTableUnreadable) {
     yield fail(
       'Process table',
       'it cannot be read, so only tools that need no terminal work. Allow access to it (Linux: /proc).',
     );
   }
   const link = bestClaim(links);
-  if (!link) return yield fail('Terminal', whyUnclaimed(links));
+  if (!link) {
+    yield fail('Terminal', whyUnclaimed(links));
+    return;
+  }
   const { findings } = await requestOnce(link, { type: 'doctor' }, examineMs);
   if (Array.isArray(findings)) yield* findings.filter(isFinding);
   yield findProgram('termspan')
     ? ok('Launcher', 'termspan is on PATH')
     : note('Launcher', 'termspan is not on PATH here. Open a new terminal, or add ~/.termspan/bin to PATH.');
+  yield* examineAgents();
+}
+
+/** Checks that each installed agent would get Termspan's tools if it were started in this terminal. */
+async function* examineAgents(): AsyncGenerator<Finding, void, void> {
   for (const agent of builtInAgents) {
     const { variable } = agent.connect?.environment ?? {};
     if (!variable || !findProgram(agent.program)) continue;

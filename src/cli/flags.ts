@@ -1,10 +1,10 @@
 export interface Flag {
   help: string;
-  /** What its value is called. A flag with none is a switch. */
+  /** The name of the flag's value in the help. A flag with none is a switch. */
   value?: string;
   choices?: readonly string[];
   isRepeatable?: boolean;
-  /** It may stand with no value, which is then empty. */
+  /** The flag may be given with no value, which is then the empty string. */
   isValueOptional?: boolean;
 }
 

@@ -1,4 +1,5 @@
 import { type Command, type Commands, flagsOf, publicCommands, usageOf } from './declaration';
+import type { Flag } from './flags';
 
 export function overview(commands: Commands): string {
   return [
@@ -11,18 +12,24 @@ export function overview(commands: Commands): string {
 
 export function helpOn(name: string, command: Command): string {
   const { summary, examples, takesServerCommand } = command;
-  const flags = flagsOf(command).map(
-    ({ name: flag, value, isValueOptional, isRepeatable, help }): [string, string] => [
-      `--${flag} ${isValueOptional ? `[${value}]` : (value ?? '')}`.trimEnd(),
-      isRepeatable ? `${help}; can be repeated` : help,
-    ],
-  );
+  const flags = flagsOf(command).map(flagRow);
   return [
     `Usage: termspan ${usageOf(name, command)}${flags.length > 0 ? ' [OPTIONS]' : ''}${takesServerCommand ? ' [-- COMMAND]' : ''}`,
     `${summary}.`,
     ...(flags.length > 0 ? [`Options:\n${columns(flags)}`] : []),
     ...(examples ? [`Examples:\n  ${examples.join('\n  ')}`] : []),
   ].join('\n\n');
+}
+
+function flagRow({
+  name,
+  value,
+  isValueOptional,
+  isRepeatable,
+  help,
+}: Flag & { name: string }): [string, string] {
+  const shownValue = isValueOptional ? `[${value}]` : (value ?? '');
+  return [`--${name} ${shownValue}`.trimEnd(), isRepeatable ? `${help}; can be repeated` : help];
 }
 
 export function columns(rows: [string, string][]): string {

@@ -16,7 +16,10 @@ export function backOffFile(path: string): JsonFile<Failures> {
   });
 }
 
-/** What one hook's process tells the next: which windows are not worth waiting for just now. */
+/**
+ * Remembers which windows have lately failed to answer, so that the next hooks do not wait long for them. Each
+ * hook is a process of its own, so this is kept in a file.
+ */
 export class BackOff {
   private readonly file: JsonFile<Failures>;
 
@@ -27,7 +30,7 @@ export class BackOff {
     this.file = backOffFile(path);
   }
 
-  /** The pids of the windows that have failed lately. Once there are none, the file goes. */
+  /** The pids of the windows that have failed lately. Once there are none, the file is removed. */
   async windows(): Promise<number[]> {
     const pids = Object.keys(this.recent(await this.file.read())).map(Number);
     if (pids.length === 0) await this.file.remove();

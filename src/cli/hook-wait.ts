@@ -12,7 +12,10 @@ import { runtimeFolder } from '../wire/runtime-folder';
 
 const retryMs = 300;
 
-/** Shows a request to the agent's window, also after a reload, and prints the answer if the user gives one there. */
+/**
+ * Sends a request to the agent's window, again after a reload, and prints the answer if the user gives one
+ * there.
+ */
 export async function relayAnswer(agent: string, { at, input }: HookEvent): Promise<void> {
   const answering = builtInAgent(agent)?.answer;
   if (!answering?.read(input) || answering.hasPrompt?.(process.env) === false) return;
@@ -32,7 +35,7 @@ export async function relayAnswer(agent: string, { at, input }: HookEvent): Prom
     }));
     if (answer.output) process.stdout.write(toLine(answer.output));
     if (!answer.again) return;
-    // Only the time with no window counts.
+    // Only the time without a window counts towards the limit.
     end += Date.now() - askedAt;
   }
 }

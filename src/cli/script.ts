@@ -4,7 +4,7 @@ import { reachWindow } from '../client/window';
 import type { Invocation } from './declaration';
 import { callTool } from './tool-call';
 
-/** Each command is one tool. Its words fill one argument, and its flags the others. */
+/** Each of these commands calls one tool. The command's words fill the named argument, and its flags the others. */
 const tools: Record<string, [tool: string, argument: string] | undefined> = {
   title: ['set_session_title', 'title'],
   notify: ['notify_user', 'message'],

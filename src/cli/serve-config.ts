@@ -15,13 +15,17 @@ export interface ServeConfig {
   requireConfirmation: boolean;
 }
 
+/** The toolsets that correspond to each value of libtmux-mcp's LIBTMUX_SAFETY. */
 const tiers = new Map([
   ['readonly', 'inspect'],
   ['mutating', 'inspect,manage,execute'],
   ['destructive', 'inspect,manage,execute,teardown'],
 ]);
 
-/** Flags come first, then TERMSPAN_ variables, then libtmux-mcp's. Whatever is not understood stops start-up. */
+/**
+ * The settings of "termspan serve". Flags come first, then TERMSPAN_ variables, then libtmux-mcp's variables. A
+ * value that is not understood stops start-up.
+ */
 export function serveConfig(flags: Flags, env: NodeJS.ProcessEnv): ServeConfig {
   if (env.LIBTMUX_SAFETY !== undefined) {
     const sets = tiers.get(env.LIBTMUX_SAFETY.trim().toLowerCase());

@@ -6,7 +6,7 @@ interface Completable {
   name: string;
   summary: string;
   flags: { name: string; choices?: readonly string[] }[];
-  /** Of its first word. */
+  /** The values of the command's first word. */
   choices: string[];
 }
 
@@ -20,8 +20,8 @@ function completables(commands: Commands): Completable[] {
 }
 
 /**
- * The branches of a `case` on "COMMAND PREVIOUS CURRENT", for bash and zsh. `offer` spells how that shell offers
- * these words.
+ * The branches of a `case` on "COMMAND PREVIOUS CURRENT", for bash and zsh. `offer` gives the shell code that
+ * offers a list of words.
  */
 function branches(all: Completable[], offer: (words: readonly string[]) => string): string {
   const values = new Map(
@@ -74,13 +74,14 @@ compdef _termspan termspan`,
 
 /** `completions` and `private`: text for a shell to evaluate. */
 export async function run({ name, words: [shell = ''] }: Invocation, commands: Commands): Promise<number> {
-  const text =
-    name === 'private'
-      ? privateDaemon(shell)
-      : Object.hasOwn(completions, shell) && completions[shell]?.(completables(commands));
+  const text = name === 'private' ? privateDaemon(shell) : completionScript(shell, commands);
   if (!text) throw usage('Name the shell: bash, zsh or fish.');
   process.stdout.write(`${text}\n`);
   return exitCodes.ok;
+}
+
+function completionScript(shell: string, commands: Commands): string | undefined {
+  return Object.hasOwn(completions, shell) ? completions[shell]?.(completables(commands)) : undefined;
 }
 
 function privateDaemon(shell: string): string {
@@ -88,7 +89,7 @@ function privateDaemon(shell: string): string {
     TERMSPAN_DAEMON: randomBytes(6).toString('hex'),
     TERMSPAN_DAEMON_TOKEN: randomBytes(32).toString('hex'),
   };
-  // fish has an export of its own that takes this form.
+  // fish has an `export` function that takes the same form.
   const assign = ([name, value]: [string, string]): string =>
     shell === 'powershell' ? `$env:${name} = '${value}';` : `export ${name}=${value};`;
   return Object.entries(variables).map(assign).join('\n');

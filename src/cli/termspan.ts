@@ -1,14 +1,15 @@
+// The entry point of the `termspan` command.
 import { codeOf } from '../base/errors';
 import { exitCodes, Failure } from '../base/failure';
 import { commands } from './commands';
 import type { Command } from './declaration';
-import { parseArguments } from './parse';
+import { endOfOptions, parseArguments } from './parse';
 
 const isHelpFlag = (arg: string): boolean => arg === '--help' || arg === '-h';
 
 async function main([name = 'help', ...args]: string[]): Promise<number> {
   const command = Object.hasOwn(commands, name) ? commands[name] : undefined;
-  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  const end = endOfOptions(args);
   const others = args.filter((arg, at) => at >= end || !isHelpFlag(arg));
   const wantsHelp = others.length < args.length;
   if (isHelpFlag(name)) return main(['help', ...others]);
@@ -31,20 +32,20 @@ function describesWord(name: string, command: Command, args: string[]): boolean 
 }
 
 function exit(status: number): void {
-  // An empty write's callback runs once everything before it has left.
+  // The callback of an empty write runs once all earlier output has been flushed.
   process.stdout.write('', () => process.exit(status));
 }
 
-// The launcher sets it for this process alone.
+// The launcher sets this variable for this process alone, so child processes must not inherit it.
 delete process.env.ELECTRON_RUN_AS_NODE;
 process.stdout.on('error', (error: Error) => {
-  // serve has calls to cancel first, and ends by itself.
+  // "termspan serve" has calls to cancel first, and then exits by itself.
   if (process.argv[2] === 'serve') return;
   // A reader that went away, as "head" does, is no error.
   if (codeOf(error) !== 'EPIPE') process.stderr.write(`termspan: ${error.message}\n`);
   process.exit(codeOf(error) === 'EPIPE' ? exitCodes.ok : exitCodes.failed);
 });
-// Running out of things to wait for must never pass for success.
+// If Node's event loop runs empty before the command has finished, that must not look like success.
 process.exitCode = exitCodes.failed;
 main(process.argv.slice(2)).then(exit, (error: unknown) => {
   process.stderr.write(`termspan: ${Failure.messageOf(error)}\n`);

@@ -7,7 +7,7 @@ import { notAnswering } from '../wire/liveness';
 import { identityError, metaKeys, modernVersion, serverInfo } from '../wire/protocol';
 import { exitCodes, Failure } from '../base/failure';
 
-/** Gives the result's fields. `waitMs` is how long the tool itself may wait. */
+/** Returns the result's structured content. `waitMs` is how long the tool itself may wait. */
 export async function callTool(link: Link, name: string, args: JsonObject, waitMs = 0): Promise<JsonObject> {
   const _meta = {
     [metaKeys.version]: modernVersion,

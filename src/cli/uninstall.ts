@@ -10,7 +10,10 @@ import { exitCodes, Failure } from '../base/failure';
 
 const removalOf = ({ connect }: Adapter): string[] => connect?.commands?.remove ?? [];
 
-/** Undoes Set Up and takes Termspan out of the agents, and then removes the launcher. Titles, logins and checkpoints are the user's, and stay. */
+/**
+ * Undoes Set Up, takes Termspan out of the agents, and then removes the launcher. Titles, logins and
+ * checkpoints are the user's, so they stay.
+ */
 export async function run(): Promise<number> {
   const home = new Home();
   const registered = async (): Promise<Adapter[]> => {
@@ -22,7 +25,7 @@ export async function run(): Promise<number> {
   const { problems } = await takeBack((await record.read()).done, home);
   if (problems.length > 0) throw new Failure(exitCodes.failed, problems.join('\n'));
   for (const agent of await registered()) await runAgentCommand(agent, removalOf(agent));
-  // With no window, the launcher still answers an agent properly. Without the launcher, the entry would be broken.
+  // An agent that still lists Termspan needs the launcher, which answers it properly even with no window.
   const left = (await registered()).map((agent) => `"${[agent.program, ...removalOf(agent)].join(' ')}"`);
   if (left.length > 0)
     throw new Failure(

@@ -1,5 +1,5 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
-import { isObject } from '../base/json';
+import { asObject, isObject } from '../base/json';
 import { Failure, type ServerError } from '../base/failure';
 import { serverLimits } from './server-limits';
 
@@ -16,17 +16,16 @@ export function serverErrorOf(error: unknown): ServerError | undefined {
   };
 }
 
-/** The HTTP status behind an error, if there is one. */
+/** The HTTP status behind an error, or 0 if there is none. */
 export function statusOf(error: unknown): number {
-  // A server's own error may carry any numbers.
+  // A server's own JSON-RPC error may carry any numbers, and they are not HTTP statuses.
   if (!isObject(error) || error instanceof ProtocolError) return 0;
-  const status = error.status ?? (isObject(error.data) ? error.data.status : undefined) ?? error.code;
-  return typeof status === 'number' && status > 0
-    ? status
-    : statusOf(error.cause ?? (isObject(error.data) ? error.data.cause : undefined));
+  const data = asObject(error.data);
+  const status = error.status ?? data.status ?? error.code;
+  return typeof status === 'number' && status > 0 ? status : statusOf(error.cause ?? data.cause);
 }
 
-/** "fetch failed" says nothing without what lies under it. */
+/** An error's message, followed by those of its causes. Node's "fetch failed" says nothing without them. */
 export function causeOf(error: unknown): string {
   const own = Failure.messageOf(error).slice(0, maxMessageChars);
   const inner = error instanceof Error && error.cause ? causeOf(error.cause) : '';

@@ -1,11 +1,11 @@
-import type { Channel, Request } from './requests';
+import { cancelled, type Channel, type CommandRequest } from './requests';
 import { exitCodes, Failure } from '../base/failure';
 import { serverLimits } from './server-limits';
 
-/** These run until they are interrupted. */
+/** These methods run until they are interrupted, so they have no timeout. */
 const streams = ['logging/tail', 'resources/subscribe'];
 
-export function timedOut({ method, timeoutMs }: Request): Failure {
+export function timedOut({ method, timeoutMs }: Pick<CommandRequest, 'method' | 'timeoutMs'>): Failure {
   const seconds = timeoutMs / 1000;
   return new Failure(
     exitCodes.failed,
@@ -15,9 +15,9 @@ export function timedOut({ method, timeoutMs }: Request): Failure {
   );
 }
 
-/** Gives `run` the command's --timeout in all, however many requests and pages it takes. */
+/** Applies the command's --timeout to the whole of `run`, however many requests and pages it takes. */
 export function withinTimeout<T>(
-  request: Request,
+  request: CommandRequest,
   channel: Channel,
   run: (channel: Channel) => Promise<T>,
 ): Promise<T> {
@@ -36,8 +36,8 @@ export function withDeadline<T>(
   run: (channel: Channel) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
-  const cancel = (): void => stop.abort(new Failure(exitCodes.interrupted, 'Cancelled.'));
-  const lastTimer = setTimeout(
+  const cancel = (): void => stop.abort(cancelled());
+  const overallTimer = setTimeout(
     () =>
       stop.abort(new Failure(late.exitStatus, 'No answer came in 24 hours, so the request was cancelled.')),
     serverLimits.commandMs,
@@ -79,7 +79,7 @@ export function withDeadline<T>(
   }).finally(() => {
     isOver = true;
     clearTimeout(timer);
-    clearTimeout(lastTimer);
+    clearTimeout(overallTimer);
     channel.signal.removeEventListener('abort', cancel);
   });
 }

@@ -1,13 +1,16 @@
+// The types that a command, the daemon and a session's process share.
+import { exitCodes, Failure } from '../base/failure';
 import type { JsonObject } from '../base/json';
 import type { FormAnswer } from '../wire/forms';
 
-export type Reach =
+/** How to reach a server. */
+export type TransportConfig =
   | {
       kind: 'stdio';
       command: string;
       args: string[];
       env: Record<string, string>;
-      /** The variables that its catalog sets, or with null removes. */
+      /** The variables that the server's catalog entry sets. A null removes the variable. */
       ownEnv?: Record<string, string | null>;
       cwd?: string;
     }
@@ -26,19 +29,20 @@ export interface Login {
   metadataUrl?: string;
 }
 
-/** All that it takes to connect. It holds secrets, and travels only over the socket. */
+/** Everything that is needed to connect to a server. It holds secrets, and travels only over the socket. */
 export interface ServerSpec {
   name: string;
-  reach: Reach;
+  reach: TransportConfig;
   /** The command or address with its secrets masked. */
   shown: string;
+  /** "modern" is protocol 2026-07-28, and "legacy" is any earlier version. By default the server is asked. */
   era?: 'legacy' | 'modern';
   roots: string[];
   login: Login;
 }
 
 /** What one command asks of the daemon, or of a connection of its own. */
-export interface Request {
+export interface CommandRequest {
   method: string;
   session?: string;
   server?: ServerSpec;
@@ -53,10 +57,10 @@ export interface Request {
 }
 
 /**
- * How the daemon ends a command that did not fail: with a result as JSON text, or with the word that the
+ * How the daemon ends a command that did not fail. `json` is the result as JSON text. `editor` says that the
  * session is the editor, which the command must reach by itself.
  */
-export type Outcome = { json: string } | { editor: { window?: string } };
+export type DaemonOutcome = { json: string } | { editor: { window?: string } };
 
 export interface Progress {
   progress: number;
@@ -64,7 +68,7 @@ export interface Progress {
   message?: string;
 }
 
-/** A handler's way back to the command that it works for, directly or through the socket. */
+/** How a handler talks to the command that it works for, either directly or through the daemon's socket. */
 export interface Channel {
   signal: AbortSignal;
   progress(progress: Progress): void;
@@ -79,4 +83,6 @@ export interface Channel {
 
 export const daemonName = (id: string | undefined): string => (id ? `daemon-${id}` : 'daemon');
 
-export const startAfresh = 'Run "termspan sessions/restart" or "termspan connect" to start afresh.';
+export const cancelled = (): Failure => new Failure(exitCodes.interrupted, 'Cancelled.');
+
+export const restartAdvice = 'Run "termspan sessions/restart" or "termspan connect" to start afresh.';

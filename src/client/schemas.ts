@@ -4,12 +4,15 @@ import { asObject, asObjects, isObject, isStringList, type JsonObject } from '..
 const maxDepth = 8;
 const maxAlternatives = 200;
 
-/** A schema with all that it stands for, through references and alternatives. `root` holds what is referred to. */
-export function formsOf(schema: unknown, root: unknown): JsonObject[] {
-  const forms = new Set<JsonObject>();
+/**
+ * A schema, and every schema that it leads to through `$ref`, `anyOf`, `oneOf` and `allOf`. References are
+ * resolved in `root`.
+ */
+export function variantsOf(schema: unknown, root: unknown): JsonObject[] {
+  const variants = new Set<JsonObject>();
   const visit = (one: unknown, depth: number): void => {
-    if (!isObject(one) || depth > maxDepth || forms.has(one) || forms.size >= maxAlternatives) return;
-    forms.add(one);
+    if (!isObject(one) || depth > maxDepth || variants.has(one) || variants.size >= maxAlternatives) return;
+    variants.add(one);
     if (typeof one.$ref === 'string') {
       const steps = one.$ref.split('/').slice(1);
       visit(
@@ -20,25 +23,25 @@ export function formsOf(schema: unknown, root: unknown): JsonObject[] {
     for (const inner of [one.anyOf, one.oneOf, one.allOf].flat()) visit(inner, depth + 1);
   };
   visit(schema, 0);
-  return [...forms];
+  return [...variants];
 }
 
-const ownChoices = (form: JsonObject): unknown[] =>
-  'const' in form ? [form.const] : [form.enum ?? []].flat();
+const ownChoices = (variant: JsonObject): unknown[] =>
+  'const' in variant ? [variant.const] : [variant.enum ?? []].flat();
 
-/** The values that a schema lists. None means that it lists none. */
+/** The values that a schema lists in `const` or `enum`, if any. */
 export function choicesOf(schema: unknown, root: unknown): unknown[] {
-  return formsOf(schema, root).flatMap(ownChoices);
+  return variantsOf(schema, root).flatMap(ownChoices);
 }
 
-/** The JSON types that a schema allows. None means any. */
+/** The JSON types that a schema allows. An empty list means any type. */
 export function typesOf(schema: unknown, root: unknown): string[] {
-  const types = formsOf(schema, root).flatMap((form) =>
-    form.type === undefined
-      ? ownChoices(form).map((choice) => (choice === null ? 'null' : typeof choice))
-      : [form.type].flat().map(String),
-  );
-  return [...new Set(types)];
+  return [...new Set(variantsOf(schema, root).flatMap(ownTypes))];
+}
+
+function ownTypes(variant: JsonObject): string[] {
+  if (variant.type !== undefined) return [variant.type].flat().map(String);
+  return ownChoices(variant).map((choice) => (choice === null ? 'null' : typeof choice));
 }
 
 export interface Property {
@@ -47,9 +50,9 @@ export interface Property {
   isRequired: boolean;
 }
 
-/** The properties of an object's schema. One that several of its alternatives have may be as in any of them. */
+/** The properties of an object's schema. A property that several alternatives have may match any of them. */
 export function propertiesOf(schema: unknown, root: unknown = schema): Property[] {
-  const all = formsOf(schema, root).flatMap(({ properties }) => Object.entries(asObject(properties)));
+  const all = variantsOf(schema, root).flatMap(({ properties }) => Object.entries(asObject(properties)));
   const required = requiredBy(schema, root);
   const schemas = new Map<string, unknown[]>();
   for (const [name, own] of all) schemas.set(name, [...(schemas.get(name) ?? []), own]);
@@ -62,25 +65,30 @@ export function propertiesOf(schema: unknown, root: unknown = schema): Property[
 
 /** The properties that every alternative of an object's schema requires. */
 function requiredBy(schema: unknown, root: unknown): string[] {
-  const requiredIn = (forms: JsonObject[]): string[] =>
-    forms.flatMap(({ required }) => (isStringList(required) ? required : []));
-  const forms = formsOf(schema, root);
-  const alternatives = forms
+  const requiredIn = (variants: JsonObject[]): string[] =>
+    variants.flatMap(({ required }) => (isStringList(required) ? required : []));
+  const variants = variantsOf(schema, root);
+  const alternatives = variants
     .flatMap(({ anyOf, oneOf }) => asObjects(anyOf ?? oneOf))
     .filter(({ type }) => type !== 'null')
-    .map((one) => formsOf(one, root));
-  const always = requiredIn(forms.filter((form) => !alternatives.some((inner) => inner.includes(form))));
-  return requiredIn(forms).filter(
+    .map((one) => variantsOf(one, root));
+  const always = requiredIn(
+    variants.filter((variant) => !alternatives.some((inner) => inner.includes(variant))),
+  );
+  return requiredIn(variants).filter(
     (name) => always.includes(name) || alternatives.every((inner) => requiredIn(inner).includes(name)),
   );
 }
 
-/** The arguments that a schema does not have. One that names none, or says that it takes others, has all. */
+/**
+ * Finds the arguments that a schema does not declare. None is unknown if the schema says nothing of its
+ * properties, or says that it takes others.
+ */
 export function unknownArguments(args: JsonObject, schema: unknown): { unknown: string[]; known: string[] } {
-  const forms = formsOf(schema, schema);
+  const variants = variantsOf(schema, schema);
   const known = propertiesOf(schema).map(({ name }) => name);
-  const takesOthers = forms.some((form) => form.additionalProperties || form.patternProperties);
-  const namesSome = forms.some((form) => form.properties ?? form.additionalProperties === false);
+  const takesOthers = variants.some((variant) => variant.additionalProperties || variant.patternProperties);
+  const namesSome = variants.some((variant) => variant.properties ?? variant.additionalProperties === false);
   return {
     known,
     unknown: namesSome && !takesOthers ? Object.keys(args).filter((key) => !known.includes(key)) : [],

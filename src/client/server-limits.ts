@@ -6,23 +6,26 @@ export const serverLimits = {
   messageDepth: 256,
   listPages: 10_000,
   listChars: 32 * mebibyte,
-  /** What a server says of itself at connect, each of its questions, and the data of an error. */
+  /** The size of what a server says of itself at connect, of each of its questions, and of the data of an error. */
   noteChars: mebibyte,
   questionsPerCommand: 100,
   logChars: 64 * 1024,
   keptLogs: 100,
   requestsPerPeriod: 1_000,
   requestPeriodMs: 10_000,
-  /** An HTTP exchange that carries no MCP answer, such as OAuth's. */
+  /** The size and the time of an HTTP exchange that carries no MCP answer, such as OAuth's. */
   sideBytes: 256 * 1024,
   sideMs: 30_000,
   loginMs: 180_000,
-  /** An older stdio server may pass over the probe for the newer era in silence. */
+  /**
+   * How long to wait for an answer to the probe for protocol 2026-07-28, which an older stdio server may
+   * ignore.
+   */
   probeMs: 3_000,
   /** How long a stdio server has to save its work and exit, once its input has ended. */
   exitMs: 2_000,
   /** A task is polled as often as its server asks, within these bounds. */
-  pollMs: { least: 100, usual: 1_000, most: 30_000 },
+  pollMs: { min: 100, usual: 1_000, max: 30_000 },
   /** Progress restarts a command's timeout, but only for this long. */
   commandMs: 86_400_000,
   heapMiB: 512,

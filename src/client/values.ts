@@ -3,7 +3,10 @@ import { shorten } from '../base/text';
 import { usage } from '../base/failure';
 import { propertiesOf, typesOf } from './schemas';
 
-/** Reads `key=value` and `key:=JSON`. A plain value is typed by `schema`; with no word on it, JSON is JSON. */
+/**
+ * Reads `key=value` and `key:=JSON`. A plain value gets the type that `schema` gives its key. If the schema
+ * gives none, a value that is valid JSON is read as JSON.
+ */
 export function argumentsOf(words: string[], schema: unknown = {}): JsonObject {
   const schemaOf = (key: string): unknown =>
     propertiesOf(schema).find(({ name }) => name === key)?.schema ?? asObject(schema).additionalProperties;
@@ -22,14 +25,18 @@ export function argumentsOf(words: string[], schema: unknown = {}): JsonObject {
   return Object.fromEntries(entries);
 }
 
-function typed(key: string, text: string, types: string[]): unknown {
+/** The value of a text whose schema names no type. A number that would be written differently stays text. */
+function untyped(text: string): unknown {
   const { value } = parse(text) ?? {};
-  if (types.length === 0)
-    return value === undefined ||
-      typeof value === 'string' ||
-      (typeof value === 'number' && String(value) !== text)
-      ? text
-      : value;
+  if (value === undefined || typeof value === 'string') return text;
+  if (typeof value === 'number' && String(value) !== text) return text;
+  return value;
+}
+
+/** Converts a text to one of the JSON types that its schema allows. */
+function typed(key: string, text: string, types: string[]): unknown {
+  if (types.length === 0) return untyped(text);
+  const { value } = parse(text) ?? {};
   if ((isObject(value) && types.includes('object')) || (Array.isArray(value) && types.includes('array')))
     return value;
   if (types.includes('string')) return text;
@@ -46,14 +53,17 @@ function typed(key: string, text: string, types: string[]): unknown {
   throw usage(`${key} must be of type ${types.join(' or ')}, and "${text.slice(0, 60)}" is not.`);
 }
 
-/** The object that a text spells, if it does. `source` says where the text is from. */
+/** Parses a JSON object, and returns undefined for any other text. `source` names the text in an error. */
 export function objectIn(text: string, source: string): JsonObject | undefined {
   const object = parseObject(text);
   if (object) assertExact(text, source);
   return object;
 }
 
-/** JavaScript would round a long integer, such as an id, and send null for a number beyond its range. */
+/**
+ * Refuses JSON with a number that cannot be sent exactly. JavaScript would round a long integer, such as an id,
+ * and would send null for a number beyond its range.
+ */
 function assertExact(json: string, source: string): void {
   const outsideStrings = json.replace(/\\./gs, '').replace(/"[^"]*"/g, '');
   for (const [number] of outsideStrings.matchAll(/-?\d[\d.e+-]*/gi)) {

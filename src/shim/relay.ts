@@ -18,7 +18,7 @@ import {
   tooManyCalls,
 } from '../wire/messages';
 import { identityError } from '../wire/protocol';
-import { answerAlone, Conversation, isList } from './conversation';
+import { answerAlone, McpSession, isList } from './mcp-session';
 import { Search, type Windows } from './search';
 
 const unknownOutcome =
@@ -29,9 +29,9 @@ const maxHops = 3;
 interface Call {
   request: Request;
   line: string;
-  /** The window that has it. Without one, it waits. */
+  /** The window that the call was sent to. A call with no link waits for a search to find one. */
   link?: Link;
-  /** How many windows have answered that the caller is not theirs. */
+  /** How many windows have refused the call as not theirs or, for a list, have closed before answering. */
   hops: number;
 }
 
@@ -40,7 +40,7 @@ export class Relay {
   /** Settles when input has ended and every call is answered. */
   readonly finished: Promise<void>;
   private finish: () => void = () => undefined;
-  private readonly conversation = new Conversation();
+  private readonly session = new McpSession();
   private readonly calls = new Map<Id, Call>();
   private readonly liveness = new WeakMap<Link, Liveness>();
   private readonly search: Search;
@@ -53,8 +53,10 @@ export class Relay {
     private readonly windows: Windows,
     first?: Link,
   ) {
-    this.finished = new Promise((resolve) => (this.finish = resolve));
-    this.search = new Search(windows, (found, patient) => this.onSearched(found, patient));
+    this.finished = new Promise((resolve) => {
+      this.finish = resolve;
+    });
+    this.search = new Search(windows, (found, keepWaiting) => this.onSearched(found, keepWaiting));
     if (first) this.adopt(first);
     else this.search.start();
     const lines = readLines(input, limits.messageBytes, {
@@ -73,7 +75,7 @@ export class Relay {
     const parsed = parseMessage(line);
     if ('refusal' in parsed) return this.toAgent(parsed.refusal);
     const { message } = parsed;
-    const handled = this.conversation.handle(message);
+    const handled = this.session.handle(message);
     if (handled?.reply) this.toAgent(handled.reply);
     if (handled?.mirror) this.link?.socket.write(toLine(handled.mirror));
     if (handled) return;
@@ -109,7 +111,7 @@ export class Relay {
     return [...this.calls.values()].filter((call) => call.link === link);
   }
 
-  /** The link stays open, so the window serves again as soon as it goes on. */
+  /** Fails the calls of a window that has stopped answering. The link stays open, for when the window resumes. */
   private onSilent(link: Link): void {
     const why = `${notAnswering(link.endpoint.name)} The outcome of this call is unknown, and it was not repeated.`;
     for (const call of this.callsOn(link)) {
@@ -120,7 +122,7 @@ export class Relay {
   }
 
   private announceLists(): void {
-    for (const message of this.conversation.listsChanged()) this.toAgent(message);
+    for (const message of this.session.listsChanged()) this.toAgent(message);
   }
 
   private fromWindow(link: Link, line: string): void {
@@ -130,7 +132,7 @@ export class Relay {
         this.write(`${line}\n`);
       return;
     }
-    // What matches no call answers a replayed handshake, a listen or a cancelled call.
+    // A response that matches no call is for a replayed handshake, a listen or a cancelled call, and is dropped.
     const call = isId(id) ? this.calls.get(id) : undefined;
     if (call?.link !== link) return;
     if (isObject(error) && error.code === errorCodes.notMine) {
@@ -141,15 +143,16 @@ export class Relay {
     this.end(call, `${line}\n`);
   }
 
-  private onSearched(found: Link | undefined, patient: boolean): void {
-    if (found?.endpoint.pid === this.link?.endpoint.pid) found?.socket.destroy();
-    else if (found && (found.claim || !this.link)) this.adopt(found);
+  private onSearched(found: Link | undefined, keepWaiting: boolean): void {
+    const isAnotherWindow = found?.endpoint.pid !== this.link?.endpoint.pid;
+    if (found && isAnotherWindow && (found.claim || !this.link)) this.adopt(found);
     else found?.socket.destroy();
     for (const call of [...this.calls.values()]) {
       if (call.link) continue;
-      const welcome = call.hops === 0 || isList(call.request) || (found?.claim && call.hops < maxHops);
-      if (this.link && welcome && !this.isSilent(this.link)) this.send(call, this.link);
-      else if (!patient) this.end(call, toLine(answerAlone(call.request, this.whyNoWindow())));
+      // A call that a window has refused is sent again only if a window now claims the caller.
+      const maySend = call.hops === 0 || isList(call.request) || (found?.claim && call.hops < maxHops);
+      if (this.link && maySend && !this.isSilent(this.link)) this.send(call, this.link);
+      else if (!keepWaiting) this.end(call, toLine(answerAlone(call.request, this.whyNoWindow())));
     }
   }
 
@@ -172,18 +175,20 @@ export class Relay {
     const handlers = {
       isWaiting: () => this.callsOn(link).length > 0,
       silent: () => this.onSilent(link),
-      // While it was silent, the agent may have been given empty lists.
+      // While the window was silent, the agent may have been given empty lists.
       back: () => this.announceLists(),
     };
     this.liveness.set(link, new Liveness(link.socket, handlers, this.windows.clock));
-    for (const message of this.conversation.replay()) link.socket.write(toLine(message));
+    for (const message of this.session.replay()) link.socket.write(toLine(message));
     this.announceLists();
   }
 
   private onClosed(link: Link): void {
     for (const call of this.callsOn(link)) {
-      // A list changes nothing, and an agent that fails to get one drops the server.
-      if (isList(call.request) && ++call.hops < maxHops) call.link = undefined;
+      // A list is safe to ask for again, and an agent that fails to get one drops the server.
+      const isRepeatable = isList(call.request);
+      if (isRepeatable) call.hops++;
+      if (isRepeatable && call.hops < maxHops) call.link = undefined;
       else this.end(call, toLine(failure(call.request.id, errorCodes.unavailable, unknownOutcome)));
     }
     if (link === this.link) {
@@ -194,7 +199,7 @@ export class Relay {
 
   private end(call: Call, line: string): void {
     this.calls.delete(call.request.id);
-    this.conversation.answered(call.request);
+    this.session.answered(call.request);
     this.write(line);
     if (call.link && call.link !== this.link) this.releaseIfIdle(call.link);
     this.finishIfIdle();
@@ -208,7 +213,7 @@ export class Relay {
     this.write(toLine(message));
   }
 
-  /** An agent that does not read its answers is not read either, which bounds what is buffered here. */
+  /** Pauses the input while the agent does not read its answers, which bounds what is buffered here. */
   private write(line: string): void {
     if (!this.output.write(line)) this.input.pause();
   }

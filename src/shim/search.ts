@@ -6,17 +6,17 @@ import { WindowSilent } from '../wire/find-window';
 /** The windows that a shim can reach. */
 export interface Windows {
   find(): Promise<Link | undefined>;
-  /** Changes when a window opens or closes. Reading it costs the windows nothing. */
+  /** A text that changes when a window opens or closes. Reading it costs the windows nothing. */
   fingerprint(): string;
-  /** Why calls fail while none is found, if not for want of a terminal. */
+  /** The error for calls while no window is found. By default it says that the caller's terminal is unknown. */
   absence?: string;
   reloadMs?: number;
-  /** Times the pings to a window. */
+  /** The clock that times the pings to a window. */
   clock?: Pick<Clock, 'sleep'>;
 }
 
-const eagerMs = 250;
-const calmMs = 2_000;
+const fastTickMs = 250;
+const slowTickMs = 2_000;
 const askAnywayMs = 60_000;
 
 /**
@@ -28,31 +28,38 @@ export class Search {
   silence?: string;
   private timer?: NodeJS.Timeout;
   private running = false;
+  /** Another search was asked for while one was running. */
   private again = false;
-  private eagerUntil = 0;
-  private patientUntil = 0;
+  /** Until this time, a search runs at every tick, and ticks are frequent. */
+  private fastUntil = 0;
+  /** Until this time, calls wait for the lost window to come back from a reload. */
+  private keepWaitingUntil = 0;
+  /** The lost window had claimed the caller. */
   private needsClaim = false;
   private lastAsked = 0;
-  private seen = '';
+  private lastFingerprint = '';
 
-  /** `report` gets each outcome; `patient` says that waiting calls should go on waiting. */
+  /**
+   * `report` gets the outcome of each search. With `keepWaiting`, calls that have no window should not fail
+   * yet.
+   */
   constructor(
     private readonly windows: Windows,
-    private readonly report: (found: Link | undefined, patient: boolean) => void,
+    private readonly report: (found: Link | undefined, keepWaiting: boolean) => void,
   ) {}
 
   start({ lost }: { lost?: Link } = {}): void {
-    this.eagerUntil = Date.now() + (this.windows.reloadMs ?? limits.reloadMs);
-    this.patientUntil = lost ? this.eagerUntil : 0;
+    this.fastUntil = Date.now() + (this.windows.reloadMs ?? limits.reloadMs);
+    this.keepWaitingUntil = lost ? this.fastUntil : 0;
     this.needsClaim = Boolean(lost?.claim);
     this.schedule();
-    // After a loss the first look waits for the timer, so a window that drops us is not hammered.
+    // After a lost link the first search waits for the timer, so that a window that drops the shim is not flooded.
     if (!lost) this.now();
   }
 
   stop(): void {
     clearTimeout(this.timer);
-    this.patientUntil = 0;
+    this.keepWaitingUntil = 0;
   }
 
   now(): void {
@@ -69,27 +76,28 @@ export class Search {
       if (error instanceof WindowSilent) this.silence = error.message;
       return undefined;
     });
-    const patient = Date.now() < this.patientUntil;
-    // A reloaded window offers only standby until its terminals are back.
-    if (patient && this.needsClaim && found?.standby && !found.claim) {
+    const keepWaiting = Date.now() < this.keepWaitingUntil;
+    // A reloaded window offers only standby until its terminals are back, so the search waits for its claim.
+    if (keepWaiting && this.needsClaim && found?.standby && !found.claim) {
       found.socket.destroy();
       found = undefined;
     }
     this.running = false;
-    this.report(found, patient);
+    this.report(found, keepWaiting);
     if (this.again && !found) this.now();
   }
 
   private schedule(): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.tick(), Date.now() < this.eagerUntil ? eagerMs : calmMs);
+    this.timer = setTimeout(() => this.tick(), Date.now() < this.fastUntil ? fastTickMs : slowTickMs);
   }
 
   private tick(): void {
     const fingerprint = this.windows.fingerprint();
-    if (fingerprint !== this.seen) this.eagerUntil = Math.max(this.eagerUntil, Date.now() + limits.reloadMs);
-    this.seen = fingerprint;
-    const due = Date.now() < this.eagerUntil + 2 * eagerMs || Date.now() - this.lastAsked >= askAnywayMs;
+    if (fingerprint !== this.lastFingerprint)
+      this.fastUntil = Math.max(this.fastUntil, Date.now() + limits.reloadMs);
+    this.lastFingerprint = fingerprint;
+    const due = Date.now() < this.fastUntil + 2 * fastTickMs || Date.now() - this.lastAsked >= askAnywayMs;
     this.schedule();
     if (due) this.now();
   }

@@ -43,9 +43,9 @@ export async function runShim(options: ShimOptions): Promise<number> {
   try {
     const first = await attachTo(folder, window, greeting);
     const { endpoint } = first;
-    const strangers = new Set(openWindows(folder).flatMap(({ pid }) => (pid === endpoint.pid ? [] : [pid])));
+    const otherPids = new Set(openWindows(folder).flatMap(({ pid }) => (pid === endpoint.pid ? [] : [pid])));
     const windows = {
-      find: () => attachAgain(folder, endpoint, strangers, greeting),
+      find: () => attachAgain(folder, endpoint, otherPids, greeting),
       absence: `The window ${endpoint.name} is closed. Open it again.`,
       fingerprint,
       reloadMs,
@@ -60,7 +60,10 @@ export async function runShim(options: ShimOptions): Promise<number> {
   }
 }
 
-/** A client takes a failed `server/discover` for an old server and tries `initialize`: both get the reason. */
+/**
+ * Answers the agent's handshake with an error. A client takes a failed `server/discover` to mean an old server,
+ * and then tries `initialize`, so both requests get the reason.
+ */
 function refuseHandshake(input: Readable, output: Writable, reason: string): Promise<void> {
   return new Promise((resolve) => {
     setTimeout(resolve, 'isTTY' in input && input.isTTY ? 0 : limits.helloMs).unref();

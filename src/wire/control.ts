@@ -4,11 +4,14 @@ import type { FormAnswer } from './forms';
 
 /** What Termspan's own commands ask of a window, outside MCP, and what it answers. */
 export interface Controls {
-  /** `at` is when the hook's process started. Release 0.1.0 sends none. The hook prints `output`. */
+  /**
+   * An event from an agent's hook. `at` is when the hook's process started; Termspan 0.1.0 does not send it.
+   * The hook prints `output`.
+   */
   hook: { request: { agent: string; at?: number; event: JsonObject }; answer: { output?: object } };
   /**
-   * A hook that waits for the user's answer. It prints `output`. With `again` it looks for its window anew, and
-   * with neither its request has ended.
+   * A hook that waits for the user's answer, and prints `output`. An answer with `again` makes the hook look
+   * for its window again. An answer with neither field means that the request has ended.
    */
   request: {
     request: { agent: string; id: string; at: number; event: JsonObject };
@@ -58,7 +61,10 @@ function isControlType(type: unknown): type is ControlType {
   return typeof type === 'string' && Object.hasOwn(parsers, type);
 }
 
-/** A type that this release does not know, as from a later one's command, gets an empty answer. */
+/**
+ * Runs the handler for a request. An unknown type, which a later release's command may send, gets an empty
+ * answer.
+ */
 export async function answerControl<Context>(
   handlers: ControlHandlers<Context>,
   data: JsonObject,

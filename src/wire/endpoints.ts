@@ -29,7 +29,7 @@ export function parseEndpoint({
   return { version, pid, name, folders, socket, token };
 }
 
-/** For a command, which must start fast. A file that cannot be read names nothing that could be reached. */
+/** Reads synchronously, for a command that must start fast. A file that cannot be read counts as no endpoint. */
 export function readEndpoint(file: string): Endpoint | undefined {
   try {
     return parseEndpoint(parseObject(readIfThere(file) ?? '') ?? {});
@@ -63,7 +63,7 @@ export function isListening(socket: string): Promise<boolean> {
       probe.destroy();
       resolve(true);
     });
-    // Any other failure, such as a full backlog, comes from something that is alive.
+    // Any other failure, such as a full backlog, means that a process is listening.
     probe.on('error', (error) => resolve(codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ECONNREFUSED'));
   });
 }

@@ -9,23 +9,30 @@ import { notAnswering } from './liveness';
 /** A window that may hold the caller has not answered. */
 export class WindowSilent extends Error {}
 
-export interface Patience {
+export const noWindowOpen = 'No VS Code window with Termspan is open. Open one and try again.';
+
+/** How long to wait for each window's answer to the hello. */
+export interface WaitPolicy {
   waitMs(window: Endpoint): number;
-  /** Hears of each window that has let its time pass, or that was given up for another's claim. */
+  /**
+   * Called for each window that timed out, or that was no longer waited for because another had claimed the
+   * caller.
+   */
   unanswered?(window: Endpoint): void;
 }
 
 /**
- * Asks every window at once. The best claim wins, a tie is none, and failing that any standby serves.
- * If none is chosen and one has not answered, that is the error.
+ * Asks every window at once whether this process runs in one of its terminals. The best claim wins, and a tie
+ * counts as no claim. With no claim, any window that offers standby is used. If no window is chosen and one has
+ * not answered, this throws `WindowSilent`.
  */
 export async function findClaimant(
   folder: string,
   greeting: Greeting,
-  patience: Patience = { waitMs: () => limits.slowClaimMs },
+  policy: WaitPolicy = { waitMs: () => limits.slowClaimMs },
 ): Promise<Link | undefined> {
-  const { answers, silent, pending } = await askAll(listWindows(folder), greeting, patience);
-  for (const window of [...silent, ...pending]) patience.unanswered?.(window);
+  const { answers, silent, pending } = await askAll(listWindows(folder), greeting, policy);
+  for (const window of [...silent, ...pending]) policy.unanswered?.(window);
   const links = answers.filter(({ socket }) => !socket.destroyed);
   const chosen = bestClaim(links) ?? links.find((link) => link.standby && !link.claim);
   for (const link of links) if (link !== chosen) link.socket.destroy();
@@ -40,7 +47,7 @@ export async function findClaimant(
 function askAll(
   windows: Endpoint[],
   greeting: Greeting,
-  patience: Patience,
+  policy: WaitPolicy,
 ): Promise<{ answers: Link[]; silent: Endpoint[]; pending: Endpoint[] }> {
   return new Promise((resolve) => {
     const answers: Link[] = [];
@@ -62,7 +69,7 @@ function askAll(
     }, limits.claimMs);
     const asking = windows.map(async (endpoint) => {
       try {
-        const link = await dial(endpoint, greeting, patience.waitMs(endpoint));
+        const link = await dial(endpoint, greeting, policy.waitMs(endpoint));
         if (isSettled) link.socket.destroy();
         else answers.push(link);
       } catch (error) {
@@ -80,6 +87,7 @@ function isSilence(error: unknown): boolean {
   return error instanceof NoAnswer || codeOf(error) === 'EAGAIN';
 }
 
+/** The link with the nearest claim, and of those the one with the latest activity. Undefined for a tie. */
 export function bestClaim<T extends { claim: Claim | null }>(links: T[]): T | undefined {
   const order = (a: Claim, b: Claim): number => a.distance - b.distance || b.activity - a.activity;
   const [first, second] = links
@@ -96,24 +104,27 @@ export function attachTo(folder: string, wanted: string, greeting: Greeting): Pr
   );
   const list = (some: Endpoint[]): string => some.map(({ name, pid }) => `${name} (${pid})`).join(', ');
   const [match, another] = matches;
-  if (windows.length === 0)
-    throw new Error('No VS Code window with Termspan is open. Open one and try again.');
+  if (windows.length === 0) throw new Error(noWindowOpen);
   if (!match) throw new Error(`No window is called "${wanted}". The open ones are: ${list(windows)}.`);
   if (another)
     throw new Error(`Several windows match: ${list(matches)}. Give --window one of those numbers.`);
   return attach(match, greeting);
 }
 
-/** A reload changes a window's pid and socket, so it is known again by its name and folders. */
+/**
+ * Connects to a window again after a reload. A reload changes a window's pid and socket, so the window is
+ * recognised by its name and folders. `otherPids` are the windows that were open beside it, which cannot be the
+ * reloaded one.
+ */
 export async function attachAgain(
   folder: string,
   previous: Endpoint,
-  strangers: Set<number>,
+  otherPids: Set<number>,
   greeting: Greeting,
 ): Promise<Link | undefined> {
   const describe = ({ name, folders }: Endpoint): string => JSON.stringify([name, folders]);
   const [match, another] = openWindows(folder).filter(
-    (window) => !strangers.has(window.pid) && describe(window) === describe(previous),
+    (window) => !otherPids.has(window.pid) && describe(window) === describe(previous),
   );
   return match && !another ? attach(match, greeting) : undefined;
 }

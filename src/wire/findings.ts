@@ -3,6 +3,7 @@ import { isObject } from '../base/json';
 /** One line of `termspan doctor`. A window sends its own over a control link. */
 export interface Finding {
   level: 'ok' | 'note' | 'fail';
+  /** The part that was checked, such as "Window" or "Terminal". */
   link: string;
   text: string;
 }

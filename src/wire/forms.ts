@@ -1,6 +1,7 @@
+// The forms of MCP elicitation, in which a server asks the user for values.
 import { isObject, isStringList, type JsonObject } from '../base/json';
 
-type Value = string | number | boolean | string[];
+export type FormValue = string | number | boolean | string[];
 
 /** One thing that a server asks for. The terminal and the editor ask in the same way. */
 export interface FormField {
@@ -14,7 +15,7 @@ export interface FormField {
 }
 
 export type FormAnswer =
-  { action: 'accept'; content?: Record<string, Value> } | { action: 'decline' | 'cancel' };
+  { action: 'accept'; content?: Record<string, FormValue> } | { action: 'decline' | 'cancel' };
 
 const maxFields = 50;
 
@@ -44,17 +45,20 @@ export function fieldsOf(form: unknown): FormField[] {
     });
 }
 
+/** The values that a field allows, from `enum` or from a list of titled constants. */
 function choicesOf(schema: JsonObject): string[] | undefined {
   const titled = schema.oneOf ?? schema.anyOf;
   if (Array.isArray(titled)) return titled.filter(isObject).map((choice) => String(choice.const));
   return isStringList(schema.enum) ? schema.enum : undefined;
 }
 
-/** What the user's text means for a field. No value and no problem is an optional field left out. */
-export function readAnswer(
-  { required, choices, preset, schema }: FormField,
-  typed: string,
-): { value?: Value; problem?: string } {
+interface ParsedAnswer {
+  value?: FormValue;
+  problem?: string;
+}
+
+/** Parses what the user typed for a field. An optional field that was left empty gives no value and no problem. */
+export function readAnswer({ required, choices, preset, schema }: FormField, typed: string): ParsedAnswer {
   const text = typed === '' ? preset : typed;
   if (text === undefined) return required ? { problem: 'This one is required.' } : {};
   if (schema.type === 'boolean') {
@@ -62,32 +66,39 @@ export function readAnswer(
       ? { value: /^[yt]/i.test(text) }
       : { problem: 'Answer yes or no.' };
   }
-  const items =
-    schema.type === 'array'
-      ? text
-          .split(',')
-          .map((item) => item.trim())
-          .filter(Boolean)
-      : [text];
+  const isList = schema.type === 'array';
+  const items = isList ? splitAtCommas(text) : [text];
   if (choices && !items.every((item) => choices.includes(item)))
     return { problem: `Choose from: ${choices.join(', ')}.` };
-  const numeric = schema.type === 'number' || schema.type === 'integer';
-  const value = numeric ? Number(text) : schema.type === 'array' ? items : text;
-  if (numeric && (!text.trim() || !(schema.type === 'integer' ? Number.isInteger : Number.isFinite)(value))) {
-    return { problem: `Give ${schema.type === 'integer' ? 'a whole' : 'a'} number.` };
-  }
+  if (schema.type === 'number' || schema.type === 'integer') return readNumber(text, schema);
+  return checkBounds(isList ? items : text, schema);
+}
+
+function splitAtCommas(text: string): string[] {
+  return text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+function readNumber(text: string, schema: JsonObject): ParsedAnswer {
+  const value = text.trim() ? Number(text) : NaN;
+  if (schema.type === 'integer' && !Number.isInteger(value)) return { problem: 'Give a whole number.' };
+  if (!Number.isFinite(value)) return { problem: 'Give a number.' };
+  return checkBounds(value, schema);
+}
+
+function checkBounds(value: number | string | string[], schema: JsonObject): ParsedAnswer {
   const size = typeof value === 'number' ? value : value.length;
-  const [least, most] = [
-    schema.minimum ?? schema.minLength ?? schema.minItems,
-    schema.maximum ?? schema.maxLength ?? schema.maxItems,
-  ];
-  if (typeof least === 'number' && size < least)
-    return { problem: `The least ${numeric ? 'value' : 'length'} is ${least}.` };
-  if (typeof most === 'number' && size > most)
-    return { problem: `The greatest ${numeric ? 'value' : 'length'} is ${most}.` };
+  const measure = typeof value === 'number' ? 'value' : 'length';
+  const min = schema.minimum ?? schema.minLength ?? schema.minItems;
+  const max = schema.maximum ?? schema.maxLength ?? schema.maxItems;
+  if (typeof min === 'number' && size < min) return { problem: `The least ${measure} is ${min}.` };
+  if (typeof max === 'number' && size > max) return { problem: `The greatest ${measure} is ${max}.` };
   return { value };
 }
 
+/** The text as a normalised http or https URL, or undefined if it is not one. */
 export function webAddress(text: unknown): string | undefined {
   return typeof text === 'string' && /^https?:\/\//i.test(text) && URL.canParse(text)
     ? new URL(text).href

@@ -1,5 +1,5 @@
 import { connect, type Socket } from 'node:net';
-import { isObject, isStringList, type JsonObject, parseObject } from '../base/json';
+import { asString, isObject, isStringList, type JsonObject, parseObject } from '../base/json';
 import type { ToolSelection } from '../base/tool-selection';
 import type { ControlRequest, PeerRequest } from './control';
 import type { Endpoint } from './endpoints';
@@ -11,15 +11,15 @@ import { assertPrivate } from '../system/private-path';
 /** Which tools a client limits itself to. */
 export type Narrowing = Partial<ToolSelection>;
 
-/** The optional fields of a hello, beside `version`, `pid` and `token`. */
+/** The optional fields of a hello, which is a client's first line. `version`, `pid` and `token` are always sent. */
 export interface Greeting {
-  /** `mcp` (the default) and `script` speak MCP next; `control` sends one request of ours. */
+  /** After the hello, `mcp` (the default) and `script` speak MCP, and `control` sends one request of control.ts. */
   purpose?: 'mcp' | 'script' | 'control';
   /** The client chose this window, so it is served even from outside its terminals. */
   attach?: boolean;
   cwd?: string;
   narrow?: Narrowing;
-  /** It wants the tmux tools listed only while they can be of use. */
+  /** The client wants the tmux tools listed only while they can be of use. */
   lean?: boolean;
 }
 
@@ -29,34 +29,39 @@ export function parseGreeting({ purpose, attach, cwd, narrow, lean }: JsonObject
     purpose: purpose === 'script' || purpose === 'control' ? purpose : 'mcp',
     attach: attach === true,
     lean: lean === true,
-    cwd: typeof cwd === 'string' ? cwd : undefined,
+    cwd: asString(cwd),
     narrow: isObject(narrow)
       ? { toolsets: list(narrow.toolsets), include: list(narrow.include), exclude: list(narrow.exclude) }
       : undefined,
   };
 }
 
-/** How strongly a window holds a caller: the smaller distance wins, then the later activity. */
+/**
+ * A window's statement that the caller runs in one of its terminals. Among several claims, the smaller distance
+ * up the process tree wins, and then the later activity.
+ */
 export interface Claim {
   distance: number;
   activity: number;
 }
 
+/** A window's answer to a hello. */
 export interface Welcome {
   claim: Claim | null;
-  /** Unclaimed, but under tmux or a shared daemon, so it may be claimed later. */
+  /** The caller is not claimed, but it runs under tmux or a shared daemon, so it may be claimed later. */
   standby?: boolean;
 }
 
-/** A greeted connection. The socket is paused until someone reads it. */
+/** A connection whose hello has been answered. The socket is paused until someone reads it. */
 export interface Link extends Welcome {
   endpoint: Endpoint;
   socket: Socket;
 }
 
-/** The other end is alive, and said no. */
+/** The other end is alive, and has refused the connection. */
 export class Refused extends Error {}
 
+/** Connects to an endpoint, sends the hello and waits for its answer. */
 export async function dial(endpoint: Endpoint, greeting: Greeting, timeoutMs: number): Promise<Link> {
   assertPrivate(endpoint.socket);
   const socket = connect(endpoint.socket);

@@ -34,7 +34,7 @@ export class LineSplitter {
     if (start < chunk.length) this.add(chunk.subarray(start));
   }
 
-  /** Ends the line so far, as the end of input does. */
+  /** Ends the current line. Call it at the end of input too, where the last line may have no line feed. */
   finish(): void {
     const { parts, skipping } = this;
     this.parts = [];

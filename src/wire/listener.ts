@@ -7,11 +7,12 @@ import { isWindows } from '../system/platform';
 import { limits } from './limits';
 import { readOneLine, toLine } from './lines';
 
+/** How a `Listener` checks a connection, and who serves it afterwards. */
 export interface Admission {
   token: string;
   /** Throws unless the process at the other end is `pid`. */
   verify?(socket: Socket, pid: number): void | Promise<void>;
-  /** Takes over an admitted socket, and answers its hello. A throw refuses it. */
+  /** Takes over an admitted socket, and answers its hello. If this throws, the connection is refused. */
   serve(socket: Socket, pid: number, hello: JsonObject): Promise<void>;
   refused?(reason: string): void;
 }
@@ -34,7 +35,9 @@ export class Listener {
   /** Calling it again, after the socket's file was removed, keeps the live connections. */
   async listen(path: string): Promise<void> {
     this.server?.close();
-    const server = createServer({ allowHalfOpen: true }, (socket) => void this.accept(socket));
+    const server = createServer({ allowHalfOpen: true }, (socket) => {
+      void this.accept(socket);
+    });
     this.server = server;
     await new Promise<void>((resolve, reject) => server.on('error', reject).listen(path, resolve));
     if (!isWindows) chmodSync(path, 0o600);
@@ -45,7 +48,7 @@ export class Listener {
     this.server = undefined;
   }
 
-  /** For a socket whose path is now another's: closing would remove that one's file. */
+  /** Stops using a socket whose path another process has taken. Closing it would remove that process's file. */
   abandon(): void {
     this.server?.unref();
     this.server = undefined;
@@ -62,7 +65,8 @@ export class Listener {
       if (this.sockets.size >= limits.connections) {
         throw new Error(`it already has ${limits.connections} connections; close some agents`);
       }
-      this.sockets.add(socket.on('close', () => this.sockets.delete(socket)));
+      this.sockets.add(socket);
+      socket.on('close', () => this.sockets.delete(socket));
       const hello = parseObject(await readOneLine(socket, limits.helloBytes, limits.helloMs));
       if (hello?.version !== 1) throw new Error('the first line must be a hello of version 1');
       if (typeof hello.token !== 'string' || !sameToken(hello.token, this.admission.token)) {
@@ -76,7 +80,7 @@ export class Listener {
     } catch (error) {
       this.admission.refused?.(messageOf(error));
       socket.end(toLine({ version: 1, error: messageOf(error) }));
-      // Closing over an unread hello would reset the connection before the reason is read.
+      // Closing with the hello still unread would reset the connection before the client has read the reason.
       socket.resume();
       setTimeout(() => socket.destroy(), 100).unref();
     }

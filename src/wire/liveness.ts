@@ -4,7 +4,7 @@ import { limits } from './limits';
 import { toLine } from './lines';
 
 const stepMs = 1_000;
-/** A window of any release answers this in either protocol era, if only with an error. */
+/** A window of any release answers this in every protocol version, if only with an error. */
 const ping = toLine({ jsonrpc: '2.0', id: 'termspan-ping', method: 'ping' });
 
 export interface LivenessHandlers {
@@ -16,7 +16,7 @@ export interface LivenessHandlers {
   back?(): void;
 }
 
-/** Tells a window that is stopped from one whose call is merely long: only the second answers a ping. */
+/** Distinguishes a stopped window from one whose call is merely long: only the latter answers a ping. */
 export class Liveness {
   isSilent = false;
   private quietMs = 0;
@@ -47,7 +47,7 @@ export class Liveness {
       await this.clock.sleep(stepMs);
       const isPinged = this.quietMs >= limits.pingMs;
       if (!this.socket.writable || !(isPinged || this.handlers.isWaiting())) break;
-      // Steps are counted, not the time that has passed, so a laptop's sleep counts as one.
+      // Steps are counted instead of elapsed time, so that a laptop's sleep counts as only one step.
       this.quietMs += stepMs;
       if (this.quietMs === limits.pingMs) this.socket.write(ping);
       if (this.quietMs < limits.silenceMs) continue;
@@ -58,7 +58,7 @@ export class Liveness {
   }
 }
 
-/** The cause and the fix, for every caller that a window has left without an answer. */
+/** The message, with the cause and the fix, for any caller that a window has left without an answer. */
 export function notAnswering(window: string): string {
   return (
     `The VS Code window "${window}" does not answer: its extension host is stopped or very busy. ` +

@@ -57,7 +57,7 @@ export function cancelledId(message: Message): Id | undefined {
   return isId(id) ? id : undefined;
 }
 
-/** The message on this line, or the error response that says why it is none. */
+/** Parses one line. If it is not a valid message, the result is the error response to send back. */
 export function parseMessage(line: string): { message: Message } | { refusal: Message } {
   const value = parseObject(line);
   if (!value) return { refusal: failure(null, errorCodes.parse, 'Each line must be one JSON object.') };
@@ -88,7 +88,7 @@ export function isDeeperThan(value: unknown, depth: number): boolean {
   return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
 }
 
-/** The id of a request too large to parse: clients write it before or after the parameters. */
+/** Finds the id of a request that is too large to parse. Clients write the id before or after the parameters. */
 export function idAtEdges({ head, tail }: { head: string; tail: string }): Id | null {
   const id = String.raw`"id"\s*:\s*(-?\d+|"[^"\\]*")`;
   const spelled =

@@ -22,12 +22,18 @@ export async function writeEndpoint(path: string, endpoint: Endpoint): Promise<v
   if (!isDeepStrictEqual(found, endpoint)) await file.update(() => endpoint);
 }
 
-/** Whether a listener can still be reached. A cleaner may remove a socket's file; a named pipe has none. */
+/**
+ * Whether a listener can still be reached. A cleaner of /tmp may remove a socket's file; a named pipe has no
+ * file.
+ */
 export function isReachable(listener: Listener, socket: string): boolean {
   return listener.isListening && (isWindows || existsSync(socket));
 }
 
-/** Puts a socket and the endpoint file that names it in place, or back in place. Live connections stay. */
+/**
+ * Creates a socket and the endpoint file that names it, or restores them if they were removed. Live connections
+ * stay.
+ */
 export async function publish(
   listener: Listener,
   { folder, file }: { folder: string; file: string },
@@ -35,14 +41,17 @@ export async function publish(
 ): Promise<void> {
   createRuntimeFolder(folder);
   if (!isReachable(listener, endpoint.socket)) {
-    // What lies there under our name was left by a process that is gone.
+    // Any file at this path was left by a process that is gone.
     if (!isWindows) await rm(endpoint.socket, { force: true });
     await listener.listen(endpoint.socket);
   }
   await writeEndpoint(file, endpoint);
 }
 
-/** The windows whose files are in the folder, read without holding up the editor. Rejects if it is not private. */
+/**
+ * Like `listWindows`, but asynchronous, so that it does not block the editor. Rejects if the folder is not
+ * private.
+ */
 export async function publishedWindows(folder: string): Promise<Endpoint[]> {
   assertPrivate(folder);
   const names = (await readdir(folder)).filter(isWindowFile);
@@ -50,7 +59,7 @@ export async function publishedWindows(folder: string): Promise<Endpoint[]> {
   return found.filter((endpoint) => endpoint !== undefined);
 }
 
-/** Whether this is the process of a window. */
+/** Whether a window has published itself with this pid. */
 export async function isPublished(folder: string, pid: number): Promise<boolean> {
   return (await endpointIn(windowFile(folder, pid)))?.pid === pid;
 }
@@ -61,7 +70,10 @@ function endpointIn(path: string): Promise<Endpoint | undefined> {
     .catch(() => undefined);
 }
 
-/** Removes what crashed windows left: only where the process is gone and nothing listens. */
+/**
+ * Removes the files that crashed windows left. A window counts as crashed only if its process is gone and
+ * nothing listens.
+ */
 export async function sweepWindows(folder: string): Promise<void> {
   for (const found of await publishedWindows(folder)) {
     if (isRunning(found.pid) || (await isListening(found.socket))) continue;

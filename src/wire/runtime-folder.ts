@@ -31,10 +31,10 @@ export function createRuntimeFolder(folder: string): void {
 export function socketPath(folder: string, name: string, unique: string, platform = thisPlatform): string {
   if (platform === 'win32') return `\\\\.\\pipe\\termspan-${name}-${unique}`;
   const path = posix.join(folder, `${name}.sock`);
-  const most = platform === 'linux' ? 107 : 103;
-  if (Buffer.byteLength(path) > most) {
+  const maxBytes = platform === 'linux' ? 107 : 103;
+  if (Buffer.byteLength(path) > maxBytes) {
     throw new Error(
-      `The socket path ${path} is longer than this system's ${most} bytes. Set TERMSPAN_RUNTIME_DIR to a shorter folder.`,
+      `The socket path ${path} is longer than this system's ${maxBytes} bytes. Set TERMSPAN_RUNTIME_DIR to a shorter folder.`,
     );
   }
   return path;

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { printable } from '../../src/base/text';
-import { reachOf } from '../../src/client/catalog/entries';
+import { transportConfigOf } from '../../src/client/catalog/entries';
 import { readCatalog } from '../../src/client/catalog/files';
 import { argumentsOf } from '../../src/client/values';
 import { fieldsOf, readAnswer } from '../../src/wire/forms';
@@ -58,7 +58,10 @@ describe('catalogs', () => {
           ownEnv: { N: '5' },
           cwd: `${shell.home}/my project`,
         };
-        assert.deepEqual([entry.name, await reachOf(entry, { env: { A: 'a' } })], ['サーバー', expected]);
+        assert.deepEqual(
+          [entry.name, await transportConfigOf(entry, { env: { A: 'a' } })],
+          ['サーバー', expected],
+        );
       }
     });
   }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { reachOf } from '../../src/client/catalog/entries';
+import { transportConfigOf } from '../../src/client/catalog/entries';
 import { readCatalog } from '../../src/client/catalog/files';
 import { awkwardText, cleansUp, useEnvironment } from '../support/scratch';
 import { fixtureServer, scratchShell } from '../support/shell';
@@ -27,7 +27,7 @@ describe('a catalog, read as its own program reads it', () => {
     const [entry] = readCatalog([write(name, content)], '/here', {});
     assert.equal(entry.problem, undefined);
     warnings = [];
-    const found = await reachOf(entry, {
+    const found = await transportConfigOf(entry, {
       env,
       warn: (text) => warnings.push(text),
       askInput: async () => undefined,

@@ -1,7 +1,7 @@
 import { exitCodes, Failure, usage } from '../../base/failure';
 import { asObjects, type JsonObject } from '../../base/json';
 import { askDaemon } from '../../client/daemon/link';
-import type { Request, ServerSpec } from '../../client/requests';
+import type { CommandRequest, ServerSpec } from '../../client/requests';
 import type { Commands, Invocation } from '../declaration';
 import { Console } from './console';
 import { requestOf } from './request';
@@ -9,7 +9,10 @@ import { requestOf } from './request';
 /** The servers that this command has started for itself, until each has exited. */
 const closings: Promise<void>[] = [];
 
-/** The commands that reach a server or the daemon. A call in an open session loads neither the SDK nor a catalog. */
+/**
+ * Runs the commands that reach a server or the daemon. A call in an open session must start fast, so the SDK
+ * and the catalogs are imported only where they are needed.
+ */
 export async function run(invocation: Invocation, commands: Commands): Promise<number> {
   const console = new Console(invocation.flags.format === 'json');
   try {
@@ -42,7 +45,7 @@ async function printResult(invocation: Invocation, console: Console): Promise<nu
   }
 }
 
-/** "tools/call TOOL --help". With no server to ask, it still gives the command's own help. */
+/** Answers "tools/call TOOL --help". With no server to ask, it prints the command's own help instead. */
 async function describeCall(invocation: Invocation, commands: Commands, console: Console): Promise<number> {
   try {
     console.print('tools/get', await toolNamed(invocation, console));
@@ -82,7 +85,7 @@ async function resultOf(invocation: Invocation, console: Console): Promise<JsonO
   return 'result' in reply ? reply.result : once(await specOf('editor', reply.editor.window));
 }
 
-/** The session "editor" needs no connect, and no daemon. */
-function editorIfMeant({ session, method }: Request): 'editor' | undefined {
+/** The session "editor" can be used without a connect or a daemon, so it is treated as "--server editor". */
+function editorIfMeant({ session, method }: CommandRequest): 'editor' | undefined {
   return session === 'editor' && !/^(disconnect|sessions|daemon)/.test(method) ? 'editor' : undefined;
 }

@@ -5,7 +5,7 @@ import { exitCodes, type ServerError } from '../../base/failure';
 import { describeEvent, describeResult, type Style } from './rendering';
 import type { Channel, Progress } from '../../client/requests';
 
-/** How long a cancelled request gets to wind down before the command just ends. */
+/** How long a cancelled request gets to finish before the command exits anyway. */
 const cancelMs = 3_000;
 
 /** The user's end of a request: stdout for results, and stderr for everything else. */
@@ -15,6 +15,7 @@ export class Console implements Channel {
   /** A server's question was declined without being asked. */
   declined = false;
   private progressing = false;
+  /** The last question in the queue. Questions are asked one at a time. */
   private asking: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly json: boolean) {}
@@ -28,12 +29,12 @@ export class Console implements Channel {
     }
   }
 
-  /** `saved` are the blocks of content that are in a file, which text leaves out. */
+  /** `saved` are the blocks of content that have been saved to a file. The text format leaves them out. */
   print(method: string, result: JsonObject, saved?: Set<JsonObject>): void {
     this.write(this.json ? jsonOf(result, 2) : describeResult(method, result, { ...style(), saved }));
   }
 
-  /** A failure that came of the server's own error, whose code and data may say what to do. */
+  /** Prints a failure that the server's own error caused. The error's code and data may say what to do. */
   printError(message: string, error: ServerError): void {
     const data = error.data === undefined ? '' : `\ndata: ${jsonOf(error.data, 2)}`;
     this.warn(`${message}\ncode: ${error.code}${data}`);
@@ -51,9 +52,8 @@ export class Console implements Channel {
 
   progress({ progress, total, message = '' }: Progress): void {
     if (!process.stderr.isTTY) return;
-    const line = printable(
-      `${total ? `${Math.round((100 * progress) / total)}%` : progress} ${message}`,
-    ).replace(/\s/g, ' ');
+    const amount = total ? `${Math.round((100 * progress) / total)}%` : progress;
+    const line = printable(`${amount} ${message}`).replace(/\s/g, ' ');
     process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
     this.progressing = true;
   }
@@ -89,7 +89,7 @@ export class Console implements Channel {
   }
 }
 
-/** JSON leaves some control characters as they are. */
+/** JSON.stringify leaves some control characters as they are, so those are escaped too. */
 function jsonOf(value: unknown, indent?: number): string {
   return spelledOut(JSON.stringify(value, null, indent));
 }

@@ -1,13 +1,16 @@
 import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { ReadStream } from 'node:tty';
-import { exitCodes, Failure } from '../../base/failure';
 import { printable } from '../../base/text';
 import type { Input } from '../../client/catalog/variables';
+import { cancelled } from '../../client/requests';
 
 /** The user's terminal, for questions. */
 export class Keyboard {
-  /** A process can have a controlling terminal that is not its to use, as under an agent. */
+  /**
+   * Returns undefined unless stderr is a terminal. Under an agent, a process can have a controlling terminal
+   * that it must not use.
+   */
   static open({ isSecret = false } = {}): Keyboard | undefined {
     if (!process.stderr.isTTY) return undefined;
     try {
@@ -27,12 +30,13 @@ export class Keyboard {
     input: NodeJS.ReadableStream,
     private readonly isSecret: boolean,
   ) {
-    // Mostly the tty edits the line, and Ctrl-C stays a signal. For a secret readline does, with nowhere to echo.
+    // Normally the tty edits the line, so Ctrl-C stays a signal. For a secret, readline edits the line instead,
+    // and has no output to echo it to.
     this.reader = createInterface({ input, terminal: isSecret });
     this.lines = this.reader[Symbol.asyncIterator]();
   }
 
-  /** Nothing if the user ends the input. */
+  /** Reads one line. Returns undefined if the user ends the input. */
   async prompt(text: string): Promise<string | undefined> {
     process.stderr.write(printable(text));
     const next = await this.lines.next();
@@ -45,15 +49,22 @@ export class Keyboard {
   }
 }
 
-/** Asks for one of a catalog's inputs. Nothing if there is no terminal. */
+/** Such as "Size (s, l) [s]: ". */
+export function promptFor(label: string, choices: string[] | undefined, preset: string | undefined): string {
+  const parts = [label, choices && `(${choices.join(', ')})`, preset !== undefined && `[${preset}]`];
+  return `${parts.filter(Boolean).join(' ')}: `;
+}
+
+/** Asks for one of a catalog's inputs. Returns undefined if there is no terminal. */
 export async function askInput({ label, preset, choices, isSecret }: Input): Promise<string | undefined> {
   const keyboard = Keyboard.open({ isSecret });
   if (!keyboard) return undefined;
-  const hints = [choices && `(${choices.join(', ')})`, preset && `[${isSecret ? '***' : preset}]`];
+  const shownPreset = isSecret ? '***' : preset;
+  const prompt = promptFor(label, choices, preset ? shownPreset : undefined);
   try {
     for (;;) {
-      const typed = await keyboard.prompt(`${[label, ...hints].filter(Boolean).join(' ')}: `);
-      if (typed === undefined) throw new Failure(exitCodes.interrupted, 'Cancelled.');
+      const typed = await keyboard.prompt(prompt);
+      if (typed === undefined) throw cancelled();
       const answer = typed || (preset ?? '');
       if (!choices || choices.includes(answer)) return answer;
     }

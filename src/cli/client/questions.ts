@@ -1,14 +1,24 @@
 import type { JsonObject } from '../../base/json';
 import { findClaimant } from '../../wire/find-window';
 import { openInBrowser } from '../../system/desktop';
-import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../../wire/forms';
+import {
+  fieldsOf,
+  type FormAnswer,
+  type FormField,
+  type FormValue,
+  readAnswer,
+  webAddress,
+} from '../../wire/forms';
 import { requestOnce } from '../../wire/handshake';
 import { runtimeFolder } from '../../wire/runtime-folder';
-import { Keyboard } from './keyboard';
+import { Keyboard, promptFor } from './keyboard';
 
 const editorMs = 600_000;
 
-/** Asks on the terminal, or failing that in this terminal's editor window. Nothing if there is neither. */
+/**
+ * Asks a server's question on the terminal, or else in this terminal's window. Returns undefined if there is
+ * neither.
+ */
 export async function ask(
   server: string,
   question: JsonObject,
@@ -31,33 +41,40 @@ async function askOnTerminal(
   try {
     const address = webAddress(url);
     const fields = fieldsOf(requestedSchema);
-    const offer = address ? `Open ${address}?` : fields.length > 0 ? 'Answer?' : 'Accept?';
-    const go = await keyboard.prompt(`The server "${server}" asks: ${String(message)}\n${offer} [y/N] `);
-    if (!/^y(es)?$/i.test(go?.trim() ?? '')) return { action: go === undefined ? 'cancel' : 'decline' };
+    const offer = offerOf(address, fields);
+    const consent = await keyboard.prompt(`The server "${server}" asks: ${String(message)}\n${offer} [y/N] `);
+    if (consent === undefined) return { action: 'cancel' };
+    if (!/^y(es)?$/i.test(consent.trim())) return { action: 'decline' };
     if (address) {
       openBrowser(address);
       return { action: 'accept' };
     }
-    const content: NonNullable<Extract<FormAnswer, { action: 'accept' }>['content']> = {};
-    for (const field of fields) {
-      const hints = [
-        field.choices && `(${field.choices.join(', ')})`,
-        field.preset !== undefined && `[${field.preset}]`,
-      ];
-      for (let problem: string | undefined = ''; problem !== undefined;) {
-        const typed = await keyboard.prompt(
-          `${problem && `${problem}\n`}${[field.label, ...hints].filter(Boolean).join(' ')}: `,
-        );
-        if (typed === undefined) return { action: 'cancel' };
-        const read = readAnswer(field, typed);
-        if (read.value !== undefined) content[field.name] = read.value;
-        problem = read.problem;
-      }
-    }
-    return { action: 'accept', content };
+    return await fillInForm(keyboard, fields);
   } finally {
     keyboard.close();
   }
+}
+
+function offerOf(address: string | undefined, fields: FormField[]): string {
+  if (address) return `Open ${address}?`;
+  return fields.length > 0 ? 'Answer?' : 'Accept?';
+}
+
+/** Asks for each field in turn, and asks again until its answer is valid. */
+async function fillInForm(keyboard: Keyboard, fields: FormField[]): Promise<FormAnswer> {
+  const content: Record<string, FormValue> = {};
+  for (const field of fields) {
+    const prompt = promptFor(field.label, field.choices, field.preset);
+    let problem: string | undefined;
+    do {
+      const typed = await keyboard.prompt(problem ? `${problem}\n${prompt}` : prompt);
+      if (typed === undefined) return { action: 'cancel' };
+      const answer = readAnswer(field, typed);
+      if (answer.value !== undefined) content[field.name] = answer.value;
+      problem = answer.problem;
+    } while (problem !== undefined);
+  }
+  return { action: 'accept', content };
 }
 
 export function openBrowser(url: string): void {

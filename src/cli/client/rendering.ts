@@ -1,15 +1,16 @@
+// Turns the results and events of MCP methods into text for a terminal.
 import { asObjects, isObject, type JsonObject } from '../../base/json';
 import { printable } from '../../base/text';
-import { choicesOf, formsOf, propertiesOf, typesOf } from '../../client/schemas';
+import { choicesOf, variantsOf, propertiesOf, typesOf } from '../../client/schemas';
 
 export interface Style {
-  /** With colour and links. */
+  /** Whether to print colour and links. */
   rich: boolean;
   /** The blocks of content that have been saved to a file. */
   saved?: Set<JsonObject>;
 }
 
-/** Every value of a server's passes through here on its way to the terminal. */
+/** Every value from a server passes through here, so that none can send escape sequences to the terminal. */
 const text = (value: unknown): string =>
   printable(typeof value === 'string' ? value : (JSON.stringify(value ?? undefined, null, 2) ?? ''));
 const line = (value: unknown): string => text(value).trim().split('\n')[0] ?? '';
@@ -22,6 +23,7 @@ function link(uri: unknown, { rich }: Style): string {
     : address;
 }
 
+/** The arguments of a tool or a prompt, such as "city=<string> [state=<string>]". */
 function signature({ inputSchema, arguments: listed }: JsonObject): string {
   const ofTool = propertiesOf(inputSchema).map(({ name, schema, isRequired }) => ({
     name,
@@ -50,9 +52,9 @@ const indented = (lines: string): string => lines.replace(/^(?=.)/gm, '  ');
 /** Each property with its type, its choices and its description, and below it the properties inside it. */
 function propertyLines(schema: unknown, root: unknown, style: Style, depth = 1): string[] {
   return propertiesOf(schema, root).map(({ name, schema: own, isRequired }) => {
-    const forms = formsOf(own, root);
-    const said = (key: string): unknown => forms.find((form) => form[key] !== undefined)?.[key];
-    const item = said('items');
+    const forms = variantsOf(own, root);
+    const keyword = (key: string): unknown => forms.find((form) => form[key] !== undefined)?.[key];
+    const item = keyword('items');
     const itemTypes = typesOf(item, root).join(' or ');
     const types = typesOf(own, root).map((type) =>
       type === 'array' && itemTypes ? `array of ${itemTypes}` : type,
@@ -64,11 +66,11 @@ function propertyLines(schema: unknown, root: unknown, style: Style, depth = 1):
       types.join(' or ') || 'any value',
       ...(isRequired ? ['required'] : []),
       ...['default', 'minimum', 'maximum', 'format'].flatMap((key) =>
-        said(key) == null ? [] : [`${key} ${JSON.stringify(said(key))}`],
+        keyword(key) == null ? [] : [`${key} ${JSON.stringify(keyword(key))}`],
       ),
     ];
     const details = [
-      text(said('description')).trim(),
+      text(keyword('description')).trim(),
       choices.length > 0 ? text(`One of: ${choices.join(', ')}`) : '',
       ...(depth < maxNesting ? propertyLines(item ?? own, root, style, depth + 1) : []),
     ];
@@ -113,27 +115,29 @@ function block(content: JsonObject, style: Style): string {
   return `[${line(content.mimeType ?? 'binary data')}, ${Buffer.byteLength(data, 'base64')} bytes; --output FILE saves it]`;
 }
 
-function table(rows: JsonObject[], keys: string[], style: Style, none: string): string {
-  const cells = rows.map((row) =>
-    keys.map((key) => (row[key] === true ? key : row[key] === false ? '' : line(row[key]))),
-  );
-  const widths = keys.map((_, at) =>
-    cells.reduce((most, row) => Math.max(most, Math.min(row[at]?.length ?? 0, 50)), 0),
-  );
-  const first = (cell: string): string =>
-    bold(link(cell, style), style) + ' '.repeat(Math.max(0, (widths[0] ?? 0) - cell.length));
-  return (
-    cells
-      .map((row) =>
-        row
-          .map((cell, at) => (at ? cell.padEnd(widths[at] ?? 0) : first(cell)))
-          .join('  ')
-          .trimEnd(),
-      )
-      .join('\n') || `No ${none}.`
-  );
+const maxColumnChars = 50;
+
+/** A boolean is shown as the name of its column if it is true, and as nothing if it is false. */
+function cellOf(row: JsonObject, key: string): string {
+  const value = row[key];
+  if (typeof value === 'boolean') return value ? key : '';
+  return line(value);
 }
 
+function table(rows: JsonObject[], keys: string[], style: Style, noun: string): string {
+  const cells = rows.map((row) => keys.map((key) => cellOf(row, key)));
+  const widths = keys.map((_, at) =>
+    cells.reduce((widest, row) => Math.max(widest, Math.min(row[at]?.length ?? 0, maxColumnChars)), 0),
+  );
+  // The first column is padded by hand, because its escape sequences take up no width.
+  const first = (cell: string): string =>
+    bold(link(cell, style), style) + ' '.repeat(Math.max(0, (widths[0] ?? 0) - cell.length));
+  const padded = (cell: string, at: number): string =>
+    at === 0 ? first(cell) : cell.padEnd(widths[at] ?? 0);
+  return cells.map((row) => row.map(padded).join('  ').trimEnd()).join('\n') || `No ${noun}.`;
+}
+
+/** The methods whose result is printed as a table: the field that holds the rows, and then the columns. */
 const columns: Record<string, [field: string, ...keys: string[]] | undefined> = {
   'servers/list': ['servers', 'name', 'transport', 'target', 'file', 'disabled'],
   'sessions/list': ['sessions', 'name', 'current', 'state', 'target'],
@@ -147,6 +151,7 @@ const columns: Record<string, [field: string, ...keys: string[]] | undefined> = 
 
 export function describeResult(method: string, result: JsonObject, style: Style): string {
   const [field, ...keys] = columns[method] ?? [];
+  // The noun for an empty table comes from the field: "resourceTemplates" becomes "resource templates".
   if (field) return table(asObjects(result[field]), keys, style, field.replace('T', ' t'));
   if (method === 'tools/list' || method === 'prompts/list') {
     const entry = (one: JsonObject): string =>

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { usage } from '../../base/failure';
 import type { JsonObject } from '../../base/json';
 import { shorten } from '../../base/text';
-import type { Channel, Request } from '../../client/requests';
+import type { Channel, CommandRequest } from '../../client/requests';
 import { argumentsOf, objectIn } from '../../client/values';
 import { limits } from '../../wire/limits';
 import type { Invocation } from '../declaration';
@@ -12,17 +12,17 @@ import type { Invocation } from '../declaration';
 const defaultSeconds = 300;
 /** A program that spawns us may hold our stdin open and never write to it. */
 const quietInputMs = 2_000;
-/** After their first word, these take arguments, also as a JSON object. */
+/** After their first word, these methods take arguments, as key=value or as a JSON object. */
 const withArguments = ['tools/call', 'prompts/get', 'tasks/update'];
 
 export const rootOf = (word: string): string =>
   word.startsWith('file://') ? word : pathToFileURL(resolve(word)).href;
 
-/** What a command line asks for, short of the server. */
+/** The request that a command line makes. The caller adds the server. */
 export async function requestOf(
   { name: method, flags, words }: Invocation,
   channel: Channel,
-): Promise<Request> {
+): Promise<CommandRequest> {
   const seconds = Number(flags.timeout ?? defaultSeconds);
   if (!(seconds > 0 && seconds <= 86_400)) throw usage('--timeout is a number of seconds, up to 86400.');
   const meta = flags.meta?.map((one) => objectIn(one, '--meta') ?? argumentsOf([one]));
@@ -41,7 +41,10 @@ export async function requestOf(
 const merged = (objects: JsonObject[]): JsonObject => Object.fromEntries(objects.flatMap(Object.entries));
 
 /** Takes the JSON objects out of the words. What is left is the first word and each key=value. */
-async function splitArguments(words: string[], channel: Channel): Promise<Pick<Request, 'words' | 'input'>> {
+async function splitArguments(
+  words: string[],
+  channel: Channel,
+): Promise<Pick<CommandRequest, 'words' | 'input'>> {
   const [first = '', ...rest] = words.filter((word) => word !== '-');
   const isObjectWord = (word: string): boolean => word.trimStart().startsWith('{');
   const objects = rest.filter(isObjectWord).map((word) => {
@@ -58,22 +61,25 @@ async function splitArguments(words: string[], channel: Channel): Promise<Pick<R
   };
 }
 
-/** JSON arguments on stdin: when they are asked for, or when something is piped in. */
+/** Reads JSON arguments from stdin, if "-" asked for that (`isAsked`) or if something is piped in. */
 async function readInput(isAsked: boolean, channel: Channel): Promise<JsonObject> {
-  const kind = isAsked ? undefined : fstatSync(0);
-  if (kind && !(kind.isFIFO() || kind.isFile() || kind.isSocket())) return {};
+  const stats = isAsked ? undefined : fstatSync(0);
+  if (stats && !(stats.isFIFO() || stats.isFile() || stats.isSocket())) return {};
   const chunks: Buffer[] = [];
   let size = 0;
-  await new Promise((done, fail) => {
-    const giveUp = (): void =>
-      done(
-        channel.warn(
-          'Nothing came on stdin, so no arguments are sent. Add "-" to wait for them, or </dev/null not to.',
-        ),
+  await new Promise<void>((done, fail) => {
+    const giveUp = (): void => {
+      channel.warn(
+        'Nothing came on stdin, so no arguments are sent. Add "-" to wait for them, or </dev/null not to.',
       );
-    const timer = kind && !kind.isFile() ? setTimeout(giveUp, quietInputMs) : undefined;
+      done();
+    };
+    const timer = stats && !stats.isFile() ? setTimeout(giveUp, quietInputMs) : undefined;
     process.stdin
-      .on('end', () => done(clearTimeout(timer)))
+      .on('end', () => {
+        clearTimeout(timer);
+        done();
+      })
       .on('error', fail)
       .on('data', (chunk: Buffer) => {
         clearTimeout(timer);
@@ -82,8 +88,9 @@ async function readInput(isAsked: boolean, channel: Channel): Promise<JsonObject
         if (size > limits.replyBytes / 2) fail(usage('The arguments on stdin are larger than 8 MiB.'));
       });
   });
-  const text =
-    size > 0 ? (await import('../../client/decode')).decodeText(Buffer.concat(chunks), 'stdin').trim() : '';
+  if (size === 0) return {};
+  const { decodeText } = await import('../../client/decode');
+  const text = decodeText(Buffer.concat(chunks), 'stdin').trim();
   const input = text ? objectIn(text, 'stdin') : {};
   if (!input)
     throw usage(

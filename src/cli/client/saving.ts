@@ -7,7 +7,7 @@ import type { JsonObject } from '../../base/json';
 import type { Console } from './console';
 import { blocksOf } from './rendering';
 
-/** Called before the request, whose result could not be had again. */
+/** Checks the file before the request is sent, because a request is not repeated to get its result again. */
 export function assertWritable(file: string): void {
   try {
     if (statSync(resolve(file), { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
@@ -17,7 +17,10 @@ export function assertWritable(file: string): void {
   }
 }
 
-/** Saves a result's binary blocks, or else its text, or else its JSON, and prints what is left. If that fails, all is printed. */
+/**
+ * Saves a result's binary blocks, or else its text, or else its JSON, and prints what is left. If saving fails,
+ * the whole result is printed.
+ */
 export async function saveAndPrint(
   method: string,
   result: JsonObject,

@@ -1,3 +1,4 @@
+// Turns a catalog's entry into the command or the address of its server.
 import { delimiter, resolve } from 'node:path';
 import { parse as parseEnvFile } from 'dotenv';
 import { withCommonNames } from '../../agents/catalogs';
@@ -5,14 +6,17 @@ import { usage } from '../../base/failure';
 import { asObject, asString, type JsonObject } from '../../base/json';
 import { expandHome } from '../../system/paths';
 import { webAddress } from '../../wire/forms';
-import type { Reach } from '../requests';
+import type { TransportConfig } from '../requests';
 import type { Entry } from './files';
-import { type Surroundings, Variables } from './variables';
+import { type ConnectContext, Variables } from './variables';
 
 type Texts = Record<string, string>;
-type Kind = Exclude<Reach['kind'], 'editor'>;
+type Kind = Exclude<TransportConfig['kind'], 'editor'>;
 
-/** The fields that Termspan acts on. A server gets the whole environment, so it has Codex's `env_vars` too. */
+/**
+ * The fields that Termspan acts on. A server inherits the whole environment, which satisfies Codex's
+ * `env_vars`.
+ */
 const usedFields = {
   always: ['type', 'source', 'enabled', 'disabled'],
   stdio: ['command', 'args', 'env', 'envFile', 'env_vars', 'cwd'],
@@ -34,23 +38,23 @@ export function ignoredFields(entry: Entry): string[] {
   return Object.keys(withCommonNames(entry.fields)).filter((field) => !used.includes(field));
 }
 
-/** Expands an entry's variables, which happens only when it is connected by name. */
-export async function reachOf(entry: Entry, around: Surroundings): Promise<Reach> {
-  const variables = new Variables(entry, around);
+/** Expands an entry's variables. That happens only when the entry is connected by name. */
+export async function transportConfigOf(entry: Entry, context: ConnectContext): Promise<TransportConfig> {
+  const variables = new Variables(entry, context);
   if (entry.isDisabled)
     throw usage(variables.about('is disabled. Enable it there, or name another catalog with --config.'));
   const fields = withCommonNames(entry.fields);
   const kind = kindOf(entry);
   const reach = await (kind === 'stdio'
-    ? commandOf(entry, fields, variables, around)
-    : addressOf(kind, fields, variables, around));
+    ? commandOf(entry, fields, variables, context)
+    : addressOf(kind, fields, variables, context));
   const ignored = ignoredFields(entry).map((field) => `"${field}"`);
   if (ignored.length > 0)
-    around.warn(variables.about(`has fields that Termspan does not act on: ${ignored.join(', ')}.`));
+    context.warn(variables.about(`has fields that Termspan does not act on: ${ignored.join(', ')}.`));
   return reach;
 }
 
-/** One at a time, since a value may ask the user. */
+/** Fills in the values one at a time, because a variable may ask the user for input. */
 async function filledValues(map: unknown, variables: Variables): Promise<Texts> {
   const filled: Texts = {};
   for (const [key, value] of Object.entries(asObject(map))) {
@@ -64,27 +68,32 @@ async function addressOf(
   kind: Exclude<Kind, 'stdio'>,
   fields: JsonObject,
   variables: Variables,
-  around: Surroundings,
-): Promise<Reach> {
-  const { env } = around;
+  context: ConnectContext,
+): Promise<TransportConfig> {
+  const { env } = context;
   const url = webAddress(await variables.fill(textOf(fields.url) ?? ''));
   if (!url) throw usage(variables.about('has a URL that is not http or https.'));
   const headers = await filledValues(fields.headers, variables);
-  // Codex leaves out a header whose variable is not set, but insists on the token's.
+  // As in Codex, a header whose variable is not set is left out, but a token whose variable is not set is an
+  // error.
   for (const [header, name] of Object.entries(asObject(fields.env_http_headers))) {
     const value = env[String(name)]?.trim();
     if (value) headers[header] = value;
     else
-      around.warn(
+      context.warn(
         variables.about(
           `uses the variable ${String(name)}, which is not set. The header ${header} is left out.`,
         ),
       );
   }
   const bearer = asString(fields.bearer_token_env_var);
-  if (bearer && !env[bearer])
-    throw usage(variables.about(`needs the variable ${bearer}, which is not set. Export it first.`, bearer));
-  if (bearer) headers.Authorization = `Bearer ${env[bearer]}`;
+  if (bearer) {
+    if (!env[bearer])
+      throw usage(
+        variables.about(`needs the variable ${bearer}, which is not set. Export it first.`, bearer),
+      );
+    headers.Authorization = `Bearer ${env[bearer]}`;
+  }
   return { kind, url, headers };
 }
 
@@ -92,8 +101,8 @@ async function commandOf(
   entry: Entry,
   fields: JsonObject,
   variables: Variables,
-  around: Surroundings,
-): Promise<Reach> {
+  context: ConnectContext,
+): Promise<TransportConfig> {
   const { dialect, workspace, startFolder } = entry;
   const word = async (value: unknown, field: string): Promise<string> => {
     const text = textOf(value);
@@ -110,24 +119,25 @@ async function commandOf(
   for (const arg of listed) args.push(await word(arg, 'args'));
   const cwd = resolve(startFolder, await word(fields.cwd ?? '', 'cwd'));
   if (!dialect.expandsHome && [command, fields.cwd].some((text) => /^~[/\\]/.test(asString(text) ?? '')))
-    around.warn(
+    context.warn(
       variables.about(`has a "~", which ${dialect.program} does not expand. Write the whole path.`, '~'),
     );
 
-  const envFile = fields.envFile && resolve(workspace, await word(fields.envFile, 'envFile'));
+  const envFile = fields.envFile ? resolve(workspace, await word(fields.envFile, 'envFile')) : undefined;
+  const fromFile = envFile ? parseEnvFile(variables.read(envFile, 'envFile')) : {};
   const removed = Object.entries(asObject(fields.env)).filter(([, value]) => value === null);
   const ownEnv: Record<string, string | null> = {
-    ...(typeof envFile === 'string' && envFile && parseEnvFile(variables.read(envFile, 'envFile'))),
+    ...fromFile,
     ...(await filledValues(fields.env, variables)),
     ...Object.fromEntries(removed.map(([name]) => [name, null])),
   };
-  const env = withVariables(around.env, ownEnv);
-  if (dialect.appendsPath && ownEnv.PATH && around.env.PATH)
-    env.PATH = around.env.PATH + delimiter + ownEnv.PATH;
+  const env = withVariables(context.env, ownEnv);
+  if (dialect.appendsPath && ownEnv.PATH && context.env.PATH)
+    env.PATH = context.env.PATH + delimiter + ownEnv.PATH;
   return { kind: 'stdio', command, args, env, ownEnv, cwd };
 }
 
-/** A variable that is set to null is removed. */
+/** The environment with `own` applied to it. A variable that is set to null is removed. */
 export function withVariables(env: NodeJS.ProcessEnv, own: Record<string, string | null> = {}): Texts {
   const all = Object.entries({ ...env, ...own });
   return Object.fromEntries(all.flatMap(([name, value]) => (value == null ? [] : [[name, value]])));

@@ -1,3 +1,4 @@
+// Reads catalogs, which are the files in which editors and agents list their MCP servers.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse as parseJsonc, type ParseError, printParseErrorCode } from 'jsonc-parser';
@@ -10,11 +11,11 @@ import { decodeText } from '../decode';
 /** One server, as its file has it. Nothing in it has been expanded or run. */
 export interface Entry extends Listed, Setting {
   file: string;
-  /** The line on which this text stands in the entry, or else the entry's own. */
+  /** The line on which `text` appears in the entry, or else the line on which the entry starts. */
   lineOf(text?: string): number;
 }
 
-/** Entries and the problems of files that could not be read, in the order in which they count. */
+/** The entries, and a problem for each file that could not be read, in order of precedence. */
 export type Catalog = (Entry | { problem: string })[];
 
 const maxBytes = 64 * 1024 * 1024;
@@ -37,13 +38,13 @@ export function readCatalog(named: string[] | undefined, cwd: string, env = proc
   return catalog.map((item) => ('name' in item && item.dialect.mergesEntries ? merged(item, entries) : item));
 }
 
-/** An entry with the fields that only its namesakes in the same program's later files have. */
+/** Completes an entry with the fields of the entries that have the same name in the same program's later files. */
 function merged(entry: Entry, all: Entry[]): Entry {
   const same = all
     .slice(all.indexOf(entry))
     .filter(({ name, dialect }) => name === entry.name && dialect === entry.dialect);
   const decisive = same.find(({ fields }) => 'enabled' in fields || 'disabled' in fields) ?? entry;
-  // Its variables, such as {file:…}, are those of the file that has the command or the address.
+  // Variables such as {file:…} are resolved against the file that has the command or the address.
   const defining = same.find(({ fields }) => fields.command ?? fields.url) ?? entry;
   const fields = Object.fromEntries(same.toReversed().flatMap((one) => Object.entries(one.fields)));
   return { ...defining, fields, isDisabled: decisive.isDisabled };
@@ -56,7 +57,10 @@ export function readingProblem(file: string, error: unknown): string {
   return codeOf(error) ? `${file}: ${messageOf(error)}` : messageOf(error);
 }
 
-/** Every line ends in a line feed, so that lines are counted alike however the file was saved. */
+/**
+ * Reads a file, and turns every line ending into a line feed, so that line numbers do not depend on how it was
+ * saved.
+ */
 export function readText(file: string): string {
   if (statSync(file).size > maxBytes) throw new Error(`${file} is larger than 64 MiB.`);
   return decodeText(readFileSync(file), file).replace(/\r\n?/g, '\n');
@@ -97,7 +101,7 @@ function fromToml(file: string, text: string): JsonObject {
   try {
     return parseToml(text);
   } catch (error) {
-    // The rest of the message quotes the file, secrets and all.
+    // Only the first line of smol-toml 1.9's message is kept. The rest quotes the file, which may hold secrets.
     const [reason] = messageOf(error).split('\n');
     throw new Error(`${file}:${error instanceof TomlError ? error.line : 1}: ${reason}.`, { cause: error });
   }

@@ -1,3 +1,4 @@
+// Hides the secrets in a server's definition before it is shown.
 import { isObject, type JsonObject } from '../../base/json';
 
 const mask = '***';
@@ -6,7 +7,7 @@ const secretPair = new RegExp(
   String.raw`((?:${secretName.source})[\w.-]{0,100}["']?(?:=|: ?)["']?)(?!//)((?:Bearer |Basic )?[^\s&;"']+)`,
   'gi',
 );
-/** It only says where a secret comes from. */
+/** A reference to a variable only says where a secret comes from, so it is safe to show. */
 const reference = /^(Bearer )?(\$\{[\w:-]+\}|\{env:\w+\})$/;
 const tokenLike =
   /\b(sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|AKIA|eyJ)[\w.-]{12,}|\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{32,}/gi;
@@ -14,7 +15,7 @@ const tokenLike =
 const maskValue = (value: unknown): string =>
   typeof value === 'string' && reference.test(value) && !value.includes(':-') ? value : mask;
 
-/** An address or an argument, less its password, its query's values and whatever looks like a token. */
+/** Masks an address or an argument: its password, the values in its query, and whatever looks like a token. */
 export function maskText(text: string): string {
   return text
     .replace(/(:\/\/)[^/\s]*@/g, `$1${mask}@`)
@@ -23,6 +24,7 @@ export function maskText(text: string): string {
     .replace(tokenLike, mask);
 }
 
+/** Masks a command line, including the word after a flag such as --api-key or -H. */
 export function maskWords(words: unknown[]): string[] {
   const texts = words.map(String);
   return texts.map((word, at) => {
@@ -33,17 +35,22 @@ export function maskWords(words: unknown[]): string[] {
   });
 }
 
-export function maskFields(fields: JsonObject, all = false): JsonObject {
-  const masked = Object.entries(fields).map(([key, value]): [string, unknown] => {
-    const secret =
-      all ||
-      ((secretName.test(key) || /^(env|environment|settings)$/.test(key)) && !/^env_|_env_var$/.test(key));
-    if (isObject(value)) return [key, maskFields(value, secret)];
-    if (secret) return [key, maskValue(value)];
-    return [
-      key,
-      Array.isArray(value) ? maskWords(value) : typeof value === 'string' ? maskText(value) : value,
-    ];
-  });
-  return Object.fromEntries(masked);
+/** Masks the fields of an entry. With `masksAll`, every value counts as a secret. */
+export function maskFields(fields: JsonObject, masksAll = false): JsonObject {
+  return Object.fromEntries(
+    Object.entries(fields).map(([key, value]) => [key, maskField(value, masksAll || holdsSecrets(key))]),
+  );
+}
+
+function holdsSecrets(key: string): boolean {
+  // Fields such as env_http_headers and bearer_token_env_var hold only the names of variables.
+  if (/^env_|_env_var$/.test(key)) return false;
+  return secretName.test(key) || /^(env|environment|settings)$/.test(key);
+}
+
+function maskField(value: unknown, isSecret: boolean): unknown {
+  if (isObject(value)) return maskFields(value, isSecret);
+  if (isSecret) return maskValue(value);
+  if (Array.isArray(value)) return maskWords(value);
+  return typeof value === 'string' ? maskText(value) : value;
 }

@@ -5,11 +5,11 @@ import { usage } from '../../base/failure';
 import { asString, type JsonObject } from '../../base/json';
 import { workingDirectory } from '../../system/environment';
 import { webAddress } from '../../wire/forms';
-import type { Reach, ServerSpec } from '../requests';
-import { ignoredFields, kindOf, reachOf, withVariables } from './entries';
+import type { TransportConfig, ServerSpec } from '../requests';
+import { ignoredFields, kindOf, transportConfigOf, withVariables } from './entries';
 import { type Entry, readCatalog } from './files';
 import { maskFields, maskText, maskWords } from './masking';
-import type { Surroundings } from './variables';
+import type { ConnectContext } from './variables';
 
 const editor = { name: 'editor', transport: 'editor', target: "this terminal's VS Code window", file: null };
 const here = (): string => workingDirectory() ?? homedir();
@@ -42,7 +42,7 @@ export function listServers(files: string[] | undefined): { servers: JsonObject[
 
 function find(name: string, files: string[] | undefined): Entry {
   const catalog = readCatalog(files, here());
-  // A broken file may hold that very name, so a later file must not answer for it.
+  // A broken file may define this very name, so an entry from a later file must not be used in its place.
   const found = catalog.find((item) => 'problem' in item || item.name === name);
   if (found && 'problem' in found) throw usage(found.problem);
   if (!found)
@@ -65,7 +65,7 @@ export function showServer(name: string, files: string[] | undefined): JsonObjec
 }
 
 /** How a command line names a server. */
-export interface Naming {
+export interface ServerSelector {
   /** A name in a catalog, or a URL. With a command, the session's name. */
   target?: string;
   command: string[];
@@ -78,20 +78,20 @@ export interface Naming {
 
 type Located = Pick<ServerSpec, 'name' | 'reach' | 'shown'>;
 
-export async function locateServer(naming: Naming, around: Surroundings): Promise<Located> {
-  const located = await locate(naming, around);
-  for (const header of naming.headers ?? []) addHeader(located.reach, header, around.env);
+export async function locateServer(selector: ServerSelector, context: ConnectContext): Promise<Located> {
+  const located = await locate(selector, context);
+  for (const header of selector.headers ?? []) addHeader(located.reach, header, context.env);
   return located;
 }
 
-async function locate(naming: Naming, around: Surroundings): Promise<Located> {
-  const { target, transport = 'auto', window } = naming;
-  const [command, ...args] = naming.command;
+async function locate(selector: ServerSelector, context: ConnectContext): Promise<Located> {
+  const { target, transport = 'auto', window } = selector;
+  const [command, ...args] = selector.command;
   if (command) {
     return {
       name: target ?? basename(command),
-      shown: maskWords(naming.command).join(' '),
-      reach: { kind: 'stdio', command, args, env: withVariables(around.env), cwd: here() },
+      shown: maskWords(selector.command).join(' '),
+      reach: { kind: 'stdio', command, args, env: withVariables(context.env), cwd: here() },
     };
   }
   const url = webAddress(target);
@@ -104,11 +104,11 @@ async function locate(naming: Naming, around: Surroundings): Promise<Located> {
   if (target === editor.name)
     return { name: target, shown: editor.target, reach: { kind: 'editor', window } };
   if (!target) throw usage('Name a server: a name from a catalog, a URL, or a command after --.');
-  const entry = find(target, naming.catalogs);
-  return { name: target, shown: summary(entry).target, reach: await reachOf(entry, around) };
+  const entry = find(target, selector.catalogs);
+  return { name: target, shown: summary(entry).target, reach: await transportConfigOf(entry, context) };
 }
 
-function addHeader(reach: Reach, header: string, env: NodeJS.ProcessEnv): void {
+function addHeader(reach: TransportConfig, header: string, env: NodeJS.ProcessEnv): void {
   const [, key, value = ''] = /^([\w-]+):\s*(.*)$/.exec(header) ?? [];
   if (!key || !('headers' in reach)) throw usage('--header is "Name: value", for a server with a URL.');
   reach.headers[key] = value.replace(/\$\{(\w+)\}/g, (_, name: string) => {

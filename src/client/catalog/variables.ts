@@ -13,12 +13,12 @@ export interface Input {
   isSecret: boolean;
 }
 
-/** The command that connects a server. */
-export interface Surroundings {
-  /** On Windows it must ignore case in names, as `process.env` does. */
+/** What the command that connects a server supplies: its environment, and ways to reach the user. */
+export interface ConnectContext {
+  /** On Windows this must ignore the case of names, as `process.env` does. */
   env: NodeJS.ProcessEnv;
   warn(text: string): void;
-  /** Nothing if there is no terminal to ask on. */
+  /** Returns undefined if there is no terminal to ask on. */
   askInput(input: Input): Promise<string | undefined>;
 }
 
@@ -29,26 +29,29 @@ const patterns = {
   none: /(?!)/g,
 };
 
-/** Only a running editor knows these. */
-const editorsOwn = /^(config|command|input|workspaceFolder|extensionInstallFolder):/;
+/** Only a running editor knows the values of these variables. */
+const editorOnly = /^(config|command|input|workspaceFolder|extensionInstallFolder):/;
 
-/** Fills in the variables of one entry, as its file's own program does. */
+/**
+ * Fills in the variables of one entry, by the rules of the program that owns its file. The rules follow VS Code
+ * 1.139, Gemini CLI 0.72 and OpenCode 1.19, among others.
+ */
 export class Variables {
   private readonly answers = new Map<string, string>();
   private readonly warned = new Set<string>();
 
   constructor(
     private readonly entry: Entry,
-    private readonly around: Surroundings,
+    private readonly context: ConnectContext,
   ) {}
 
-  /** A message that points at this text in the entry. */
+  /** A message about this server, with its file and the line on which the text `near` appears. */
   about(what: string, near?: string): string {
     const { file, name } = this.entry;
     return `${file}:${this.entry.lineOf(near)}: the server "${name}" ${what}`;
   }
 
-  /** `isValue` is for a variable's value or a header. */
+  /** Replaces the variables in a text. `isValue` says that the text is a value in `env` or in `headers`. */
   async fill(text: string, isValue = false): Promise<string> {
     let filled = '';
     let end = 0;
@@ -68,6 +71,7 @@ export class Variables {
     }
   }
 
+  /** `whole` is a variable as it is written, such as "${env:HOME}", and `inner` is its name, such as "env:HOME". */
   private async valueOf(inner: string, whole: string, isValue: boolean): Promise<string> {
     const { workspace, supplied, dialect, inputs, file } = this.entry;
     if (dialect.variables === 'tagged' && inner.startsWith('file:'))
@@ -76,7 +80,7 @@ export class Variables {
     if (input) return this.answerTo(input, whole);
     if (inner.startsWith('input:'))
       throw usage(this.about(`uses ${whole}, which "inputs" does not define.`, whole));
-    if (editorsOwn.test(inner)) throw this.onlyInEditor(whole);
+    if (editorOnly.test(inner)) throw this.onlyInEditor(whole);
     const builtIn = new Map([
       ['workspaceFolder', workspace],
       ['workspaceRoot', workspace],
@@ -87,20 +91,26 @@ export class Variables {
       ...Object.entries(supplied),
     ]).get(inner);
     if (builtIn !== undefined && whole.startsWith('${')) return builtIn;
+    return this.fromEnvironment(inner, whole, isValue);
+  }
+
+  private fromEnvironment(inner: string, whole: string, isValue: boolean): string {
+    const { dialect } = this.entry;
     const [, prefix, name, fallback] =
       /^(env:)(.+?)(?::-(.*))?$/s.exec(inner) ?? /^()(\w+)(?::-(.*))?$/s.exec(inner) ?? [];
-    // Anything else, such as a shell's ${1%.txt}, is text.
+    // Anything else, such as a shell's ${1%.txt}, is not a variable and stays as it is.
     if (!name) return whole;
-    const value = this.around.env[name];
+    const value = this.context.env[name];
     if (fallback !== undefined) return value || fallback;
     if (value !== undefined) return value;
     if (dialect.unset === 'error')
       throw usage(this.about(`needs the variable ${name}, which is not set. Export it first.`, whole));
-    // VS Code knows ${env:NAME} alone. Gemini CLI takes a second look at values and headers, which empties it.
+    // VS Code expands only the form ${env:NAME}, so only that form becomes empty. Gemini CLI expands `env` and
+    // `headers` a second time, and that pass empties a variable that is not set.
     const isEmptied = dialect.unset === 'empty' ? prefix !== '' : dialect.variables === 'bare' && isValue;
     const outcome = isEmptied ? 'is left empty' : 'stays as it is written';
     if (!this.warned.has(name))
-      this.around.warn(
+      this.context.warn(
         this.about(
           `uses the variable ${name}, which is not set. It ${outcome}, as in ${dialect.program}.`,
           whole,
@@ -117,7 +127,7 @@ export class Variables {
     if (type === 'command') throw this.onlyInEditor(whole);
     const known = this.answers.get(whole);
     if (known !== undefined) return known;
-    // A default may have variables, even this very one.
+    // The input's default may hold variables, even this very one. This placeholder ends that recursion.
     this.answers.set(whole, whole);
     const choices = Array.isArray(options)
       ? options.map((option: unknown) => String(isObject(option) ? option.value : option))
@@ -128,7 +138,7 @@ export class Variables {
       choices,
       isSecret: password === true,
     };
-    const answer = (await this.around.askInput(input)) ?? input.preset;
+    const answer = (await this.context.askInput(input)) ?? input.preset;
     if (answer === undefined)
       throw usage(
         this.about(

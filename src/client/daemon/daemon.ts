@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isListening, readEndpoint } from '../../wire/endpoints';
+import { type Endpoint, isListening, readEndpoint } from '../../wire/endpoints';
 import { Listener } from '../../wire/listener';
 import { serverInfo } from '../../wire/protocol';
 import { isReachable, publish } from '../../wire/publisher';
 import { createRuntimeFolder, socketPath } from '../../wire/runtime-folder';
-import type { Channel, Outcome, Request } from '../requests';
+import type { Channel, DaemonOutcome, CommandRequest } from '../requests';
 import { exchange } from './exchange';
 import { resultOf, Sessions } from './sessions';
 
-/** Holds sessions between commands. It ends a while after it has none. */
+/** Holds sessions open between commands. It exits once it has had no session for `idleMs`. */
 export class Daemon {
   readonly stopped: Promise<void>;
   private markStopped: () => void = () => undefined;
@@ -30,7 +30,9 @@ export class Daemon {
     dist?: string,
   ) {
     this.sessions = new Sessions(() => this.timer?.refresh(), dist);
-    this.stopped = new Promise((resolve) => (this.markStopped = resolve));
+    this.stopped = new Promise((resolve) => {
+      this.markStopped = resolve;
+    });
     this.token = place.token ?? randomBytes(32).toString('hex');
     this.socket = socketPath(place.folder, place.name, randomBytes(8).toString('hex'));
     this.file = join(place.folder, `${place.name}.json`);
@@ -42,11 +44,14 @@ export class Daemon {
 
   async start(): Promise<void> {
     await this.publish();
-    this.timer = setTimeout(() => void this.tick(), this.idleMs);
+    this.timer = setTimeout(() => {
+      void this.tick();
+    }, this.idleMs);
   }
 
   stop(): Promise<void> {
-    return (this.stopping ??= this.windDown());
+    this.stopping ??= this.shutDown();
+    return this.stopping;
   }
 
   private async publish(): Promise<void> {
@@ -56,20 +61,27 @@ export class Daemon {
     if (!isReachable(listener, socket) && (await isListening(readEndpoint(file)?.socket ?? socket))) {
       throw new Error(`Another daemon listens in ${folder}. End it, or use "termspan private".`);
     }
-    const endpoint = { version: 1, pid: process.pid, name, socket, token: token ? '' : this.token } as const;
-    await publish(listener, { folder, file }, { ...endpoint, folders: [] });
+    const endpoint: Endpoint = {
+      version: 1,
+      pid: process.pid,
+      name,
+      socket,
+      token: token ? '' : this.token,
+      folders: [],
+    };
+    await publish(listener, { folder, file }, endpoint);
   }
 
   private async tick(): Promise<void> {
     if (this.sessions.live === 0 && this.listener.connections === 0) return this.stop();
     this.timer?.refresh();
-    // A cleaner may have removed the folder, and another daemon may have taken the place since.
+    // A cleaner of /tmp may have removed the folder, and another daemon may have published itself there since.
     const owner = readEndpoint(this.file)?.pid;
     if (owner !== undefined && owner !== process.pid) return this.stop();
     if (!this.withdrawn) await this.publish().catch(() => this.stop());
   }
 
-  private async handle(request: Request, channel: Channel): Promise<Outcome> {
+  private async handle(request: CommandRequest, channel: Channel): Promise<DaemonOutcome> {
     if (request.method === 'daemon/status') {
       const { version } = serverInfo;
       return resultOf({
@@ -84,12 +96,14 @@ export class Daemon {
     if (request.method !== 'daemon/stop') return this.sessions.handle(request, channel);
     await this.sessions.closeAll();
     this.withdraw();
-    // The answer leaves first.
-    setImmediate(() => void this.stop());
+    // Stopping is deferred, so that the answer is sent first.
+    setImmediate(() => {
+      void this.stop();
+    });
     return resultOf({ stopped: true });
   }
 
-  /** No new command finds this daemon from here on. */
+  /** Removes the daemon's socket and endpoint file, so that no new command finds it. */
   private withdraw(): void {
     if (this.withdrawn) return;
     this.withdrawn = true;
@@ -99,7 +113,7 @@ export class Daemon {
     rmSync(this.file, { force: true });
   }
 
-  private async windDown(): Promise<void> {
+  private async shutDown(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.withdraw();

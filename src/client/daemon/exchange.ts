@@ -1,10 +1,9 @@
 import type { Socket } from 'node:net';
-
 import { isRunning } from '../../system/processes/running';
 import type { FormAnswer } from '../../wire/forms';
 import { limits } from '../../wire/limits';
 import { readLines, toLine } from '../../wire/lines';
-import type { Channel, Outcome, Request } from '../requests';
+import type { Channel, DaemonOutcome, CommandRequest } from '../requests';
 import { Failure, usage } from '../../base/failure';
 import { type FromDaemon, parseToDaemon, type ToDaemon } from './messages';
 
@@ -15,20 +14,24 @@ const peerCheckMs = 500;
 export async function exchange(
   socket: Socket,
   pid: number,
-  handle: (request: Request, channel: Channel) => Promise<Outcome>,
+  handle: (request: CommandRequest, channel: Channel) => Promise<DaemonOutcome>,
 ): Promise<void> {
   const gone = new AbortController();
   const questions = new Map<number, (answer: FormAnswer) => void>();
-  const send = (message: FromDaemon): void => void (socket.writable && socket.write(toLine(message)));
+  const send = (message: FromDaemon): void => {
+    if (socket.writable) socket.write(toLine(message));
+  };
   const cancelQuestions = (): void => questions.forEach((settle) => settle({ action: 'cancel' }));
   let started = false;
   let dropped = 0;
   const channel: Channel = {
     signal: gone.signal,
-    progress: (progress) => void (socket.writableNeedDrain || send({ progress })),
-    // A slow reader loses events, and is told how many, rather than hold up the session.
+    progress(progress) {
+      if (!socket.writableNeedDrain) send({ progress });
+    },
+    // A slow reader must not hold up the session, so it loses events and is told how many.
     emit(event) {
-      // The session's own process counts what it has dropped in the same way.
+      // An event may itself be a count of the events that the session's process has dropped.
       if (dropped > 0 || socket.writableLength > backlogBytes) dropped += Number(event.dropped ?? 1);
       else send({ event });
     },
@@ -61,7 +64,9 @@ export async function exchange(
   };
 
   socket.write(toLine({ version: 1, claim: null }));
-  const silence = setTimeout(() => started || socket.destroy(), limits.helloMs);
+  const silence = setTimeout(() => {
+    if (!started) socket.destroy();
+  }, limits.helloMs);
   let peerCheck: NodeJS.Timeout | undefined;
   readLines(socket, limits.replyBytes, {
     overflow: () => socket.destroy(),
@@ -77,10 +82,12 @@ export async function exchange(
     if (dropped > 0) send({ event: { dropped } });
     dropped = 0;
   });
-  // The end of input looks the same whether the command waits for its answer or has died.
+  // The end of input looks the same whether the command waits for its answer or has died, so its pid is polled.
   socket.on('end', () => {
     cancelQuestions();
-    peerCheck = setInterval(() => isRunning(pid) || socket.destroy(), peerCheckMs);
+    peerCheck = setInterval(() => {
+      if (!isRunning(pid)) socket.destroy();
+    }, peerCheckMs);
   });
   socket.on('close', () => {
     clearTimeout(silence);
@@ -89,9 +96,9 @@ export async function exchange(
   });
 }
 
-/** An `Answer`, with its result left as the text that it is. */
-function lineOf(outcome: Outcome): string {
+/** The line of an `Answer`. The result is already JSON text, and is inserted without being parsed. */
+function lineOf(outcome: DaemonOutcome): string {
   if ('json' in outcome) return `{"editor":null,"result":${outcome.json}}\n`;
-  // The command of release 0.1.0 looks inside the result.
+  // The command of Termspan 0.1.0 looks for the editor inside the result.
   return toLine({ editor: outcome.editor, result: { termspanLocal: outcome.editor } });
 }

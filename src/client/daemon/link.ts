@@ -1,3 +1,4 @@
+// A command's side of the connection to the daemon.
 import { join } from 'node:path';
 import { codeOf } from '../../base/errors';
 import type { JsonObject } from '../../base/json';
@@ -9,7 +10,7 @@ import { readLines, toLine } from '../../wire/lines';
 import { runtimeFolder } from '../../wire/runtime-folder';
 import { assertPrivate } from '../../system/private-path';
 import { exitCodes, Failure, usage } from '../../base/failure';
-import { type Channel, daemonName, type Request } from '../requests';
+import { type Channel, daemonName, type CommandRequest } from '../requests';
 import {
   type Answer,
   type EditorSession,
@@ -19,7 +20,7 @@ import {
   type ToDaemon,
 } from './messages';
 
-/** Which daemon this shell uses: everyone's, or the one that `termspan private` gave it. */
+/** Which daemon this shell uses: the shared one, or the one that `termspan private` gave it. */
 export function daemonPlace(env = process.env): { folder: string; name: string; token?: string } {
   const { TERMSPAN_DAEMON: id, TERMSPAN_DAEMON_TOKEN: token } = env;
   if (id && !(/^\w{1,32}$/.test(id) && token))
@@ -27,10 +28,14 @@ export function daemonPlace(env = process.env): { folder: string; name: string; 
   return { folder: runtimeFolder(env), name: daemonName(id), token: id ? token : undefined };
 }
 
-/** Nothing if no daemon runs. One that is alive and says no is an error, and is left alone. */
-async function reach(): Promise<Link | undefined> {
+/**
+ * Connects to the daemon. Returns undefined if none runs. A daemon that is alive and refuses is an error, and
+ * is left alone.
+ */
+async function dialDaemon(): Promise<Link | undefined> {
   const { folder, name, token } = daemonPlace();
-  const endpoint = readEndpoint(join(folder, `${name}.json`));
+  const file = join(folder, `${name}.json`);
+  const endpoint = readEndpoint(file);
   if (!endpoint) return undefined;
   assertPrivate(folder);
   try {
@@ -39,7 +44,7 @@ async function reach(): Promise<Link | undefined> {
     if (error instanceof Refused)
       throw new Failure(exitCodes.noConnection, `The daemon refused this command: ${error.message}.`);
     const gone = ['ENOENT', 'ECONNREFUSED'].includes(codeOf(error) ?? '') || !isRunning(endpoint.pid);
-    if (gone || !readEndpoint(join(folder, `${name}.json`))) return undefined;
+    if (gone || !readEndpoint(file)) return undefined;
     throw new Failure(
       exitCodes.noConnection,
       `The daemon (process ${endpoint.pid}) does not answer: ${Failure.messageOf(error)}.`,
@@ -47,21 +52,22 @@ async function reach(): Promise<Link | undefined> {
   }
 }
 
+/** The results of the methods that need no daemon to be running. */
 const withoutDaemon: Record<string, JsonObject | undefined> = {
   'sessions/list': { sessions: [] },
   'daemon/status': { running: false },
   'daemon/stop': { stopped: false },
 };
 
-/** A result to print, or the word that the session is the editor, which the command must reach by itself. */
+/** A result to print, or a notice that the session is the editor, which the command must reach by itself. */
 export type Reply = { result: JsonObject } | { editor: EditorSession };
 
-export async function askDaemon(request: Request, channel: Channel): Promise<Reply> {
-  const link =
-    (await reach()) ??
-    (request.method === 'connect'
-      ? await (await import('./start')).startDaemon(daemonPlace(), reach)
-      : undefined);
+export async function askDaemon(request: CommandRequest, channel: Channel): Promise<Reply> {
+  let link = await dialDaemon();
+  if (!link && request.method === 'connect') {
+    const { startDaemon } = await import('./start');
+    link = await startDaemon(daemonPlace(), dialDaemon);
+  }
   if (!link) {
     const result = withoutDaemon[request.method];
     if (result) return { result };
@@ -70,28 +76,31 @@ export async function askDaemon(request: Request, channel: Channel): Promise<Rep
       'No session is open. Run "termspan connect", or add --server (this window is "--server editor").',
     );
   }
-  const answer = await converse(link, request, channel);
+  const answer = await sendRequest(link, request, channel);
   const editor =
     answer.editor === undefined ? await editorOfOldDaemon(answer, request, channel) : answer.editor;
   return editor ? { editor } : { result: answer.result };
 }
 
 /**
- * A daemon of release 0.1.0 may still be running. It names the editor in a field of the result, which any
- * server can also send, so it is asked what the session really is.
+ * A daemon of Termspan 0.1.0 may still be running. It names the editor in a field of the result, and any server
+ * can send that field too. So the daemon is asked what the session really is.
  */
 async function editorOfOldDaemon(
   { result }: Answer,
-  request: Request,
+  request: CommandRequest,
   channel: Channel,
 ): Promise<EditorSession | undefined> {
-  const link = result.termspanLocal === undefined ? undefined : await reach();
-  const shown = link && (await converse(link, { ...request, method: 'sessions/show', words: [] }, channel));
+  const link = result.termspanLocal === undefined ? undefined : await dialDaemon();
+  const shown =
+    link && (await sendRequest(link, { ...request, method: 'sessions/show', words: [] }, channel));
   return shown?.result.transport === 'editor' ? editorSessionOf(result.termspanLocal) : undefined;
 }
 
-function converse({ socket }: Link, request: Request, channel: Channel): Promise<Answer> {
-  const send = (message: ToDaemon): void => void socket.write(toLine(message));
+function sendRequest({ socket }: Link, request: CommandRequest, channel: Channel): Promise<Answer> {
+  const send = (message: ToDaemon): void => {
+    socket.write(toLine(message));
+  };
   return new Promise<Answer>((resolve, reject) => {
     const receive = (message: FromDaemon): void => {
       if ('result' in message) resolve(message);
@@ -115,7 +124,7 @@ function converse({ socket }: Link, request: Request, channel: Channel): Promise
       line(line) {
         const message = parseFromDaemon(line);
         if (message) receive(message);
-        // What cannot be printed stays with the daemon, which bounds it.
+        // While stdout is full, reading pauses. The backlog then stays with the daemon, which bounds it.
         if (!process.stdout.writableNeedDrain || socket.isPaused()) return;
         socket.pause();
         process.stdout.once('drain', () => socket.resume());

@@ -1,24 +1,25 @@
-// The lines between a command and the daemon. Either may be of an older release, so each kind keeps its fields.
+// The messages between a command and the daemon. Either side may be of an older release, so no message may change
+// its fields.
 import { type ServerError, serverErrorIn } from '../../base/failure';
 import { asObject, asString, isObject, isStringList, type JsonObject, parseObject } from '../../base/json';
 import type { FormAnswer } from '../../wire/forms';
-import type { Progress, Request } from '../requests';
+import type { Progress, CommandRequest } from '../requests';
 
-/** A command sends one request, and after it only these others. */
-export type ToDaemon = Request | { cancel: true } | { ask: number; answer: FormAnswer };
+/** A command sends one request. After that it sends only a cancellation, or answers to questions. */
+export type ToDaemon = CommandRequest | { cancel: true } | { ask: number; answer: FormAnswer };
 
 /** The window that a session on the editor was opened with. */
 export interface EditorSession {
   window?: string;
 }
 
-/** `editor` stands beside the result, where no server can put it. Release 0.1.0 does not send it. */
+/** `editor` is outside the result, so that no server can forge it. Termspan 0.1.0 does not send it. */
 export interface Answer {
   result: JsonObject;
   editor?: EditorSession | null;
 }
 
-/** The daemon ends a command with an answer or a failure. The others may come before that. */
+/** The daemon ends a command with an answer or a failure. The other messages may come before that. */
 export type FromDaemon =
   | Answer
   | { failure: string; status: number; serverError?: ServerError }
@@ -37,11 +38,11 @@ export function parseToDaemon(line: string): ToDaemon | undefined {
   return typeof ask === 'number' && isObject(answer) ? { ask, answer: answer as FormAnswer } : undefined;
 }
 
-function isRequest(value: JsonObject): value is JsonObject & Request {
+function isRequest(value: JsonObject): value is JsonObject & CommandRequest {
   return typeof value.method === 'string' && isStringList(value.words) && typeof value.timeoutMs === 'number';
 }
 
-/** Nothing for a kind that only a later release knows. */
+/** Returns undefined for a kind of message that only a later release knows. */
 export function parseFromDaemon(line: string): FromDaemon | undefined {
   const message = parseObject(line) ?? {};
   const { result, editor, failure, progress, event, warning, authorize, question } = message;

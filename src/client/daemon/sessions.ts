@@ -1,22 +1,22 @@
 import type { JsonObject } from '../../base/json';
-import type { Channel, Outcome, Request, ServerSpec } from '../requests';
+import type { Channel, DaemonOutcome, CommandRequest, ServerSpec } from '../requests';
 import { exitCodes, Failure, usage } from '../../base/failure';
 import { withinTimeout } from '../deadline';
 import { SessionProcess } from '../isolation/process';
 
 const maxSessions = 64;
 
-interface Entry {
+interface SessionEntry {
   session: SessionProcess;
-  /** Settles once it is connected. */
+  /** Settles once the session is connected. */
   ready: Promise<void>;
 }
 
-export const resultOf = (result: JsonObject): Outcome => ({ json: JSON.stringify(result) });
+export const resultOf = (result: JsonObject): DaemonOutcome => ({ json: JSON.stringify(result) });
 
-/** The daemon's sessions by name. One whose server has died stays, so that it can say why. */
+/** The daemon's sessions by name. A session whose server has died stays, so that it can say why. */
 export class Sessions {
-  private readonly all = new Map<string, Entry>();
+  private readonly all = new Map<string, SessionEntry>();
   private current?: string;
 
   constructor(
@@ -28,14 +28,16 @@ export class Sessions {
     return [...this.all.values()].filter(({ session }) => !session.ended).length;
   }
 
-  async handle(request: Request, channel: Channel): Promise<Outcome> {
+  async handle(request: CommandRequest, channel: Channel): Promise<DaemonOutcome> {
     const { method, words, server } = request;
     if (method === 'connect' && server)
       return resultOf(await this.connect(server, channel, request.timeoutMs));
     if (method === 'sessions/list')
       return resultOf({ sessions: [...this.all.values()].map(({ session }) => this.summary(session)) });
-    const manages = ['disconnect', 'sessions/show', 'sessions/use', 'sessions/restart'].includes(method);
-    const { session, ready } = this.find((manages ? words[0] : undefined) ?? request.session);
+    const isAboutSession = ['disconnect', 'sessions/show', 'sessions/use', 'sessions/restart'].includes(
+      method,
+    );
+    const { session, ready } = this.find((isAboutSession ? words[0] : undefined) ?? request.session);
     const { name, reach } = session.spec;
     if (method === 'disconnect') {
       this.remove(session);
@@ -47,10 +49,10 @@ export class Sessions {
     if (method === 'sessions/use') this.current = name;
     if (method === 'sessions/show')
       return resultOf({ ...this.summary(session), ...session.details, ended: session.ended });
-    if (manages) return resultOf(this.summary(session));
+    if (isAboutSession) return resultOf(this.summary(session));
     if (reach.kind === 'editor') return { editor: { window: reach.window } };
     const json = await withinTimeout(request, channel, (watched) =>
-      // A connect that has failed was reported to its own command. The session has ended, and says so.
+      // A failed connect was reported to its own command. Here `perform` reports that the session has ended.
       ready.catch(() => undefined).then(() => session.perform(request, watched)),
     );
     return { json };
@@ -101,8 +103,11 @@ export class Sessions {
     return { ...this.summary(session), ...session.details };
   }
 
-  /** The server that had this name ends first, since the new one may need its port or its lock. */
-  private open(spec: ServerSpec, channel: Channel, timeoutMs: number): Entry {
+  /**
+   * Opens a session. A server that had the same name ends first, since the new one may need its port or its
+   * lock.
+   */
+  private open(spec: ServerSpec, channel: Channel, timeoutMs: number): SessionEntry {
     const session = new SessionProcess(spec, { dist: this.dist, onEnded: this.changed });
     const closed = Promise.resolve(this.all.get(spec.name)?.session.close());
     const ready =
@@ -112,7 +117,7 @@ export class Sessions {
     return entry;
   }
 
-  private find(wanted = this.current): Entry {
+  private find(wanted = this.current): SessionEntry {
     const found = this.all.get(wanted ?? '');
     if (found) return found;
     const open =
@@ -125,7 +130,10 @@ export class Sessions {
     );
   }
 
-  /** No other session becomes current, since the next command would go to a server that was not meant. */
+  /**
+   * Removes a session. No other becomes current, since the next command would go to a server that was not
+   * meant.
+   */
   private remove(session: SessionProcess): void {
     const { name } = session.spec;
     if (this.all.get(name)?.session !== session) return;
@@ -139,7 +147,10 @@ export class Sessions {
   }
 }
 
-/** Shells differ in small variables, so of a stdio server's environment only its catalog's part counts. */
+/**
+ * A text by which two specs are compared. Shells differ in unimportant variables, so only the part of a stdio
+ * server's environment that its catalog sets is included.
+ */
 function identityOf({ reach, era, roots }: ServerSpec): string {
   return JSON.stringify({ ...reach, env: undefined, era, roots });
 }

@@ -7,17 +7,18 @@ import type { Link } from '../../wire/handshake';
 import { createRuntimeFolder } from '../../wire/runtime-folder';
 import { exitCodes, Failure } from '../../base/failure';
 
-/** Of many commands that find no daemon, one starts it and the others wait. */
+/** Starts the daemon and connects to it. If several commands find no daemon, one starts it and the others wait. */
 export async function startDaemon(
   { folder, name }: { folder: string; name: string },
-  reach: () => Promise<Link | undefined>,
+  dialDaemon: () => Promise<Link | undefined>,
   startMs = 30_000,
 ): Promise<Link> {
   createRuntimeFolder(folder);
   for (const end = Date.now() + startMs; Date.now() < end; await delay(25)) {
     const unlock = await tryLock(join(folder, `${name}.lock`));
     try {
-      const link = (await reach()) ?? (unlock && (await launch(folder, startMs).then(reach)));
+      let link = await dialDaemon();
+      if (!link && unlock) link = await launch(folder, startMs).then(dialDaemon);
       if (link) return link;
     } finally {
       await unlock?.();
@@ -29,7 +30,7 @@ export async function startDaemon(
 function launch(folder: string, startMs: number): Promise<void> {
   return new Promise((resolve, reject) => {
     const child = spawn(process.execPath, [join(__dirname, 'termspan.js'), 'daemon/run'], {
-      // It must hold no folder of the user's, nor a pipe that a shell waits on.
+      // The daemon must not keep a folder of the user's in use, nor hold open a pipe that a shell waits on.
       cwd: parse(homedir()).root,
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', TERMSPAN_RUNTIME_DIR: folder },
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
@@ -40,6 +41,9 @@ function launch(folder: string, startMs: number): Promise<void> {
       reject(new Failure(exitCodes.noConnection, `The daemon could not start: ${String(why)}`));
     setTimeout(() => fail('it took too long.'), startMs);
     child.on('error', fail).on('exit', () => fail('it ended at once.'));
-    child.on('message', (problem) => (problem ? fail(problem) : resolve()));
+    child.on('message', (problem) => {
+      if (problem) fail(problem);
+      else resolve();
+    });
   });
 }

@@ -2,12 +2,12 @@ import type { JsonObject } from '../../base/json';
 import { withinTimeout } from '../deadline';
 import { perform } from '../methods/methods';
 import { Session } from '../session/session';
-import type { Channel, Request, ServerSpec } from '../requests';
+import type { Channel, CommandRequest, ServerSpec } from '../requests';
 
-/** The editor knows its callers by their processes, so it is reached from the command's own. */
+/** The editor identifies a caller by its process, so the command connects from its own process. */
 export async function runInEditor(
   server: ServerSpec,
-  request: Request,
+  request: CommandRequest,
   channel: Channel,
 ): Promise<JsonObject> {
   const session = new Session(server);

@@ -1,7 +1,7 @@
 import { type JsonObject, parseObject } from '../../base/json';
 import { withinTimeout } from '../deadline';
 import { SessionProcess } from '../isolation/process';
-import type { Channel, Request, ServerSpec } from '../requests';
+import type { Channel, CommandRequest, ServerSpec } from '../requests';
 
 /**
  * Connects, runs one method and disconnects, with the daemon's own handlers and limits, and no daemon.
@@ -9,7 +9,7 @@ import type { Channel, Request, ServerSpec } from '../requests';
  */
 export async function runOnce(
   server: ServerSpec,
-  request: Request,
+  request: CommandRequest,
   channel: Channel,
   closings: Promise<void>[],
 ): Promise<JsonObject> {

@@ -1,13 +1,13 @@
 import type { ServerError } from '../../base/failure';
 import type { JsonObject } from '../../base/json';
 import type { FormAnswer } from '../../wire/forms';
-import type { Progress, Request, ServerSpec } from '../requests';
+import type { Progress, CommandRequest, ServerSpec } from '../requests';
 
-// The messages between a session's process and its parent. `id` tells one command from another.
-// What a server sent stands only inside a field, so it cannot pass for one of these.
+// The messages between a session's process and its parent. `id` tells one command from another. Whatever a server
+// sent is only ever the value of a field, so it cannot be mistaken for one of these messages.
 
 export type Work =
-  { type: 'connect'; spec: ServerSpec; timeoutMs: number } | { type: 'perform'; request: Request };
+  { type: 'connect'; spec: ServerSpec; timeoutMs: number } | { type: 'perform'; request: CommandRequest };
 
 export type ToSession =
   | (Work & { id: number })

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type JsonObject, parseObject } from '../../base/json';
 import { isWindows } from '../../system/platform';
 import { type ProcessTree, processTreeOf } from '../../system/process-tree';
-import { type Channel, type Request, type ServerSpec, startAfresh } from '../requests';
+import { cancelled, type Channel, type CommandRequest, type ServerSpec, restartAdvice } from '../requests';
 import { exitCodes, Failure } from '../../base/failure';
 import { withDeadline } from '../deadline';
 import { serverLimits } from '../server-limits';
@@ -24,7 +24,7 @@ export interface ProcessOptions {
   onEnded?: () => void;
 }
 
-interface Command {
+interface PendingCommand {
   channel: Channel;
   resolve(json: string): void;
   reject(failure: Failure): void;
@@ -35,12 +35,12 @@ interface Command {
  * a server that exhausts its memory or keeps it busy harms no other session.
  */
 export class SessionProcess {
-  /** Why it can no longer be used. */
+  /** Why the session can no longer be used. */
   ended?: string;
   /** What was agreed with the server at connect. */
   details: JsonObject;
   private readonly options: Required<ProcessOptions>;
-  private readonly commands = new Map<number, Command>();
+  private readonly commands = new Map<number, PendingCommand>();
   private nextId = 0;
   private running?: { child: ChildProcess; tree: ProcessTree };
   private exited: Promise<void> = Promise.resolve();
@@ -64,7 +64,7 @@ export class SessionProcess {
     );
     const probeMs = spec.reach.kind === 'stdio' ? serverLimits.probeMs : 0;
     try {
-      // It may have been closed while it waited for its turn.
+      // The session may have been closed while it waited for the previous server of its name to end.
       if (this.ended) throw new Failure(exitCodes.noConnection, this.ended);
       this.start();
       const json = await withDeadline(timeoutMs + startMs + probeMs, late, channel, (watched) =>
@@ -79,18 +79,19 @@ export class SessionProcess {
   }
 
   /** Gives the result as JSON text. */
-  async perform(request: Request, channel: Channel): Promise<string> {
-    if (this.ended) throw new Failure(exitCodes.noConnection, `${this.ended}\n${startAfresh}`);
+  async perform(request: CommandRequest, channel: Channel): Promise<string> {
+    if (this.ended) throw new Failure(exitCodes.noConnection, `${this.ended}\n${restartAdvice}`);
     return this.command({ type: 'perform', request }, channel);
   }
 
   close(): Promise<void> {
     this.end(`The session "${this.spec.name}" was disconnected.`);
-    return (this.closing ??= this.windDown());
+    this.closing ??= this.shutDown();
+    return this.closing;
   }
 
-  private async windDown(): Promise<void> {
-    this.demand({ type: 'close' });
+  private async shutDown(): Promise<void> {
+    this.sendUrgent({ type: 'close' });
     const timer = setTimeout(() => this.running?.tree.end(), closeMs);
     await this.exited;
     clearTimeout(timer);
@@ -117,8 +118,8 @@ export class SessionProcess {
   private command(work: Work, channel: Channel): Promise<string> {
     const id = this.nextId++;
     const cancel = (): void => {
-      this.demand({ type: 'cancel', id });
-      this.commands.get(id)?.reject(new Failure(exitCodes.interrupted, 'Cancelled.'));
+      this.sendUrgent({ type: 'cancel', id });
+      this.commands.get(id)?.reject(cancelled());
     };
     return new Promise<string>((resolve, reject) => {
       this.commands.set(id, { channel, resolve, reject });
@@ -144,7 +145,7 @@ export class SessionProcess {
     }
   }
 
-  private passOn(message: Extract<FromSession, { id: number }>, command: Command): void {
+  private passOn(message: Extract<FromSession, { id: number }>, command: PendingCommand): void {
     const { channel } = command;
     switch (message.type) {
       case 'progress':
@@ -168,12 +169,12 @@ export class SessionProcess {
   }
 
   private send(message: ToSession): void {
-    // A failure to send is followed by 'exit', which is what is acted on.
+    // A failure to send is ignored, because an 'exit' event follows and is handled.
     if (this.running?.child.connected) this.running.child.send(message, () => undefined);
   }
 
-  /** Sends what the process must heed at once. One that does not is ended. */
-  private demand(message: ToSession): void {
+  /** Sends a message that the process must acknowledge at once. A process that does not is stuck, and is ended. */
+  private sendUrgent(message: ToSession): void {
     if (!this.running) return;
     this.send(message);
     this.stuckTimer ??= setTimeout(() => {
@@ -187,7 +188,7 @@ export class SessionProcess {
     this.running?.tree.end();
     this.running = undefined;
     this.end(`The process of the session "${this.spec.name}" ${how}`);
-    const message = `${this.ended}\nNothing was repeated. ${startAfresh}`;
+    const message = `${this.ended}\nNothing was repeated. ${restartAdvice}`;
     for (const command of this.commands.values())
       command.reject(new Failure(exitCodes.noConnection, message));
   }

@@ -13,7 +13,7 @@ import type { FromSession, ToSession, Work } from './messages';
 const maxUnsent = 1_000;
 const maxFailureChars = 8_000;
 
-/** Does what the parent asks in one session, and reports back. */
+/** Runs inside a session's process. It does what the parent's `SessionProcess` asks, and reports back. */
 export class SessionWorker {
   private session?: Session;
   private isConnected = false;
@@ -39,7 +39,7 @@ export class SessionWorker {
   }
 
   async close(): Promise<void> {
-    // The server first hears of a command that has just been cancelled.
+    // Waiting one turn lets the cancellation of a command reach the server before the connection closes.
     await nextTurn();
     await this.session?.close();
   }
@@ -63,8 +63,10 @@ export class SessionWorker {
       if (!this.session) throw new Error('The session is not connected.');
       return JSON.stringify(await perform(this.session, work.request, channel));
     }
-    // A connect that fails gives its own reason.
-    const onEnded = (why: string): void => void (this.isConnected && this.send({ type: 'ended', why }));
+    // The end is reported only once connected, because a failed connect reports its own reason.
+    const onEnded = (why: string): void => {
+      if (this.isConnected) void this.send({ type: 'ended', why });
+    };
     this.session = new Session(work.spec, onEnded);
     await this.session.connect(channel, work.timeoutMs);
     this.isConnected = true;
@@ -76,8 +78,9 @@ export class SessionWorker {
     let dropped = 0;
     const emit = async (event: JsonObject): Promise<void> => {
       if (this.unsent >= maxUnsent) {
-        if (dropped++ > 0) return;
-        // The count follows once the backlog has left.
+        dropped++;
+        if (dropped > 1) return;
+        // The first dropped event waits until the backlog has been sent, and is then replaced by the count.
         await this.lastSent;
         event = { dropped };
         dropped = 0;
@@ -86,9 +89,15 @@ export class SessionWorker {
     };
     return {
       signal,
-      emit: (event) => void emit(event),
-      warn: (text) => void this.send({ type: 'warning', id, text: shorten(text, maxFailureChars) }),
-      authorize: (url) => void this.send({ type: 'authorize', id, url }),
+      emit: (event) => {
+        void emit(event);
+      },
+      warn: (text) => {
+        void this.send({ type: 'warning', id, text: shorten(text, maxFailureChars) });
+      },
+      authorize: (url) => {
+        void this.send({ type: 'authorize', id, url });
+      },
       progress: ({ progress, total, message }) => {
         if (this.unsent >= maxUnsent) return;
         const brief = { progress, total, message: message && shorten(message, 1_000) };
@@ -96,7 +105,8 @@ export class SessionWorker {
       },
       ask: async (_server, params) => {
         const { questionsPerCommand, noteChars } = serverLimits;
-        if (++asked > questionsPerCommand || JSON.stringify(params).length > noteChars)
+        asked++;
+        if (asked > questionsPerCommand || JSON.stringify(params).length > noteChars)
           return { action: 'decline' };
         const question = this.nextQuestion++;
         void this.send({ type: 'ask', id, question, params });

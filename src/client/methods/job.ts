@@ -1,12 +1,12 @@
 import type { RequestOptions } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import type { JsonObject } from '../../base/json';
-import type { Channel, Request } from '../requests';
+import type { Channel, CommandRequest } from '../requests';
 import type { Session } from '../session/session';
 
 /** One command's request, in the session that serves it. */
-export interface Job extends Request {
-  on: Session;
+export interface Job extends Omit<CommandRequest, 'session'> {
+  session: Session;
   /** The task that this call has made. After a login the handler runs again, and must not make another. */
   created?: JsonObject;
   channel: Channel;
@@ -18,5 +18,9 @@ export interface Job extends Request {
 const anyResult = z.looseObject({});
 
 /** Sends a request for which the SDK has no method, or none that gives the exact result. */
-export const send = ({ on, options, extra }: Job, method: string, params: JsonObject): Promise<JsonObject> =>
-  on.client.request({ method, params: { ...params, ...extra } }, anyResult, options);
+export const send = (
+  { session, options, extra }: Job,
+  method: string,
+  params: JsonObject,
+): Promise<JsonObject> =>
+  session.client.request({ method, params: { ...params, ...extra } }, anyResult, options);

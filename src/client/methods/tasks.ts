@@ -21,7 +21,10 @@ export function offersTasks({ client, modern }: Session, tool: Tool | undefined)
 
 export const taskResult = (job: Job): Promise<JsonObject> => resultOf(job, job.words[0] ?? '');
 
-/** Waits for the task that this command has made. The user has not seen its id, so it ends with the command. */
+/**
+ * Waits for the task that this command has made. The user has not seen the task's id, so cancelling the command
+ * cancels the task.
+ */
 export async function resultOfOwnTask(job: Job, created: JsonObject): Promise<JsonObject> {
   const taskId = String(asObject(created.task).taskId);
   const cancel = (): void => {
@@ -36,31 +39,38 @@ export async function resultOfOwnTask(job: Job, created: JsonObject): Promise<Js
   }
 }
 
-/** The command's timeout ends the polling, by its signal. A new status message counts as progress. */
+/**
+ * Waits for a task's result. The command's timeout ends the polling through its signal, and a new status
+ * message counts as progress.
+ */
 async function resultOf(job: Job, taskId: string): Promise<JsonObject> {
-  const { on, channel, options } = job;
-  if (!on.modern) return send(job, 'tasks/result', { taskId });
-  const { least, usual, most } = serverLimits.pollMs;
+  const { session, channel, options } = job;
+  if (!session.modern) return send(job, 'tasks/result', { taskId });
+  const { min, usual, max } = serverLimits.pollMs;
   const answered = new Set<string>();
   let message: string | undefined;
-  for (let steps = 0; ;) {
-    const task = await on.tasks.get(taskId, options);
+  let steps = 0;
+  for (;;) {
+    const task = await session.tasks.get(taskId, options);
     if (task.status === 'completed') return task.result;
     if (task.status === 'cancelled') throw new Failure(exitCodes.failed, 'The task was cancelled.');
     if (task.status === 'failed') {
       const error = serverErrorOf(new ProtocolError(task.error.code, task.error.message, task.error.data));
       throw new Failure(exitCodes.failed, `The task has failed: ${error?.message}`, error);
     }
-    if (task.statusMessage !== message) channel.progress({ progress: ++steps, message: task.statusMessage });
+    if (task.statusMessage !== message) {
+      steps++;
+      channel.progress({ progress: steps, message: task.statusMessage });
+    }
     message = task.statusMessage;
     if (task.status === 'input_required') await answerRequests(job, taskId, task.inputRequests, answered);
-    await delay(Math.min(Math.max(task.pollIntervalMs ?? usual, least), most), undefined, options);
+    await delay(Math.min(Math.max(task.pollIntervalMs ?? usual, min), max), undefined, options);
   }
 }
 
 /** A server may go on listing a request for a while after its answer, so `answered` keeps their keys. */
 async function answerRequests(
-  { on, channel, options }: Job,
+  { session, channel, options }: Job,
   taskId: string,
   requests: InputRequests,
   answered: Set<string>,
@@ -72,27 +82,28 @@ async function answerRequests(
         exitCodes.failed,
         `The task ${taskId} waits for ${method}, which Termspan does not offer. Answer it with "termspan tasks/update".`,
       );
-    const answer = method === 'roots/list' ? on.listRoots() : await channel.ask(on.spec.name, params);
-    await on.tasks.update(taskId, { [key]: answer }, options);
+    const answer =
+      method === 'roots/list' ? session.listRoots() : await channel.ask(session.spec.name, params);
+    await session.tasks.update(taskId, { [key]: answer }, options);
     answered.add(key);
   }
 }
 
-/** Sends the answers that are given, and with none asks the user. */
+/** Sends the answers that the command line gives. If it gives none, the user is asked. */
 export async function updateTask(job: Job): Promise<JsonObject> {
-  const { on, options } = job;
+  const { session, options } = job;
   const [taskId = '', ...words] = job.words;
-  if (!on.modern)
+  if (!session.modern)
     throw usage(
       `tasks/update needs protocol ${modernVersion}. This server asks its questions during tasks/result.`,
     );
   const given = Object.entries({ ...job.input, ...argumentsOf(words) });
-  const task = await on.tasks.get(taskId, options);
+  const task = await session.tasks.get(taskId, options);
   if (task.status !== 'input_required')
     throw new Failure(exitCodes.failed, `The task waits for no input: it is ${task.status}.`);
   const answers: Record<string, JsonObject> = {};
   for (const [key, answer] of given) {
-    // A server passes over an answer with another key in silence.
+    // A server silently ignores an answer with an unknown key.
     if (!Object.hasOwn(task.inputRequests, key))
       throw usage(
         `The task has not asked "${key}". It waits for ${Object.keys(task.inputRequests).join(', ')}.`,
@@ -107,13 +118,15 @@ export async function updateTask(job: Job): Promise<JsonObject> {
 }
 
 export async function listTasks(job: Job): Promise<JsonObject> {
-  if (job.on.modern)
+  if (job.session.modern)
     throw usage(
       `tasks/list is not in protocol ${modernVersion}, which this server speaks. Use tasks/get with a task's id.`,
     );
   const tasks: unknown[] = [];
   const seen = new Set<unknown>();
-  for (let cursor: unknown; !seen.has(cursor);) {
+  let cursor: unknown;
+  // The last page has no cursor, as the first request had none. A cursor that repeats ends the loop too.
+  while (!seen.has(cursor)) {
     seen.add(cursor);
     const page = await send(job, 'tasks/list', { cursor });
     tasks.push(...[page.tasks ?? []].flat());

@@ -69,7 +69,7 @@ export class LoginStore {
       version: 1,
       empty: undefined,
       parse: (data) => (typeof data.url === 'string' ? { ...data, url: data.url } : undefined),
-      // The user can log in again.
+      // A damaged file is no great loss, since the user can log in again.
       dispensable: true,
     });
   }

@@ -26,7 +26,10 @@ async function listen(port: number): Promise<Server> {
   return server;
 }
 
-/** The SDK's view of one server's login. A port is open only while the user is logging in. */
+/**
+ * One server's OAuth login. The SDK runs the flow, and this class gives it storage and the redirect's listener.
+ * A port is open only while the user is logging in.
+ */
 export class Provider implements OAuthClientProvider {
   readonly clientMetadataUrl?: string;
   readonly refresher: Refresher;
@@ -36,7 +39,7 @@ export class Provider implements OAuthClientProvider {
   /** The client that the SDK is working with. Another process may store its own meanwhile. */
   private client?: StoredOAuthClientInformation;
   private discovered?: OAuthDiscoveryState;
-  /** Where the SDK wants the user sent. Until that is done, other calls must not start a login of their own. */
+  /** The login that the SDK has asked for. Until it is done, other calls must not start a login of their own. */
   private pending?: { url: URL; verifier: string; client?: StoredOAuthClientInformation };
   /** The user has logged in, and the code is being exchanged for tokens. */
   private isFinishing = false;
@@ -46,7 +49,8 @@ export class Provider implements OAuthClientProvider {
     const store = new LoginStore(login.store);
     if (login.relogin) await store.clear(url);
     const { client } = await store.get(url);
-    // A registered client is bound to its address, so it keeps its port. On loopback, servers must take any.
+    // A registered client is bound to its redirect URI, so its port is reused. If that port is taken any other
+    // will do, because a login server must accept any port on the loopback address.
     const [registered] = client && 'redirect_uris' in client ? client.redirect_uris : [];
     const probe = await listen(Number(registered && new URL(registered).port) || 0).catch(() => listen(0));
     const address = probe.address();
@@ -105,11 +109,14 @@ export class Provider implements OAuthClientProvider {
     return (await this.store.get(this.url)).tokens;
   }
 
-  /** The refresher has already stored what a refresh gave, and newer tokens may have followed since. */
+  /**
+   * Stores the tokens of a login. Those of a refresh are ignored: the refresher has already stored them, and
+   * newer ones may have followed since.
+   */
   saveTokens(tokens: StoredOAuthTokens): Promise<void> {
     return this.store.update(this.url, (login) => {
       if (this.isFinishing) return withTokens({ ...login, client: this.pending?.client }, tokens);
-      // The SDK also saves tokens to note their issuer.
+      // The MCP SDK 2.6.0 also saves tokens in order to record their issuer.
       if (!login.tokens || login.tokens.issuer !== undefined) return login;
       return { ...login, tokens: { ...login.tokens, issuer: tokens.issuer } };
     });
@@ -135,7 +142,10 @@ export class Provider implements OAuthClientProvider {
     return this.discovered;
   }
 
-  /** Tokens are forgotten only by the refresher, which knows that the stored ones are those that were refused. */
+  /**
+   * Tokens are not removed here. Only the refresher removes them, because it knows whether the stored tokens
+   * are the ones that were refused.
+   */
   async invalidateCredentials(scope: 'all' | 'client' | 'tokens' | 'verifier' | 'discovery'): Promise<void> {
     if (scope === 'all' || scope === 'discovery') this.discovered = undefined;
     if (scope !== 'all' && scope !== 'client') return;
@@ -146,7 +156,7 @@ export class Provider implements OAuthClientProvider {
 
   /** Sends the user to log in, and hands what comes back to `finish`. Calls that need it at once share one login. */
   logIn(channel: Channel, finish: (answer: URLSearchParams) => Promise<void>): Promise<void> {
-    return (this.loggingIn ??= this.receive(channel)
+    this.loggingIn ??= this.waitForRedirect(channel)
       .then((answer) => {
         this.isFinishing = true;
         return finish(answer);
@@ -154,11 +164,13 @@ export class Provider implements OAuthClientProvider {
       .catch((error: unknown) => Promise.reject(loginNeeded(`the login failed: ${Failure.messageOf(error)}`)))
       .finally(() => {
         this.isFinishing = false;
-        this.loggingIn = this.pending = undefined;
-      }));
+        this.pending = undefined;
+        this.loggingIn = undefined;
+      });
+    return this.loggingIn;
   }
 
-  private async receive(channel: Channel): Promise<URLSearchParams> {
+  private async waitForRedirect(channel: Channel): Promise<URLSearchParams> {
     const address = webAddress(this.pending?.url.href);
     if (!address) throw new Error('the server gave a login address that is not http or https.');
     const server = await listen(this.port);

@@ -4,7 +4,7 @@ import {
   OAuthErrorCode,
   type StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
-import { type JsonObject, parseObject } from '../../base/json';
+import { asString, type JsonObject, parseObject } from '../../base/json';
 import { causeOf } from '../causes';
 import { type LoginStore, type StoredLogin, withTokens } from './login-store';
 
@@ -12,7 +12,10 @@ import { type LoginStore, type StoredLogin, withTokens } from './login-store';
 const finalErrors: unknown[] = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 const keptRejections = 8;
 
-/** A refresh failed for a reason that may pass. The SDK starts a new login on any error but an `OAuthError`. */
+/**
+ * A refresh failed for a reason that may be temporary. This extends `OAuthError` because the MCP SDK 2.6.0
+ * starts a new login on any other error.
+ */
 export class RefreshFailed extends OAuthError {
   constructor(cause: unknown) {
     super(
@@ -28,7 +31,7 @@ export class RefreshFailed extends OAuthError {
  * if nobody has stored new ones meanwhile.
  */
 export class Refresher {
-  /** Settles once no refresh is under way. To end before that would lose the new tokens. */
+  /** Settles once no refresh is under way. Exiting before that would lose the new tokens. */
   idle: Promise<unknown> = Promise.resolve();
   /** The last `Authorization` headers that the MCP server turned away. */
   private rejected: (string | null)[] = [];
@@ -38,7 +41,8 @@ export class Refresher {
     private readonly url: string,
   ) {}
 
-  around(fetch: FetchLike): FetchLike {
+  /** Wraps the SDK's `fetch`, to take over its refresh requests and to see which access tokens are refused. */
+  wrap(fetch: FetchLike): FetchLike {
     return async (url, init) => {
       const form = init?.body instanceof URLSearchParams ? init.body : undefined;
       if (form?.get('grant_type') === 'refresh_token') {
@@ -56,16 +60,15 @@ export class Refresher {
   }
 
   private async refresh(refreshToken: string | null, send: () => Promise<Response>): Promise<Response> {
-    // This answer stands if the user has logged out meanwhile.
+    // This response is the one returned if the user has logged out meanwhile.
     let response = Response.json({ error: 'invalid_grant' }, { status: 400 });
     try {
       await this.store.update(this.url, async (login) => {
         const { tokens } = login;
         if (!tokens) return login;
-        if (
-          tokens.refresh_token !== refreshToken ||
-          !this.rejected.includes(`Bearer ${tokens.access_token}`)
-        ) {
+        const hasNewerTokens =
+          tokens.refresh_token !== refreshToken || !this.rejected.includes(`Bearer ${tokens.access_token}`);
+        if (hasNewerTokens) {
           response = Response.json(tokens);
           return login;
         }
@@ -86,13 +89,12 @@ export class Refresher {
 function afterAnswer(login: StoredLogin, old: StoredOAuthTokens, answer: JsonObject): StoredLogin {
   if (finalErrors.includes(answer.error)) return withTokens(login, undefined);
   if (typeof answer.access_token !== 'string') return login;
-  const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   // What the answer leaves out stays as it was (RFC 6749, sections 5.1 and 6).
   return withTokens(login, {
     ...old,
     access_token: answer.access_token,
-    refresh_token: text(answer.refresh_token) ?? old.refresh_token,
-    scope: text(answer.scope) ?? old.scope,
+    refresh_token: asString(answer.refresh_token) ?? old.refresh_token,
+    scope: asString(answer.scope) ?? old.scope,
     expires_in: Number(answer.expires_in) || undefined,
   });
 }

@@ -4,7 +4,7 @@ import { parseObject } from '../../base/json';
 import { type Id, isId } from '../../wire/messages';
 import { serverLimits } from '../server-limits';
 
-/** Hears that an MCP message was too large. `id` is the request that it answered; a GET stream has none. */
+/** Called when an MCP message is too large. `id` is the request that it answered; a GET stream has none. */
 export type OnOversize = (what: string, id: Id | undefined) => void;
 
 /** A `fetch` for the SDK's transports and its OAuth, whose responses cannot grow or last without end. */
@@ -12,10 +12,12 @@ export function boundedFetch(onOversize: OnOversize, sideMs: number = serverLimi
   const { messageBytes, sideBytes } = serverLimits;
   return async (url, init = {}) => {
     const id = requestIdOf(init.body);
-    // OAuth's requests carry the user's headers too, but never the transport's signal.
+    // OAuth's requests carry the user's headers too, so they are recognised by their lack of the transport's
+    // signal.
     const takesEvents = init.signal && new Headers(init.headers).get('accept')?.includes('text/event-stream');
     if (!takesEvents || (id === undefined && init.method === 'POST')) {
-      // A command's own timeout ends a request. OAuth, notifications and our answers have only this one.
+      // An MCP request is ended by its command's timeout. OAuth, notifications and our answers need one of their
+      // own.
       const signals = [init.signal ?? [], id === undefined ? AbortSignal.timeout(sideMs) : []].flat();
       const response = await fetch(url, { ...init, signal: AbortSignal.any(signals) });
       return limited(response, wholeBody(), sideBytes, () => {
@@ -32,24 +34,28 @@ export function boundedFetch(onOversize: OnOversize, sideMs: number = serverLimi
 }
 
 function requestIdOf(body: unknown): Id | undefined {
-  const { id, method } = (typeof body === 'string' && parseObject(body)) || {};
+  if (typeof body !== 'string') return undefined;
+  const { id, method } = parseObject(body) ?? {};
   return method !== undefined && isId(id) ? id : undefined;
 }
 
-/** The SDK reads every other response whole, whatever its type says. */
+/** The MCP SDK 2.6.0 streams only such a response. It reads every other one whole, whatever its content type says. */
 function isEventStream({ status, headers }: Response): boolean {
   return status === 200 && /^text\/event-stream\s*(;|$)/i.test(headers.get('content-type') ?? '');
 }
 
-/** Takes each chunk of a body, and tells the most bytes that its reader has had to hold for it. */
+/** Takes each chunk of a body, and returns the most bytes that the body's reader has had to hold for that chunk. */
 type Meter = (chunk: Uint8Array) => number;
 
 function wholeBody(): Meter {
   let size = 0;
-  return (chunk) => (size += chunk.length);
+  return (chunk) => {
+    size += chunk.length;
+    return size;
+  };
 }
 
-/** A stream of events may go on for ever, so only each event counts. An empty line ends one. */
+/** A stream of events may go on for ever, so each event is measured by itself. An empty line ends an event. */
 export function eachEvent(): Meter {
   let size = 0;
   let lastChars = '';
@@ -73,11 +79,11 @@ function limited(response: Response, meter: Meter, maxBytes: number, fail: () =>
     async transform(chunk, output) {
       if (meter(chunk) > maxBytes) fail();
       output.enqueue(chunk);
-      // A flood would otherwise keep timers and cancellations from their turn.
+      // Without this pause, a flood of data would keep timers and cancellations from running.
       await nextTurn();
     },
   });
-  // The status text is left out, since a Response refuses one that a server has sent in another language.
+  // The status text is left out, because the Response constructor may refuse one that is not ASCII.
   const { status, headers } = response;
   return new Response(response.body.pipeThrough(counter), { status, headers });
 }

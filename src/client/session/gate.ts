@@ -4,7 +4,7 @@ import { cancelledId, errorCodes, type Id, isDeeperThan, isRequest } from '../..
 import { exitCodes, Failure } from '../../base/failure';
 import { serverLimits } from '../server-limits';
 
-/** How much of a list has come. */
+/** How much of a paged list has arrived. */
 interface Pages {
   count: number;
   chars: number;
@@ -19,15 +19,21 @@ interface OpenRequest {
 
 const noPages: Pages = { count: 0, chars: 0 };
 
-/** The failure behind an error that a `Gate` put in place of an answer. No JSON can spell a `Failure`. */
+/**
+ * The failure behind an error that a `Gate` put in place of an answer. A server cannot forge one, since parsed
+ * JSON is never an instance of `Failure`.
+ */
 export function refusalIn(error: unknown): Failure | undefined {
   return error instanceof ProtocolError && error.data instanceof Failure ? error.data : undefined;
 }
 
-/** Stands between any transport and the SDK's client, and keeps back the messages that pass a limit. */
+/** Sits between a transport and the SDK's client, and holds back the messages that exceed a limit. */
 export class Gate {
   private readonly open = new Map<Id, OpenRequest>();
-  /** By method. The next page is asked for as soon as one has come, so this is that list's count. */
+  /**
+   * The pages so far, by method. The next page is asked for as soon as one arrives, so it belongs to this
+   * count.
+   */
   private readonly lists = new Map<string, Pages>();
   private period = { start: -Infinity, requests: 0 };
 
@@ -37,7 +43,7 @@ export class Gate {
     private readonly clock: Pick<Clock, 'now'> = systemClock,
   ) {}
 
-  /** To be called once the client is connected, since it replaces `onmessage` while it connects. */
+  /** Call this after the client has connected, because the MCP SDK 2.6.0 replaces `onmessage` while it connects. */
   install(): void {
     const { transport } = this;
     const deliver = transport.onmessage;
@@ -54,7 +60,8 @@ export class Gate {
       const response = new AbortController();
       const pagesBefore = params?.cursor === undefined ? noPages : (this.lists.get(method) ?? noPages);
       this.open.set(id, { method, pagesBefore, response });
-      // In 2026-07-28 the SDK cancels by this signal. Before that by a notification, and it reads on.
+      // In protocol 2026-07-28 the SDK cancels a request by this signal. In earlier versions it sends a
+      // notification, and would go on reading the response.
       options?.requestSignal?.addEventListener('abort', () => this.giveUp(id));
       try {
         await send(message, { ...options, requestSignal: response.signal });
@@ -65,7 +72,7 @@ export class Gate {
     };
   }
 
-  /** Fails one request, for what the server sent in answer to it. */
+  /** Fails one request because of its answer. `what` describes what the server sent. */
   refuse(id: Id, what: string): void {
     const failure = new Failure(exitCodes.failed, `The server sent ${what}, which Termspan does not accept.`);
     const response = this.open.get(id)?.response;
@@ -84,7 +91,7 @@ export class Gate {
   private admits(message: JSONRPCMessage): boolean {
     const isTooDeep = isDeeperThan(message, serverLimits.messageDepth);
     if ('method' in message) return !isTooDeep && (!('id' in message) || this.admitsRequest());
-    // The SDK matches "7" with 7.
+    // The SDK takes an answer with the id "7" for the request 7, so the gate must do the same.
     const id = this.open.has(Number(message.id)) ? Number(message.id) : message.id;
     const request = id === undefined ? undefined : this.open.get(id);
     if (id === undefined || !request) return !isTooDeep;
@@ -105,12 +112,13 @@ export class Gate {
     return pages.chars > listChars ? `a list larger than ${listChars / 2 ** 20} MiB` : undefined;
   }
 
-  /** Each request of the server's costs an answer, which over HTTP is a connection. */
+  /** Limits the rate of the server's requests. Each one costs an answer, which over HTTP is a connection. */
   private admitsRequest(): boolean {
     const { requestsPerPeriod, requestPeriodMs } = serverLimits;
     const now = this.clock.now();
     if (Math.abs(now - this.period.start) >= requestPeriodMs) this.period = { start: now, requests: 0 };
-    if (++this.period.requests === requestsPerPeriod + 1)
+    this.period.requests++;
+    if (this.period.requests === requestsPerPeriod + 1)
       this.endSession(
         `It sent more than ${requestsPerPeriod} requests in ${requestPeriodMs / 1000} seconds.`,
       );

@@ -16,7 +16,7 @@ export function logLineOf({
 }): JsonObject {
   const { logChars } = serverLimits;
   const text = typeof data === 'string' ? data : (JSON.stringify(data) ?? '');
-  // A slice would keep the whole text in memory, and a copy does not.
+  // In V8 a slice keeps the whole text in memory, so the slice is copied.
   const cut = (): string =>
     `${structuredClone(text.slice(0, logChars))}… [cut from ${text.length} characters]`;
   return {

@@ -19,7 +19,7 @@ import type { JsonObject } from '../../base/json';
 import { shorten } from '../../base/text';
 import { isDeeperThan } from '../../wire/messages';
 import { modernVersion, serverInfo } from '../../wire/protocol';
-import type { Channel, ServerSpec } from '../requests';
+import { cancelled, type Channel, type ServerSpec } from '../requests';
 import { exitCodes, Failure } from '../../base/failure';
 import { reachWindow } from '../window';
 import { boundedFetch } from './bounded-fetch';
@@ -37,20 +37,22 @@ const refusesInitialize = (error: unknown): boolean =>
   error instanceof ProtocolError &&
   [ProtocolErrorCode.UnsupportedProtocolVersion, ProtocolErrorCode.MethodNotFound].includes(error.code);
 
-/** One way to try to connect. */
-interface Way {
+/** The transport and the protocol era of one attempt to connect. */
+interface Attempt {
   isSse: boolean;
   era: ServerSpec['era'];
 }
 
 /** One connection to one server, with what it must remember between commands. */
 export class Session {
-  /** Why it can no longer be used. */
+  /** Why the session can no longer be used. */
   ended?: string;
   roots: string[];
   logLevel?: LoggingLevel;
+  /** The cached list of tools, with the time at which it was fetched. */
   tools?: { list: Tool[]; at: number };
   readonly logs: JsonObject[] = [];
+  /** How many commands are subscribed to each URI. */
   readonly subscribers = new Map<string, number>();
   readonly events = new EventEmitter<{
     log: [JsonObject];
@@ -58,7 +60,10 @@ export class Session {
     ended: [];
     renewed: [];
   }>().setMaxListeners(0);
-  /** The commands with a request in flight that a server may ask about. A question goes to the last. */
+  /**
+   * The commands with a request in flight that the server may ask a question about. A question goes to the last
+   * one.
+   */
   readonly askable: Channel[] = [];
 
   client: Client;
@@ -77,6 +82,7 @@ export class Session {
     this.client = this.newClient(spec.era);
   }
 
+  /** Whether the server speaks protocol 2026-07-28. */
   get modern(): boolean {
     return this.client.getProtocolEra() === 'modern';
   }
@@ -98,25 +104,17 @@ export class Session {
   }
 
   async connect(channel: Channel, timeout: number): Promise<void> {
-    const { reach, login, era, name } = this.spec;
+    const { reach, login, name } = this.spec;
     try {
       if ('url' in reach && !Object.keys(reach.headers).some((key) => /^authorization$/i.test(key)))
         this.provider = await Provider.create(reach.url, login);
-      await this.open({ isSse: reach.kind === 'sse', era }, channel, timeout).catch(
-        async (error: unknown) => {
-          const isFinal = channel.signal.aborted || this.ended || error instanceof Failure;
-          const other = isFinal ? undefined : this.otherWay(error);
-          if (!other) throw error;
-          await this.open(other, channel, timeout).catch((next: unknown) => {
-            throw other.isSse && !(next instanceof Failure) ? error : next;
-          });
-        },
-      );
+      await this.openWithFallback(channel, timeout);
     } catch (error) {
-      // After its own refusal, a server's exit only follows from the connection's end.
-      const reason = this.ended ?? ((!serverErrorOf(error) && this.reason()) || causeOf(error));
+      // If the server sent an error of its own, that is the reason. Its exit only follows from the closed connection.
+      const exitReason = serverErrorOf(error) ? '' : this.reason();
+      const reason = this.ended ?? (exitReason || causeOf(error));
       await this.close();
-      if (channel.signal.aborted) throw new Failure(exitCodes.interrupted, 'Cancelled.');
+      if (channel.signal.aborted) throw cancelled();
       if (error instanceof Failure) throw error;
       throw new Failure(
         exitCodes.noConnection,
@@ -126,14 +124,17 @@ export class Session {
     }
   }
 
-  /** Whether an HTTP server has turned a request away, unrun, because it no longer knows this client's session. */
+  /** Whether an HTTP server has refused a request, without running it, because it no longer knows this session. */
   isForgotten({ transport }: Client, error: unknown): boolean {
     if (!(transport instanceof StreamableHTTPClientTransport) || !transport.sessionId) return false;
     // The protocol asks for 404. Servers that follow the SDK's older examples answer 400.
     return statusOf(error) === 404 || (statusOf(error) === 400 && /session/i.test(causeOf(error)));
   }
 
-  /** Starts a new HTTP session in place of the one that `forgotten` had. Commands that need that at once share one. */
+  /**
+   * Starts a new HTTP session in place of the one that the client `forgotten` had. Commands that need a new
+   * session at the same time share one.
+   */
   renew(forgotten: Client, channel: Channel, timeout: number): Promise<void> {
     if (forgotten === this.client) {
       forgotten.onclose = undefined;
@@ -145,17 +146,23 @@ export class Session {
         );
         throw error;
       });
-      // Other commands may be about to get the same refusal through it.
-      setTimeout(() => void forgotten.close().catch(() => undefined), serverLimits.sideMs).unref();
+      // The old client is closed only later, because other commands may be about to get the same refusal through
+      // it.
+      setTimeout(() => {
+        forgotten.close().catch(() => undefined);
+      }, serverLimits.sideMs).unref();
     }
     return this.renewing;
   }
 
-  /** Runs `job`, and again after a login if the server turned it away unrun for want of one. */
-  async authorised<T>(channel: Channel, storedOnly: boolean | undefined, job: () => Promise<T>): Promise<T> {
+  /**
+   * Runs `work`. If the server refuses it for lack of a login, without running it, this logs in and runs it
+   * again.
+   */
+  async authorised<T>(channel: Channel, storedOnly: boolean | undefined, work: () => Promise<T>): Promise<T> {
     for (let logins = 0; ; logins++) {
       try {
-        return await job();
+        return await work();
       } catch (error) {
         const { provider, transport } = this;
         if (error instanceof RefreshFailed) throw new Failure(exitCodes.noConnection, error.message);
@@ -203,7 +210,22 @@ export class Session {
     this.onEnded(this.ended);
   }
 
-  private async open({ isSse, era }: Way, channel: Channel, timeout: number): Promise<void> {
+  private async openWithFallback(channel: Channel, timeout: number): Promise<void> {
+    const { reach, era } = this.spec;
+    try {
+      await this.open({ isSse: reach.kind === 'sse', era }, channel, timeout);
+    } catch (error) {
+      const isFinal = channel.signal.aborted || this.ended || error instanceof Failure;
+      const fallback = isFinal ? undefined : this.fallbackAfter(error);
+      if (!fallback) throw error;
+      await this.open(fallback, channel, timeout).catch((next: unknown) => {
+        // SSE was only a guess, so if it fails too, the first error is the one to report.
+        throw fallback.isSse && !(next instanceof Failure) ? error : next;
+      });
+    }
+  }
+
+  private async open({ isSse, era }: Attempt, channel: Channel, timeout: number): Promise<void> {
     const { reach, login, name } = this.spec;
     await this.authorised(channel, login.storedOnly, async () => {
       this.client = this.newClient(isSse ? 'legacy' : era);
@@ -214,15 +236,15 @@ export class Session {
       this.gate.install();
     });
     this.checkDetails();
-    this.client.onclose = () =>
-      this.end(
-        (reach.kind === 'editor' && this.reason()) || `The server "${name}" has ended. ${this.reason()}`,
-      );
+    this.client.onclose = () => {
+      const reason = this.reason();
+      this.end(reach.kind === 'editor' && reason ? reason : `The server "${name}" has ended. ${reason}`);
+    };
     if (this.logLevel) await this.client.setLoggingLevel(this.logLevel, { timeout }).catch(() => undefined);
   }
 
-  /** What is worth trying after a first attempt that has failed like this. */
-  private otherWay(error: unknown): Way | undefined {
+  /** The attempt that is worth making after the first one has failed with this error, if there is one. */
+  private fallbackAfter(error: unknown): Attempt | undefined {
     const { transport, spec } = this;
     if (spec.reach.kind === 'auto' && [400, 404, 405].includes(statusOf(error)))
       return { isSse: true, era: 'legacy' };
@@ -234,13 +256,16 @@ export class Session {
     return undefined;
   }
 
-  /** Ends the session for what its server has sent. */
+  /** Ends the session because of what its server has sent. */
   private cutOff(why: string): void {
     this.end(`The connection to "${this.spec.name}" was closed. ${why}`);
     void this.close();
   }
 
-  /** The daemon keeps them, and the handshake has not passed the gate. */
+  /**
+   * Limits what the server says of itself. The daemon keeps these details, and the handshake does not pass the
+   * gate.
+   */
   private checkDetails(): void {
     const { messageDepth, noteChars } = serverLimits;
     const details = this.details();
@@ -262,16 +287,17 @@ export class Session {
     }
     const fetch = boundedFetch((what, id) => {
       if (id !== undefined) this.gate?.refuse(id, what);
-      // Streamable HTTP opens its GET stream again. In the older transport that stream is the session.
+      // Streamable HTTP reopens its GET stream by itself. With SSE, that stream is the whole session.
       else if (sse) this.cutOff(`It sent ${what}.`);
     });
     const options = {
-      fetch: this.provider?.refresher.around(fetch) ?? fetch,
+      fetch: this.provider?.refresher.wrap(fetch) ?? fetch,
       authProvider: this.provider,
       requestInit: { headers: reach.headers },
       skipIssuerMetadataValidation: this.spec.login.anyIssuer,
     };
-    return new (sse ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(reach.url), options);
+    const url = new URL(reach.url);
+    return sse ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
   }
 
   private newClient(era: ServerSpec['era']): Client {
@@ -284,7 +310,7 @@ export class Session {
         mode,
         probe: this.spec.reach.kind === 'stdio' && !era ? { timeoutMs: serverLimits.probeMs } : {},
       },
-      // The gate counts pages, with their size.
+      // The SDK's limit on pages is turned off, because the gate limits both their number and their size.
       listMaxPages: 0,
     });
     client.setRequestHandler('roots/list', () => this.listRoots());
@@ -295,14 +321,16 @@ export class Session {
           action: 'decline',
         },
     );
-    client.setNotificationHandler('notifications/tools/list_changed', () => void (this.tools = undefined));
-    client.setNotificationHandler(
-      'notifications/resources/updated',
-      ({ params }) => void this.events.emit('updated', { uri: shorten(params.uri, serverLimits.logChars) }),
-    );
+    client.setNotificationHandler('notifications/tools/list_changed', () => {
+      this.tools = undefined;
+    });
+    client.setNotificationHandler('notifications/resources/updated', ({ params }) => {
+      this.events.emit('updated', { uri: shorten(params.uri, serverLimits.logChars) });
+    });
     client.setNotificationHandler('notifications/message', ({ params }) => {
       const line = logLineOf(params);
-      if (this.logs.push(line) > serverLimits.keptLogs) this.logs.shift();
+      this.logs.push(line);
+      if (this.logs.length > serverLimits.keptLogs) this.logs.shift();
       this.events.emit('log', line);
     });
     return client;

@@ -12,23 +12,25 @@ import { findProgram } from '../../system/programs';
 import type { Link } from '../../wire/handshake';
 import { readLines, toLine } from '../../wire/lines';
 import { Liveness, notAnswering } from '../../wire/liveness';
-import type { Reach } from '../requests';
+import type { TransportConfig } from '../requests';
 import { serverLimits } from '../server-limits';
 
 /** Node's type for spawn knows which streams a child has, and cross-spawn's does not. */
 const spawnThroughCmd = crossSpawn as unknown as typeof spawn;
 
-/** One JSON message a line, over streams that are already open. Other lines are passed over. */
+/** A transport with one JSON message a line, over streams that are already open. Other lines are ignored. */
 export class StreamTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  /** Why it closed, if there is more to say. */
+  /** Why the transport closed, if that is known. */
   reason = '';
+  /** How many messages have been sent. */
   sent = 0;
   /** How many messages had been sent when the first one came back. */
   sentUnanswered?: number;
   private started = false;
-  // The SDK knows stdio by these two, and there takes silence on its probe for an older server.
+  // The MCP SDK 2.6.0 recognises a stdio transport by the properties `stderr` and `pid`. Only on such a transport
+  // does it take silence after its probe to mean an older server.
   readonly stderr = null;
   pid?: number;
 
@@ -103,10 +105,11 @@ export class ProcessTransport extends StreamTransport {
     args,
     env,
     cwd,
-  }: Extract<Reach, { kind: 'stdio' }>): Promise<ProcessTransport> {
+  }: Extract<TransportConfig, { kind: 'stdio' }>): Promise<ProcessTransport> {
     const program = (isWindows && findProgram(command, env.PATH ?? env.Path)) || command;
-    // npx and its kind are .cmd files on Windows, which cross-spawn can start and Node cannot. It would also
-    // hand a missing program to cmd.exe, and report that only after the start.
+    // On Windows, npx and similar programs are .cmd files, which cross-spawn can start and Node cannot. Other
+    // programs use Node's spawn, because cross-spawn 7.1 would hand a missing program to cmd.exe, and report it
+    // only after the start.
     const start = /\.(cmd|bat)$/i.test(program) ? spawnThroughCmd : spawn;
     const child = start(program, args, { env, cwd, detached: !isWindows, windowsHide: true });
     await once(child, 'spawn').catch((error: unknown) => {
@@ -121,13 +124,15 @@ export class ProcessTransport extends StreamTransport {
     super(child.stdout, child.stdin);
     this.pid = child.pid;
     let tail = '';
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (tail = (tail + text).slice(-stderrChars)));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      tail = (tail + text).slice(-stderrChars);
+    });
     this.tree = processTreeOf(child);
-    // For a .cmd file that is missing, cross-spawn emits 'error' in place of 'exit'.
+    // For a .cmd file that is missing, cross-spawn 7.1 emits 'error' in place of 'exit'.
     const closed = once(child, 'close').catch(() => undefined);
     const exited = once(child, 'exit').catch(() => undefined);
     this.exited = exited.then(async () => {
-      // Something that it started may hold its pipes open.
+      // A process that the server started may hold the pipes open, so the wait for them to close is limited.
       await Promise.race([closed, delay(graceMs)]);
       this.tree.end();
       const how = child.signalCode

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../base/json';
+import { asObject, type JsonObject } from '../base/json';
 import {
   cancelledId,
   errorCodes,
@@ -20,6 +20,7 @@ import {
 const replayId = 'termspan-replay';
 const maxListens = 64;
 
+/** For each list method: the field of its result, and the kind of list that `list_changed` names. */
 const lists: Record<string, { field: string; kind: string } | undefined> = {
   'tools/list': { field: 'tools', kind: 'tools' },
   'prompts/list': { field: 'prompts', kind: 'prompts' },
@@ -31,13 +32,18 @@ const lists: Record<string, { field: string; kind: string } | undefined> = {
  * The part of an MCP session that outlives any one window. The shim answers the handshake itself, at
  * once, and repeats it to each window that it reaches.
  */
-export class Conversation {
+export class McpSession {
   private initialize?: Request;
   private initialized = false;
+  /** The open `subscriptions/listen` requests, by which an agent on protocol 2026-07-28 asks for notifications. */
   private readonly listens = new Map<Id, Request>();
+  /** The kinds of list that the agent has fetched. */
   private readonly listed = new Set<string>();
 
-  /** Takes the messages that set the session up: what to tell the agent, and what to tell a window. */
+  /**
+   * Handles a message that sets the session up. `reply` is for the agent, and `mirror` is for the window.
+   * Returns undefined for any other message.
+   */
   handle(message: Message): { reply?: Message; mirror?: Message } | undefined {
     if (!isRequest(message)) {
       if (message.method === 'notifications/initialized') this.initialized = true;
@@ -83,7 +89,7 @@ export class Conversation {
     if (list) this.listed.add(list.kind);
   }
 
-  /** What a newly reached window must hear first. */
+  /** The messages that must be sent first to a newly reached window. */
   replay(): Message[] {
     if (!this.initialize) return [...this.listens.values()];
     return this.initialized
@@ -91,13 +97,13 @@ export class Conversation {
       : [this.initialize];
   }
 
-  /** Tells the agent that each list that it holds may have changed. */
+  /** The notifications that tell the agent that each list it holds may have changed. */
   listsChanged(): Message[] {
     return [...this.listed].flatMap((kind): Message[] => {
       const change = { jsonrpc: '2.0', method: `notifications/${kind}/list_changed` } as const;
       if (this.initialize) return [change];
       return [...this.listens.values()]
-        .filter((listen) => `${kind}ListChanged` in wishesOf(listen))
+        .filter((listen) => `${kind}ListChanged` in subscribedChanges(listen))
         .map(({ id }) => ({ ...change, params: { _meta: { [metaKeys.subscription]: id } } }));
     });
   }
@@ -109,7 +115,10 @@ export class Conversation {
       };
     }
     this.listens.set(request.id, request);
-    const params = { notifications: wishesOf(request), _meta: { [metaKeys.subscription]: request.id } };
+    const params = {
+      notifications: subscribedChanges(request),
+      _meta: { [metaKeys.subscription]: request.id },
+    };
     return {
       reply: { jsonrpc: '2.0', method: 'notifications/subscriptions/acknowledged', params },
       mirror: request,
@@ -133,14 +142,15 @@ export function isList(request: Request): boolean {
   return Object.hasOwn(lists, request.method);
 }
 
+/** The protocol version in a request's `_meta`. Requests carry it from protocol 2026-07-28 on. */
 function versionOf({ params }: Request): unknown {
-  return isObject(params?._meta) ? params._meta[metaKeys.version] : undefined;
+  return asObject(params?._meta)[metaKeys.version];
 }
 
-function wishesOf({ params }: Request): JsonObject {
-  const wishes = isObject(params?.notifications) ? params.notifications : {};
+/** The list changes that a `subscriptions/listen` request asks to be told of. */
+function subscribedChanges({ params }: Request): JsonObject {
   return Object.fromEntries(
-    Object.entries(wishes).filter(
+    Object.entries(asObject(params?.notifications)).filter(
       ([name, on]) => on === true && /^(tools|prompts|resources)ListChanged$/.test(name),
     ),
   );
