@@ -84,7 +84,9 @@ describe('the commands', () => {
       'tools/call --format json -h',
     ])
       assert.match(await shell.ok(line), /^Usage: termspan tools\/call TOOL[^]*Examples:\n {2}termspan/);
-    assert.doesNotMatch(await shell.ok('--help'), /daemon\/run/);
+    const overview = await shell.ok('--help');
+    assert.match(overview, /daemon\/stop/);
+    assert.doesNotMatch(overview, /daemon\/run/);
     assert.match(await shell.ok('help tools'), /^ {2}kill_pane +\[teardown\]/m);
     assert.match(await shell.ok('--version'), /^\d+\.\d+\.\d+$/);
     await shell.fails(2, /no command "constructor"/, 'constructor');

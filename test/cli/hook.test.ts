@@ -16,10 +16,10 @@ describe('a hook', () => {
   it("waits past its usual time for a prompt's checkpoint, and prints what the model is to be told", async () => {
     const folder = scratchFolder();
     const output = { hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: 'Undone' } };
-    const hook = async ({ at, event }) => (
-      await waitFor('the usual time', () => Date.now() > at + limits.hookMs),
-      { output: contextOutput(event, 'Undone') }
-    );
+    const hook = async ({ at, event }) => {
+      await waitFor('the usual time', () => Date.now() > at + limits.hookMs);
+      return { output: contextOutput(event, 'Undone') };
+    };
     await fakeWindow(folder, { host: { controls: { hook } } });
     const run = (hook_event_name) =>
       runCli(
@@ -35,8 +35,13 @@ describe('a hook', () => {
   const silent = { status: 0, stdout: '', stderr: '' };
 
   it('passes on its input, cut to size, with the time of its start', async () => {
-    const [folder, heard] = [scratchFolder(), []];
-    await fakeWindow(folder, { host: { controls: { hook: async (request) => (heard.push(request), {}) } } });
+    const folder = scratchFolder();
+    const heard = [];
+    const hook = async (request) => {
+      heard.push(request);
+      return {};
+    };
+    await fakeWindow(folder, { host: { controls: { hook } } });
     const input = JSON.stringify({
       prompt: `a${'x'.repeat(2_000_000)}z`,
       tool_input: { content: 'y'.repeat(9_000) },
@@ -90,15 +95,17 @@ describe('a hook', () => {
       fakeWindow(folder, { host: { controls: { hook: async () => ({}), request } } });
 
     it('shows its whole request again after a reload, and prints the answer', async () => {
-      const [folder, heard] = [scratchFolder(), []];
+      const folder = scratchFolder();
+      const heard = [];
       const first = await windowThat(folder, (request) => new Promise(() => heard.push(request)));
       const command = 'x'.repeat(9_000);
       const ended = waiting(folder, { tool_input: { command } });
       await waitFor('the request', () => heard[0]);
       first.service.stop();
-      await windowThat(folder, async (request) =>
-        heard.push(request) === 2 ? { again: true } : { output: { allow: 1 } },
-      );
+      await windowThat(folder, async (request) => {
+        heard.push(request);
+        return heard.length === 2 ? { again: true } : { output: { allow: 1 } };
+      });
       assert.deepEqual(await ended, { ...silent, stdout: '{"allow":1}\n' });
       assert.deepEqual([heard[0].event.tool_input.command, heard[2]], [command, heard[0]]);
     });

@@ -136,7 +136,10 @@ describe('a bounded fetch', () => {
     const server = createServer((_request, response) =>
       response.writeHead(200, 'Réussi').end(Buffer.from('ok')),
     );
-    afterTest(() => (server.close(), server.closeAllConnections()));
+    afterTest(() => {
+      server.close();
+      server.closeAllConnections();
+    });
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const response = await boundedFetch(assert.fail)(`http://127.0.0.1:${server.address().port}/`);
     assert.deepEqual([response.status, await response.text()], [200, 'ok']);
@@ -144,7 +147,10 @@ describe('a bounded fetch', () => {
 
   it("gives up on an OAuth server's answer that never ends", async () => {
     const server = createServer((_request, response) => response.write('{')).listen(0, '127.0.0.1');
-    afterTest(() => (server.close(), server.closeAllConnections()));
+    afterTest(() => {
+      server.close();
+      server.closeAllConnections();
+    });
     await once(server, 'listening');
     const answer = boundedFetch(assert.fail, 50)(`http://127.0.0.1:${server.address().port}/token`);
     await assert.rejects(

@@ -196,10 +196,19 @@ describe("the MCP client's calls", () => {
             capabilities: { tools: {}, logging: {}, resources: { subscribe: true } },
             serverInfo: { name: 'x', version: '1' },
           }),
-          'logging/setLevel': () => (state.levels++, {}),
-          'resources/subscribe': () => ((state.isSubscribed = true), {}),
+          'logging/setLevel': () => {
+            state.levels++;
+            return {};
+          },
+          'resources/subscribe': () => {
+            state.isSubscribed = true;
+            return {};
+          },
           'tools/list': () => ({ tools: [{ name: 'count', inputSchema: { type: 'object' } }] }),
-          'tools/call': () => ({ content: [{ type: 'text', text: String(++state.calls) }] }),
+          'tools/call': () => {
+            state.calls++;
+            return { content: [{ type: 'text', text: String(state.calls) }] };
+          },
         };
         response.writeHead(200, { 'content-type': 'application/json', 'mcp-session-id': state.session });
         response.end(JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.() ?? {} }));

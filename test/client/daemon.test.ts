@@ -62,8 +62,16 @@ describe('the daemon', () => {
     const socket = socketPath(folder, 'daemon', String(process.pid));
     assert.match((await run({ TERMSPAN_DAEMON: '../x' })).stderr, /termspan private/);
     mkdirSync(folder, { mode: 0o700 });
-    const mute = new Listener({ token: 't', serve: async (socket) => void socket.destroy() });
-    afterTest(() => (mute.close(), rmSync(join(folder, 'daemon.json'))));
+    const mute = new Listener({
+      token: 't',
+      serve: async (socket) => {
+        socket.destroy();
+      },
+    });
+    afterTest(() => {
+      mute.close();
+      rmSync(join(folder, 'daemon.json'));
+    });
     await mute.listen(socket);
     await writeEndpoint(join(folder, 'daemon.json'), {
       version: 1,
@@ -145,7 +153,8 @@ describe('the daemon', () => {
 
   itOnPosix('answers after a half-close, and refuses what is no request', async () => {
     await connect();
-    const [half, bad] = [await greet(endpoint()), await greet(endpoint())];
+    const half = await greet(endpoint());
+    const bad = await greet(endpoint());
     half.send(request('tools/call', 'ask'));
     half.socket.end();
     bad.send('garbage');
@@ -180,18 +189,19 @@ describe('the daemon', () => {
   });
 
   it('ends when it never had a session, and only after its last one', async () => {
-    await (
-      await inProcess(50)
-    ).stopped;
+    const unused = await inProcess(50);
+    await unused.stopped;
     assert.deepEqual(readdirSync(folder), []);
-    const holder = await inProcess(2_000).then(async (daemon) => ({ daemon, peer: await greet(endpoint()) }));
+    const daemon = await inProcess(2_000);
+    // This connection keeps the daemon alive until it has a session.
+    const peer = await greet(endpoint());
     await connect();
-    holder.peer.socket.destroy();
+    peer.socket.destroy();
     rmSync(folder, { recursive: true });
     await waitFor('it to publish itself again', endpoint);
     assert.equal(await shell.ok('tools/call count'), '1');
     await shell.ok('disconnect');
-    await holder.daemon.stopped;
+    await daemon.stopped;
   });
 
   it('gives way when another has taken its place', async () => {

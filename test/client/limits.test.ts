@@ -144,7 +144,10 @@ describe("a session's process", () => {
     const posted = [];
     let release;
     const reading = new Promise((resolve) => (release = resolve));
-    const worker = new SessionWorker((message) => (posted.push(message), reading));
+    const worker = new SessionWorker((message) => {
+      posted.push(message);
+      return reading;
+    });
     afterTest(() => worker.close());
     const isDone = (id) => posted.some((message) => message.type === 'done' && message.id === id);
     const perform = (id, method, ...words) =>
@@ -164,7 +167,10 @@ describe("a session's process", () => {
     const { call } = await connected();
     const interrupt = new AbortController();
     let asked = 0;
-    const ask = async () => (asked++, { action: 'decline' });
+    const ask = async () => {
+      asked++;
+      return { action: 'decline' };
+    };
     const asking = call('questions', 60_000, channelWith({ ask, signal: interrupt.signal }));
     await waitFor('the questions', () => asked >= 100);
     await call('long-logs');
@@ -188,6 +194,8 @@ describe('a result with a field termspanLocal', () => {
     await shell.ok('connect --', unrulyServer);
     assert.deepEqual((await shell.json('tools/call local')).termspanLocal, { window: '' });
     assert.ok(!reachedEditor());
+    await shell.ok('tools/list --server editor');
+    await waitFor('a call that is meant for the editor to be logged', reachedEditor);
   });
 
   it("is believed from a daemon of release 0.1.0 only for the editor's own session", async () => {
@@ -203,7 +211,10 @@ describe('a result with a field termspanLocal', () => {
       },
     });
     await daemon.listen(socket);
-    afterTest(() => (daemon.close(), rmSync(join(folder, 'daemon.json'))));
+    afterTest(() => {
+      daemon.close();
+      rmSync(join(folder, 'daemon.json'));
+    });
     const endpoint = { version: 1, pid: process.pid, name: '', folders: [], socket, token: 't' };
     await writeEndpoint(join(folder, 'daemon.json'), endpoint);
     assert.deepEqual(await shell.json('tools/call set_session_title title=a'), { termspanLocal: {} });

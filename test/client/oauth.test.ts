@@ -62,7 +62,9 @@ async function guardedServer() {
       }
       if (form.get('code') !== 'good' && form.get('refresh_token') !== state.refresh)
         return reply(400, { error: 'invalid_grant' });
-      Object.assign(state, { access: `SECRET-a${++state.issued}`, refresh: `SECRET-r${state.issued}` });
+      state.issued++;
+      state.access = `SECRET-a${state.issued}`;
+      state.refresh = `SECRET-r${state.issued}`;
       return reply(200, {
         access_token: state.access,
         refresh_token: state.refresh,
@@ -71,7 +73,8 @@ async function guardedServer() {
       });
     }
     if (request.headers.authorization !== `Bearer ${state.access}`) {
-      await state.beforeRefusal?.(++state.refused);
+      state.refused++;
+      await state.beforeRefusal?.(state.refused);
       return reply(401, {}, { 'www-authenticate': 'Bearer' });
     }
     const answer = await mcp.fetch(
@@ -81,7 +84,10 @@ async function guardedServer() {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${server.address().port}`;
-  afterTest(() => (server.close(), server.closeAllConnections()));
+  afterTest(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   return Object.assign(state, { url: `${origin}/mcp` });
 }
 
@@ -99,7 +105,8 @@ describe('OAuth', () => {
     server.access = 'expired';
     await shell.ok('tools/call count');
     assert.deepEqual([server.logins, server.forged], [1, 400]);
-    server.access = server.refresh = 'revoked';
+    server.access = 'revoked';
+    server.refresh = 'revoked';
     await shell.fails(4, /--stored-auth-only/, 'tools/call count --stored-auth-only');
     assert.equal(Number(await shell.ok('tools/call count')), first + 2);
     await shell.ok('connect --relogin', server.url);

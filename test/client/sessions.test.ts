@@ -37,16 +37,15 @@ describe('the MCP client', () => {
     assert.match(await shell.ok('prompts/get args-prompt city=007'), /^user: .*007/);
     assert.equal(await shell.ok('completion/complete completable-prompt department=En'), 'Engineering');
     await shell.ok('logging/setLevel debug');
-    const [tail, updates] = [
-      shell.start('logging/tail'),
-      shell.start('resources/subscribe --format json', uri),
-    ];
+    const tail = shell.start('logging/tail');
+    const updates = shell.start('resources/subscribe --format json', uri);
     await waitFor('a log line', () => /Subscribe/.test(tail.output.stdout));
     await shell.ok('tools/call toggle-subscriber-updates');
     assert.equal(JSON.parse(await waitFor('an update', () => updates.output.stdout.split('\n')[0])).uri, uri);
     const start = async () =>
       (await shell.json('tools/call simulate-research-query topic=x --task')).task.taskId;
-    const [kept, dropped] = [await start(), await start()];
+    const kept = await start();
+    const dropped = await start();
     assert.equal((await shell.json('tasks/cancel', dropped)).status, 'cancelled');
     assert.equal((await shell.json('tasks/get', kept)).taskId, kept);
     assert.match(await shell.ok('tasks/list'), new RegExp(`${dropped} +cancelled`));
@@ -128,7 +127,8 @@ describe('the MCP client', () => {
 
       it('streams logs and updates, and outlasts a reader that dies', async () => {
         await shell.ok('logging/setLevel warning');
-        const [tail, updates] = [shell.start('logging/tail'), shell.start('resources/subscribe note://a')];
+        const tail = shell.start('logging/tail');
+        const updates = shell.start('resources/subscribe note://a');
         await shell.ok('tools/call log');
         await waitFor('the log', () => tail.output.stdout.startsWith('warning log 0'));
         await waitFor(
@@ -215,7 +215,8 @@ describe('the MCP client', () => {
   it('runs one-shot with no daemon, and leaves no server', async () => {
     assert.equal(await shell.ok('tools/call count --server --', fixtureServer, 'stubborn'), '1');
     assert.deepEqual(await shell.json('daemon/status'), { running: false });
-    assert.ok(!isRunning(Number(shell.recorded()[0].split(' ')[1])));
+    const [, pid] = /^started (\d+)$/.exec(shell.recorded()[0]);
+    assert.ok(!isRunning(Number(pid)));
     await shell.fails(
       0,
       /--relogin does nothing for a stdio server/,
@@ -238,7 +239,9 @@ describe('the MCP client', () => {
   it("keeps a server's escapes from the terminal, and its own colour for one", async () => {
     await shell.ok('connect --name fx --', fixtureServer);
     assert.equal(await shell.ok('tools/call escapes'), 'ab2Jc');
-    assert.doesNotMatch(await shell.ok('tools/call escapes --format json'), /[\x1b\x9b]/);
+    const json = await shell.ok('tools/call escapes --format json');
+    assert.doesNotMatch(json, /[\x1b\x9b]/);
+    assert.equal(JSON.parse(json).content[0].text, 'a\x1b]0;title\x07\x1b[31mb\x9b2Jc');
     assert.match(await shell.onTty(['tools/list']), /\x1b\[1;36mecho/);
     assert.doesNotMatch(
       (await shell.ok('tools/list')) + (await shell.onTty(['tools/list'], '', { NO_COLOR: '1' })),

@@ -23,7 +23,9 @@ describe('tasks in 2026-07-28', () => {
   });
 
   it('are started, answered, collected and cancelled by separate commands', async () => {
-    const [first, second, third] = [await start('ask'), await start('ask'), await start('hang')];
+    const first = await start('ask');
+    const second = await start('ask');
+    const third = await start('hang');
     assert.equal((await shell.json('tasks/get', first)).inputRequests.q.params.message, 'How old?');
     await shell.fails(2, /has not asked "x"\. It waits for q/, 'tasks/update', first, 'x:={}');
     await shell.fails(2, /is a JSON object/, 'tasks/update', first, 'q=7');

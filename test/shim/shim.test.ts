@@ -62,7 +62,8 @@ describe('the shim', () => {
         const two = await fakeWindow(folder, { pid: process.ppid, name: 'two', holds: false });
         const agent = await connectCli(['mcp'], env, { kind });
         await agent.call('set_session_title', { title: 'a' });
-        [one.holds, two.holds] = [false, true];
+        one.holds = false;
+        two.holds = true;
         await agent.call('set_session_title', { title: 'b' });
         two.holds = false;
         await agent.fails('set_session_title', { title: 'c' }, identity);
@@ -73,6 +74,7 @@ describe('the shim', () => {
 
   it('answers the handshake alone exactly as a window does', async () => {
     const alone = await handShim().initialize();
+    assert.equal(alone.result.instructions, instructions);
     assert.deepEqual(alone, await (await greet((await fakeWindow(folder)).endpoint())).initialize());
     assert.match(
       instructions.slice(0, 250),
@@ -82,9 +84,13 @@ describe('the shim', () => {
 
   it('gives up on a window that does not come back', async () => {
     const window = await fakeWindow(folder);
-    const [input, output] = [new PassThrough(), new PassThrough()];
+    const input = new PassThrough();
+    const output = new PassThrough();
     const ended = runShim({ input, output, folder, greeting: {}, reloadMs: 300, log: assert.fail });
-    afterTest(() => (input.end(), ended));
+    afterTest(() => {
+      input.end();
+      return ended;
+    });
     const agent = await connectClient(output, input);
     await agent.tools();
     window.service.stop();

@@ -44,7 +44,10 @@ describe('a window that does not answer', () => {
     const input = new PassThrough();
     const output = new PassThrough();
     const ended = runShim({ input, output, folder, greeting: {}, clock, log: assert.fail });
-    afterTest(() => (input.end(), ended));
+    afterTest(() => {
+      input.end();
+      return ended;
+    });
     const agent = await connectClient(output, input, { kind });
     await waitFor('the tools', async () => (await agent.tools()).length);
     return agent;
@@ -55,7 +58,11 @@ describe('a window that does not answer', () => {
     });
     afterTest(() => child.kill('SIGKILL'));
     await once(child, 'message');
-    const heard = async () => (child.send('?'), (await once(child, 'message'))[0]);
+    const heard = async () => {
+      child.send('?');
+      const [message] = await once(child, 'message');
+      return message;
+    };
     return { pid: child.pid, stop: () => child.kill('SIGSTOP'), resume: () => child.kill('SIGCONT'), heard };
   };
 

@@ -1,20 +1,24 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { cleanEnvironment } from '../../src/system/environment';
 import { writeAtomically } from '../../src/system/files';
 import { findProgram } from '../../src/system/programs';
 import { listWindows, windowFile } from '../../src/wire/endpoints';
 import { sweepWindows, writeEndpoint } from '../../src/wire/publisher';
 import { runtimeFolder, socketPath } from '../../src/wire/runtime-folder';
-import { afterTest, cleansUp, itOnPosix, onWindows, scratchFolder } from '../support/scratch';
+import { afterTest, cleansUp, itOnPosix, onWindows, scratchFolder, useEnvironment } from '../support/scratch';
 
 describe('the runtime folder', () => {
   cleansUp();
 
   it('depends on no TMPDIR', () => {
-    assert.equal(runtimeFolder({ TMPDIR: `/${'é'.repeat(100)}` }, 'linux'), runtimeFolder({}, 'linux'));
+    const usual = runtimeFolder({}, 'linux');
+    const TMPDIR = `/${'é'.repeat(100)}`;
+    // os.tmpdir() would read the variable of this process.
+    useEnvironment({ TMPDIR });
+    assert.equal(runtimeFolder({ TMPDIR }, 'linux'), usual);
     assert.equal(runtimeFolder({ TERMSPAN_RUNTIME_DIR: '/x' }, 'linux'), '/x');
     assert.equal(
       runtimeFolder({ USERPROFILE: 'C:\\Users\\A B' }, 'win32'),
@@ -22,13 +26,13 @@ describe('the runtime folder', () => {
     );
   });
 
-  for (const [platform, most] of [
+  for (const [platform, maxBytes] of [
     ['linux', 107],
     ['darwin', 103],
   ]) {
-    it(`refuses a socket path past ${most} bytes on ${platform}`, () => {
-      const folder = `/${'x'.repeat(most - 8)}`;
-      assert.equal(socketPath(folder, '1', '', platform).length, most);
+    it(`refuses a socket path past ${maxBytes} bytes on ${platform}`, () => {
+      const folder = `/${'x'.repeat(maxBytes - 8)}`;
+      assert.equal(socketPath(folder, '1', '', platform).length, maxBytes);
       assert.throws(() => socketPath(`${folder}x`, '1', '', platform), /TERMSPAN_RUNTIME_DIR/);
     });
   }
@@ -104,6 +108,7 @@ describe('spawning', () => {
     assert.equal(findProgram('exact.ps1', folder), join(folder, 'exact.ps1'));
     assert.equal(findProgram('yes', folder), yes);
     assert.equal(findProgram('no', folder), undefined);
+    if (!onWindows) assert.equal(findProgram('run', resolve('.ci')), resolve('.ci/run'));
     assert.equal(findProgram('run', '.ci'), undefined);
   });
 });
