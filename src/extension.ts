@@ -97,14 +97,13 @@ export function activate(context: vscode.ExtensionContext): void {
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(`termspan.${id}`, run)),
   );
   log.info(`Activated in ${(performance.now() - began).toFixed(1)} ms by process ${process.pid}.`);
-  setImmediate(
-    () =>
-      void Promise.all([
-        service.start().then(workbench.takeUp),
-        startUp(context, workbench),
-        checkPolicy(),
-        workbench.sweep(),
-        review.takeUp(),
-      ]),
-  );
+  setImmediate(() => {
+    void Promise.all([
+      service.start().then(workbench.afterActivation),
+      startUp(context, workbench),
+      checkPolicy(),
+      workbench.sweep(),
+      review.loadIfNeeded(),
+    ]);
+  });
 }

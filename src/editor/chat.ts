@@ -22,10 +22,8 @@ export function offerToChat({ launcher }: Home): vscode.Disposable {
     `--window=${process.pid}`,
     '--exclude-tools=set_session_title',
   );
-  const provider = Definition && {
+  if (!Definition || !lm?.registerMcpServerDefinitionProvider) return vscode.Disposable.from();
+  return lm.registerMcpServerDefinitionProvider('termspan', {
     provideMcpServerDefinitions: () => [new Definition('Termspan', command, args)],
-  };
-  return (
-    (provider && lm?.registerMcpServerDefinitionProvider?.('termspan', provider)) ?? vscode.Disposable.from()
-  );
+  });
 }

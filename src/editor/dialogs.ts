@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { withoutLinks } from '../base/editor-text';
 import type { Roster } from '../roster/roster';
 import type { Terminals } from '../terminals/terminals';
 import { always, buttonsFor, inSafeOrder } from '../tools/confirm/buttons';
@@ -6,7 +7,6 @@ import { legible, tabLabel, withShortWords } from '../tools/confirm/legible';
 import { type Button, type Presenter, QuestionQueue } from '../tools/confirm/queue';
 import type { Answer, Question } from '../tools/ports/confirm';
 import { tabOf } from '../tools/window/tabs';
-import { withoutLinks } from '../base/editor-text';
 import { warn } from './notices';
 import { desktop } from './settings/reader';
 

@@ -4,6 +4,7 @@ import { type Diagnostic, type EditorContext, severities } from '../tools/ports/
 import { requestScheme } from './agents/request-pages';
 import type { Disclosure } from './showing/disclosure';
 import { checkpointScheme, revisionScheme } from './showing/revisions';
+import { allTabs } from './tab-groups';
 
 const notTheUsers = 'The selection is left out, since the user has not made it since the window opened.';
 const unquoted =
@@ -22,19 +23,15 @@ export function workspaceFolders(): string[] {
 }
 
 export function editorContext(disclosure: Disclosure): EditorContext {
-  const { activeTextEditor, visibleTextEditors, tabGroups } = vscode.window;
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
   // While a terminal in the editor area has the keyboard, no text editor is active.
   const editor = [activeTextEditor, ...visibleTextEditors].find(
     (one) => one && one.document.uri.scheme !== 'output',
   );
   const open = new Map<string, boolean>();
-  for (const { input, isDirty } of tabGroups.all.flatMap((group) => group.tabs)) {
-    const isFile =
-      input instanceof vscode.TabInputText ||
-      input instanceof vscode.TabInputCustom ||
-      input instanceof vscode.TabInputNotebook;
-    const uri = isFile ? input.uri : input instanceof vscode.TabInputTextDiff ? input.modified : undefined;
-    if (uri) open.set(nameOf(uri), isDirty);
+  for (const tab of allTabs()) {
+    const uri = fileOf(tab);
+    if (uri) open.set(nameOf(uri), tab.isDirty);
   }
   const files = [...open].map(([path, dirty]) => ({ path, dirty }));
   if (!editor) return { active: null, open: files };
@@ -44,6 +41,16 @@ export function editorContext(disclosure: Disclosure): EditorContext {
     open: files,
     note: notTheUsers,
   };
+}
+
+/** The file that a tab shows. For a diff, that is its right side. */
+function fileOf({ input }: vscode.Tab): vscode.Uri | undefined {
+  if (input instanceof vscode.TabInputTextDiff) return input.modified;
+  const isFile =
+    input instanceof vscode.TabInputText ||
+    input instanceof vscode.TabInputCustom ||
+    input instanceof vscode.TabInputNotebook;
+  return isFile ? input.uri : undefined;
 }
 
 function activeIn({ document, selection }: vscode.TextEditor): EditorContext['active'] {

@@ -7,11 +7,11 @@ import { plainLine } from '../base/text';
 const remarkMs = 4_000;
 
 /** Escapes text for a picker or the status bar, which show one line and would turn `$(name)` into an icon. */
-export const inert = (text: string): string => withoutIcons(plainLine(text));
+export const pickerText = (text: string): string => withoutIcons(plainLine(text));
 
 /** Shows the text briefly in the status bar. Unlike a notification, that takes no key press away from a terminal. */
-export function remark(text: string): void {
-  vscode.window.setStatusBarMessage(inert(text), remarkMs);
+export function flashStatus(text: string): void {
+  vscode.window.setStatusBarMessage(pickerText(text), remarkMs);
 }
 
 export function inform(text: string): void {
@@ -20,6 +20,12 @@ export function inform(text: string): void {
 
 export function warn(text: string): void {
   void vscode.window.showWarningMessage(withoutLinks(text));
+}
+
+/** Shows a notification with a progress bar while `work` runs. */
+export function withProgress<T>(title: string, work: () => Promise<T>): Thenable<T> {
+  const location = vscode.ProgressLocation.Notification;
+  return vscode.window.withProgress({ location, title: withoutLinks(title) }, work);
 }
 
 export function complain(error: unknown): void {

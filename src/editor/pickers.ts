@@ -7,6 +7,7 @@ import {
   toolsets,
   type ToolSummary,
 } from '../tools/ports/policy';
+import { warn } from './notices';
 import { userSelection } from './settings/policy';
 import { saveSetting } from './settings/reader';
 
@@ -64,7 +65,6 @@ function warnIfNarrowed(tools: ToolSummary[], { selections }: Policy): void {
   const wanted = tools.filter((tool) => selects(userSelection(), tool));
   for (const selection of selections.slice(1)) {
     const off = wanted.filter((tool) => !selects(selection, tool)).length;
-    if (off)
-      void vscode.window.showWarningMessage(`${off} of the chosen tools stay off in ${selection.source}.`);
+    if (off) warn(`${off} of the chosen tools stay off in ${selection.source}.`);
   }
 }

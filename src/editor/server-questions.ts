@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { withoutLinks } from '../base/editor-text';
 import { plainLine, shorten } from '../base/text';
 import type { Caller } from '../tools/ports/caller';
 import type { ControlRequest } from '../wire/control';
 import { fieldsOf, type FormAnswer, readAnswer, webAddress } from '../wire/forms';
 import type { Dialogs } from './dialogs';
-import { withoutLinks } from '../base/editor-text';
 
 /** Puts an MCP server's question to the user, for a command that has no terminal to ask on. */
 export async function askForServer(
@@ -18,7 +18,8 @@ export async function askForServer(
   const address = webAddress(url);
   const fields = fieldsOf(requestedSchema);
   const detail = [address, String(message)].filter(Boolean).join('\n\n');
-  const yes = address ? 'Open Page' : fields.length > 0 ? 'Answer' : 'Accept';
+  const formButton = fields.length > 0 ? 'Answer' : 'Accept';
+  const yes = address ? 'Open Page' : formButton;
   const asked = {
     caller: { ...caller, name },
     wish: address ? 'open a page' : 'ask you something',
@@ -35,14 +36,11 @@ export async function askForServer(
   signal.addEventListener('abort', () => cancel.cancel());
   const content: Record<string, NonNullable<ReturnType<typeof readAnswer>['value']>> = {};
   for (const field of fields) {
+    const choices = field.choices && `(${field.choices.join(', ')})`;
     const typed = await vscode.window.showInputBox(
       {
         title: name,
-        prompt: withoutLinks(
-          plainLine(
-            [field.label, field.choices && `(${field.choices.join(', ')})`].filter(Boolean).join(' '),
-          ),
-        ),
+        prompt: withoutLinks(plainLine([field.label, choices].filter(Boolean).join(' '))),
         value: field.preset,
         ignoreFocusOut: true,
         validateInput: (text) => withoutLinks(readAnswer(field, text).problem ?? ''),

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { withoutLinks } from '../base/editor-text';
+import { complain } from './notices';
 
 /** The status bar item. A click opens the Agents view, or the log if there is a problem and no agent waits. */
 export class Status implements vscode.Disposable {
@@ -28,7 +28,7 @@ export class Status implements vscode.Disposable {
     else {
       this.current.set(part, problem);
       this.log.error(problem);
-      if (loud) void vscode.window.showErrorMessage(withoutLinks(`Termspan: ${problem}`));
+      if (loud) complain(`Termspan: ${problem}`);
     }
     this.render();
   }

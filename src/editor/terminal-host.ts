@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { asObject, asString } from '../base/json';
 import type { TerminalHost } from '../terminals/host';
 import { setting, systemName } from './settings/reader';
+import { activeTab, allTabs } from './tab-groups';
 
 const { window, commands } = vscode;
 
@@ -60,9 +61,9 @@ export const terminalHost: TerminalHost = {
     window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
       if ([...opened, ...closed].some(isTerminalTab)) listener({ hasClosed: closed.length > 0 });
     }),
-  hasEditorAreaTerminals: () => window.tabGroups.all.some(({ tabs }) => tabs.some(isTerminalTab)),
+  hasEditorAreaTerminals: () => allTabs().some(isTerminalTab),
   isInFrontOfEditorArea(terminal) {
-    const tab = window.tabGroups.activeTabGroup.activeTab;
+    const tab = activeTab();
     return (
       tab !== undefined &&
       isTerminalTab(tab) &&

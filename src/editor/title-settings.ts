@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Sequences, TitleSettings } from '../terminals/titles/sequences';
 import { templateWithSequence, titleTemplateKey } from '../terminals/titles/template';
+import { warn } from './notices';
 import { levelsOf, saveSetting, setting } from './settings/reader';
 
 const offeredKey = 'offeredSequence.v1';
@@ -12,7 +13,9 @@ export function titleSettings(memory: vscode.Memento): TitleSettings {
     template: () => setting(titleTemplateKey),
     allowsAgentTitles: () => setting('terminal.integrated.tabs.allowAgentCliTitle'),
     failedWith: () => memory.get(failedKey),
-    setFailedWith: (setup) => void memory.update(failedKey, setup),
+    setFailedWith: (setup) => {
+      void memory.update(failedKey, setup);
+    },
   };
 }
 
@@ -36,10 +39,7 @@ export class TemplateOffer {
   async accept(): Promise<void> {
     const { template } = this;
     if (template) return saveSetting(titleTemplateKey, template);
-    if (this.isNeeded)
-      void vscode.window.showWarningMessage(
-        `This workspace sets ${titleTemplateKey}. Add \${sequence} to it there.`,
-      );
+    if (this.isNeeded) warn(`This workspace sets ${titleTemplateKey}. Add \${sequence} to it there.`);
   }
 
   /** Records that the offer has been made, here or by Set Up, so that it is not made again. */

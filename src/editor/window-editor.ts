@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { withoutLinks } from '../base/editor-text';
 import { multiFileDiffOf, pathOf } from '../base/showing';
 import { plainLine } from '../base/text';
 import type { Alerts } from '../roster/alerts';
@@ -12,14 +13,13 @@ import type { Editor, Showing } from '../tools/ports/editor';
 import type { Review } from '../tools/ports/review';
 import { placeOf, tabOf } from '../tools/window/tabs';
 import type { Attention } from './agents/attention';
-import { withoutLinks } from '../base/editor-text';
 import { diagnosticsUnder, editorContext, workspaceFolders } from './inspection';
 import { complain } from './notices';
 import { setting } from './settings/reader';
 import type { Disclosure } from './showing/disclosure';
 import { revealFolder } from './showing/files';
 import type { Stage } from './showing/stage';
-import { tick } from './walkthrough';
+import { completeStep } from './walkthrough';
 
 interface Parts {
   terminals: Terminals;
@@ -89,7 +89,7 @@ export function windowEditor({
         roster.dispatch(row.key, { type: 'renamed', title: wanted, by: 'agent' })?.title ?? wanted;
       const [state] = await Promise.all([titles.show(row.terminal, title), roster.stored()]);
       if (state === 'shown') {
-        tick('titleShown');
+        completeStep('titleShown');
         return { title, state };
       }
       return {

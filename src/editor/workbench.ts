@@ -54,11 +54,15 @@ import { Status } from './status';
 import { terminalHost } from './terminal-host';
 import { testDesktopNotification } from './test-notification';
 import { TemplateOffer, titleSettings } from './title-settings';
-import { tick } from './walkthrough';
+import { completeStep } from './walkthrough';
 import { windowEditor } from './window-editor';
+import type { CommandHandlers, Own } from './wiring';
 
 /** The parts of the editor's side that the bridge, start-up and the doctor use. */
-export interface Workbench extends Pick<InboxParts, 'inbox' | 'requests' | 'performForPeer' | 'takeUp'> {
+export interface Workbench extends Pick<
+  InboxParts,
+  'inbox' | 'requests' | 'performForPeer' | 'afterActivation'
+> {
   home: Home;
   log: vscode.LogOutputChannel;
   status: Status;
@@ -79,8 +83,7 @@ export interface Workbench extends Pick<InboxParts, 'inbox' | 'requests' | 'perf
   /** Removes what ended agents and commands have left on disk. */
   sweep: () => Promise<void>;
   finishWriting: () => Promise<void>;
-  /** By id, without the prefix "termspan.". */
-  commands: Record<string, (...args: never[]) => unknown>;
+  commands: CommandHandlers;
 }
 
 /** Builds everything on the editor's side, and ties its life to the extension's. */
@@ -91,7 +94,7 @@ export function buildWorkbench(
   panes: () => Panes,
   others: OtherWindows,
 ): Workbench {
-  const own = <T extends vscode.Disposable>(part: T): T => {
+  const own: Own = (part) => {
     context.subscriptions.push(part);
     return part;
   };
@@ -103,7 +106,10 @@ export function buildWorkbench(
   const settings = own(new Settings());
   const git = new Git({ paths: () => setting('git.path') });
   let agents: Registry | undefined;
-  const registry = (): Registry => (agents ??= new Registry(setting('termspan.agents')));
+  const registry = (): Registry => {
+    agents ??= new Registry(setting('termspan.agents'));
+    return agents;
+  };
 
   const pace: Pace = new Pace(
     clock,
@@ -146,7 +152,15 @@ export function buildWorkbench(
   );
   const disclosure = own(new Disclosure(context.workspaceState, workspaceFolders));
   const review: ReviewGateway = new ReviewGateway(() => ({
-    ...{ own, git, log, clock, processes, roster, dialogs, disclosure, starter },
+    own,
+    git,
+    log,
+    clock,
+    processes,
+    roster,
+    dialogs,
+    disclosure,
+    starter,
     root: home.root,
     inbox: inboxParts.inbox,
     sender: inboxParts.sender,
@@ -207,21 +221,19 @@ export function buildWorkbench(
     ...inboxParts
   } = buildInbox({
     ...receiving,
-    ...{
-      own,
-      others,
-      panes,
-      messages,
-      conversations,
-      starter,
-      dialogs,
-      stage,
-      review,
-      status,
-      git,
-      log,
-      notStored,
-    },
+    own,
+    others,
+    panes,
+    messages,
+    conversations,
+    starter,
+    dialogs,
+    stage,
+    review,
+    status,
+    git,
+    log,
+    notStored,
     root: home.root,
     account: () => ({ home: home.user, env: circumstancesOf(home).env }),
   });
@@ -235,7 +247,8 @@ export function buildWorkbench(
     disclosure,
     review: review.tools,
   });
-  const stirring = [
+  // Each of these events ends the slow polling of an idle window.
+  const activityEvents = [
     roster.onDidChange,
     recorder.onDidSeeReports,
     terminalHost.onDidStartCommand,
@@ -243,12 +256,14 @@ export function buildWorkbench(
   ];
   const firstAgent = roster.onDidChange(() => {
     if (!roster.all().some(({ agent }) => agent)) return;
-    tick('agentSeen');
+    completeStep('agentSeen');
     firstAgent.dispose();
   });
   context.subscriptions.push(
-    ...stirring.map((event) => event(pace.stir)),
-    vscode.window.onDidChangeWindowState(() => isUserHere() && pace.stir()),
+    ...activityEvents.map((event) => event(pace.stir)),
+    vscode.window.onDidChangeWindowState(() => {
+      if (isUserHere()) pace.stir();
+    }),
     registerProfiles(starter),
     offerToChat(home),
     roster.onDidChange((terminal) => titles.refresh(terminal)),

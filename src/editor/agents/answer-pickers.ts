@@ -4,7 +4,7 @@ import type { Question } from '../../agents/request';
 import { withoutLinks } from '../../base/editor-text';
 import { plainLine } from '../../base/text';
 import { readingMs } from '../../tools/confirm/queue';
-import { inert } from '../notices';
+import { pickerText } from '../notices';
 
 export interface Item<T> extends vscode.QuickPickItem {
   value: T;
@@ -45,25 +45,29 @@ export function pick<T>(
   });
 }
 
-export async function type(title: string, prompt: string, isNeeded: boolean): Promise<string | undefined> {
+export async function askForText(
+  title: string,
+  prompt: string,
+  isRequired: boolean,
+): Promise<string | undefined> {
   const typed = await vscode.window.showInputBox({
     title,
-    prompt: withoutLinks(inert(prompt)),
+    prompt: withoutLinks(pickerText(prompt)),
     ignoreFocusOut: true,
   });
-  return typed === undefined || (isNeeded && !typed.trim()) ? undefined : typed.trim();
+  return typed === undefined || (isRequired && !typed.trim()) ? undefined : typed.trim();
 }
 
 /** Returns the chosen labels and the user's own words, or `decline`. */
 export async function answerTo(title: string, question: Question): Promise<string[] | 'decline' | undefined> {
   const { text, options, isMultiple, takesText } = question;
   const ownWords = async (): Promise<string[] | undefined> => {
-    const words = await type(title, text, true);
+    const words = await askForText(title, text, true);
     return words === undefined ? undefined : [words];
   };
   const items: Item<{ label: string } | 'words' | 'decline'>[] = options.map(({ label, description }) => ({
-    label: inert(label),
-    detail: description && inert(description),
+    label: pickerText(label),
+    detail: description && pickerText(description),
     value: { label },
   }));
   if (takesText)

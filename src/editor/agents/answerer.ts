@@ -7,15 +7,16 @@ import type { Inbox } from '../../roster/inbox';
 import { legible, quoted } from '../../tools/confirm/legible';
 import { pageFor, wishOf } from '../../tools/confirm/request-text';
 import type { Dialogs } from '../dialogs';
-import { remark, warn } from '../notices';
-import { answerTo, pick, type } from './answer-pickers';
+import { flashStatus, warn } from '../notices';
+import { answerTo, askForText, pick } from './answer-pickers';
+import { otherWindowOf } from './cards';
 import { RequestPages } from './request-pages';
 import { offerCopy, type Sender } from './sender';
-import type { Visits } from './visits';
+import type { Navigation } from './navigation';
 
 interface Parts {
   inbox: Inbox;
-  visits: Visits;
+  navigation: Navigation;
   dialogs: Dialogs;
   sender: Sender;
 }
@@ -32,18 +33,18 @@ export class Answerer implements vscode.Disposable {
 
   /** Opens an agent's request. Without a key, it opens the one that the user is reading, or else the oldest. */
   async open(key = this.pages.inFront()): Promise<void> {
-    const { inbox, visits } = this.parts;
+    const { inbox, navigation } = this.parts;
     const card = key === undefined ? inOrderOfNeed(inbox.cards()).find(can.answer) : inbox.card(key);
     if (!card?.request)
-      return remark(key === undefined ? 'No agent has a request for you.' : 'That request has ended.');
+      return flashStatus(key === undefined ? 'No agent has a request for you.' : 'That request has ended.');
     const { id } = card.request;
     const { is, request, text } = await inbox.act(card, { type: 'read', id });
-    if (is === 'late') return remark('That request has ended.');
+    if (is === 'late') return flashStatus('That request has ended.');
     const reply =
       request && id
         ? await this.replyTo(card, id, request)
         : await this.showOnly(card, text ?? card.request.text);
-    if (reply === 'show') await visits.goTo(card);
+    if (reply === 'show') await navigation.goTo(card);
     else if (reply && id) await this.give(card, id, reply);
   }
 
@@ -51,7 +52,7 @@ export class Answerer implements vscode.Disposable {
     const { inbox, sender } = this.parts;
     const who = quoted(card.label);
     const result = await inbox.act(card, { type: 'answer', id, reply }).catch(messageOf);
-    const words = reply.is === 'answers' ? reply.answers.join('\n') : reply.is === 'deny' && reply.reason;
+    const words = wordsOf(reply);
     if (typeof result === 'string' || result.is === 'late') {
       const problem =
         typeof result === 'string'
@@ -59,7 +60,7 @@ export class Answerer implements vscode.Disposable {
           : `Nothing was done: that request of ${who} has been answered or has ended.`;
       return words ? offerCopy(problem, words) : warn(problem);
     }
-    if (result.is !== 'kept' || reply.is !== 'answers') return remark(`Your answer went to ${who}.`);
+    if (result.is !== 'kept' || reply.is !== 'answers') return flashStatus(`Your answer went to ${who}.`);
     const text = `${who} is not waiting just now. It gets your answer if it asks for it again.`;
     const offer = can.reply(card) ? ['Send It as a Message'] : [];
     if (await vscode.window.showInformationMessage(withoutLinks(text), ...offer))
@@ -85,7 +86,7 @@ export class Answerer implements vscode.Disposable {
           )
         : await pickButton(heading, page?.caution);
     if (pressed === buttons.explain) {
-      const reason = await type('Deny', 'Tell the agent why, or what to do instead.', false);
+      const reason = await askForText('Deny', 'Tell the agent why, or what to do instead.', false);
       return reason === undefined ? undefined : { is: 'deny', reason: reason || undefined };
     }
     if (pressed === buttons.show) return 'show';
@@ -103,14 +104,18 @@ export class Answerer implements vscode.Disposable {
   }
 
   private nameOf({ key, label, cwd }: Card): string {
-    const { inbox } = this.parts;
-    const window = inbox.windowOf(key);
-    const where = [
-      cwd && `in ${quoted(cwd, 200)}`,
-      window && window.pid !== inbox.own().pid && `in the window ${quoted(window.name)}`,
-    ].filter(Boolean);
+    const window = otherWindowOf(this.parts.inbox, key);
+    const where = [cwd && `in ${quoted(cwd, 200)}`, window && `in the window ${quoted(window.name)}`].filter(
+      Boolean,
+    );
     return where.length > 0 ? `${quoted(label)} (${where.join(', ')})` : quoted(label);
   }
+}
+
+/** What the user has chosen or typed, as text. */
+function wordsOf(reply: Reply): string | undefined {
+  if (reply.is === 'answers') return reply.answers.join('\n');
+  return reply.is === 'deny' ? reply.reason : undefined;
 }
 
 async function pickButton(

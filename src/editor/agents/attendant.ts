@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { withoutLinks } from '../../base/editor-text';
 import type { Attendant } from '../../terminals/running/opener';
+import { inform } from '../notices';
 
 /**
  * Tells the user about a slow launch. It uses notifications, since they leave the keyboard in the terminal, where
@@ -13,5 +14,5 @@ export const attendant: Attendant = {
       (await vscode.window.showInformationMessage(withoutLinks(text), 'Skip Start-up File')) !== undefined
     );
   },
-  tell: (note) => void vscode.window.showInformationMessage(withoutLinks(note)),
+  tell: inform,
 };

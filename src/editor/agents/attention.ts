@@ -3,20 +3,20 @@ import type { AgentRecord, Pane } from '../../roster/record';
 import type { Roster } from '../../roster/roster';
 import type { Terminals } from '../../terminals/terminals';
 import type { Panes } from '../../tools/ports/panes';
-import { Sight } from './sight';
+import { TerminalVisibility } from './terminal-visibility';
 
 /**
  * No event reports a click into the active terminal. So while its agent has unread news or a queued message, the
  * keyboard focus is polled this often.
  */
-const lookMs = 500;
+const pollMs = 500;
 
 /** Whether the user is at this window, and has touched it within the last minute or so. */
 export const isUserHere = (): boolean => vscode.window.state.focused && vscode.window.state.active;
 
 /** Tracks which agent the user is looking at, and marks an agent's news as read once the user comes to it. */
 export class Attention implements vscode.Disposable {
-  private readonly sight = new Sight();
+  private readonly visibility = new TerminalVisibility();
   /**
    * Whether the user is working in a text editor. A terminal remains the active one while they edit a file beside
    * it.
@@ -33,7 +33,7 @@ export class Attention implements vscode.Disposable {
     private readonly panes: () => Panes,
   ) {
     this.subscriptions = [
-      this.sight,
+      this.visibility,
       vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
         const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
         this.isEditing ||= kind === Keyboard || kind === Mouse;
@@ -43,7 +43,9 @@ export class Attention implements vscode.Disposable {
         this.keyboardAt = Date.now();
         void this.arrive();
       }),
-      vscode.window.onDidChangeWindowState(() => isUserHere() && this.arrive()),
+      vscode.window.onDidChangeWindowState(() => {
+        if (isUserHere()) void this.arrive();
+      }),
       roster.onDidPrompt((record) => this.prompted(record)),
       roster.onDidChange(() => this.watch()),
     ];
@@ -53,8 +55,8 @@ export class Attention implements vscode.Disposable {
     const active = this.terminals.active();
     if (!active || active.id !== terminal) return false;
     const isSeen =
-      (await this.sight.hasKeyboard()) ||
-      (!this.isEditing && (await this.sight.isShown(active.terminal)) !== false);
+      (await this.visibility.hasKeyboard()) ||
+      (!this.isEditing && (await this.visibility.isShown(active.terminal)) !== false);
     return isSeen && this.terminals.active() === active && (!pane || this.panes().isShown(pane));
   }
 
@@ -96,7 +98,7 @@ export class Attention implements vscode.Disposable {
    */
   private async prompted({ terminal }: AgentRecord): Promise<void> {
     if (!this.isEditing || this.terminals.active()?.id !== terminal) return;
-    if ((await this.sight.hasKeyboard()) !== false) this.isEditing = false;
+    if ((await this.visibility.hasKeyboard()) !== false) this.isEditing = false;
   }
 
   private async arrive(): Promise<void> {
@@ -108,7 +110,7 @@ export class Attention implements vscode.Disposable {
   private watch(): void {
     if (this.timer || !isUserHere() || !this.inActive().some(({ unread, queued }) => unread ?? queued))
       return;
-    this.timer = this.terminals.clock.after(lookMs, () => {
+    this.timer = this.terminals.clock.after(pollMs, () => {
       void this.lookForUser().finally(() => {
         this.timer = undefined;
         this.watch();
@@ -117,7 +119,7 @@ export class Attention implements vscode.Disposable {
   }
 
   private async lookForUser(): Promise<void> {
-    const hasKeyboard = await this.sight.hasKeyboard();
+    const hasKeyboard = await this.visibility.hasKeyboard();
     if (hasKeyboard !== false) this.keyboardAt = Date.now();
     if (hasKeyboard) await this.arrive();
   }

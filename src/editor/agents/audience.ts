@@ -30,13 +30,15 @@ export function audienceOf({ roster, inbox, attention, status, toast }: Parts): 
     wants: (event) => setting('termspan.alerts').includes(event),
     labelOf: ({ key, title, name }) => inbox.card(key)?.label ?? title ?? name,
     // Only one window shows an alert: the one where the user is, or this one if that window does not answer.
-    show: (alert) =>
-      void inbox.actIn(inbox.attended().pid, { type: 'alert', alert }).catch(() => toast(alert)),
-    relay: (alert) =>
+    show(alert) {
+      inbox.actIn(inbox.attended().pid, { type: 'alert', alert }).catch(() => toast(alert));
+    },
+    relay(alert) {
       void command.run(alert, {
         record: roster.get(alert.key),
         window: inbox.own().name,
         isAway: !isPresent(),
-      }),
+      });
+    },
   };
 }

@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import type { Card } from '../../roster/card';
 import { factsOf, stateOf } from '../../roster/card-text';
 import type { Inbox } from '../../roster/inbox';
-import { inert, inform } from '../notices';
+import { inform, pickerText } from '../notices';
+import { otherWindowOf } from './cards';
 
 /** Returns the only card, or asks which of several. If there is no card, the user is shown the message `none`. */
 export async function chooseAgent(
@@ -14,10 +15,10 @@ export async function chooseAgent(
   if (cards.length === 0) inform(none);
   if (cards.length < 2) return cards[0];
   const items = cards.map((card) => {
-    const window = inbox.windowOf(card.key);
-    const where = window && window.pid !== inbox.own().pid ? [`in the window ${window.name}`] : [];
+    const window = otherWindowOf(inbox, card.key);
+    const where = window ? [`in the window ${window.name}`] : [];
     const facts = [stateOf(card, Date.now()), ...where, ...factsOf(card, undefined)];
-    return { label: inert(card.label), description: inert(facts.join(' · ')), card };
+    return { label: pickerText(card.label), description: pickerText(facts.join(' · ')), card };
   });
   return (
     await vscode.window.showQuickPick(items, { title, placeHolder: 'Which agent?', matchOnDescription: true })

@@ -9,7 +9,7 @@ import {
   type Search,
 } from '../../roster/history';
 import { durationOf } from '../../roster/summary';
-import { inert } from '../notices';
+import { pickerText } from '../notices';
 
 export interface Listing<T> {
   title: string;
@@ -77,15 +77,11 @@ export function pickConversation<T>({
     if (!choice) return;
     const { cwd, branch, at } = conversation;
     const age = durationOf(Date.now() - at);
-    const facts = [
-      choice.isLive ? 'open now' : age ? `${age} ago` : 'just now',
-      branch,
-      cwd && basename(cwd),
-      choice.agent,
-    ];
+    const when = age ? `${age} ago` : 'just now';
+    const facts = [choice.isLive ? 'open now' : when, branch, cwd && basename(cwd), choice.agent];
     const fields = {
-      label: inert(conversation.title),
-      description: inert(facts.filter(Boolean).join(' · ')),
+      label: pickerText(conversation.title),
+      description: pickerText(facts.filter(Boolean).join(' · ')),
       value: choice.value,
     };
     const near = await isNear(cwd);

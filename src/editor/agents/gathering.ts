@@ -19,8 +19,9 @@ const maxItems = 20;
 
 /**
  * `from` and `more` are the command's arguments. The key binding passes "terminal" when a terminal has the
- * keyboard, and a terminal's menu passes that terminal. The Explorer passes a file and its whole selection, a text
- * editor passes its file, and a quick fix passes a file and its problems.
+ * keyboard. A terminal's menu passes that terminal or nothing, which `sendTerminalToAgent` turns into "terminal".
+ * The Explorer passes a file and its whole selection, a text editor its file, and a quick fix a file and its
+ * problems.
  */
 export async function gather(parts: GatherParts, from: unknown, more: unknown): Promise<Attachment[]> {
   const terminal = vscode.window.terminals.find((one) => one === from);
@@ -61,7 +62,7 @@ function selectionsIn({ document, selections }: vscode.TextEditor): Attachment[]
   return selections.slice(0, maxItems).flatMap((selection): Attachment[] => {
     const { start, end, isEmpty } = selection;
     // A selection of whole lines ends at the start of the next.
-    const last = end.character === 0 && !isEmpty ? end.line : end.line + 1;
+    const lastLine = end.character === 0 && !isEmpty ? end.line : end.line + 1;
     const problems = vscode.languages
       .getDiagnostics(uri)
       .filter(({ range }) => isEmpty && range.start.line === start.line);
@@ -69,7 +70,7 @@ function selectionsIn({ document, selections }: vscode.TextEditor): Attachment[]
       {
         is: 'file',
         path: uri.fsPath,
-        lines: [start.line + 1, last],
+        lines: [start.line + 1, lastLine],
         text: document.getText(selection),
         isUnsaved,
       },

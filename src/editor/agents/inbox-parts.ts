@@ -21,22 +21,23 @@ import { complain } from '../notices';
 import type { ReviewGateway } from '../review/gateway';
 import type { Stage } from '../showing/stage';
 import type { Status } from '../status';
+import type { CommandHandlers, Own } from '../wiring';
 import { Answerer } from './answerer';
 import { Attention } from './attention';
 import { audienceOf } from './audience';
 import { isRow } from './entries';
 import { gather, offerAsQuickFix } from './gathering';
 import { perform } from './performer';
-import { Restoring } from './restoring';
+import { Restorer } from './restorer';
 import { resumeCommands } from './resume-commands';
 import { rowCommands } from './row-commands';
 import { offerCopy, Sender } from './sender';
 import { toastHost } from './toasts';
 import { AgentsView } from './view';
-import { Visits } from './visits';
+import { Navigation } from './navigation';
 
 export interface InboxNeeds extends Omit<ReplyParts, 'hadKeyboardSince' | 'holdsBack' | 'undelivered'> {
-  own: <T extends vscode.Disposable>(part: T) => T;
+  own: Own;
   others: OtherWindows;
   conversations: Conversations;
   starter: AgentStarter;
@@ -65,8 +66,8 @@ export interface InboxParts {
    * Does the work that can wait until after activation, above all finding the agents that the editor's last run has
    * left. It never rejects.
    */
-  takeUp: () => Promise<void>;
-  commands: Record<string, (...args: never[]) => unknown>;
+  afterActivation: () => Promise<void>;
+  commands: CommandHandlers;
 }
 
 /** The agents of a window that has just closed can take a few seconds to end, so they are looked for a second time. */
@@ -100,53 +101,69 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
     }),
   );
   const attention = own(new Attention(terminals, roster, panes));
-  const visits = new Visits({ terminals, roster, inbox, attention, panes });
+  const navigation = new Navigation({ terminals, roster, inbox, attention, panes });
   const replies = own(
     new Replies({
       ...needs,
       undelivered,
       hadKeyboardSince: (at) => attention.hadKeyboardSince(at),
-      holdsBack: (record) =>
+      holdsBack(record) {
         void alerts.called(record, {
           key: record.key,
           heading: record.title ?? record.name,
           message: heldBack,
           level: 'warning',
-        }),
+        });
+      },
     }),
   );
-  const performing = { ...needs, requests, replies, visits, toast };
+  const performing = { ...needs, requests, replies, navigation, toast };
   const sender = new Sender(inbox, dialogs);
-  const answerer = own(new Answerer({ inbox, visits, dialogs, sender }));
-  const toasts = own(new ToastQueue(toastHost({ inbox, visits, answerer }), clock));
+  const answerer = own(new Answerer({ inbox, navigation, dialogs, sender }));
+  const toasts = own(new ToastQueue(toastHost({ inbox, navigation, answerer }), clock));
   const alerts = own(new Alerts(roster, audienceOf({ ...needs, inbox, attention, toast }), clock));
   const openAgents = own(new OpenAgents({ ...needs, processes, clock, workspace, failed: needs.notStored }));
-  const restoring = own(new Restoring({ ...needs, processes, openAgents, workspace }));
+  const restorer = own(new Restorer({ ...needs, processes, openAgents, workspace }));
   const strays = own(new Strays(roster, others, clock));
-  own(new AgentsView({ ...needs, inbox, restoring }));
+  own(new AgentsView({ ...needs, inbox, restorer }));
   own(terminals.onDidRemove(inbox.refresh));
   // An agent that the user has resumed by hand no longer needs to be restored.
-  own(roster.onDidPrompt(() => restoring.count > 0 && restoring.recount()));
+  own(
+    roster.onDidPrompt(() => {
+      if (restorer.count > 0) void restorer.recount();
+    }),
+  );
   own(
     vscode.window.onDidChangeWindowState(({ focused, active }) => {
-      if (focused ? active : wasFocused) focusedAt = clock.now();
+      const isInUse = focused && active;
+      const hasJustLeft = !focused && wasFocused;
+      if (isInUse || hasJustLeft) focusedAt = clock.now();
       wasFocused = focused;
       inbox.refresh();
     }),
   );
 
-  const look = async (): Promise<unknown> => Promise.all([strays.adopt(), restoring.offer()]);
+  const findLeftovers = async (): Promise<unknown> => Promise.all([strays.adopt(), restorer.offer()]);
   return {
-    ...{ inbox, requests, alerts, attention, openAgents, sender },
+    inbox,
+    requests,
+    alerts,
+    attention,
+    openAgents,
+    sender,
     performForPeer: (action) => perform(performing, action, true),
-    async takeUp() {
+    async afterActivation() {
       own(offerAsQuickFix(() => sender.receivers().length > 0));
-      own(clock.after(secondLookMs, () => void look()));
-      await look();
+      own(
+        clock.after(secondLookMs, () => {
+          void findLeftovers();
+        }),
+      );
+      await findLeftovers();
     },
     commands: {
-      ...rowCommands({ inbox, visits, sender, dialogs }),
-      ...resumeCommands({ ...needs, inbox, visits, restoring }),
+      ...rowCommands({ inbox, navigation, sender, dialogs }),
+      ...resumeCommands({ ...needs, inbox, navigation, restorer }),
       answerAgent: (entry?: unknown) => answerer.open(isRow(entry) ? entry.key : undefined).catch(complain),
       sendToAgent: (from?: unknown, more?: unknown) =>
         gather(needs, from, more)
@@ -156,9 +173,9 @@ export function buildInbox(needs: InboxNeeds): InboxParts {
         const from = vscode.window.terminals.find((one) => one === terminal) ?? 'terminal';
         return vscode.commands.executeCommand('termspan.sendToAgent', from);
       },
-      restoreAgents: (which?: unknown) => restoring.restore(which).catch(complain),
-      goToNextWaiting: (from?: unknown) => visits.goToNext(from).catch(complain),
-      goBack: () => visits.goBack().catch(complain),
+      restoreAgents: (which?: unknown) => restorer.restore(which).catch(complain),
+      goToNextWaiting: (from?: unknown) => navigation.goToNext(from).catch(complain),
+      goBack: () => navigation.goBack().catch(complain),
     },
   };
 }

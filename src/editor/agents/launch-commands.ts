@@ -7,7 +7,7 @@ import { plainLine } from '../../base/text';
 import { findProgram } from '../../system/programs';
 import type { AgentStarter, Launch } from '../../tools/window/agent-starter';
 import { workspaceFolders } from '../inspection';
-import { complain, inert } from '../notices';
+import { complain, inform, pickerText } from '../notices';
 import { withProfileVariables } from '../terminal-host';
 
 type Choice = vscode.QuickPickItem & { launch: Launch };
@@ -26,8 +26,10 @@ export function launchCommands(starter: AgentStarter): Record<string, (id?: unkn
           ({ launch }) => needs.some((kind) => launch.args[kind]),
         );
         const choices = (await Promise.all(agents.map(async (agent) => choicesOf(agent)))).flat();
-        if (choices.length === 0)
-          return void vscode.window.showInformationMessage(`${title}: there is nothing to choose from.`);
+        if (choices.length === 0) {
+          inform(`${title}: there is nothing to choose from.`);
+          return;
+        }
         const direct = typeof id === 'string' && choices.length === 1;
         const picked = direct
           ? choices[0]
@@ -75,7 +77,7 @@ async function backgroundJobs(agent: Adapter): Promise<Choice[]> {
   const { jobs, args } = agent.launch;
   if (!jobs) return [];
   return jobs.parse((await runAgentCommand(agent, jobs.args)).stdout).map(({ id, name, cwd }) => ({
-    label: inert(name),
+    label: pickerText(name),
     description: agent.title,
     launch: {
       agent,
@@ -110,7 +112,8 @@ export function registerProfiles(starter: AgentStarter): vscode.Disposable {
       const nonce =
         'env' in terminal.creationOptions ? terminal.creationOptions.env?.TERMSPAN_LAUNCH : undefined;
       const agent = expected.get(nonce);
-      if (!expected.delete(nonce) || !agent) return;
+      if (!agent) return;
+      expected.delete(nonce);
       terminal.show();
       starter.open({ agent }, terminal).catch(complain);
     }),

@@ -14,14 +14,14 @@ import type { Panes } from '../../tools/ports/panes';
 import type { Replies } from '../../tools/window/replies';
 import type { ReviewGateway } from '../review/gateway';
 import type { Stage } from '../showing/stage';
-import { raiseWindow, type Visits } from './visits';
+import { raiseWindow, type Navigation } from './navigation';
 
 export interface PerformerParts {
   terminals: Terminals;
   roster: Roster;
   requests: Requests;
   replies: Replies;
-  visits: Visits;
+  navigation: Navigation;
   stage: Stage;
   panes(): Panes;
   toast(alert: Alert): void;
@@ -36,7 +36,7 @@ export async function perform(
   action: Action,
   isFromElsewhere: boolean,
 ): Promise<ActionResult> {
-  if (action.type === 'return') return parts.visits.returnTo(action.spot, isFromElsewhere);
+  if (action.type === 'return') return parts.navigation.returnTo(action.spot, isFromElsewhere);
   if (action.type === 'unsaved') return { is: 'done', unsaved: await (await parts.review.load()).unsaved() };
   if (action.type === 'alert') {
     parts.toast(action.alert);
@@ -59,7 +59,7 @@ async function onRow(
   const { key } = record;
   switch (action.type) {
     case 'show':
-      return parts.visits.show(record, action.origin, isFromElsewhere);
+      return parts.navigation.show(record, action.origin, isFromElsewhere);
     case 'read':
       return read(requests, (await roster.refresh(key)) ?? record, action.id);
     case 'answer': {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Inbox } from '../../roster/inbox';
 import type { Page } from '../../tools/confirm/request-text';
+import { activeTab, allTabs } from '../tab-groups';
 
 export const requestScheme = 'termspan-request';
 
@@ -11,7 +12,7 @@ export class RequestPages implements vscode.Disposable {
   private readonly pages = new Map<string, Page & { key: string; id: string }>();
   private readonly subscriptions: vscode.Disposable[];
 
-  constructor(private readonly inbox: Inbox) {
+  constructor(inbox: Inbox) {
     this.subscriptions = [
       vscode.workspace.registerTextDocumentContentProvider(requestScheme, {
         provideTextDocumentContent: ({ query, fragment }) => {
@@ -27,7 +28,7 @@ export class RequestPages implements vscode.Disposable {
 
   /** The key of the agent whose request the user is reading. */
   inFront(): string | undefined {
-    return this.pages.get(queryOf(vscode.window.tabGroups.activeTabGroup.activeTab) ?? '')?.key;
+    return this.pages.get(queryOf(activeTab()) ?? '')?.key;
   }
 
   async open(key: string, id: string, page: Page): Promise<void> {
@@ -59,10 +60,9 @@ export class RequestPages implements vscode.Disposable {
   }
 
   private closeForgotten(): void {
-    const { tabGroups } = vscode.window;
     const isForgotten = (query: string | undefined): boolean => query !== undefined && !this.pages.has(query);
-    const tabs = tabGroups.all.flatMap((group) => group.tabs).filter((tab) => isForgotten(queryOf(tab)));
-    if (tabs.length > 0) void tabGroups.close(tabs, true);
+    const tabs = allTabs().filter((tab) => isForgotten(queryOf(tab)));
+    if (tabs.length > 0) void vscode.window.tabGroups.close(tabs, true);
   }
 }
 

@@ -10,17 +10,17 @@ import { resumeLaunch, resumerOf } from '../../tools/window/relaunch';
 import { workspaceFolders } from '../inspection';
 import { complain } from '../notices';
 import { pickConversation } from './conversation-picker';
-import { openChosen } from './launch-commands';
-import type { Restoring } from './restoring';
 import { isRow } from './entries';
-import type { Visits } from './visits';
+import { openChosen } from './launch-commands';
+import type { Restorer } from './restorer';
+import type { Navigation } from './navigation';
 
 interface Parts {
   starter: AgentStarter;
   conversations: Conversations;
   inbox: Inbox;
-  visits: Visits;
-  restoring: Restoring;
+  navigation: Navigation;
+  restorer: Restorer;
   log: Log;
   account(): Account;
 }
@@ -45,13 +45,13 @@ function liveCard(inbox: Inbox, { kind, id }: Pick<Conversation, 'kind' | 'id'>)
 
 /** If the conversation is open already, this goes to its agent instead, since two agents would overwrite each other. */
 async function resume(
-  { inbox, visits, restoring, starter }: Parts,
+  { inbox, navigation, restorer, starter }: Parts,
   conversation: Pick<Conversation, 'kind' | 'id'>,
   launch: Launch,
 ): Promise<void> {
   const live = liveCard(inbox, conversation);
-  if (live) return visits.goTo(live);
-  await restoring.makeWayFor(conversation);
+  if (live) return navigation.goTo(live);
+  await restorer.makeWayFor(conversation);
   await openChosen(starter, launch);
 }
 

@@ -8,11 +8,11 @@ import { complain, inform } from '../notices';
 import { chooseAgent } from './choose-agent';
 import { type Entry, isRow } from './entries';
 import type { Sender } from './sender';
-import type { Visits } from './visits';
+import type { Navigation } from './navigation';
 
 interface Parts {
   inbox: Inbox;
-  visits: Visits;
+  navigation: Navigation;
   sender: Sender;
   dialogs: Dialogs;
 }
@@ -23,7 +23,7 @@ interface Parts {
  */
 export function rowCommands({
   inbox,
-  visits,
+  navigation,
   sender,
   dialogs,
 }: Parts): Record<string, (entry?: Entry) => Promise<void>> {
@@ -44,7 +44,7 @@ export function rowCommands({
   const any = (): boolean => true;
   return {
     goToAgent: onRow('Go to Agent', any, async (card, entry) => {
-      if (!isRow(entry) || entry.line?.is !== 'showing') return visits.goTo(card);
+      if (!isRow(entry) || entry.line?.is !== 'showing') return navigation.goTo(card);
       const name = inbox.windowOf(card.key)?.name;
       const { is } = await inbox.act(card, { type: 'open', path: entry.line.text });
       if (is === 'unraised') inform(`It has been opened in the window "${name}".`);

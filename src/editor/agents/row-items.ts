@@ -7,6 +7,7 @@ import { can, type Card, troubles, type WindowCards } from '../../roster/card';
 import { factsOf, sayingsOf, stateOf } from '../../roster/card-text';
 import type { Phase } from '../../roster/record';
 import { looks, markedPhase } from '../../roster/summary';
+import { countWaiting } from './cards';
 
 /**
  * A line under a row. A request or a message is wrapped over several lines, and each of those holds the `whole`
@@ -169,7 +170,7 @@ function shortLabel({ label, title, name }: Card): string {
 }
 
 export function windowItem({ pid, name, cards, trouble }: WindowCards, isOwn: boolean): vscode.TreeItem {
-  const waiting = cards.filter(({ waitingSince }) => waitingSince !== undefined).length;
+  const waiting = countWaiting(cards);
   const facts = [
     isOwn && 'this window',
     trouble && (trouble === 'old' ? 'older Termspan' : 'does not answer'),

@@ -8,7 +8,7 @@ import type { Inbox } from '../../roster/inbox';
 import { quoted } from '../../tools/confirm/legible';
 import { type Attachment, compose, summaryOf } from '../../tools/window/attachments';
 import type { Dialogs } from '../dialogs';
-import { remark } from '../notices';
+import { flashStatus } from '../notices';
 import { chooseAgent } from './choose-agent';
 
 /** Termspan cannot see an agent's input, so the user is told before they send. */
@@ -71,7 +71,7 @@ export class Sender {
     if (!result) return false;
     this.sentAt.set(card.key, Date.now());
     if (result.is !== 'doubt') {
-      remark(result.is === 'queued' ? `${who} gets it at its next input prompt.` : `Sent to ${who}.`);
+      flashStatus(result.is === 'queued' ? `${who} gets it at its next input prompt.` : `Sent to ${who}.`);
       return true;
     }
     const pressed = await this.dialogs.choose(

@@ -9,14 +9,15 @@ import type { ToastHost } from '../../roster/toast-queue';
 import { notifyDesktop } from '../../system/desktop';
 import { readingMs } from '../../tools/confirm/queue';
 import { isWholeInToast } from '../../tools/confirm/request-text';
-import { complain, remark } from '../notices';
+import { complain, flashStatus } from '../notices';
 import { setting } from '../settings/reader';
 import type { Answerer } from './answerer';
-import type { Visits } from './visits';
+import { otherWindowOf } from './cards';
+import type { Navigation } from './navigation';
 
 interface Parts {
   inbox: Inbox;
-  visits: Visits;
+  navigation: Navigation;
   answerer: Answerer;
 }
 
@@ -29,7 +30,7 @@ interface Toast {
 
 const maxOptionButtons = 3;
 const maxButtonChars = 16;
-const sorts = { needs_you: 'Waiting for you', failed: 'Failed', done: 'Done', message: 'Calling' };
+const eventWords = { needs_you: 'Waiting for you', failed: 'Failed', done: 'Done', message: 'Calling' };
 
 /** Turns alerts into notifications, with their text and their buttons. */
 export function toastHost(parts: Parts): ToastHost {
@@ -45,14 +46,13 @@ export function toastHost(parts: Parts): ToastHost {
 }
 
 function forOne(parts: Parts, alert: Alert): Toast {
-  const { inbox, visits, answerer } = parts;
+  const { inbox, navigation, answerer } = parts;
   const card = inbox.card(alert.leadsTo);
-  const window = inbox.windowOf(alert.key);
-  const heading =
-    window && window.pid !== inbox.own().pid ? `${alert.heading} (in ${window.name})` : alert.heading;
+  const window = otherWindowOf(inbox, alert.key);
+  const heading = window ? `${alert.heading} (in ${window.name})` : alert.heading;
   const goThere = (): unknown => {
     const now = inbox.card(alert.leadsTo);
-    return now ? visits.goTo(now) : remark('That agent is no longer listed.');
+    return now ? navigation.goTo(now) : flashStatus('That agent is no longer listed.');
   };
   const buttons: Toast['buttons'] = card && card.place !== 'outside' ? [['Show', goThere]] : [];
   if (card?.isHolding) buttons.push(['Send Queued Message', () => inbox.act(card, { type: 'release' })]);
@@ -97,7 +97,7 @@ function directAnswers({ request }: Card): { text: string; replies: [string, Rep
 }
 
 function forSeveral({ answerer }: Parts, alerts: Alert[]): Toast {
-  const sentences = Object.entries(sorts).flatMap(([event, words]) => {
+  const sentences = Object.entries(eventWords).flatMap(([event, words]) => {
     const names = new Set(alerts.filter((alert) => alert.event === event).map(({ heading }) => heading));
     return names.size > 0 ? `${words}: ${[...names].join(', ')}.` : [];
   });

@@ -7,8 +7,9 @@ import { stateOf } from '../../roster/card-text';
 import type { Inbox } from '../../roster/inbox';
 import type { ReviewGateway } from '../review/gateway';
 import type { Status } from '../status';
+import { countWaiting } from './cards';
 import { type Entry, isRow, type RowEntry } from './entries';
-import type { Restoring } from './restoring';
+import type { Restorer } from './restorer';
 import { lineItem, linesOf, restoreItem, rowItem, windowItem } from './row-items';
 
 interface Parts {
@@ -16,7 +17,7 @@ interface Parts {
   status: Status;
   git: Git;
   review: ReviewGateway;
-  restoring: Pick<Restoring, 'count' | 'onDidChange'>;
+  restorer: Pick<Restorer, 'count' | 'onDidChange'>;
 }
 
 const clickTargets: Record<string, [command: string, title: string]> = {
@@ -57,13 +58,16 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
     this.branches = new Branches(parts.git, () => this.refreshIn(0));
     this.subscriptions = [
       parts.inbox.onDidChange(() => this.inboxChanged()),
-      parts.restoring.onDidChange(() => this.refreshIn(0)),
+      parts.restorer.onDidChange(() => this.refreshIn(0)),
     ];
   }
 
   getChildren(entry?: Entry): Entry[] | Promise<Entry[]> {
     const { inbox, review } = this.parts;
-    if (!entry) return (this.drawn.top = this.topLevel());
+    if (!entry) {
+      this.drawn.top = this.topLevel();
+      return this.drawn.top;
+    }
     if ('window' in entry)
       return (inbox.windows().find(({ pid }) => pid === entry.window)?.cards ?? []).map(({ key }) => ({
         key,
@@ -81,8 +85,8 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
 
   /** An entry whose agent or window has gone since it was listed is blank until the next refresh. */
   getTreeItem(entry: Entry): vscode.TreeItem {
-    const { inbox, restoring } = this.parts;
-    if ('restore' in entry) return restoreItem(restoring.count);
+    const { inbox, restorer } = this.parts;
+    if ('restore' in entry) return restoreItem(restorer.count);
     if ('window' in entry) {
       const window = inbox.windows().find(({ pid }) => pid === entry.window);
       return window ? windowItem(window, window.pid === inbox.own().pid) : { label: '' };
@@ -102,18 +106,18 @@ export class AgentsView implements vscode.TreeDataProvider<Entry>, vscode.Dispos
 
   /** An empty view gets no Restore entry, since its welcome text makes that offer. */
   private topLevel(): Entry[] {
-    const { inbox, restoring } = this.parts;
+    const { inbox, restorer } = this.parts;
     const windows = inbox.windows().filter(({ cards, trouble }) => trouble ?? cards.length > 0);
     const listed: Entry[] = windows.some(({ pid }) => pid !== inbox.own().pid)
       ? windows.map(({ pid }) => ({ window: pid }))
       : inbox.cards().map(({ key }) => ({ key }));
-    return listed.length > 0 && restoring.count > 0 ? [...listed, { restore: true }] : listed;
+    return listed.length > 0 && restorer.count > 0 ? [...listed, { restore: true }] : listed;
   }
 
   private inboxChanged(): void {
     const { inbox, status } = this.parts;
     const cards = inbox.cards();
-    const value = cards.filter(({ waitingSince }) => waitingSince !== undefined).length;
+    const value = countWaiting(cards);
     if (value !== (this.tree.badge?.value ?? 0))
       this.tree.badge = { value, tooltip: `${value} waiting for you` };
     status.countWaiting(value);

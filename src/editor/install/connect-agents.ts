@@ -2,8 +2,6 @@ import * as vscode from 'vscode';
 import { type Adapter, serverArgs, withArgs } from '../../agents/adapter';
 import { runAgentCommand } from '../../agents/own-commands';
 import { builtInAgents } from '../../agents/registry';
-import { withoutLinks } from '../../base/editor-text';
-import { messageOf } from '../../base/errors';
 import { isConnectedByEnvironment } from '../../install/environment';
 import type { Home } from '../../install/home';
 import { carryOut, takeBack } from '../../install/set-up/carry-out';
@@ -14,6 +12,7 @@ import { isWindows } from '../../system/platform';
 import { findProgram } from '../../system/programs';
 import { failureOf } from '../../system/run';
 import { commandLine } from '../../system/shells';
+import { complain, inform, withProgress } from '../notices';
 import { circumstancesOf } from './circumstances';
 import { userSettings } from './set-up';
 
@@ -21,14 +20,14 @@ type Item = vscode.QuickPickItem & { run?: () => Promise<void> };
 type Verb = 'Connect' | 'Disconnect';
 
 /** How an agent is connected or disconnected. The user is shown `detail` first. `run` returns the problem, if any. */
-interface Way {
+interface Procedure {
   detail: string;
   run(): Promise<string | undefined>;
 }
 
 export async function connectAgents(home: Home): Promise<void> {
   const separator = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
-  const remark = async (agent: Adapter): Promise<string | undefined> => {
+  const noteOn = async (agent: Adapter): Promise<string | undefined> => {
     if (!findProgram(agent.program)) return 'not installed';
     return (await isConnectedByEnvironment(agent, circumstancesOf(home)))
       ? 'not needed: new terminals have it'
@@ -36,11 +35,11 @@ export async function connectAgents(home: Home): Promise<void> {
   };
   const item = (agent: Adapter, verb: Verb): Item => ({
     label: `${verb} ${agent.title}`,
-    run: () => change(agent, verb, home).catch((error: unknown) => complain(messageOf(error))),
+    run: () => change(agent, verb, home).catch(complain),
   });
   const connecting = builtInAgents.map(async (agent) => ({
     ...item(agent, 'Connect'),
-    description: await remark(agent),
+    description: await noteOn(agent),
   }));
   const items: Item[] = [
     ...(await Promise.all(connecting)),
@@ -52,34 +51,28 @@ export async function connectAgents(home: Home): Promise<void> {
   await (await vscode.window.showQuickPick(items, { title: 'Connect Agents to Termspan' }))?.run?.();
 }
 
-function complain(problem: string): void {
-  void vscode.window.showErrorMessage(withoutLinks(problem));
-}
-
 async function change(agent: Adapter, verb: Verb, home: Home): Promise<void> {
   const { title, program } = agent;
-  const { window } = vscode;
   if (!findProgram(program)) return complain(`${title} is not installed: "${program}" is not on PATH.`);
-  const way = byCommands(agent, verb, home) ?? (await byFiles(agent, verb, home));
-  if (!way) {
+  const procedure = byCommands(agent, verb, home) ?? (await byFiles(agent, verb, home));
+  if (!procedure) {
     const text =
       verb === 'Connect' ? `${title} is connected already.` : `Termspan has changed no file of ${title}'s.`;
-    void window.showInformationMessage(text);
+    inform(text);
     return;
   }
-  if (!(await window.showInformationMessage(`${verb} ${title}?`, { modal: true, detail: way.detail }, 'Run')))
-    return;
-  const progress = { location: vscode.ProgressLocation.Notification, title: `${verb}ing ${title}` };
-  const problem = await window.withProgress(progress, () => way.run());
+  const options = { modal: true, detail: procedure.detail };
+  if (!(await vscode.window.showInformationMessage(`${verb} ${title}?`, options, 'Run'))) return;
+  const problem = await withProgress(`${verb}ing ${title}`, () => procedure.run());
   if (problem) return complain(problem);
-  void window.showInformationMessage(`${title} is ${verb.toLowerCase()}ed, from its next start.`);
+  inform(`${title} is ${verb.toLowerCase()}ed, from its next start.`);
 }
 
 /**
  * Uses the agent's own commands, if it has any. Connecting removes the server first, so that it is never added
  * twice.
  */
-function byCommands(agent: Adapter, verb: Verb, home: Home): Way | undefined {
+function byCommands(agent: Adapter, verb: Verb, home: Home): Procedure | undefined {
   const { commands } = agent.connect ?? {};
   if (!commands) return undefined;
   const steps =
@@ -99,7 +92,7 @@ function byCommands(agent: Adapter, verb: Verb, home: Home): Way | undefined {
  * Edits the configuration files of an agent that has no such commands, and records the change as one of Set Up's.
  * Returns undefined if there is nothing to change.
  */
-async function byFiles(agent: Adapter, verb: Verb, home: Home): Promise<Way | undefined> {
+async function byFiles(agent: Adapter, verb: Verb, home: Home): Promise<Procedure | undefined> {
   const step = await connectByFiles(agent, circumstancesOf(home));
   const done = (await setUpRecord(home).read()).done.filter(
     ({ label, editor }) => label === step.label && !editor,
@@ -121,7 +114,5 @@ async function byFiles(agent: Adapter, verb: Verb, home: Home): Promise<Way | un
 async function copyConfiguration({ launcher }: Home): Promise<void> {
   const mcpServers = { termspan: withArgs(launcher, ...serverArgs) };
   await vscode.env.clipboard.writeText(JSON.stringify({ mcpServers }, null, 2));
-  void vscode.window.showInformationMessage(
-    'Copied. For a client outside the terminals, add "--window" to args.',
-  );
+  inform('Copied. For a client outside the terminals, add "--window" to args.');
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Adapter } from '../../agents/adapter';
 import { builtInAgents } from '../../agents/registry';
+import { withoutIcons } from '../../base/editor-text';
 import type { Home } from '../../install/home';
 import { carryOut, type Outcome, takeBack } from '../../install/set-up/carry-out';
 import type { Change, UserSettings } from '../../install/set-up/changes';
@@ -12,11 +13,11 @@ import { findProgram } from '../../system/programs';
 import type { Sequences } from '../../terminals/titles/sequences';
 import { titleTemplateKey } from '../../terminals/titles/template';
 import type { Titles } from '../../terminals/titles/titles';
-import { withoutIcons, withoutLinks } from '../../base/editor-text';
+import { complain, inform, withProgress } from '../notices';
 import { levelsOf, saveSetting } from '../settings/reader';
 import { testDesktopNotification } from '../test-notification';
 import type { TemplateOffer } from '../title-settings';
-import { tick } from '../walkthrough';
+import { completeStep } from '../walkthrough';
 import { circumstancesOf } from './circumstances';
 
 export interface SetUpParts {
@@ -77,10 +78,10 @@ export async function setUp(parts: SetUpParts): Promise<void> {
   await parts.titles.verify();
   const { steps, problems } = await plan(parts);
   if (steps.length === 0) {
-    if (problems.length > 0) return complain(problems);
+    if (problems.length > 0) return complain(problems.join(' '));
     const installed = installedAgents(parts);
     const hints = installed.flatMap(({ diagnose }) => diagnose?.hint ?? []);
-    if (installed.length > 0) tick('setUp');
+    if (installed.length > 0) completeStep('setUp');
     void vscode.window.showInformationMessage(
       installed.length > 0
         ? ['There is nothing left to set up.', restart, ...hints].join(' ')
@@ -103,7 +104,7 @@ export async function setUp(parts: SetUpParts): Promise<void> {
   const chosen = steps.filter((step) => picked.some((item) => item.step === step));
   const outcome = await withProgress('Setting up Termspan', () => carryOut(chosen, home, userSettings));
   outcome.problems.push(...problems);
-  if (outcome.done.length > 0 && outcome.problems.length === 0) tick('setUp');
+  if (outcome.done.length > 0 && outcome.problems.length === 0) completeStep('setUp');
   report(outcome, outcome.problems.length > 0 ? 'Termspan is partly set up.' : 'Termspan is set up.');
   if (picked.includes(test)) void testDesktopNotification();
 }
@@ -112,7 +113,7 @@ export async function undoSetUp({ home }: SetUpParts): Promise<void> {
   const { done } = await setUpRecord(home).read();
   const steps = done.filter(({ editor }) => editor === undefined || editor === userSettings.editor);
   if (steps.length === 0) {
-    void vscode.window.showInformationMessage('Set Up has changed nothing that could be undone.');
+    inform('Set Up has changed nothing that could be undone.');
     return;
   }
   const picked = await pickMany(
@@ -149,17 +150,9 @@ function pickMany<T extends vscode.QuickPickItem>(
   return vscode.window.showQuickPick(items, { title, placeHolder, canPickMany: true, ignoreFocusOut: true });
 }
 
-function withProgress<T>(title: string, work: () => Promise<T>): Thenable<T> {
-  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, work);
-}
-
 function report({ done, kept, problems }: Outcome, summary: string): void {
   const left = kept.length > 0 ? ` You have changed these since, so they stay: ${kept.join('; ')}.` : '';
   if (done.length + kept.length > 0)
     void vscode.window.showInformationMessage(`${summary}${left} ${restart}`);
-  if (problems.length > 0) complain(problems);
-}
-
-function complain(problems: string[]): void {
-  void vscode.window.showErrorMessage(withoutLinks(problems.join(' ')));
+  if (problems.length > 0) complain(problems.join(' '));
 }

@@ -8,18 +8,19 @@ import { Store } from '../../review/store/store';
 import { problemOf, Turns } from '../../review/turns';
 import type { MadeWorktree } from '../../review/worktrees/making';
 import { WorktreeRecords } from '../../review/worktrees/records';
-
 import type { Card } from '../../roster/card';
 import { livenessOf } from '../../system/processes/table';
 import type { Review } from '../../tools/ports/review';
 import type { WorktreeWish } from '../../tools/window/agent-starter';
 import type { RowEntry } from '../agents/entries';
 import { onDidChangeSettings, setting } from '../settings/reader';
+import type { CommandHandlers } from '../wiring';
 import { ChangesView } from './changes-view';
 import { commentCommands } from './comment-commands';
 import { finishWorktree } from './finish-worktree';
-import { newAgentInWorktree, prepareWorktree } from './new-worktree';
-import type { Commands, ReviewNeeds, ReviewParts } from './parts';
+import { newAgentInWorktree } from './new-worktree';
+import type { ReviewNeeds, ReviewParts } from './parts';
+import { prepareWorktree } from './prepare-worktree';
 import { showAsked, showCommands } from './show-commands';
 import { Sides } from './sides';
 import { Threads } from './threads';
@@ -32,7 +33,7 @@ import { WorktreesView } from './worktrees-view';
 export interface BuiltReview {
   follower: Follower;
   tools: Review;
-  commands: Commands;
+  commands: CommandHandlers;
   read(uri: vscode.Uri): Promise<Uint8Array>;
   saved(paths: string[]): Promise<void>;
   unsaved(): Promise<string[]>;
@@ -60,7 +61,12 @@ export function buildReview(needs: ReviewNeeds): BuiltReview {
   const sides = new Sides(turns);
   const view = own(new ChangesView(sides, needs.memory));
   const parts: ReviewParts = {
-    ...{ ...needs, turns, comments, follower, records, view },
+    ...needs,
+    turns,
+    comments,
+    follower,
+    records,
+    view,
     threads: own(new Threads({ store, comments, inbox, view })),
     worktreesView: own(new WorktreesView(records, inbox)),
     setUpTerminals: new Map(),
@@ -78,7 +84,9 @@ export function buildReview(needs: ReviewNeeds): BuiltReview {
     follower,
     tools: toolAccess(parts),
     commands: {
-      ...{ ...showCommands(parts), ...commentCommands(parts), ...undoCommands(parts) },
+      ...showCommands(parts),
+      ...commentCommands(parts),
+      ...undoCommands(parts),
       newAgentInWorktree: (id?: unknown) => newAgentInWorktree(parts, id),
       finishWorktree: (from?: unknown) => finishWorktree(parts, from),
     },

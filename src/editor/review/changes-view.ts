@@ -9,6 +9,7 @@ import { remarksOn } from '../../review/change-text';
 import type { Change } from '../../review/changes';
 import type { ChangeSet } from '../../review/scopes';
 import { pictures } from '../showing/files';
+import { activeTab, allTabs } from '../tab-groups';
 import { type Sides, textUri } from './sides';
 
 /** Whose changes a view shows. */
@@ -17,7 +18,7 @@ export interface Subject {
   label: string;
 }
 
-interface Shown extends Subject {
+interface OpenDiff extends Subject {
   top: string;
   /**
    * The label of the diff's tab begins with this. No API gives anything else by which to recognise a multi-file
@@ -34,8 +35,7 @@ const maxFiles = 1_000;
 const remarkChars = 44;
 const maxRemembered = 20;
 
-const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
-const shows = ({ label }: vscode.Tab, { title }: Shown): boolean =>
+const shows = ({ label }: vscode.Tab, { title }: OpenDiff): boolean =>
   label === title || label.startsWith(`${title} (`);
 
 /** Opens changes in the editor's diff views, and tracks which of those are open. Opening one takes the keyboard. */
@@ -43,7 +43,7 @@ export class ChangesView implements vscode.Disposable {
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.event;
   /** The diff that was most recently in front comes first. */
-  private shown: Shown[];
+  private shown: OpenDiff[];
   private signature = '';
   private readonly watchers = new Map<string, vscode.Disposable>();
   private readonly subscriptions = [
@@ -55,11 +55,11 @@ export class ChangesView implements vscode.Disposable {
     private readonly sides: Sides,
     private readonly memory: vscode.Memento,
   ) {
-    this.shown = memory.get<Shown[]>(memoryKey) ?? [];
+    this.shown = memory.get<OpenDiff[]>(memoryKey) ?? [];
     this.update();
   }
 
-  open(): Shown[] {
+  open(): OpenDiff[] {
     const tabs = allTabs();
     return this.shown.filter((view) => tabs.some((tab) => shows(tab, view)));
   }
@@ -68,7 +68,7 @@ export class ChangesView implements vscode.Disposable {
   inFront(from?: unknown): Subject | undefined {
     if (from instanceof vscode.Uri && from.scheme === changesScheme)
       return { journal: from.path.slice(1), label: from.query };
-    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const tab = activeTab();
     return tab && this.shown.find((view) => shows(tab, view));
   }
 
@@ -154,8 +154,11 @@ export class ChangesView implements vscode.Disposable {
     const outside = new Set(
       open.map(({ top }) => top).filter((top) => !vscode.workspace.getWorkspaceFolder(vscode.Uri.file(top))),
     );
-    for (const [top, watcher] of this.watchers)
-      if (!outside.has(top) && this.watchers.delete(top)) watcher.dispose();
+    for (const [top, watcher] of this.watchers) {
+      if (outside.has(top)) continue;
+      this.watchers.delete(top);
+      watcher.dispose();
+    }
     for (const top of outside)
       if (!this.watchers.has(top))
         this.watchers.set(

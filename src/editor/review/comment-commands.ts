@@ -12,14 +12,15 @@ import { chooseAgent } from '../agents/choose-agent';
 import { offerCopy } from '../agents/sender';
 import { isRow } from '../agents/entries';
 import { inform } from '../notices';
-import type { Commands, ReviewParts } from './parts';
+import type { CommandHandlers } from '../wiring';
+import type { ReviewParts } from './parts';
 import { storedSideOf } from './sides';
-import type { DrawnComment } from './threads';
+import type { DrawnComment } from './thread-widget';
 
 const maxNewsChars = 9_000;
 
 /** The buttons of a comment thread, and Send Comments. */
-export function commentCommands(parts: ReviewParts): Commands {
+export function commentCommands(parts: ReviewParts): CommandHandlers {
   const { threads, comments } = parts;
   /** The journals whose comments are being sent, so that a double click sends them only once. */
   const sending = new Set<string>();
@@ -32,7 +33,9 @@ export function commentCommands(parts: ReviewParts): Commands {
   };
   return {
     addComment: (reply: vscode.CommentReply) =>
-      addComment(parts, reply).catch((error: unknown) => void offerCopy(messageOf(error), reply.text)),
+      addComment(parts, reply).catch((error: unknown) => {
+        void offerCopy(messageOf(error), reply.text);
+      }),
     editComment: (comment: DrawnComment) => threads.setEditing(comment, true),
     cancelCommentEdit: (comment: DrawnComment) => threads.setEditing(comment, false),
     async saveComment(comment: DrawnComment) {
@@ -104,14 +107,11 @@ async function sendComments(parts: ReviewParts, card: Card, id: string): Promise
   if (sent.length === 0)
     return inform(`You have no open comments for ${quoted(card.label)}. Add some in Show Changes.`);
   // Sending again is allowed, since a queued message may have been cancelled, or its agent may have ended first.
-  const question = `Send ${counted(sent.length, 'open comment')} to ${quoted(card.label)} again?`;
-  if (
-    again &&
-    !(await dialogs
-      .choose(question, 'They have all been sent or queued before.', ['No', 'Not Now'], ['Send'])
-      .then((pressed) => pressed === 'Send'))
-  )
-    return;
+  if (again) {
+    const question = `Send ${counted(sent.length, 'open comment')} to ${quoted(card.label)} again?`;
+    const detail = 'They have all been sent or queued before.';
+    if ((await dialogs.choose(question, detail, ['No', 'Not Now'], ['Send'])) !== 'Send') return;
+  }
   // An agent that has no prompt hook can learn of an undo only from this message.
   const news = journal.isHeld ? undefined : newsOf(journal)?.slice(0, maxNewsChars);
   if (!(await sender.deliver(card, [text, news].filter(Boolean).join('\n\n')))) return;

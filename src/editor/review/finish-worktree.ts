@@ -1,6 +1,5 @@
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
-import { withoutLinks } from '../../base/editor-text';
 import { messageOf } from '../../base/errors';
 import { counted, listed } from '../../base/prose';
 import { plainLine, shorten } from '../../base/text';
@@ -19,23 +18,19 @@ import { isUnder } from '../../system/paths';
 import { quoted } from '../../tools/confirm/legible';
 import { isRow, isWorktreeEntry } from '../agents/entries';
 import { workspaceFolders } from '../inspection';
-import { inert, inform, remark, warn } from '../notices';
+import { flashStatus, inform, pickerText, warn, withProgress } from '../notices';
+import { activeTab } from '../tab-groups';
+import { discardDetail, mergeDetail } from './finish-text';
 import { assertTrusted } from './new-worktree';
 import type { ReviewParts } from './parts';
 import { showWorktree } from './show-commands';
 import { unsavedAnywhere } from './unsaved';
+import { agentsIn, agentsWithTerminalIn } from './worktree-agents';
 
 const title = 'Finish Worktree';
-const maxNamed = 8;
 const closeMs = 5_000;
 
 const nameOf = ({ branch, path }: KnownWorktree): string => branch ?? basename(path);
-
-export function agentsIn(cards: Card[], path: string): Card[] {
-  return cards.filter(
-    ({ changes, cwd }) => changes?.worktree === path || (cwd !== undefined && isUnder(cwd, path)),
-  );
-}
 
 export async function finishWorktree(parts: ReviewParts, from: unknown): Promise<void> {
   const { git } = parts;
@@ -49,8 +44,8 @@ export async function finishWorktree(parts: ReviewParts, from: unknown): Promise
   const obstacle = hasWork ? await obstacleTo(git, standing) : undefined;
   const holds = `${counted(commits.length, 'commit')} to merge, ${counted(uncommitted.length, 'uncommitted file')}`;
   const merging = {
-    label: inert(`Commit and Merge into ${target.branch ?? basename(target.path)}`),
-    detail: inert(obstacle ?? holds),
+    label: pickerText(`Commit and Merge into ${target.branch ?? basename(target.path)}`),
+    detail: pickerText(obstacle ?? holds),
     is: 'merge',
   };
   const showing = { label: 'Show Changes', is: 'show' };
@@ -70,7 +65,7 @@ export async function finishWorktree(parts: ReviewParts, from: unknown): Promise
   );
   try {
     if (picked?.is === 'show') await showWorktree(parts, tree.path);
-    if (picked?.is === 'keep') remark(`The worktree ${nameOf(tree)} is kept.`);
+    if (picked?.is === 'keep') flashStatus(`The worktree ${nameOf(tree)} is kept.`);
     if (picked?.is === 'discard') await askAndDiscard(parts, standing);
     if (picked?.is === 'merge' && obstacle) warn(`Nothing was merged. ${obstacle}`);
     else if (picked?.is === 'merge') await askAndMerge(parts, standing);
@@ -98,8 +93,8 @@ async function chooseWorktree(
   if (trees.length < 2) return trees[0];
   const items = trees.map((tree) => ({
     tree,
-    label: inert(nameOf(tree)),
-    description: inert(agentsIn(inbox.cards(), tree.path)[0]?.label ?? tree.task ?? ''),
+    label: pickerText(nameOf(tree)),
+    description: pickerText(agentsIn(inbox.cards(), tree.path)[0]?.label ?? tree.task ?? ''),
   }));
   return (
     await vscode.window.showQuickPick(items, {
@@ -127,44 +122,11 @@ async function assertQuiet(
   if (unsaved.length > 0) throw new Error(`Save or revert ${listed(unsaved, 3)} first.`);
 }
 
-/** The lines of a dialog that say what is removed together with the worktree. */
-function removalLines({ inbox }: ReviewParts, { tree, ignored }: Standing): string[] {
-  const agents = agentsIn(inbox.cards(), tree.path).filter(({ place }) => place !== 'outside');
-  const branch =
-    tree.branch &&
-    (tree.isNewBranch
-      ? `The branch ${plainLine(tree.branch)} is deleted.`
-      : `The branch ${plainLine(tree.branch)} stays.`);
-  const lines = [
-    `The folder ${plainLine(tree.path)} is removed. ${branch ?? ''}`,
-    ignored.length > 0 && `Files that git ignores or skips go with it: ${listed(ignored, maxNamed)}`,
-    agents.length > 0 &&
-      `Terminals that are closed: ${listed(
-        agents.map(({ label }) => quoted(label)),
-        maxNamed,
-      )}`,
-  ];
-  return lines.flatMap((line) => line || []);
-}
-
 async function askAndDiscard(parts: ReviewParts, standing: Standing): Promise<void> {
-  const { tree, commits, uncommitted, repositories } = standing;
-  const areCommitsLost = tree.isNewBranch || !tree.branch;
-  const lines = [
-    commits.length > 0 &&
-      `${counted(commits.length, 'unmerged commit')}${areCommitsLost ? ', lost' : ', kept on its branch'}: ${listed(
-        commits.map((subject) => quoted(subject, 60)),
-        maxNamed,
-      )}`,
-    uncommitted.length > 0 &&
-      `${counted(uncommitted.length, 'uncommitted file')}, lost for good: ${listed(uncommitted, maxNamed)}`,
-    repositories.length > 0 &&
-      `Submodules and repositories with work of their own, lost for good: ${listed(repositories, maxNamed)}`,
-    ...removalLines(parts, standing),
-  ];
+  const { tree } = standing;
   const pressed = await parts.dialogs.choose(
     `Discard the worktree ${quoted(nameOf(tree))}?`,
-    lines.filter(Boolean).join('\n\n'),
+    discardDetail(standing, agentsWithTerminalIn(parts.inbox.cards(), tree.path)),
     ['Keep', 'Not Now'],
     ['Discard'],
   );
@@ -177,34 +139,23 @@ async function askAndDiscard(parts: ReviewParts, standing: Standing): Promise<vo
 
 async function askAndMerge(parts: ReviewParts, standing: Standing): Promise<void> {
   const { git, dialogs, inbox } = parts;
-  const { tree, target, commits, uncommitted } = standing;
+  const { tree, target, uncommitted } = standing;
   const suggested = tree.task || agentsIn(inbox.cards(), tree.path)[0]?.title || nameOf(tree);
   const message =
     uncommitted.length === 0
       ? ''
       : await vscode.window.showInputBox({
-          ...{
-            title,
-            prompt: `The commit message for ${counted(uncommitted.length, 'file')}`,
-            ignoreFocusOut: true,
-          },
+          title,
+          prompt: `The commit message for ${counted(uncommitted.length, 'file')}`,
+          ignoreFocusOut: true,
           value: shorten(plainLine(suggested), 72),
           validateInput: (text) => (text.trim() ? undefined : 'A commit needs a message.'),
         });
   if (message === undefined) return;
-  const lines = [
-    uncommitted.length > 0 && `Committed first: ${listed(uncommitted, maxNamed)}`,
-    commits.length > 0 &&
-      `Commits: ${listed(
-        commits.map((subject) => quoted(subject, 60)),
-        maxNamed,
-      )}`,
-    `After the merge: ${removalLines(parts, standing).join('\n')}`,
-  ];
   const question = `Merge ${quoted(nameOf(tree))} into ${quoted(target.branch ?? '')}, and remove the worktree?`;
   const pressed = await dialogs.choose(
     question,
-    lines.filter(Boolean).join('\n\n'),
+    mergeDetail(standing, agentsWithTerminalIn(inbox.cards(), tree.path)),
     ['Keep', 'Not Now'],
     ['Merge', 'Merge and Keep Worktree'],
   );
@@ -212,11 +163,7 @@ async function askAndMerge(parts: ReviewParts, standing: Standing): Promise<void
   await assertQuiet(parts, tree.path);
   // A worktree may lie inside the main checkout, as Claude Code's own do.
   await assertQuiet(parts, target.path, ({ changes }) => (changes?.worktree ?? target.path) === target.path);
-  const progress = {
-    location: vscode.ProgressLocation.Notification,
-    title: withoutLinks(`Merging ${nameOf(tree)}`),
-  };
-  const merged = await vscode.window.withProgress(progress, () => commitAndMerge(git, standing, message));
+  const merged = await withProgress(`Merging ${nameOf(tree)}`, () => commitAndMerge(git, standing, message));
   if (merged.is === 'conflict') {
     warn(
       `The merge has conflicts in ${listed(merged.paths, 3)}. Resolve them and run Finish Worktree again, or abort the merge in Source Control.`,
@@ -244,7 +191,7 @@ function sayRemoved(done: string, remains: string | undefined): void {
  * write to the folder again.
  */
 async function closeTerminals({ inbox, setUpTerminals }: ReviewParts, path: string): Promise<void> {
-  const open = (): Card[] => agentsIn(inbox.cards(), path).filter(({ place }) => place !== 'outside');
+  const open = (): Card[] => agentsWithTerminalIn(inbox.cards(), path);
   setUpTerminals.get(path)?.dispose();
   setUpTerminals.delete(path);
   await Promise.all(open().map((card) => inbox.act(card, { type: 'close' })));
@@ -253,14 +200,13 @@ async function closeTerminals({ inbox, setUpTerminals }: ReviewParts, path: stri
 
 /** Opens the git extension's merge editor. Without that extension, the file opens with its conflict markers. */
 async function openConflict(top: string, path: string): Promise<void> {
-  const { commands, window } = vscode;
+  const { commands } = vscode;
   const uri = vscode.Uri.file(join(top, path));
   try {
     await commands.executeCommand('git.openRepository', top);
     await commands.executeCommand('git.refresh', vscode.Uri.file(top));
     await commands.executeCommand('git.openMergeEditor', uri);
-    const isOpen = (): boolean =>
-      window.tabGroups.activeTabGroup.activeTab?.label.includes(basename(path)) ?? false;
+    const isOpen = (): boolean => activeTab()?.label.includes(basename(path)) ?? false;
     if (await until(isOpen, 3_000, 50)) return;
   } catch {
     // The user has disabled the git extension.

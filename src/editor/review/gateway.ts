@@ -13,13 +13,27 @@ import { workspaceFolders } from '../inspection';
 import { complain } from '../notices';
 import { serveReadOnly } from '../showing/read-only';
 import { checkpointScheme } from '../showing/revisions';
+import type { CommandHandlers } from '../wiring';
 import type { BuiltReview } from './build';
-import type { Commands, ReviewNeeds } from './parts';
+import type { ReviewNeeds } from './parts';
 
 const commandIds = [
-  ...['showChanges', 'switchChanges', 'undoTurn', 'redoTurn', 'undoFile', 'redoFile'],
-  ...['sendComments', 'addComment', 'editComment', 'saveComment', 'cancelCommentEdit', 'deleteComment'],
-  ...['resolveComments', 'reopenComments', 'newAgentInWorktree', 'finishWorktree'],
+  'showChanges',
+  'switchChanges',
+  'undoTurn',
+  'redoTurn',
+  'undoFile',
+  'redoFile',
+  'sendComments',
+  'addComment',
+  'editComment',
+  'saveComment',
+  'cancelCommentEdit',
+  'deleteComment',
+  'resolveComments',
+  'reopenComments',
+  'newAgentInWorktree',
+  'finishWorktree',
 ];
 /** The part of a hook's time limit that is left for it to receive the answer and print it. */
 const answerMs = 500;
@@ -34,7 +48,7 @@ export class ReviewGateway {
   private loading?: Promise<BuiltReview>;
   private built?: BuiltReview;
 
-  readonly commands: Commands = Object.fromEntries(
+  readonly commands: CommandHandlers = Object.fromEntries(
     commandIds.map((id) => [
       id,
       (...args: never[]) =>
@@ -72,9 +86,11 @@ export class ReviewGateway {
         .then((built) => built.saved(paths))
         .catch((error: unknown) => log.warn(`A save was not noted: ${messageOf(error)}`));
     };
-    [
+    const subscriptions = [
       serveReadOnly(checkpointScheme, { read, size: async (uri) => (await read(uri)).length }),
-      roster.onDidChange(() => this.loading ?? (roster.all().some(({ kind }) => kind) && this.load())),
+      roster.onDidChange(() => {
+        if (!this.loading && roster.all().some(({ kind }) => kind)) void this.load();
+      }),
       workspace.onDidSaveTextDocument(({ uri }) => saved([uri])),
       workspace.onDidSaveNotebookDocument(({ uri }) => saved([uri])),
       workspace.onDidCreateFiles(({ files }) => saved(files)),
@@ -82,17 +98,20 @@ export class ReviewGateway {
       workspace.onDidRenameFiles(({ files }) =>
         saved(files.flatMap(({ oldUri, newUri }) => [oldUri, newUri])),
       ),
-    ].forEach(own);
+    ];
+    for (const subscription of subscriptions) own(subscription);
   }
 
   load(): Promise<BuiltReview> {
-    return (this.loading ??= import('./build').then(
-      ({ buildReview }) => (this.built = buildReview(this.needs())),
-    ));
+    this.loading ??= import('./build').then(({ buildReview }) => {
+      this.built = buildReview(this.needs());
+      return this.built;
+    });
+    return this.loading;
   }
 
   /** Loads the review code if there may be worktrees to list, or old checkpoints to remove. It never rejects. */
-  async takeUp(): Promise<void> {
+  async loadIfNeeded(): Promise<void> {
     const homeOf = async (folder: string): Promise<string | undefined> => {
       const top = await findTop(folder).catch(() => undefined);
       return top && (await worktreeHome(top)).folder;

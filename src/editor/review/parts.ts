@@ -14,16 +14,14 @@ import type { runSetUp, SetUpJob } from '../../tools/window/set-up-command';
 import type { Sender } from '../agents/sender';
 import type { Dialogs } from '../dialogs';
 import type { Disclosure } from '../showing/disclosure';
+import type { Own } from '../wiring';
 import type { ChangesView } from './changes-view';
 import type { Threads } from './threads';
 import type { WorktreesView } from './worktrees-view';
 
-/** By id, without the prefix "termspan.". */
-export type Commands = Record<string, (...args: never[]) => unknown>;
-
 /** What review needs of the window. */
 export interface ReviewNeeds {
-  own: <T extends vscode.Disposable>(part: T) => T;
+  own: Own;
   /** The folder of Termspan's own files. */
   root: string;
   git: Git;

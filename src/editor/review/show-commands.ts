@@ -8,16 +8,17 @@ import { isUnder } from '../../system/paths';
 import { quoted } from '../../tools/confirm/legible';
 import { chooseAgent } from '../agents/choose-agent';
 import { isRow, isWorktreeEntry } from '../agents/entries';
-import { inert, inform } from '../notices';
+import { inform, pickerText } from '../notices';
+import type { CommandHandlers } from '../wiring';
 import type { Subject } from './changes-view';
-import type { Commands, ReviewParts } from './parts';
+import type { ReviewParts } from './parts';
 import { uriOfThread } from './threads';
 
 type Scope = 'turn' | 'all' | 'branch';
 
 const isScope = (value: unknown): value is Scope => value === 'turn' || value === 'all' || value === 'branch';
 
-export function showCommands(parts: ReviewParts): Commands {
+export function showCommands(parts: ReviewParts): CommandHandlers {
   return {
     /** A key binding may pass the scope. */
     async showChanges(from?: unknown) {
@@ -45,7 +46,7 @@ export function showCommands(parts: ReviewParts): Commands {
               { label: 'Since the Agent Began', scope: 'all' } as const,
             ]
           : []),
-        ...(base ? [{ label: inert(`Branch Against ${base}`), scope: 'branch' } as const] : []),
+        ...(base ? [{ label: pickerText(`Branch Against ${base}`), scope: 'branch' } as const] : []),
       ];
       const picked = await vscode.window.showQuickPick(items, {
         title: `Changes of ${quoted(subject.label)}`,

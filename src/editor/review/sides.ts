@@ -109,10 +109,8 @@ export class Sides {
   }
 
   private readAhead(journal: string, top: string, sides: StoredSide[]): void {
-    for (const batch of inBatches(sides, ({ version }) => sizeOf(version), batchBytes).slice(
-      0,
-      aheadBatches,
-    )) {
+    const batches = inBatches(sides, ({ version }) => sizeOf(version), batchBytes);
+    for (const batch of batches.slice(0, aheadBatches)) {
       const reading = readVersions(
         this.turns.sourceOf(journal, top),
         batch.map(({ version }) => version),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { plainLine } from '../../base/text';
-import { type Comments, isUnsent, type Thread } from '../../review/comments';
+import type { Comments, Thread } from '../../review/comments';
 import type { Store } from '../../review/store/store';
 import type { Card } from '../../roster/card';
 import type { Inbox } from '../../roster/inbox';
@@ -9,6 +9,7 @@ import { isUnder } from '../../system/paths';
 import { setting } from '../settings/reader';
 import type { ChangesView } from './changes-view';
 import { storedSideOf, storedUri } from './sides';
+import { commentsOf, type Drawn, type DrawnComment, rangeOf, updateWidget } from './thread-widget';
 
 interface Parts {
   store: Store;
@@ -17,27 +18,12 @@ interface Parts {
   view: ChangesView;
 }
 
-/** A comment as the editor gives it back to a command. */
-export interface DrawnComment extends vscode.Comment {
-  journal: string;
-  id: string;
-}
-
-interface Drawn {
-  journal: string;
-  id: string;
-  widget: vscode.CommentThread;
-  signature?: string;
-  isResolved?: boolean;
-}
-
+/** A thread with no text only marks its lines, and is drawn as a decoration. */
 export const isHighlight = ({ comments }: Thread): boolean => comments.every(({ text }) => text === '');
 
 export function uriOfThread(journal: string, top: string, { path, on }: Thread): vscode.Uri {
   return 'side' in on ? storedUri({ journal, top, path, ...on }) : vscode.Uri.file(join(top, path));
 }
-
-const rangeOf = ({ line, endLine }: Thread): vscode.Range => new vscode.Range(line - 1, 0, endLine - 1, 0);
 
 /** Draws the comments of this window's agents, and of those whose changes it shows, as the editor's comment threads. */
 export class Threads implements vscode.Disposable {
@@ -65,18 +51,20 @@ export class Threads implements vscode.Disposable {
       for (const journal of new Set(journals)) void this.draw(journal);
     };
     this.subscriptions = [
-      comments.onDidChange((journal) => this.stamps.has(journal) && this.draw(journal)),
-      inbox.onDidChange(() => this.keepUp()),
+      comments.onDidChange((journal) => {
+        if (this.stamps.has(journal)) void this.draw(journal);
+      }),
+      inbox.onDidChange(() => this.drawChanged()),
       view.onDidChange(() => {
         this.offerRanges();
-        this.keepUp();
+        this.drawChanged();
         for (const { journal } of view.open()) void this.draw(journal, true);
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => followFile(document)),
-      vscode.window.onDidChangeVisibleTextEditors(() => this.paint()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.drawHighlights()),
     ];
     this.offerRanges();
-    this.keepUp();
+    this.drawChanged();
   }
 
   /** The journal that a comment on this document is for. */
@@ -108,7 +96,8 @@ export class Threads implements vscode.Disposable {
    * editor opens its Comments panel.
    */
   draw(journal: string, isAsked = false): Promise<unknown> {
-    return (this.drawing = this.drawing.then(() => this.redraw(journal, isAsked)).catch(() => undefined));
+    this.drawing = this.drawing.then(() => this.redraw(journal, isAsked)).catch(() => undefined);
+    return this.drawing;
   }
 
   dispose(): void {
@@ -123,7 +112,7 @@ export class Threads implements vscode.Disposable {
     };
   }
 
-  private keepUp(): void {
+  private drawChanged(): void {
     const { inbox, view } = this.parts;
     const journals = [
       ...inbox.own().cards.flatMap(({ changes }) => changes?.journal ?? []),
@@ -151,7 +140,7 @@ export class Threads implements vscode.Disposable {
         .filter((thread) => isHighlight(thread) && !thread.isOutdated && !thread.isResolved)
         .map((thread) => ({ uri: uriOfThread(journal, top, thread).toString(), range: rangeOf(thread) })),
     );
-    this.paint();
+    this.drawHighlights();
     // Unless comments.openView is "never", VS Code 1.114 answers a new thread by showing the Comments panel in place
     // of the terminal.
     const mayAdd = isAsked || setting('comments.openView') === 'never';
@@ -160,23 +149,27 @@ export class Threads implements vscode.Disposable {
         .filter((thread) => !isHighlight(thread))
         .map((thread) => [`${journal} ${thread.id} ${thread.path}`, thread]),
     );
-    for (const [key, one] of this.drawn)
-      if (one.journal === journal && !wanted.has(key) && this.drawn.delete(key)) one.widget.dispose();
+    for (const [key, one] of this.drawn) {
+      if (one.journal !== journal || wanted.has(key)) continue;
+      this.drawn.delete(key);
+      one.widget.dispose();
+    }
     for (const [key, thread] of wanted) {
       if (!mayAdd && !this.drawn.has(key)) continue;
       const agent = plainLine(card?.label ?? 'Agent');
       const uri = uriOfThread(journal, top, thread);
       const drawn = this.drawn.get(key) ?? {
-        ...{ journal, id: thread.id },
+        journal,
+        id: thread.id,
         // In VS Code 1.139, a thread that is created with no comments takes the keyboard.
         widget: this.controller.createCommentThread(uri, rangeOf(thread), commentsOf(journal, thread, agent)),
       };
       this.drawn.set(key, drawn);
-      fill(drawn, thread, agent, isAsked);
+      updateWidget(drawn, thread, agent, isAsked);
     }
   }
 
-  private paint(): void {
+  private drawHighlights(): void {
     const all = [...this.highlights.values()].flat();
     for (const editor of vscode.window.visibleTextEditors) {
       const own = all.filter(({ uri }) => uri === editor.document.uri.toString());
@@ -186,47 +179,4 @@ export class Threads implements vscode.Disposable {
       );
     }
   }
-}
-
-function commentsOf(journal: string, thread: Thread, agent: string): DrawnComment[] {
-  return thread.comments
-    .filter(({ text }) => text !== '')
-    .map(({ id, author, text, at, isSent }) => ({
-      ...{ journal, id },
-      // The body is a plain string, since Markdown would make links and load images.
-      body: text,
-      mode: vscode.CommentMode.Preview,
-      author: { name: author === 'user' ? 'You' : agent },
-      label: author === 'user' && !isSent && isUnsent(thread) ? 'Not sent' : undefined,
-      contextValue: author,
-      timestamp: new Date(at),
-    }));
-}
-
-function fill(drawn: Drawn, thread: Thread, agent: string, isAsked: boolean): void {
-  const { journal, widget } = drawn;
-  const { isResolved = false, isOutdated } = thread;
-  const isHere = ({ uri }: vscode.TextDocument): boolean => uri.toString() === widget.uri.toString();
-  // While a file has unsaved edits, the editor moves the thread along with them, so its range is left alone.
-  const isEdited = vscode.workspace.textDocuments.some((document) => document.isDirty && isHere(document));
-  if (!isEdited && !widget.range?.isEqual(rangeOf(thread))) widget.range = rangeOf(thread);
-  const signature = JSON.stringify([thread.comments, isResolved, isOutdated, agent]);
-  if (signature === drawn.signature) return;
-  const editing = (widget.comments as DrawnComment[]).filter(
-    ({ mode }) => mode === vscode.CommentMode.Editing,
-  );
-  widget.comments = commentsOf(journal, thread, agent).map(
-    (one) => editing.find(({ id }) => id === one.id) ?? one,
-  );
-  widget.label = [isOutdated && 'Outdated', isResolved && 'Resolved', agent].filter(Boolean).join(' · ');
-  widget.contextValue = [isResolved ? 'resolved' : 'open', isUnsent(thread) && 'unsent']
-    .filter(Boolean)
-    .join(' ');
-  widget.state = vscode.CommentThreadState[isResolved ? 'Resolved' : 'Unresolved'];
-  const isNew = drawn.signature === undefined;
-  // A new thread starts collapsed in a file that the user is editing, so that it does not push their lines aside.
-  const isFolded = (isResolved && (isNew || isAsked)) || (isNew && isEdited && !isAsked);
-  if (isNew || isResolved !== drawn.isResolved)
-    widget.collapsibleState = vscode.CommentThreadCollapsibleState[isFolded ? 'Collapsed' : 'Expanded'];
-  Object.assign(drawn, { signature, isResolved });
 }

@@ -7,8 +7,9 @@ import { can, type Card } from '../../roster/card';
 import { quoted } from '../../tools/confirm/legible';
 import { chooseAgent } from '../agents/choose-agent';
 import { isRow } from '../agents/entries';
-import { inert, inform, remark, warn } from '../notices';
-import type { Commands, ReviewParts } from './parts';
+import { flashStatus, inform, pickerText, warn } from '../notices';
+import type { CommandHandlers } from '../wiring';
+import type { ReviewParts } from './parts';
 import { unsavedAnywhere } from './unsaved';
 
 const choosing = 'Choose Files…';
@@ -17,7 +18,7 @@ const words = {
   redo: { title: 'Redo Turn', button: 'Redo', done: 'Redone', none: 'No turn has been undone.' },
 };
 
-export function undoCommands(parts: ReviewParts): Commands {
+export function undoCommands(parts: ReviewParts): CommandHandlers {
   const undoTurn = (from?: unknown): Promise<void> => run(parts, 'undo', from);
   const redoTurn = (from?: unknown): Promise<void> => run(parts, 'redo', from);
   return { undoTurn, redoTurn, undoFile: undoTurn, redoFile: redoTurn };
@@ -47,7 +48,8 @@ async function run(parts: ReviewParts, direction: Direction, from: unknown): Pro
         5,
       )}`,
     );
-  else if (done.length > 0) remark(`${doneWord}: ${counted(done.length, 'file')} of ${quoted(card.label)}.`);
+  else if (done.length > 0)
+    flashStatus(`${doneWord}: ${counted(done.length, 'file')} of ${quoted(card.label)}.`);
   else inform('Nothing was changed, since those files are already as they would be.');
 }
 
@@ -69,12 +71,15 @@ async function agreedItems(
       isUnknown: card.phase === 'unknown',
     });
     const canChoose = offered.length > 1 || offered.length > items.length;
-    const harmless = offered.length === 0 ? ['Close'] : ['Keep', canChoose ? choosing : 'Not Now'];
+    const secondButton = canChoose ? choosing : 'Not Now';
+    const harmless = offered.length === 0 ? ['Close'] : ['Keep', secondButton];
     const pressed = await dialogs.choose(message, detail, harmless, items.length > 0 ? [button] : []);
     if (pressed !== choosing) return pressed === button ? items : undefined;
     const picked = await vscode.window.showQuickPick(
       offered.map((item) => ({
-        ...{ item, label: inert(item.path), picked: items.includes(item) },
+        item,
+        label: pickerText(item.path),
+        picked: items.includes(item),
         description: [item.action, item.why].filter(Boolean).join(' · '),
       })),
       { title, canPickMany: true, placeHolder: 'Tick the files to change', ignoreFocusOut: true },

@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import { asObject } from '../../base/json';
 import { spellingsOf } from '../../review/store/saves';
 import type { Inbox } from '../../roster/inbox';
+import { allTabs } from '../tab-groups';
 
 /** The files that have unsaved edits in this window, in an editor of any kind. */
 export async function unsavedFiles(): Promise<string[]> {
   const { textDocuments, notebookDocuments } = vscode.workspace;
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  const tabs = allTabs();
   const uris = [
     ...[...textDocuments, ...notebookDocuments].filter(({ isDirty }) => isDirty).map(({ uri }) => uri),
     ...tabs.filter(({ isDirty }) => isDirty).map(({ input }) => asObject(input).uri),

@@ -6,7 +6,7 @@ import type { KnownWorktree, WorktreeRecords } from '../../review/worktrees/reco
 import type { Inbox } from '../../roster/inbox';
 import type { WorktreeEntry } from '../agents/entries';
 import { workspaceFolders } from '../inspection';
-import { agentsIn } from './finish-worktree';
+import { agentsIn } from './worktree-agents';
 
 /** The time within which a new worktree's agent is expected to have its row. */
 const launchMs = 15_000;
@@ -31,9 +31,9 @@ export class WorktreesView implements vscode.TreeDataProvider<WorktreeEntry>, vs
     this.subscriptions = [
       vscode.window.registerTreeDataProvider('termspan.worktrees', this),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.refresh()),
-      vscode.window.onDidChangeWindowState(
-        ({ focused }) => focused && this.trees.length > 0 && this.refresh(),
-      ),
+      vscode.window.onDidChangeWindowState(({ focused }) => {
+        if (focused && this.trees.length > 0) this.refresh();
+      }),
       inbox.onDidChange(() => {
         const folders = inbox
           .cards()

@@ -53,18 +53,20 @@ export class Settings implements vscode.Disposable {
   ];
 
   policy(): Policy {
-    return (this.current ??= {
+    this.current ??= {
       selections: [userSelection(), workspaceSelection(), ...(vscode.workspace.isTrusted ? [] : [untrusted])],
       confirmExecute: setting('termspan.confirmExecute'),
-    });
+    };
+    return this.current;
   }
 
   tmux(): TmuxSettings {
-    return (this.currentTmux ??= {
+    this.currentTmux ??= {
       enabled: setting('termspan.tmux.enabled'),
       path: setting('termspan.tmux.path'),
       list: setting('termspan.tmux.list'),
-    });
+    };
+    return this.currentTmux;
   }
 
   dispose(): void {

@@ -27,9 +27,9 @@ export function onDidChangeSettings(
   section: 'termspan' | 'terminal',
   listener: () => unknown,
 ): vscode.Disposable {
-  return vscode.workspace.onDidChangeConfiguration(
-    (change) => change.affectsConfiguration(section) && listener(),
-  );
+  return vscode.workspace.onDidChangeConfiguration((change) => {
+    if (change.affectsConfiguration(section)) listener();
+  });
 }
 
 /** The system that displays the window. No API tells that to a remote extension, but the default font reveals it. */

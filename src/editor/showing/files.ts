@@ -61,8 +61,8 @@ function rangeIn(
   endLine?: number,
 ): vscode.Selection {
   // A final line break ends the last line; it does not begin another.
-  const lines =
-    document.lineCount - (document.lineCount > 1 && !document.lineAt(document.lineCount - 1).text ? 1 : 0);
+  const endsInBreak = document.lineCount > 1 && !document.lineAt(document.lineCount - 1).text;
+  const lines = endsInBreak ? document.lineCount - 1 : document.lineCount;
   const start = document.validatePosition(new vscode.Position(Math.min(line, lines) - 1, column - 1));
   const end = endLine === undefined ? start : document.lineAt(Math.min(endLine, lines) - 1).range.end;
   return new vscode.Selection(start, end);
@@ -76,10 +76,9 @@ export async function loadDiff(git: Git, diff: Diff): Promise<Loaded> {
       );
   }
   const now = vscode.Uri.file(diff.path);
-  const [before, label] =
-    'file' in diff
-      ? [vscode.Uri.file(diff.file), basename(diff.file)]
-      : [await revisionOf(git, diff.path, diff.revision), diff.revision];
+  const before =
+    'file' in diff ? vscode.Uri.file(diff.file) : await revisionOf(git, diff.path, diff.revision);
+  const label = 'file' in diff ? basename(diff.file) : diff.revision;
   const arePictures = pictures.test(diff.path) && pictures.test(before.path);
   for (const side of [before, now]) {
     const isText = (await textOf(side)) !== undefined;

@@ -12,7 +12,7 @@ export interface Group {
 }
 
 /** A tab that was opened for an agent. */
-export interface Shown {
+export interface AgentTab {
   key: string;
   column: number;
   owner: string;
@@ -41,7 +41,7 @@ const lastColumn = 9;
 export class Places {
   constructor(
     private groups: Group[],
-    public shown: Shown[] = [],
+    public shown: AgentTab[] = [],
     private readonly clock: Pick<Clock, 'now'> = systemClock,
   ) {
     this.shown = shown.filter(({ key, column }) => this.at(column)?.tabs.includes(key));
@@ -79,9 +79,9 @@ export class Places {
       .filter(({ touchedAt }) => isPast(touchedAt))
       .sort((a, b) => a.shownAt - b.shownAt);
     const old = unread.filter(({ shownAt }) => isPast(shownAt));
-    const most = groups.some((group) => this.frontOf(group)) ? maxColumns : maxWithFirstColumn;
+    const limit = groups.some((group) => this.frontOf(group)) ? maxColumns : maxWithFirstColumn;
     const hasRoom =
-      groups.filter(({ isTerminal }) => !isTerminal).length < most && groups.length < lastColumn;
+      groups.filter(({ isTerminal }) => !isTerminal).length < limit && groups.length < lastColumn;
     const place =
       unread.findLast((tab) => tab.owner === owner) ??
       groups.find(({ front }) => front === undefined) ??
@@ -94,7 +94,7 @@ export class Places {
    * The owner's image panel, if it is in front and the user has not touched it. Showing another picture in it moves
    * neither a tab nor the focus, so the panel may even be in the active group.
    */
-  idlePanel(owner: string): Shown | undefined {
+  idlePanel(owner: string): AgentTab | undefined {
     return this.groups
       .flatMap((group) => this.frontOf(group) ?? [])
       .find((tab) => tab.owner === owner && tab.kind === 'image' && tab.touchedAt === undefined);
@@ -110,7 +110,7 @@ export class Places {
   }
 
   /** The owner's tab of this kind that a new one would replace. */
-  replaceable(owner: string, kind: Shown['kind']): Shown[] {
+  replaceable(owner: string, kind: AgentTab['kind']): AgentTab[] {
     return this.shown.filter((tab) => {
       const group = this.at(tab.column);
       const isActiveEditor = group?.isActive && group.front === tab.key;
@@ -122,12 +122,13 @@ export class Places {
    * Records the tab now in front in `column` as the owner's, and returns the tabs that it replaces, to be closed.
    * `earlier` lists the column's tabs before the opening.
    */
-  opened(owner: string, kind: Shown['kind'], column: number, earlier: string[]): Shown[] {
+  opened(owner: string, kind: AgentTab['kind'], column: number, earlier: string[]): AgentTab[] {
     const key = this.at(column)?.front;
     if (key === undefined) return [];
     const known = this.frontOf(this.at(column));
     // If the user already had this tab open there, it counts as touched, so that only they close it.
-    const touchedAt = known ? known.touchedAt : earlier.includes(key) ? longAgo : undefined;
+    const isUsers = !known && earlier.includes(key);
+    const touchedAt = isUsers ? longAgo : known?.touchedAt;
     this.shown = this.shown.filter((tab) => tab !== known);
     const replaced = this.replaceable(owner, kind);
     this.shown.push({ key, column, owner, kind, shownAt: this.clock.now(), touchedAt });
@@ -138,13 +139,13 @@ export class Places {
     return this.groups.find((group) => group.column === column);
   }
 
-  private frontOf(group: Group | undefined): Shown | undefined {
+  private frontOf(group: Group | undefined): AgentTab | undefined {
     return this.shown.find(({ key, column }) => column === group?.column && key === group.front);
   }
 }
 
 /** The column that a tab has now. Columns shift when a group before them comes or goes. */
-function follow({ key, column }: Shown, before: Group[], now: Group[]): number | undefined {
+function follow({ key, column }: AgentTab, before: Group[], now: Group[]): number | undefined {
   const holders = (groups: Group[]): number[] =>
     groups.flatMap((group) => (group.tabs.includes(key) ? group.column : []));
   const upToIt = (groups: Group[]): string[][] => groups.slice(0, column).map(({ tabs }) => tabs);

@@ -50,6 +50,7 @@ export class Stage implements vscode.Disposable {
   /** Returns undefined if there is no room. If the user has `asked` to see the item, it may cover a tab of theirs. */
   async show(owner: string, showing: Showing, asked = false): Promise<{ line?: number } | undefined> {
     const many = multiFileDiffOf(showing);
+    // A multi-file diff always takes the keyboard, so it opens only when the user asks.
     if (many) return asked ? this.parts.showMany(owner, many).then(() => ({})) : undefined;
     const loaded = await this.load(owner, showing);
     if (loaded.isVisible) return {};
@@ -77,6 +78,7 @@ export class Stage implements vscode.Disposable {
     return loadDiff(git, showing.diff);
   }
 
+  /** Throws if opening this file could run a program. Otherwise tells `disclosure` that an agent is opening it. */
   private async admit(path: string): Promise<void> {
     // The editor's git extension runs "git status" in the folder of any visible file.
     const bare = await findBareAbove(dirname(path));

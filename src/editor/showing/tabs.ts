@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { asObject } from '../../base/json';
-import { type Group, longAgo, Places, type Shown } from './places';
+import { type Group, longAgo, Places, type AgentTab } from './places';
 
 const memoryKey = 'shownTabs.v1';
 /**
@@ -25,7 +25,7 @@ export class Tabs implements vscode.Disposable {
   /** Without `memory`, each restart would turn the agents' columns into the user's, and add new ones. */
   constructor(private readonly memory: vscode.Memento) {
     const { window, workspace, TextEditorSelectionChangeKind: by } = vscode;
-    this.places = new Places(groups(), memory.get<Shown[]>(memoryKey));
+    this.places = new Places(groups(), memory.get<AgentTab[]>(memoryKey));
     const update = (): void => {
       if (this.places.shown.length > 0) this.update();
     };
@@ -67,7 +67,7 @@ export class Tabs implements vscode.Disposable {
   /** Runs `open`, which opens a tab in `column`, and closes the owner's tabs that the new one replaces. */
   async fill(
     column: number,
-    { owner, kind }: Pick<Shown, 'owner' | 'kind'>,
+    { owner, kind }: Pick<AgentTab, 'owner' | 'kind'>,
     open: () => Promise<void>,
   ): Promise<void> {
     const earlier = this.places.at(column)?.tabs ?? [];

@@ -8,7 +8,7 @@ import type { Roster } from '../../roster/roster';
 import { nextJump, type Round } from '../../roster/round';
 import type { Terminals } from '../../terminals/terminals';
 import type { Panes } from '../../tools/ports/panes';
-import { inform, remark } from '../notices';
+import { flashStatus, inform } from '../notices';
 import type { Attention } from './attention';
 
 interface Parts {
@@ -24,7 +24,7 @@ const raiseMs = 1_000;
 const attachMs = 5_000;
 
 /** Takes the user to an agent in any window, and back to where they began. */
-export class Visits {
+export class Navigation {
   private round?: Round;
   private readonly attaching = new Map<string, vscode.Terminal>();
 
@@ -33,7 +33,7 @@ export class Visits {
   /** `origin` is given when this is one jump in a round of the waiting agents. It is where Go Back returns to. */
   async goTo(card: Card, origin?: Spot): Promise<void> {
     const { inbox } = this.parts;
-    if (card.place === 'outside') return remark(`"${card.label}" runs outside the editor's terminals.`);
+    if (card.place === 'outside') return flashStatus(`"${card.label}" runs outside the editor's terminals.`);
     if (card.place === 'detached' && card.pane)
       return this.jumped(card.key, origin, await this.attach(card.key, card.pane));
     const name = inbox.windowOf(card.key)?.name;
@@ -65,7 +65,7 @@ export class Visits {
     const { origin } = this.round;
     this.round = { ...this.round, at: 0 };
     const window = inbox.windows().find(({ pid }) => pid === origin.window);
-    if (!window) return remark('The window where you began has closed or reloaded.');
+    if (!window) return flashStatus('The window where you began has closed or reloaded.');
     const { is } = await inbox.actIn(window.pid, { type: 'return', spot: origin });
     if (is === 'unraised')
       inform(`You began in the window "${window.name}", which this editor cannot bring to the front.`);
@@ -101,7 +101,7 @@ export class Visits {
     const unknown = this.parts.inbox.windows().find(({ trouble }) => trouble);
     if (unknown?.trouble)
       inform(`No listed agent needs you. The window "${unknown.name}" ${troubles[unknown.trouble]}`);
-    else remark('No agent needs you.');
+    else flashStatus('No agent needs you.');
   }
 
   /**

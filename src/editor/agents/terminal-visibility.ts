@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { setting } from '../settings/reader';
+import { allTabs } from '../tab-groups';
 
 /**
  * The task types in package.json whose `when` clauses test these conditions. Such a clause cannot see
@@ -15,7 +16,7 @@ const answerMs = 1_000;
  * key. But it asks a task provider for tasks only while the `when` clause of the task type holds. So a probe
  * fetches the tasks of a type, and checks whether the provider was called.
  */
-export class Sight implements vscode.Disposable {
+export class TerminalVisibility implements vscode.Disposable {
   private readonly asked = new Set<string>();
   private providers?: vscode.Disposable[];
   private queue: Promise<unknown> = Promise.resolve();
@@ -27,9 +28,9 @@ export class Sight implements vscode.Disposable {
 
   /** Whether the given terminal, which must be the active one, is on the screen. */
   async isShown({ name }: { name: string }): Promise<boolean | undefined> {
-    const tabs = vscode.window.tabGroups.all
-      .flatMap((group) => group.tabs)
-      .filter(({ input, label }) => input instanceof vscode.TabInputTerminal && label === name);
+    const tabs = allTabs().filter(
+      ({ input, label }) => input instanceof vscode.TabInputTerminal && label === name,
+    );
     return tabs.length > 0 ? tabs.some(({ isActive }) => isActive) : this.holds(probes.isPanelOpen);
   }
 
@@ -49,7 +50,10 @@ export class Sight implements vscode.Disposable {
   private async probe(type: string): Promise<boolean> {
     this.providers ??= Object.values(probes).map((one) =>
       vscode.tasks.registerTaskProvider(one, {
-        provideTasks: () => void this.asked.add(one),
+        provideTasks: () => {
+          this.asked.add(one);
+          return undefined;
+        },
         resolveTask: () => undefined,
       }),
     );

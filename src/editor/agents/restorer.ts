@@ -12,7 +12,7 @@ import { quoted } from '../../tools/confirm/legible';
 import type { AgentStarter } from '../../tools/window/agent-starter';
 import { relaunchOf } from '../../tools/window/relaunch';
 import type { Dialogs } from '../dialogs';
-import { complain, inert, inform, warn } from '../notices';
+import { complain, inform, pickerText, warn } from '../notices';
 
 interface Parts {
   openAgents: OpenAgents;
@@ -26,7 +26,7 @@ interface Parts {
 const labelOf = ({ title, name }: OpenAgent): string => title ?? name;
 
 /** Offers to reopen the agents that ended with the editor. Nothing starts until the user asks. */
-export class Restoring implements vscode.Disposable {
+export class Restorer implements vscode.Disposable {
   /** How many of this window's agents can be restored. */
   count = 0;
   private readonly changed = new vscode.EventEmitter<void>();
@@ -117,9 +117,10 @@ export class Restoring implements vscode.Disposable {
         !this.isOwn(agent) && 'from another window',
       ];
       return {
-        label: inert(labelOf(agent)),
-        description: inert(facts.filter(Boolean).join(' · ')),
-        detail: unchecked && inert(`It ran with ${unchecked}, which is not carried over unless you agree.`),
+        label: pickerText(labelOf(agent)),
+        description: pickerText(facts.filter(Boolean).join(' · ')),
+        detail:
+          unchecked && pickerText(`It ran with ${unchecked}, which is not carried over unless you agree.`),
         picked: this.isOwn(agent),
         agent,
       };
