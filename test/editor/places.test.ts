@@ -14,8 +14,9 @@ function editorWith(...groups) {
       tabs: [...tabs],
       front: tabs.at(-1),
     }));
-  const bring = (at, key) =>
-    (editor.groups[at] = [...(editor.groups[at] ?? []).filter((tab) => tab !== key), key]);
+  const bring = (at, key) => {
+    editor.groups[at] = [...(editor.groups[at] ?? []).filter((tab) => tab !== key), key];
+  };
   const close = (at, key) => {
     editor.groups[at] = editor.groups[at].filter((tab) => tab !== key);
     if (editor.groups[at].length === 0 && editor.groups.length > 1) {
@@ -26,10 +27,17 @@ function editorWith(...groups) {
   };
   return Object.assign(editor, {
     places: new Places(view(), [], { now: () => editor.now }),
-    restart: () =>
-      (editor.places = new Places(view(), structuredClone(editor.places.shown), { now: () => editor.now })),
-    click: (at) => ((editor.active = at), editor.places.update(view())),
-    userOpens: (key) => (bring(editor.active, key), editor.places.update(view())),
+    restart() {
+      editor.places = new Places(view(), structuredClone(editor.places.shown), { now: () => editor.now });
+    },
+    click(at) {
+      editor.active = at;
+      editor.places.update(view());
+    },
+    userOpens(key) {
+      bring(editor.active, key);
+      editor.places.update(view());
+    },
     close,
     show(owner, key, kind = 'file') {
       const column = editor.places.columnFor(owner, (one) => !editor.gone.includes(one));
@@ -118,6 +126,7 @@ describe("the place for an agent's file", () => {
       fc.nat(3),
       fc.nat(4),
     );
+    let opened = 0;
     fc.assert(
       fc.property(fc.array(step, { minLength: 20, maxLength: 60 }), (steps) => {
         const editor = editorWith(['user 0']);
@@ -132,13 +141,16 @@ describe("the place for an agent's file", () => {
           if (what === 'close') editor.close(at, editor.groups[at].at(-1));
           if (what === 'wait') editor.now += n * 60_000;
           if (what !== 'show') continue;
-          const [active, theirs] = [editor.groups[editor.active].at(-1), users()];
-          editor.show(`agent ${who}`, `shown ${n}`, n === 0 ? 'image' : 'file');
+          const active = editor.groups[editor.active].at(-1);
+          const theirs = users();
+          const column = editor.show(`agent ${who}`, `shown ${n}`, n === 0 ? 'image' : 'file');
+          if (column) opened++;
           if (active) assert.equal(editor.groups[editor.active].at(-1), active);
           assert.deepEqual(users(), theirs);
           assert.ok(editor.groups.length <= 6);
         }
       }),
     );
+    assert.ok(opened > 100, `Only ${opened} tabs were opened, which proves too little.`);
   });
 });

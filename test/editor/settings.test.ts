@@ -17,7 +17,8 @@ describe("the settings' declarations", () => {
     );
   });
 
-  it('take any value at any level without failing', () => {
+  it("take any value at any level without failing, and ignore a workspace's where only the user may set it", () => {
+    assert.ok(manifest.some(([key]) => declarations[key].setBy === 'user'));
     fc.assert(
       fc.property(fc.jsonValue(), fc.jsonValue(), (user, workspace) => {
         for (const [key, { default: preset }] of manifest) {
