@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Disposable } from './events';
 
-/** Time, as logic sees it. Tests pass one that does not wait. */
+/** The source of time for code that waits or measures. Tests pass a clock that does not really wait. */
 export interface Clock {
   now(): number;
   sleep(ms: number): Promise<void>;

@@ -1,9 +1,12 @@
-/** For a picker or the status bar, where `$(name)` would become an icon. */
+/** Escapes text for a picker or the status bar, where VS Code would turn `$(name)` into an icon. */
 export function withoutIcons(text: string): string {
   return text.replace(/(?<!\\)\$\(/g, () => '\\$(');
 }
 
-/** For a notification, where `[text](command:…)` would become a link. A word joiner does not show. */
+/**
+ * Escapes text for a notification, where VS Code would turn `[text](command:…)` into a link. An invisible word
+ * joiner (U+2060) breaks the syntax.
+ */
 export function withoutLinks(text: string): string {
   return text.replaceAll('](', ']\u2060(');
 }
@@ -11,7 +14,7 @@ export function withoutLinks(text: string): string {
 /** Where Markdown would begin a link, an image or a link's definition. */
 const linkSigns = /\](?=[(:])|:(?=\/\/)|www(?=\.)|@(?=[\w-]+\.\w)|<(?=[^\s<>]*[:@])/gi;
 
-/** For a terminal's name, which its tab shows with icons, and the tab's hover as Markdown. */
+/** Escapes a terminal's name. VS Code draws icons in the tab, and renders the tab's hover as Markdown. */
 export function tabText(text: string): string {
   return withoutIcons(text).replace(linkSigns, '$&\u2060');
 }

@@ -24,8 +24,8 @@ export function serverErrorIn(value: unknown): ServerError | undefined {
 }
 
 /**
- * An error that decides a command's exit status. Each bundle has its own copy of this class, so one that may come
- * from another bundle is read with the static methods, and not with `instanceof`.
+ * An error that decides a command's exit status. Each bundle has its own copy of this class, so `instanceof`
+ * fails for an error from another bundle. Read such an error with the static methods.
  */
 export class Failure extends Error {
   constructor(

@@ -4,7 +4,7 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** The fields of an object, and none for anything else. */
+/** The value itself if it is an object, and otherwise an empty object, so that it can always be destructured. */
 export function asObject(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
@@ -13,7 +13,7 @@ export function isStringList(value: unknown): value is string[] {
   return Array.isArray(value) && value.every((item) => typeof item === 'string');
 }
 
-/** The object that `text` spells, or undefined for anything else. */
+/** Parses JSON text. The result is undefined if the text is invalid, or holds anything but an object. */
 export function parseObject(text: string): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(text);
@@ -31,12 +31,15 @@ export function asNumber(value: unknown): number | undefined {
   return typeof value === 'number' && Number.isFinite(value) ? value : undefined;
 }
 
-/** The objects in a list, and none for anything else. */
+/** The objects in a list. The result is empty if the value is not a list. */
 export function asObjects(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
-/** Whether two values would be the same as JSON, where a field that is undefined is absent. Key order does not count. */
+/**
+ * Whether two values would be the same as JSON, where a field that is undefined is absent. The order of keys
+ * does not count.
+ */
 export function isSameData(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (Array.isArray(a) && Array.isArray(b))

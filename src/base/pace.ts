@@ -1,26 +1,30 @@
 import type { Clock } from './clock';
 import type { Disposable } from './events';
 
-/** With no event for this long, and nothing going on, a window is idle. */
+/** A window is idle once it has had no event for this long, and is not busy. */
 export const settleMs = 20_000;
+/** How long a poll waits in an idle window. */
 export const idleMs = 60_000;
 
-/** Timers for polling what has no event. While the window is idle they wait a minute, or until it stirs. */
+/**
+ * Timers for polling things that have no change event. In an idle window each timer is slowed to a minute, and
+ * `stir` makes the slowed timers fire at once.
+ */
 export class Pace {
-  private stirredAt: number;
+  private lastEventAt: number;
   private readonly slowed = new Set<() => void>();
 
-  /** `isBusy` holds while something may change at any moment: the user is present, or an agent works. */
+  /** `isBusy` is true while something may change at any moment: the user is present, or an agent is working. */
   constructor(
     private readonly clock: Clock,
     private readonly isBusy: () => boolean = () => true,
   ) {
-    this.stirredAt = clock.now();
+    this.lastEventAt = clock.now();
   }
 
   after(ms: number, action: () => void): Disposable {
     const { clock, slowed } = this;
-    if (clock.now() - this.stirredAt < settleMs || this.isBusy()) return clock.after(ms, action);
+    if (clock.now() - this.lastEventAt < settleMs || this.isBusy()) return clock.after(ms, action);
     const run = (): void => {
       slowed.delete(hurry);
       action();
@@ -39,9 +43,9 @@ export class Pace {
     };
   }
 
-  /** Something has happened, so whatever was put off is due now. */
+  /** Reports an event. The window is no longer idle, and the timers that were slowed fire now. */
   readonly stir = (): void => {
-    this.stirredAt = this.clock.now();
+    this.lastEventAt = this.clock.now();
     for (const hurry of this.slowed) hurry();
     this.slowed.clear();
   };

@@ -19,8 +19,13 @@ export class Pause {
   }
 
   async wait(ms: number): Promise<void> {
-    if (!this.isCut)
-      await Promise.race([this.clock.sleep(ms), new Promise<void>((resolve) => (this.end = resolve))]);
+    if (!this.isCut) {
+      const slept = this.clock.sleep(ms);
+      const cutShort = new Promise<void>((resolve) => {
+        this.end = resolve;
+      });
+      await Promise.race([slept, cutShort]);
+    }
     this.reset();
   }
 }

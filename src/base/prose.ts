@@ -29,15 +29,15 @@ export function counted(count: number, noun: string): string {
 }
 
 /** As in "a, b and 3 more". */
-export function listed(names: string[], most: number): string {
-  const more = names.length > most ? ` and ${names.length - most} more` : '';
-  return names.slice(0, most).map(plainLine).join(', ') + more;
+export function listed(names: string[], maxNames: number): string {
+  const more = names.length > maxNames ? ` and ${names.length - maxNames} more` : '';
+  return names.slice(0, maxNames).map(plainLine).join(', ') + more;
 }
 
 /** A Markdown code block. Its fence is longer than any run of backticks in the text, so the text cannot end it. */
 export function fenced(whole: string): string {
   const text = whole.replace(/\n+$/, '');
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const longest = (text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}\n${text}\n${fence}`;
 }

@@ -1,4 +1,5 @@
-// What an agent asks to show. Tools make these, and an agent's record keeps those that wait for the user.
+// The files, images and diffs that an agent can ask to show. Tools make these requests, and an agent's record
+// keeps those that wait for the user.
 
 export interface FileView {
   path: string;
@@ -15,8 +16,9 @@ export interface Image {
 }
 
 /**
- * A file against another file, or against a git revision of itself. With `many`, the path is a folder, and its files
- * are shown against that commit or else as that journal's agent has changed them.
+ * Compares a file with another file, or with a git revision of itself. With `many`, the path is a folder: its
+ * files are compared with `commit`, or without one the diff shows the agent's changes that `journal` has
+ * recorded.
  */
 export type Diff = { path: string; line?: number } & (
   { file: string } | { revision: string; many?: { journal: string; commit?: string } }
@@ -24,11 +26,16 @@ export type Diff = { path: string; line?: number } & (
 
 export type Showing = { file: FileView } | { image: Image } | { diff: Diff };
 
-/** The editor has no way to open a multi-file diff that leaves the keyboard where it is. */
+/**
+ * The diff, if it is of several files. These need care, because VS Code cannot open one without moving the
+ * keyboard focus.
+ */
 export function multiFileDiffOf(showing: Showing): Extract<Diff, { revision: string }> | undefined {
   return 'diff' in showing && 'revision' in showing.diff && showing.diff.many ? showing.diff : undefined;
 }
 
 export function pathOf(showing: Showing): string {
-  return ('file' in showing ? showing.file : 'image' in showing ? showing.image : showing.diff).path;
+  if ('file' in showing) return showing.file.path;
+  if ('image' in showing) return showing.image.path;
+  return showing.diff.path;
 }

@@ -2,11 +2,16 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 
 const sliceMs = 8;
 
-/** For a long loop on the editor's thread. Awaiting the result lets other work run, once a slice of time is used up. */
+/**
+ * Keeps a long loop from blocking the extension host. Await the returned function in each round: it yields to
+ * the event loop whenever the loop has used up a slice of time.
+ */
 export function timeSlices(): () => Promise<void> | undefined {
   let began = performance.now();
   return () => {
     if (performance.now() - began < sliceMs) return undefined;
-    return nextTurn().then(() => void (began = performance.now()));
+    return nextTurn().then(() => {
+      began = performance.now();
+    });
   };
 }

@@ -18,7 +18,10 @@ export function printable(text: string): string {
   return withoutEscapes(text).replace(invisible, (char) => (char === '\n' || char === '\t' ? char : ''));
 }
 
-/** For text that the user must judge: nothing is removed, and what would be invisible becomes `\uXXXX`. */
+/**
+ * Makes text safe to show when the user must judge it. Nothing is removed: an invisible character becomes
+ * `\uXXXX`.
+ */
 export function spelledOut(text: string): string {
   return text.replace(invisible, (char) =>
     char === '\n' ? char : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
@@ -28,6 +31,11 @@ export function spelledOut(text: string): string {
 export function shorten(text: string, maxChars: number): string {
   const chars = [...text.slice(0, 2 * maxChars + 1)];
   return chars.length > maxChars ? `${chars.slice(0, maxChars - 1).join('')}…` : text;
+}
+
+/** Copies a slice of a string. V8 keeps the whole original in memory for as long as a slice of it lives. */
+export function copyOfSlice(slice: string): string {
+  return String(Buffer.from(slice));
 }
 
 const omission = '\n\n[The middle is left out.]\n\n';
@@ -43,7 +51,7 @@ export function headAndTail(text: string, maxBytes: number): string {
   return head + omission + tail;
 }
 
-/** The switch that a word spells, such as "true", "off" or "1". Nothing for any other word. */
+/** Reads a word such as "true", "off" or "1" as a boolean. The result is undefined for any other word. */
 export function switchIn(word: string): boolean | undefined {
   if (/^(1|true|yes|on)$/i.test(word.trim())) return true;
   return /^(0|false|no|off)$/i.test(word.trim()) ? false : undefined;

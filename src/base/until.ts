@@ -1,6 +1,6 @@
 import { type Clock, systemClock } from './clock';
 
-/** Polls for what has no event. False if `ms` pass first. */
+/** Polls `holds` every `stepMs` until it gives a truthy value. Resolves to false if `ms` pass first. */
 export async function until(
   holds: () => unknown,
   ms: number,

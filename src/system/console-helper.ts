@@ -1,4 +1,6 @@
-// The program behind visitConsole. Its argument is a pid, and its input a JSON list of titles.
+// The helper program that `attachToConsole` runs on Windows. Its argument is a pid, and its input is a JSON
+// list of titles. It sets those titles on that process's console, and prints the pids of the console's
+// processes.
 import { writeSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -17,7 +19,7 @@ function call(signature: string, ...args: unknown[]): number {
   return run(...args);
 }
 
-async function visit(pid: number): Promise<number[]> {
+async function attach(pid: number): Promise<number[]> {
   const titles: unknown = await json(process.stdin);
   if (!isStringList(titles)) throw new Error('the titles are not a list of strings');
   call('int FreeConsole()');
@@ -35,7 +37,7 @@ async function visit(pid: number): Promise<number[]> {
   return [...pids.subarray(0, count)].filter((other) => other !== process.pid);
 }
 
-visit(Number(process.argv[2])).then(
+attach(Number(process.argv[2])).then(
   (pids) => writeSync(1, pids.join(' ')),
   (error: unknown) => {
     writeSync(2, messageOf(error));

@@ -13,7 +13,10 @@ const toastScript = [
   '$manager::CreateToastNotifier($app).Show([Windows.UI.Notifications.ToastNotification]::new($xml))',
 ].join('; ');
 
-/** The text goes in arguments or variables, and is never part of a script. */
+/**
+ * The command that shows a desktop notification. The text goes in arguments or variables, and never into a
+ * script.
+ */
 export function notifierFor(
   platform: string,
   heading: string,

@@ -1,4 +1,4 @@
-/** The environment for a program that we start: without what makes the editor's runtime special. */
+/** The environment for a program that we start, without the variables that VS Code sets for its own processes. */
 export function cleanEnvironment(env: NodeJS.ProcessEnv = process.env): Record<string, string> {
   const clean: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
@@ -9,7 +9,7 @@ export function cleanEnvironment(env: NodeJS.ProcessEnv = process.env): Record<s
   return clean;
 }
 
-/** Nothing if the folder has been removed. */
+/** This process's working directory, or undefined if that folder has been removed. */
 export function workingDirectory(): string | undefined {
   try {
     return process.cwd();

@@ -27,7 +27,7 @@ export async function withFile<T>(
   }
 }
 
-/** Nothing if the file does not exist. Any other failure rejects. */
+/** A file's bytes, or undefined if it does not exist. Any other failure rejects. */
 export async function readBytes(path: string, maxBytes = maxTextBytes): Promise<Buffer | undefined> {
   try {
     return await withFile(path, (file, size) => {
@@ -40,13 +40,16 @@ export async function readBytes(path: string, maxBytes = maxTextBytes): Promise<
   }
 }
 
-/** A UTF-8 file's text, with its byte order mark. Nothing if it does not exist; any other failure rejects. */
+/** A UTF-8 file's text, with its byte order mark, or undefined if it does not exist. Any other failure rejects. */
 export async function readText(path: string): Promise<string | undefined> {
   const bytes = await readBytes(path);
   return bytes && new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
 }
 
-/** For a short-lived command, never for the editor. Nothing if the file does not exist; other failures throw. */
+/**
+ * Reads a file synchronously, so it is for short-lived commands and never for the extension host. The result is
+ * undefined if the file does not exist. Any other failure throws.
+ */
 export function readIfThere(path: string): string | undefined {
   try {
     return readFileSync(path, 'utf8');
@@ -56,9 +59,14 @@ export function readIfThere(path: string): string | undefined {
   }
 }
 
-/** A name beside this path that no other writer has, in this process or another. */
+/** Up to eight random letters and digits. They tell things apart, and are no secret. */
+export function randomId(): string {
+  return Math.random().toString(36).slice(2, 10);
+}
+
+/** A name for a temporary file beside `path` that no other writer has, in this process or another. */
 function draftOf(path: string): string {
-  return `${path}.${process.pid}-${Math.random().toString(36).slice(2, 10)}.tmp`;
+  return `${path}.${process.pid}-${randomId()}.tmp`;
 }
 
 /** Removes the drafts that killed writers left beside this file. */
@@ -70,7 +78,10 @@ export async function removeDeadDrafts(path: string): Promise<void> {
   }
 }
 
-/** A reader sees the old content or the new, never a part, also after a crash. An unchanged file is left alone. */
+/**
+ * Writes a file so that a reader sees the old content or the new and never a part, even after a crash. A file
+ * that already has this content is left alone, unless `evenIfSame` is set.
+ */
 export async function writeAtomically(
   path: string,
   content: string | Buffer,
@@ -89,7 +100,10 @@ export async function writeAtomically(
   }
 }
 
-/** Windows refuses to rename, link or remove a file for a moment while a reader or a virus scanner holds it. */
+/**
+ * Retries a file operation while the file is busy. Windows refuses to rename, link or remove a file for a
+ * moment while a reader or a virus scanner holds it.
+ */
 export async function whileBusy<T>(action: () => Promise<T>, attempts = isWindows ? 25 : 1): Promise<T> {
   try {
     return await action();
@@ -100,15 +114,17 @@ export async function whileBusy<T>(action: () => Promise<T>, attempts = isWindow
   }
 }
 
-/** Tells the name of each file that changes. Nothing if the folder is missing, or the system is out of watches. */
+/**
+ * Calls `changed` with the name of each file that changes. The result is undefined if the folder is missing, or
+ * if the system is out of watches.
+ */
 export function watchFolder(folder: string, changed: (name: string) => void): FSWatcher | undefined {
   try {
     // libuv 1.52 on Windows aborts the process for a short name such as RUNNER~1, which this expands.
-    return watch(
-      realpathSync.native(folder),
-      { persistent: false },
-      (_event, name) => name && changed(name),
-    ).on('error', () => undefined);
+    const watcher = watch(realpathSync.native(folder), { persistent: false }, (_event, name) => {
+      if (name) changed(name);
+    });
+    return watcher.on('error', () => undefined);
   } catch {
     return undefined;
   }

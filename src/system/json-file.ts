@@ -2,6 +2,7 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf } from '../base/errors';
 import { type JsonObject, parseObject } from '../base/json';
+import { SerialQueue } from '../base/serial-queue';
 import { until } from '../base/until';
 import { exists, readBytes, whileBusy, writeAtomically } from './files';
 import { tryLock, type Unlock } from './lock';
@@ -14,16 +15,16 @@ export interface Format<T> {
   version: number;
   /** What a file that does not exist yet holds. */
   empty: T;
-  /** Nothing if the data is not of this format. */
+  /** Gives undefined if the data is not of this format. */
   parse(data: JsonObject): T | undefined;
-  /** Termspan can do without the content. So a damaged file reads as empty, and an update moves it aside. */
+  /** Set if Termspan can do without the content. A damaged file then reads as empty, and an update moves it aside. */
   dispensable?: boolean;
 }
 
 /** A stored file that several processes share. What cannot be read is never overwritten. */
 export class JsonFile<T extends object | undefined> {
-  /** This object's own changes go in order, and do not compete for the lock. */
-  private queue: Promise<unknown> = Promise.resolve();
+  /** Changes through this object run in order, so that they do not compete with each other for the lock. */
+  private readonly queue = new SerialQueue();
 
   constructor(
     readonly path: string,
@@ -48,7 +49,10 @@ export class JsonFile<T extends object | undefined> {
     });
   }
 
-  /** Removes the file, whatever it holds, or only if `when` is true of that under the lock. */
+  /**
+   * Removes the file. With `when`, the file is read under the lock, and is removed only if `when` accepts its
+   * value.
+   */
   remove(when?: (value: T) => boolean): Promise<void> {
     return this.locked(defaultWaitMs, async () => {
       if (!when || when(await this.read())) await whileBusy(() => rm(this.path, { force: true }));
@@ -79,7 +83,7 @@ export class JsonFile<T extends object | undefined> {
   }
 
   private locked(waitMs: number, action: () => Promise<void>): Promise<void> {
-    const done = this.queue.then(async () => {
+    return this.queue.run(async () => {
       const unlock = await this.lock(waitMs);
       try {
         await action();
@@ -87,15 +91,16 @@ export class JsonFile<T extends object | undefined> {
         await unlock();
       }
     });
-    this.queue = done.catch(() => undefined);
-    return done;
   }
 
   private async lock(waitMs: number): Promise<Unlock> {
     const lock = `${this.path}.lock`;
     await mkdir(dirname(lock), { recursive: true, mode: 0o700 });
     let unlock: Unlock | undefined;
-    await until(async () => (unlock = await tryLock(lock)), waitMs);
+    await until(async () => {
+      unlock = await tryLock(lock);
+      return unlock;
+    }, waitMs);
     if (!unlock)
       throw new Error(`${this.path} is in use by another process, which ${lock} names. Try again.`);
     return unlock;

@@ -2,22 +2,28 @@ import { rm, stat, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { codeOf } from '../base/errors';
 import { parseObject } from '../base/json';
-import { readBytes, removeDeadDrafts, whileBusy } from './files';
+import { randomId, readBytes, removeDeadDrafts, whileBusy } from './files';
 import { isRunning } from './processes/running';
 
 export type Unlock = () => Promise<void>;
 
-/** Nothing holds a lock for this long. After a restart, another process may have a dead holder's pid. */
+/**
+ * No process holds a lock for this long. The limit is needed because, after a restart, another process may have
+ * a dead holder's pid.
+ */
 const maxHoldMs = 10 * 60_000;
-/** The pid of another machine that shares the home folder means nothing here. A Mac's name changes with its network. */
+/**
+ * The limit for a lock with another host name, whose pid cannot be checked here. It may be from a machine that
+ * shares the home folder, or from this Mac, whose name changes with its network.
+ */
 const maxForeignMs = 2 * 60_000;
 /** A lock is empty between its creation and its first write, and stays so if its maker is killed just then. */
 const maxEmptyMs = 5_000;
 
-/** Takes a lock that lasts until it is released or this process ends. Nothing if another holds it. */
+/** Takes a lock that lasts until it is released or this process ends. The result is undefined if the lock is held. */
 export async function tryLock(path: string): Promise<Unlock | undefined> {
-  // The id tells this holding from the same process's next one.
-  const id = Math.random().toString(36).slice(2, 10);
+  // The id tells this lock apart from a later one that the same process takes.
+  const id = randomId();
   const content = JSON.stringify({ version: 1, pid: process.pid, host: hostname(), id });
   try {
     await whileBusy(() => writeFile(path, content, { flag: 'wx', mode: 0o600 }));
@@ -29,14 +35,17 @@ export async function tryLock(path: string): Promise<Unlock | undefined> {
   }
 }
 
-/** Breaking takes a lock of its own, or a slow breaker would remove the next holder's. */
+/**
+ * Removing an abandoned lock needs a lock of its own. Otherwise a slow process could remove the next holder's
+ * lock.
+ */
 async function breakIfAbandoned(path: string): Promise<void> {
   const content = await contentOf(path);
   if (content === undefined || !(await isAbandoned(path, content))) return;
   const unlock = await tryLock(`${path}.break`);
   if (!unlock) return;
   try {
-    // Another breaker may have been first, and the next holder's lock may be empty too.
+    // Check again: another process may have removed the lock first, and the next holder's lock may be empty too.
     if (await isAbandoned(path, content)) await removeIfStill(path, content);
     await removeDeadDrafts(path.replace(/\.lock$/, '')).catch(() => undefined);
   } finally {

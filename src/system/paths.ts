@@ -9,11 +9,11 @@ export function expandHome(path: string): string {
 
 /** Whether `path` is `folder` or lies below it. On Windows, case does not count. */
 export function isUnder(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return !/^\.\.([/\\]|$)/.test(way) && !isAbsolute(way);
+  const relativePath = relative(folder, path);
+  return !/^\.\.([/\\]|$)/.test(relativePath) && !isAbsolute(relativePath);
 }
 
-/** On Windows `relative` ignores case, since the editor gives drive letters in lower case. */
+/** Compares by `relative`, which ignores case on Windows, where VS Code gives drive letters in lower case. */
 export async function isSameFolder(a: string, b: string): Promise<boolean> {
   const real = (path: string): Promise<string> => realpath(path).catch(() => path);
   return relative(await real(a), await real(b)) === '';

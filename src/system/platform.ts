@@ -11,7 +11,10 @@ const systemPrograms = {
   powershell: 'WindowsPowerShell\\v1.0\\powershell.exe',
 };
 
-/** Windows looks for a bare name in the working directory first, which may be anyone's project. */
+/**
+ * The full path of one of Windows's own programs. Windows looks for a bare name in the working directory first,
+ * which may be anyone's project.
+ */
 export function windowsProgram(name: keyof typeof systemPrograms, env = process.env): string {
   return win32.join(env.SystemRoot ?? 'C:\\Windows', 'System32', systemPrograms[name]);
 }

@@ -2,15 +2,18 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { isWindows, windowsProgram } from './platform';
 
-/** A child with all that it starts. */
+/** A child process, with all the processes that it starts. */
 export interface ProcessTree {
-  /** Ends whatever is left of it. It may be called more than once. */
+  /** Ends the processes that are left. It may be called more than once. */
   end(): void;
   /** Resolves once there is nothing more to wait for after `end`. */
   ended: Promise<unknown>;
 }
 
-/** Ends a process group once its input closes, which it does even if we are killed. */
+/**
+ * A script that ends the process group `$0` once its own input closes, which happens even if this process is
+ * killed. It sends SIGTERM, and SIGKILL two seconds later.
+ */
 const guardScript =
   'read _; kill -TERM "-$0" || exit; for n in 1 2 3 4 5 6 7 8 9 10; do sleep .2; kill -0 "-$0" || exit; done; kill -KILL "-$0"';
 
@@ -26,7 +29,7 @@ export function processTreeOf(child: ChildProcess): ProcessTree {
 }
 
 function endOnWindows(child: ChildProcess): void {
-  // Once it has exited, its pid may be another's.
+  // Once the child has exited, its pid may belong to another process.
   if (child.exitCode !== null || child.signalCode !== null) return;
   const args = ['/pid', String(child.pid), '/t', '/f'];
   spawn(windowsProgram('taskkill'), args, { windowsHide: true }).on('error', () => child.kill());

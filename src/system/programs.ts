@@ -2,7 +2,10 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import which from 'which';
 import { isWindows } from './platform';
 
-/** Programs come first, and then the exact name, as of agent.ps1. PATHEXT would also match a name.js. */
+/**
+ * The values of PATHEXT to try on Windows: first the endings of programs, and then no ending, for a full name
+ * such as agent.ps1. The system's own PATHEXT is not used, because it would also match NAME.js.
+ */
 const windowsEndings = ['.exe;.com;.cmd;.bat', ';'];
 
 /**

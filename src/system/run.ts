@@ -20,8 +20,9 @@ export interface Job {
   maxMiB?: number;
 }
 
+/** The result of running a program. */
 export interface Ran<Output = string> {
-  /** Null if it was ended, or never started. */
+  /** The exit status. It is null if the program was killed, or never started. */
   status: number | null;
   stdout: Output;
   stderr: string;
@@ -32,11 +33,12 @@ export interface Ran<Output = string> {
 export interface Sink {
   out: (chunk: Buffer) => void;
   err: (chunk: Buffer) => void;
-  /** It has exited, so its time no longer runs, but output may still come. */
+  /** Is called when the program has exited. The timeout no longer applies, but output may still come. */
   exited: () => void;
   end: (ran: Partial<Omit<Ran, 'stdout'>>) => void;
 }
 
+/** How long output may still come after a program has exited. */
 const drainMs = 200;
 
 /** Runs a program with exactly these arguments. Whatever goes wrong with it is in the result. */
@@ -48,19 +50,22 @@ export function runProgram(
   return supervise(job, signal, (sink) => start(job, env, sink));
 }
 
-/** The same, for output that need not be text. */
+/** Like `runProgram`, for output that need not be text. */
 export function runForBytes(job: Job, env: NodeJS.ProcessEnv): Promise<Ran<Buffer>> {
   return collectOutput(job, undefined, (sink) => start(job, env, sink));
 }
 
-/** Why a job failed, in the program's own last words where it has any. Nothing if it succeeded. */
+/** Why a job failed, from the end of its output if it printed anything. The result is undefined if it succeeded. */
 export function failureOf({ status, stdout, stderr, timedOut }: Ran): string | undefined {
   if (status === 0) return undefined;
   if (timedOut) return 'it did not end in time';
   return (stderr.trim() || stdout.trim() || `it ended with status ${status}`).slice(-400);
 }
 
-/** Collects a job's output within the limits of size and time. `begin` starts it, and returns what ends it. */
+/**
+ * Collects a job's output within its limits of size and time. `begin` starts the job, and returns a function
+ * that kills it.
+ */
 export async function supervise(
   job: Job,
   signal: AbortSignal | undefined,
@@ -129,7 +134,7 @@ function start(
   child.stdin?.on('error', () => undefined).end(input);
   child.on('error', (error) => end({ stderr: error.message }));
   child.on('close', (status) => end({ status }));
-  // A server that the program starts, as tmux does, may keep its pipes open after it has gone.
+  // `close` may never come: a server that the program starts, as tmux does, can keep the pipes open.
   child.on('exit', (status) => {
     exited();
     setTimeout(() => setImmediate(() => end({ status })), drainMs).unref();

@@ -21,22 +21,29 @@ const hex = (char: string): string => char.charCodeAt(0).toString(16).padStart(2
 /** One word of a script that a POSIX shell reads. Nothing is special between single quotes. */
 export const singleQuoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
-// A control character is never typed as it is: a tab would complete, and a line break would submit.
-const ansiQuoted = (text: string): string =>
-  text.search(control) === -1
-    ? singleQuoted(text)
-    : `$'${text.replace(/[\\'!]/g, (char) => `\\x${hex(char)}`).replace(control, (char) => (char === '\n' ? '\\n' : `\\x${hex(char)}`))}'`;
+/**
+ * Quotes a word for bash or zsh. A control character is never typed as it is, because a tab would complete and a
+ * line break would submit the line. A word that has one is written as $'…', with escapes.
+ */
+function ansiQuoted(text: string): string {
+  if (text.search(control) === -1) return singleQuoted(text);
+  const escaped = text
+    .replace(/[\\'!]/g, (char) => `\\x${hex(char)}`)
+    .replace(control, (char) => (char === '\n' ? '\\n' : `\\x${hex(char)}`));
+  return `$'${escaped}'`;
+}
 
 const quoters: Record<Shell, (word: string) => string> = {
   bash: ansiQuoted,
   zsh: ansiQuoted,
-  // sh has no escapes in quotes, but no completion either, and reads on past a quoted line break.
+  // sh has no escapes inside quotes, so printf makes each control character. A line break can stay, because sh
+  // has no completion and goes on reading after a quoted one.
   sh: (word) =>
     singleQuoted(word).replace(control, (char) =>
       char === '\n' ? char : `'"$(printf '\\${char.charCodeAt(0).toString(8).padStart(3, '0')}')"'`,
     ),
   fish: (word) => `'${word.replace(/[\\']/g, '\\$&').replace(control, (char) => `'\\x${hex(char)}'`)}'`,
-  // PowerShell takes typographic quotes for quotes too.
+  // PowerShell treats typographic quotes as quotes too.
   powershell: (word) =>
     word.search(control) === -1
       ? `'${word.replace(/['\u2018-\u201b]/g, '$&$&')}'`

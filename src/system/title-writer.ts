@@ -1,6 +1,6 @@
 import { isWindows, windowsProgram } from './platform';
 import type { Command } from './run';
-import { writeToTty } from './tty';
+import { titleSequence, writeToTty } from './tty';
 import { consoleTitleWriter } from './windows-console';
 
 /** Sets a terminal's title from outside, with the same effect as a program in it would have. */
@@ -13,8 +13,7 @@ export interface TitleWriter {
 
 const bySequence: TitleWriter = {
   isAvailable: async () => true,
-  write: async ({ tty }, titles) =>
-    tty !== undefined && writeToTty(tty, titles.map((title) => `\x1b]2;${title}\x07`).join('')),
+  write: async ({ tty }, titles) => tty !== undefined && writeToTty(tty, titles.map(titleSequence).join('')),
 };
 
 /** `dist` is the folder of the bundles, which holds the helper for Windows. */

@@ -12,14 +12,22 @@ export interface TtyModes {
   echoes: boolean;
   /** Ctrl-C sends a signal, as it does not in a full-screen program. */
   signals: boolean;
-  /** The Enter key is translated as a shell's line editor wants it, and not as `read` leaves it. */
+  /**
+   * The Enter key is translated in the way that a shell's line editor sets up. The `read` builtin does not do
+   * that.
+   */
   editsLine: boolean;
 }
 
-/** Each gives nothing where the system does not tell. */
+export interface TtySize {
+  cols: number;
+  rows: number;
+}
+
+/** Each method gives undefined where the system has no way to tell. */
 export interface TtyProbe {
   modes(tty: string): Promise<TtyModes | undefined>;
-  /** Whether some thread is blocked in a read of it. One that polls it is not. */
+  /** Whether some thread is blocked in a read of the tty. A thread that only polls the tty does not count. */
   hasReader(tty: string): boolean | undefined;
   /** What a process's main thread is waiting for. */
   waitOf(pid: number): Promise<'read' | 'poll' | 'child' | 'other' | undefined>;
@@ -31,7 +39,7 @@ export interface TtyProbe {
 const isLinux = !isMacOS && !isWindows;
 const queryMs = 2_000;
 
-/** Throws with the reason if stty does not answer. */
+/** Reads a tty's modes with stty. It throws with the reason if stty fails. */
 export async function modesOf(tty: string): Promise<TtyModes> {
   // On macOS, PATH may lead to GNU's stty, which takes another flag.
   const [program, flag] = isMacOS ? ['/bin/stty', '-f'] : ['stty', '-F'];
@@ -49,13 +57,16 @@ export async function modesOf(tty: string): Promise<TtyModes> {
   };
 }
 
-/** Linux lets one reader at a time into a tty, and turns away a second that will not wait, even for no bytes. */
+/**
+ * Linux lets only one thread read a tty at a time. While one is blocked there, a non-blocking read fails with
+ * EAGAIN even if it asks for no bytes, so this test takes none of the input.
+ */
 function hasReader(tty: string): boolean | undefined {
   if (!isLinux) return undefined;
   let descriptor: number | undefined;
   try {
     descriptor = openSync(tty, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
-    // readSync returns early for no bytes, with no system call.
+    // For an empty buffer Node's readSync makes no system call, but readvSync does.
     readvSync(descriptor, [Buffer.alloc(0)]);
     return false;
   } catch (error) {
@@ -75,7 +86,7 @@ async function waitOf(pid: number): ReturnType<TtyProbe['waitOf']> {
 
 async function openFiles(pid: number): Promise<string[] | undefined> {
   if (isLinux) {
-    const paths = await eachIn(`/proc/${pid}/fd`, (path) => readlink(path));
+    const paths = await readEachEntry(`/proc/${pid}/fd`, (path) => readlink(path));
     return paths?.filter((path) => path.startsWith('/') && !path.startsWith('/dev/'));
   }
   const args = ['-a', '-p', String(pid), '-d', '0-255', '-Fn'];
@@ -83,7 +94,7 @@ async function openFiles(pid: number): Promise<string[] | undefined> {
   return status === 0 ? (stdout.match(/(?<=^n)\/(?!dev\/).*/gm) ?? []) : undefined;
 }
 
-async function eachIn(
+async function readEachEntry(
   folder: string,
   read: (path: string) => Promise<string>,
 ): Promise<string[] | undefined> {
@@ -92,14 +103,14 @@ async function eachIn(
 }
 
 /** Neither the editor nor a recording tells a terminal's size, and where cursor moves land depends on it. */
-export function sizeOfTty(tty: string | undefined): { cols: number; rows: number } {
+export function sizeOfTty(tty: string | undefined): TtySize {
   const unknown = { cols: 400, rows: 50 };
   if (!tty) return unknown;
   try {
     const fd = openSync(tty, constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
     const stream = new WriteStream(fd);
     const { columns: cols, rows } = stream;
-    // The stream opens the tty again for itself where it can, and then does not close ours.
+    // Where it can, Node's stream opens the tty again for itself, and then does not close our descriptor.
     const reopened = '_handle' in stream && Reflect.get(Object(stream._handle), 'fd') !== fd;
     stream.destroy();
     if (reopened) closeSync(fd);
@@ -114,5 +125,5 @@ export const systemTty: TtyProbe = {
   hasReader,
   waitOf,
   openFiles,
-  threadNames: (pid) => eachIn(`/proc/${pid}/task`, (path) => readFile(`${path}/comm`, 'utf8')),
+  threadNames: (pid) => readEachEntry(`/proc/${pid}/task`, (path) => readFile(`${path}/comm`, 'utf8')),
 };

@@ -5,9 +5,9 @@ import { until } from '../base/until';
 import { isMacOS, isWindows } from './platform';
 import { modesOf } from './tty-state';
 
-/** A tty that is read by lines drops what follows this many bytes of one. */
+/** The longest line that a tty takes while its program reads by lines (canonical mode). It drops the rest. */
 export const maxLineBytes = isMacOS ? 1_023 : 4_095;
-/** Full-screen programs take an Enter that comes with text for part of a paste. */
+/** The pause before Enter. Full-screen programs treat an Enter that comes together with text as part of a paste. */
 export const enterGapMs = 150;
 const writeMs = 1_000;
 
@@ -26,6 +26,11 @@ export async function assertTakesLongLines(tty: string, place: string): Promise<
   throw new Error(
     `Nothing was sent: the program in ${place} reads by lines, and would lose all past ${maxLineBytes} bytes of one. Use a file.`,
   );
+}
+
+/** The escape sequence (OSC 2) that sets a terminal's title. */
+export function titleSequence(title: string): string {
+  return `\x1b]2;${title}\x07`;
 }
 
 /** Prints text on a terminal, as a program in it would. False if it could not all be written. */

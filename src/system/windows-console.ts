@@ -4,10 +4,11 @@ import { failureOf, runProgram } from './run';
 import type { TitleWriter } from './title-writer';
 
 /**
- * Gives these titles in turn to the console that process `pid` runs in, and lists the processes there.
- * A helper does it: a process can be attached to one console only, and a Ctrl-C there would end it.
+ * Sets these titles in turn on the console that process `pid` runs in, and lists that console's processes. This
+ * is done in a helper process, because a process can be attached to only one console, and a Ctrl-C in that
+ * console would end it.
  */
-export async function visitConsole(dist: string, pid: number, titles: string[]): Promise<number[]> {
+export async function attachToConsole(dist: string, pid: number, titles: string[]): Promise<number[]> {
   const job = {
     program: process.execPath,
     args: [join(dist, 'console-helper.js'), String(pid)],
@@ -28,6 +29,6 @@ export function consoleTitleWriter(dist: string): TitleWriter {
     );
   return {
     isAvailable: () => succeeds(import('koffi')),
-    write: ({ pid }, titles) => succeeds(visitConsole(dist, pid, titles)),
+    write: ({ pid }, titles) => succeeds(attachToConsole(dist, pid, titles)),
   };
 }

@@ -5,9 +5,16 @@ import { fakeClock } from '../support/clock';
 describe('the pace of polling', () => {
   let clock, pace, isBusy, polls, timer;
   beforeEach(() => {
-    [clock, isBusy, polls] = [fakeClock(), false, 0];
+    clock = fakeClock();
+    isBusy = false;
+    polls = 0;
     pace = new Pace(clock, () => isBusy);
-    const poll = () => (timer = pace.after(100, () => (polls++, poll())));
+    const poll = () => {
+      timer = pace.after(100, () => {
+        polls++;
+        poll();
+      });
+    };
     poll();
   });
   const pollsIn = async (ms) => {

@@ -23,9 +23,9 @@ describe("an agent's words in a row", () => {
       fc.property(
         fc.string({ unit: fc.constantFrom('a', ' ', '\n', '日', '😀'), maxLength: 200, size: 'max' }),
         fc.integer({ min: 1, max: 5 }),
-        (text, most) => {
-          const lines = wrapped(text, 10, most);
-          assert.ok(lines.length <= most && lines.slice(0, -1).every((line) => [...line].length <= 10));
+        (text, maxLines) => {
+          const lines = wrapped(text, 10, maxLines);
+          assert.ok(lines.length <= maxLines && lines.slice(0, -1).every((line) => [...line].length <= 10));
           const [kept, all] = [lines.join(''), text].map((one) => one.replace(/\s/g, ''));
           assert.ok(kept.endsWith('…') ? all.startsWith(kept.slice(0, -1)) : kept === all);
         },

@@ -16,6 +16,11 @@ describe('text from elsewhere', () => {
     );
   });
 
+  it('keeps its words as one line, and all of its characters when it is spelled out', () => {
+    assert.equal(plainLine(' a\r\nb\x07\u202ec '), 'a bc');
+    assert.equal(spelledOut('a\nb\x07\u202ec'), 'a\nb\\u0007\\u202ec');
+  });
+
   it('keeps its lines and tabs when it is printed, and loses whole sequences', () => {
     assert.equal(printable('a\t\x1b[31mb\x1b]0;title\x07\nc'), 'a\tb\nc');
   });

@@ -36,7 +36,10 @@ describe('desktop notifications', () => {
     const text = '-"<b>$(id)';
     assert.deepEqual(notifierFor('linux', text, text).args.slice(-3), ['--', text, '-"&lt;b&gt;$(id)']);
     assert.deepEqual(notifierFor('darwin', text, text).args.slice(-3), ['--', text, text]);
-    assert.ok(!String(notifierFor('win32', text, text).args).includes('(id)'));
+    const { args, env } = notifierFor('win32', text, text);
+    assert.ok(!String(args).includes('(id)'));
+    assert.match(String(args), /\$env:TERMSPAN_HEADING.*\$env:TERMSPAN_MESSAGE/);
+    assert.deepEqual(env, { TERMSPAN_HEADING: text, TERMSPAN_MESSAGE: text });
   });
 
   it('name the one-time step that each system needs', () => {

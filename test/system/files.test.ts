@@ -22,7 +22,8 @@ describe('files', () => {
   }
 
   it('are watched by their folder, if it is there', async () => {
-    const [folder, names] = [scratchFolder(), []];
+    const folder = scratchFolder();
+    const names = [];
     assert.equal(watchFolder(join(folder, 'none'), assert.fail), undefined);
     const watcher = watchFolder(folder, (name) => names.push(name));
     afterTest(() => watcher.close());

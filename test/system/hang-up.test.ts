@@ -13,9 +13,17 @@ describe('hanging up', () => {
   async function job(first = '') {
     const shell = spawn('sh', ['-c', `${first} sleep 60 & echo $!; wait`], { detached: true });
     const child = Number(String(await once(shell.stdout, 'data')));
-    afterTest(async () => (await table.get(child)) && process.kill(-shell.pid, 'SIGKILL'));
+    afterTest(async () => {
+      if (await table.get(child)) process.kill(-shell.pid, 'SIGKILL');
+    });
     const endedBy = once(shell, 'exit').then(([, signal]) => signal);
     return { leader: await table.get(shell.pid), child, endedBy };
+  }
+
+  /** A process that has just been signalled still looks alive, so this ends it and checks which signal did that. */
+  async function assertNotSignalled({ leader, endedBy }) {
+    process.kill(leader.pid, 'SIGTERM');
+    assert.equal(await endedBy, 'SIGTERM');
   }
 
   for (const isSuspended of [false, true])
@@ -30,9 +38,9 @@ describe('hanging up', () => {
     });
 
   it('leaves alone another process that has the pid by now', async () => {
-    const { leader } = await job();
+    const { leader, endedBy } = await job();
     await hangUp(table, { pid: leader.pid, start: 'earlier' });
-    assert.equal((await table.get(leader.pid)).start, leader.start);
+    await assertNotSignalled({ leader, endedBy });
   });
 
   it('kills one that does not act on it', async () => {
@@ -42,9 +50,9 @@ describe('hanging up', () => {
   });
 
   it('signals nothing, and says so, if the job is not known', async () => {
-    const { leader } = await job();
+    const { leader, endedBy } = await job();
     const noGroups = { get: async () => ({ ...leader, group: undefined }) };
     await assert.rejects(hangUp(noGroups, leader), new RegExp(`${leader.pid}, still runs`));
-    assert.equal((await table.get(leader.pid)).start, leader.start);
+    await assertNotSignalled({ leader, endedBy });
   });
 });

@@ -10,7 +10,10 @@ import { cleansUp, itOnPosix, scratchFolder } from '../support/scratch';
 describe('a stored file', () => {
   cleansUp();
   let folder, path;
-  beforeEach(() => (path = join((folder = scratchFolder()), 'count.json')));
+  beforeEach(() => {
+    folder = scratchFolder();
+    path = join(folder, 'count.json');
+  });
   const counter = (more) =>
     new JsonFile(path, {
       version: 1,
@@ -103,7 +106,8 @@ describe('a stored file', () => {
     ['another machine, after two minutes', { pid: process.pid, host: 'elsewhere' }, 121_000, true],
   ]) {
     it(`${isBroken ? 'breaks' : 'respects'} the lock of ${what}`, async () => {
-      const [lock, then] = [`${path}.lock`, new Date(Date.now() - ageMs)];
+      const lock = `${path}.lock`;
+      const then = new Date(Date.now() - ageMs);
       writeFileSync(lock, JSON.stringify({ version: 1, ...holder }));
       utimesSync(lock, then, then);
       await tryLock(lock);

@@ -34,8 +34,12 @@ describe('the process table of macOS, through ps', () => {
   }) =>
     [
       ...[pid, parent, pid].map((id) => String(id).padStart(5)),
-      ...[String(foreground).padStart(4), flags.padStart(8), state.padEnd(4), tty.padEnd(8)],
-      ...[started.padEnd(28), `${args}\n`],
+      String(foreground).padStart(4),
+      flags.padStart(8),
+      state.padEnd(4),
+      tty.padEnd(8),
+      started.padEnd(28),
+      `${args}\n`,
     ].join(' ');
   const tableOf = (rows) =>
     psProcesses(async (_program, args) =>
@@ -220,9 +224,11 @@ describe('programs on Windows', () => {
       new Home('C:\\Users\\A B', 'win32').launcher.command,
       notifierFor('win32', '', '').command,
     ];
-    await powerShellProcesses(
-      async (program) => (programs.push(program), '{"pid":4,"parent":0,"name":"System"}'),
-    ).get(8);
+    await powerShellProcesses(async (program) => {
+      programs.push(program);
+      return '{"pid":4,"parent":0,"name":"System"}';
+    }).get(8);
+    assert.equal(programs.length, 3);
     for (const program of programs) assert.match(program, /^[a-z]:\\.*\\System32\\/i);
     assert.match(
       cmdLauncher({ cli: 'C:\\t.js', runtimes: [] }, 'C:\\Users\\A'),

@@ -10,7 +10,7 @@ import { macProcesses, parseArguments } from '../../src/system/processes/macos';
 import { query } from '../../src/system/processes/query';
 import { startTimeOf } from '../../src/system/processes/start-time';
 import { systemProcesses } from '../../src/system/processes/system';
-import { askingAgain, livenessOf } from '../../src/system/processes/table';
+import { withRetries, livenessOf } from '../../src/system/processes/table';
 import { windowsProcesses } from '../../src/system/processes/windows';
 import { fakeClock } from '../support/clock';
 import { awkwardText, cleansUp, scratchFolder } from '../support/scratch';
@@ -58,7 +58,7 @@ describe('a query that fails', () => {
       variable: answer('x'),
       children: answer([]),
     };
-    return askingAgain(async () => table, fakeClock());
+    return withRetries(async () => table, fakeClock());
   };
 
   it('is asked again', async () => {

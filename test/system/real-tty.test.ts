@@ -11,7 +11,9 @@ import { startTmux } from '../support/tmux';
 describe('a real tty', () => {
   cleansUp();
   let server;
-  beforeEach(() => (server = startTmux()));
+  beforeEach(() => {
+    server = startTmux();
+  });
   const ttyOf = (pane) => server.value(pane, 'pane_tty');
 
   it('takes titles from outside, of which the last stays', async () => {
@@ -24,7 +26,8 @@ describe('a real tty', () => {
   });
 
   it('tells nothing once it has gone, nor does its process', async () => {
-    const [tty, pid] = ['/no/such/tty', 2 ** 30];
+    const tty = '/no/such/tty';
+    const pid = 2 ** 30;
     const { modes, hasReader, waitOf, openFiles, threadNames } = systemTty;
     const answers = await Promise.all([
       modes(tty),

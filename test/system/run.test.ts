@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, rmdirSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { workingDirectory } from '../../src/system/environment';
+import { isRunning } from '../../src/system/processes/running';
 import { failureOf, runProgram } from '../../src/system/run';
-import { afterTest, cleansUp, itOnPosix, scratchFolder } from '../support/scratch';
+import { afterTest, cleansUp, itOnPosix, scratchFolder, waitFor } from '../support/scratch';
 
 describe('running a program', () => {
   cleansUp();
@@ -27,13 +28,18 @@ describe('running a program', () => {
 
   it('ends one whose call is cancelled', async () => {
     const call = new AbortController();
-    const running = runProgram(node(endless), undefined, call.signal);
+    const cwd = scratchFolder();
+    const script = `require('fs').writeFileSync('pid', String(process.pid)); ${endless}`;
+    const running = runProgram(node(script, { cwd }), undefined, call.signal);
+    const pid = Number(await waitFor('its start', () => readFileSync(join(cwd, 'pid'), 'utf8')));
     call.abort();
     assert.match(failureOf(await running), /cancelled/);
+    await waitFor('its end', () => !isRunning(pid));
   });
 
   itOnPosix('knows no working directory once that has been removed', () => {
-    const [before, folder] = [process.cwd(), join(scratchFolder(), 'gone')];
+    const before = process.cwd();
+    const folder = join(scratchFolder(), 'gone');
     afterTest(() => process.chdir(before));
     mkdirSync(folder);
     process.chdir(folder);

@@ -2,6 +2,7 @@ import type { ProcessInfo } from './table';
 
 const maxDepth = 128;
 
+/** The process `pid`, then its parent, and so on. */
 export function walkUp(pid: number, get: (pid: number) => ProcessInfo | undefined): ProcessInfo[] {
   const chain: ProcessInfo[] = [];
   let info = get(pid);
@@ -12,12 +13,15 @@ export function walkUp(pid: number, get: (pid: number) => ProcessInfo | undefine
   return chain;
 }
 
-/** Windows keeps the pid of a parent that has exited, and reuses it. A real parent is never the younger. */
+/**
+ * On Windows a process keeps its parent's pid after that parent has exited, and the pid may be reused. A real
+ * parent is never younger than its child.
+ */
 export function isParentOf(parent: ProcessInfo, child: ProcessInfo): boolean {
   return child.parent === parent.pid && BigInt(parent.start) <= BigInt(child.start);
 }
 
-/** As `walkUp`, but it stops at a process that has only taken over a parent's pid. */
+/** Like `walkUp`, but the chain ends before a process that has only reused a parent's pid. */
 export function walkUpOnWindows(pid: number, get: (pid: number) => ProcessInfo | undefined): ProcessInfo[] {
   const chain = walkUp(pid, get);
   const orphan = chain.findIndex((child, at) => {

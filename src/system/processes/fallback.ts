@@ -4,7 +4,7 @@ import { query } from './query';
 import type { ProcessTable } from './table';
 import { powerShellProcesses } from './windows-powershell';
 
-/** The table that runs a program for each question. */
+/** The process table for when the native module does not load. It runs ps or PowerShell to answer a query. */
 export function fallbackProcesses(): ProcessTable {
   return isWindows ? powerShellProcesses(query) : psProcesses(query);
 }

@@ -10,13 +10,14 @@ export interface Foreground {
   shellProcess?: ProcessInfo;
 }
 
+/** The options of a shell that take the next argument as their value. */
 const takesValue = /^(--init-file|--rcfile|--init-command|--features|-C|[-+][oO])$/;
 /** The programs that draw a console on Windows. They are children of whatever runs in it. */
 const consoleHost = /^(conhost|OpenConsole)\.exe$/i;
 
 /**
- * What holds the keyboard of the terminal that process `pid` runs in. A builtin such as `read` passes for
- * the prompt. If the system does not answer, the terminal is not called idle.
+ * What is in the foreground of the terminal that process `pid` runs in. A shell that runs a builtin such as
+ * `read` looks as if it were at its prompt. If the system does not answer, the terminal counts as busy.
  */
 export async function foregroundOf(processes: ProcessTable, pid: number): Promise<Foreground> {
   try {
@@ -41,8 +42,9 @@ async function byGroup(processes: ProcessTable, root: ProcessInfo): Promise<Fore
 }
 
 /**
- * On Windows a shell is busy while it has a child, which is the editor's own test too. A shell may stand
- * between, as for a .cmd file or in Git Bash, so the search goes down to the first program that is none.
+ * Windows has no foreground group, so there a shell counts as busy while it has a child. VS Code 1.139 uses the
+ * same test. The child may be another shell, as for a .cmd file or in Git Bash, so the search goes down to the
+ * first process that is not a shell.
  */
 async function byChildren(processes: ProcessTable, root: ProcessInfo): Promise<Foreground> {
   let current = root;
@@ -57,12 +59,13 @@ async function byChildren(processes: ProcessTable, root: ProcessInfo): Promise<F
   return classify(current);
 }
 
+/** A shell that was given no script or command to run is at its prompt. Anything else is a program. */
 function classify(info: ProcessInfo): Foreground {
   const shell = shellOf(info.name);
   const operands = info.argv
     .slice(1)
     .filter((arg, at, all) => !/^[-+]/.test(arg) && !takesValue.test(all[at - 1] ?? ''));
-  // This is how the editor hands PowerShell its shell integration, and how a profile sets it up.
+  // VS Code passes PowerShell its shell integration as a command with -noexit, and so do profiles that set it up.
   const staysAtPrompt = shell === 'powershell' && info.argv.some((arg) => /^-noexit$/i.test(arg));
   if (shell && !info.forked && (operands.length === 0 || staysAtPrompt)) return { shell, shellProcess: info };
   return { program: [info.name, ...operands].join(' ').slice(0, 200), process: info };

@@ -4,8 +4,9 @@ import { isSameProcess, livenessOf, type ProcessRef, type ProcessTable } from '.
 const graceMs = 3_000;
 
 /**
- * Ends a process and its job, as the closing of their terminal would. One that is stuck writing to a terminal that
- * nothing reads cannot act on the hang-up, and is killed. Rejects if it has not ended even then.
+ * Ends a process and its job with SIGHUP, as the closing of their terminal would. A process that is stuck
+ * writing to a terminal that nothing reads cannot act on that signal, so SIGKILL follows. Rejects if the
+ * process has not ended even then.
  */
 export async function hangUp(processes: ProcessTable, target: ProcessRef): Promise<void> {
   const hasGone = async (): Promise<boolean> => (await livenessOf(processes, target)) === 'gone';
@@ -13,7 +14,7 @@ export async function hangUp(processes: ProcessTable, target: ProcessRef): Promi
     const info = await processes.get(target.pid);
     if (!isSameProcess(info, target)) return;
     const group = info?.group ?? 0;
-    // To kill(), the groups 0 and 1 mean this process's own and all processes.
+    // kill(0) would signal our own group, and kill(-1) every process.
     if (group <= 1) break;
     process.kill(-group, signal);
     if (signal === 'SIGHUP' && info?.stopped) process.kill(-group, 'SIGCONT');

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf } from '../../base/errors';
 import { walkUp } from './ancestry';
 import { type ProcessInfo, type ProcessTable, valueIn } from './table';
 
+/** PF_FORKNOEXEC: the process has forked, and has not run a program since. */
 const forkedFlag = 0x40;
 
 /** The fields of /proc/PID/stat. A name may itself hold spaces and parentheses. */
@@ -25,11 +26,12 @@ export function parseStat(stat: string): Omit<ProcessInfo, 'argv'> | undefined {
     foreground: Number(foreground),
     forked: (Number(flags) & forkedFlag) !== 0,
     ...(state === 'T' && { stopped: true }),
+    // The major numbers 136 to 143 are those of pseudo-terminals.
     tty: major >= 136 && major <= 143 ? `/dev/pts/${(major - 136) * 256 + minor}` : undefined,
   };
 }
 
-/** The process has ended, or it is another user's and /proc is mounted to hide those. */
+/** These errors mean that the process has ended, or that it is another user's and /proc is mounted to hide those. */
 const absent = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
 
 /** Reads /proc synchronously: it never waits for a disk, and takes microseconds. */
@@ -38,7 +40,7 @@ export function linuxProcesses(root = '/proc'): ProcessTable {
     try {
       return read();
     } catch (error) {
-      // Where /proc itself is missing, so are the files of processes that are alive.
+      // If /proc itself is missing, a missing file does not mean that the process has ended.
       if (absent.includes(codeOf(error) ?? '') && existsSync(`${root}/self`)) return undefined;
       throw error;
     }
@@ -56,7 +58,7 @@ export function linuxProcesses(root = '/proc'): ProcessTable {
       const found: ProcessInfo[] = [];
       const pids = (await readdir(root)).map(Number).filter(Boolean);
       for (const [index, pid] of pids.entries()) {
-        if (index % 200 === 199) await breathe();
+        if (index % 200 === 199) await nextTurn();
         if (!name.test(text(pid, 'comm').trim())) continue;
         const isOurs = unlessAbsent(() => statSync(`${root}/${pid}`).uid) === process.getuid?.();
         const info = isOurs ? get(pid) : undefined;

@@ -6,10 +6,12 @@ import type { ProcessInfo, ProcessTable } from './table';
 const columns = 'pid=,ppid=,pgid=,tpgid=,flags=,state=,tty=,lstart=,args=';
 const row =
   /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(-?\d+)\s+([\da-f]+)\s+(\S+)\s+(\S+)\s+(\w{3} \w{3} +\d+ [\d:]+ \d{4})\s+(.*)$/;
+/** P_EXEC: the process has run a program since its fork. */
 const execFlag = 0x4000;
 
-// ps joins arguments with spaces, so which spaces lie inside one is a guess. A path goes on through
-// capitalised words to the next slash, as in "Visual Studio Code.app/", unless it names a program already.
+// ps joins arguments with spaces, so these patterns have to guess which spaces lie inside an argument. A path
+// is taken to go on through capitalised words to the next slash, as in "Visual Studio Code.app/", unless it
+// already names a program.
 const program = String.raw`/s?bin/[^/\s]+|\.(?:[cm]?js|sh)`;
 const restOfFolder = String.raw`(?: (?:[A-Z\d(][^/\s]*|-))* [^-./~"\s][^/\s]*/\S*`;
 // The editor hands fish and PowerShell its integration script as one argument.
@@ -46,12 +48,13 @@ function parseLsof(output: string): string | undefined {
     );
 }
 
-/** For macOS, where the native module does not load. */
+/** The process table for macOS when the native module does not load. */
 export function psProcesses(query: Query): ProcessTable {
   const ps = async (...which: string[]): Promise<ProcessInfo[]> =>
     parsePs(await query('/bin/ps', ['-ww', '-o', columns, ...which]));
   return {
-    // For a pid that is gone, ps fails just as it does for a fault of its own. launchd is always there.
+    // ps fails in the same way for a pid that is gone as for a fault of its own. Asking for launchd (pid 1) too
+    // makes it succeed in the first case.
     get: async (pid) => (await ps('-p', `1,${pid}`)).find((info) => info.pid === pid),
     async ancestry(pid) {
       const all = await ps('-ax');

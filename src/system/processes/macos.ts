@@ -2,7 +2,7 @@ import { basename } from 'node:path/posix';
 import { walkUp } from './ancestry';
 import { type ProcessInfo, type ProcessTable, valueIn } from './table';
 
-/** Each gives the bytes that the kernel wrote, or nothing if the call failed. */
+/** Calls into the kernel of macOS. Each gives what the kernel wrote, or undefined if the call failed. */
 export interface MacKernel {
   sysctl(name: number[]): Buffer | undefined;
   pidInfo(pid: number, flavor: number, size: number): Buffer | undefined;
@@ -60,7 +60,7 @@ export function parseArguments(bytes: Buffer): { argv: string[]; environment: st
 }
 
 export function macProcesses(kernel: MacKernel): ProcessTable {
-  // devname searches all of /dev, and a device keeps its name.
+  // Names are cached, because devname searches all of /dev and a device keeps its name.
   const ttys = new Map<number, string>();
   const ttyOf = (device: number): string | undefined => {
     const name = ttys.get(device) ?? (device === noDevice ? undefined : kernel.deviceName(device));
@@ -84,7 +84,7 @@ export function macProcesses(kernel: MacKernel): ProcessTable {
     return {
       pid,
       parent: record.readInt32LE(kinfo.parent),
-      // Whole seconds, as ps gives them, so that stored rows match by either route.
+      // The time is in whole seconds, as ps gives it, so that a stored start time matches whichever table is in use.
       start: String(record.readBigInt64LE(kinfo.startSeconds)),
       name: basename(program),
       argv: argv.length > 0 ? argv : [program],

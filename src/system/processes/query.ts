@@ -5,7 +5,7 @@ import { failureOf, runProgram } from '../run';
 export type Query = (program: string, args: string[]) => Promise<string>;
 
 export const query: Query = async (program, args) => {
-  // English dates in one zone, with UTF-8 paths.
+  // These make the program print dates in English and in UTC, and paths in UTF-8.
   const env = { ...cleanEnvironment(), LC_ALL: 'en_US.UTF-8', TZ: 'UTC' };
   const ran = await runProgram({ program, args, timeoutMs: 10_000 }, env);
   const failure = failureOf(ran);

@@ -1,10 +1,10 @@
 import { isMacOS, isWindows } from '../platform';
 import { linuxProcesses } from './linux';
-import { askingAgain, type ProcessTable } from './table';
+import { withRetries, type ProcessTable } from './table';
 
 /** This system's process table. `dist` is the folder of the bundles, which holds the helper for Windows. */
 export function systemProcesses(dist = __dirname): ProcessTable {
-  return askingAgain(async () => {
+  return withRetries(async () => {
     if (!isWindows && !isMacOS) return linuxProcesses();
     try {
       return (await import('./native')).nativeProcesses(dist);

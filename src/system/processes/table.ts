@@ -10,12 +10,12 @@ export interface ProcessInfo extends ProcessRef {
   parent: number;
   name: string;
   argv: string[];
-  /** The path of its controlling terminal. Windows has none of the fields from here on. */
+  /** The path of its controlling terminal. On Windows, this field and those below it are absent. */
   tty?: string;
   group?: number;
   /** The process group that its terminal gives input to. */
   foreground?: number;
-  /** It has not run a program since its fork, as a subshell has not. */
+  /** The process has not run a program since its fork. A subshell is such a process. */
   forked?: boolean;
   /** It has been suspended, as by Ctrl-Z. */
   stopped?: true;
@@ -32,13 +32,13 @@ export interface ProcessTable {
   /** This user's processes whose name matches. */
   named(name: RegExp): Promise<ProcessInfo[]>;
   children(pid: number): Promise<ProcessInfo[]>;
-  /** Undefined where it cannot be read, as is a variable. */
+  /** This and `variable` give undefined where the system does not let the value be read. */
   cwd(pid: number): Promise<string | undefined>;
   /** A variable of the environment that the process started with. */
   variable(pid: number, name: string): Promise<string | undefined>;
 }
 
-/** Only what names the process, as for storing. */
+/** Keeps only the fields that identify a process, as for storing it. */
 export function refOf({ pid, start }: ProcessRef): ProcessRef {
   return { pid, start };
 }
@@ -65,10 +65,11 @@ export function valueIn(entries: string[], name: string): string | undefined {
 const retryDelaysMs = [10, 100];
 
 /** A table that loads at its first use, and repeats a query that has failed before it gives up. */
-export function askingAgain(load: () => Promise<ProcessTable>, clock: Clock = systemClock): ProcessTable {
+export function withRetries(load: () => Promise<ProcessTable>, clock: Clock = systemClock): ProcessTable {
   let loading: Promise<ProcessTable> | undefined;
   const ask = async <T>(query: (table: ProcessTable) => Promise<T>): Promise<T> => {
-    const table = await (loading ??= load());
+    loading ??= load();
+    const table = await loading;
     for (const ms of retryDelaysMs) {
       try {
         return await query(table);

@@ -85,7 +85,8 @@ export function loadWin32(): Win32 {
     if (basic.readUInt32LE(basicInformation.exitStatus) !== stillActive) return undefined;
     const image = Buffer.alloc(2 * 1024);
     getImage(handle, 0, image, Uint32Array.of(image.length / 2));
-    // This needs no right to read memory, which security software watches. Wine 8 does not offer it.
+    // This query needs no right to read memory, a right that security software watches. Wine 8 does not offer
+    // the query, so the process's memory is the fallback.
     const line = information(handle, commandLineInformation);
     return {
       parent: Number(basic.readBigUInt64LE(basicInformation.parent)),

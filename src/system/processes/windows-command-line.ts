@@ -1,4 +1,7 @@
-/** Splits as the C runtime does: backslashes are special only before a quote, where an odd one makes it literal. */
+/**
+ * Splits a command line as the C runtime of Windows does. Backslashes are special only before a quote, where an
+ * odd number of them makes the quote literal.
+ */
 export function splitCommandLine(line: string): string[] {
   const words = line.match(/(?:\\[\\"]|"(?:\\[\\"]|[^"])*"?|[^\s"])+/g) ?? [];
   return words.map((word) =>

@@ -20,7 +20,7 @@ export function parseCim(output: string): ProcessInfo[] {
   });
 }
 
-/** For Windows, where the native module does not load. */
+/** The process table for Windows when the native module does not load. */
 export function powerShellProcesses(query: Query): ProcessTable {
   let latest: Promise<ProcessInfo[]> = Promise.resolve([]);
   let waiting: Promise<ProcessInfo[]> | undefined;
@@ -31,9 +31,15 @@ export function powerShellProcesses(query: Query): ProcessTable {
     if (all.length === 0) throw new Error('PowerShell listed no processes.');
     return all;
   };
-  // A run takes about a second, so questions share one. Never one that is under way: Windows reuses pids
-  // quickly, and that list may have another process under the pid that is asked for.
-  const snapshot = (): Promise<ProcessInfo[]> => (waiting ??= latest = latest.then(list, list));
+  // A run takes about a second, so queries share the next run. They never join one that is under way: Windows
+  // reuses pids quickly, and that run's list may have an earlier process under the pid that is asked for.
+  const snapshot = (): Promise<ProcessInfo[]> => {
+    if (!waiting) {
+      latest = latest.then(list, list);
+      waiting = latest;
+    }
+    return waiting;
+  };
   return {
     get: async (pid) => (await snapshot()).find((info) => info.pid === pid),
     async ancestry(pid) {

@@ -17,7 +17,10 @@ export interface ListedProcess {
   name: string;
 }
 
-/** Each gives nothing for a process that is gone or hidden, and throws if Windows fails to answer. */
+/**
+ * Calls into Windows. Each gives undefined for a process that is gone or hidden, and throws if Windows fails to
+ * answer.
+ */
 export interface Win32 {
   describe(pid: number): WindowsProcess | undefined;
   list(): ListedProcess[];
@@ -26,7 +29,7 @@ export interface Win32 {
   environment(pid: number): string | undefined;
 }
 
-/** Git Bash starts each of its own programs from a copy of the shell that then exits, so they have no parent. */
+/** Git Bash starts each of its own programs from a copy of the shell that then exits, which leaves them orphans. */
 const gitBashProgram = /^(sh|bash|dash|zsh|env)\.exe$/i;
 const maxRemembered = 100;
 
@@ -41,7 +44,8 @@ export function windowsProcesses(win32: Win32, consoleOf: (pid: number) => Promi
     return {
       pid,
       parent: found.parent,
-      // Whole microseconds, as PowerShell gives them, so that stored rows match by either route.
+      // The time is cut to whole microseconds, as PowerShell gives it, so that a stored start time matches
+      // whichever table is in use.
       start: String(found.created - (found.created % 10n)),
       name,
       argv: found.commandLine ? splitCommandLine(found.commandLine) : [name],
@@ -49,7 +53,7 @@ export function windowsProcesses(win32: Win32, consoleOf: (pid: number) => Promi
   };
   const described = (listed: ListedProcess[]): ProcessInfo[] => listed.flatMap(({ pid }) => get(pid) ?? []);
 
-  // Listing a console takes a helper process, and an agent's hooks all ask about the same orphan.
+  // Results are cached: listing a console takes a helper process, and an agent's hooks all ask about the same orphan.
   const consoles = new Map<string, number[]>();
   const consoleMates = async (orphan: ProcessInfo): Promise<number[]> => {
     const key = `${orphan.pid}-${orphan.start}`;
@@ -66,7 +70,10 @@ export function windowsProcesses(win32: Win32, consoleOf: (pid: number) => Promi
       .sort((a, b) => (isOlder(a, b) ? -1 : 1));
     return oldest ? walkUpOnWindows(oldest.pid, get) : [];
   };
-  /** Git Bash's own programs, which lie beside it, that it has orphaned and that run in its console. */
+  /**
+   * The orphans that count as this Git Bash's children: programs from the shell's own folder that run in its
+   * console.
+   */
   const orphansOf = async (shell: ProcessInfo, all: ListedProcess[]): Promise<ProcessInfo[]> => {
     const folderOf = (pid: number): string => dirname(win32.describe(pid)?.image ?? '');
     const pids = new Set(all.map(({ pid }) => pid));
