@@ -1,6 +1,7 @@
 import type { Event } from '../base/events';
 
-// The part of the editor that this folder needs. The types are a subset of VS Code's own, so its objects pass as they are.
+// The part of the editor that this folder needs. The types are a subset of VS Code's own, so its objects can be
+// passed as they are. The workarounds in this folder are for VS Code 1.139, unless they name something else.
 
 /** One command, as shell integration reports it. */
 export interface HostCommand {
@@ -9,7 +10,7 @@ export interface HostCommand {
 }
 
 export interface HostTerminal {
-  /** What its tab says. */
+  /** The text on the terminal's tab. */
   readonly name: string;
   readonly processId: PromiseLike<number | undefined>;
   readonly exitStatus: { readonly code: number | undefined; readonly reason?: number } | undefined;
@@ -37,13 +38,16 @@ export interface TerminalHost {
   create(options: NewTerminal): HostTerminal;
   /** The path of the default profile's shell. */
   defaultShell(): string;
-  /** Another extension may type into a new terminal, as Python's does to activate an environment. */
+  /** Whether another extension may type into a new terminal, as Python's does to activate an environment. */
   typesIntoNewTerminals(): boolean;
-  /** It has closed only because the window is reloading or closing. */
+  /** Whether the terminal has closed only because the window is reloading or closing. */
   isClosedByShutdown(terminal: HostTerminal): boolean;
   onDidOpen: Event<HostTerminal>;
   onDidClose: Event<HostTerminal>;
-  /** Its state or its shell integration has changed, which is the only sign of a relaunch. */
+  /**
+   * Fires when a terminal's state or shell integration changes. That is the only sign that it has been
+   * relaunched.
+   */
   onDidChange: Event<HostTerminal>;
   onDidActivate: Event<HostTerminal | undefined>;
   onDidStartCommand: Event<{ terminal: HostTerminal; execution: HostCommand }>;
@@ -52,9 +56,9 @@ export interface TerminalHost {
   /** A terminal's tab has opened or closed in the editor area, as opposed to the panel. */
   onDidChangeEditorArea: Event<{ hasClosed: boolean }>;
   hasEditorAreaTerminals(): boolean;
-  /** It is in the editor area, in front, and was given the keyboard when it opened. */
+  /** Whether the terminal is in front in the editor area, and was given the keyboard when it opened. */
   isInFrontOfEditorArea(terminal: HostTerminal): boolean;
-  /** Runs the rename command, which hits whichever terminal the editor takes for the active one. */
+  /** Runs the rename command, which renames whichever terminal the editor considers active. */
   renameActive(name: string): PromiseLike<unknown>;
   /** Resolves once the editor has dealt with all that it was sent before. */
   roundTrip(): PromiseLike<unknown>;

@@ -1,3 +1,5 @@
+import { copyOfSlice } from '../base/text';
+
 /** What a program says about itself in an escape sequence: its title (OSC 0 or 2) or its state (OSC 7501). */
 export type ProgramReport = { title: string } | { status: Record<string, string> };
 
@@ -12,8 +14,8 @@ export function reportReader(): (chunk: string) => ProgramReport[] {
   return (chunk) => {
     const text = carried + chunk;
     const matches = text.includes('\x1b]') ? [...text.matchAll(report)] : [];
-    // A slice would keep the whole chunk, which can be 4 MB, in memory.
-    carried = String(Buffer.from(unfinished.exec(text.slice(-maxUnfinishedChars))?.[0] ?? ''));
+    // A chunk can be 4 MB, and must not stay in memory.
+    carried = copyOfSlice(unfinished.exec(text.slice(-maxUnfinishedChars))?.[0] ?? '');
     return matches
       .slice(-maxReportsPerChunk)
       .map(([, code, body = '']) => (code === '7501' ? { status: fieldsOf(body) } : { title: body }));

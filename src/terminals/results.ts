@@ -2,7 +2,7 @@
 
 export interface CommandRecord {
   command: string;
-  /** Null while it runs, and where the shell did not say. */
+  /** Null while the command runs, and where the shell did not report a code. */
   exit_code: number | null;
   running: boolean;
   output: string;

@@ -5,8 +5,9 @@ import type { ProcessInfo, ProcessTable } from '../system/processes/table';
 const startMs = 3_000;
 
 /**
- * The process that a terminal runs, once it has become that program. Just after its fork it is still a copy
- * of the editor, with no tty, and on macOS it is then node-pty's spawn-helper. Rejects if the system does not answer.
+ * The process that a terminal runs, once it has started its program. Just after its fork, the process is still
+ * a copy of the editor and has no tty. On macOS it next becomes node-pty's spawn-helper, and only then the
+ * shell. Rejects if the system does not answer.
  */
 export async function terminalProcess(
   processes: ProcessTable,
@@ -22,7 +23,10 @@ export async function terminalProcess(
   return info;
 }
 
-/** Why Termspan cannot use a terminal that runs WSL from a window on Windows. Nothing for any other terminal. */
+/**
+ * If a window on Windows has a terminal that runs WSL, says why Termspan cannot use it. Otherwise gives
+ * undefined.
+ */
 export function wslRefusal({ name, argv }: Pick<ProcessInfo, 'name' | 'argv'>): string | undefined {
   const isLauncher = /^(wsl|ubuntu\d*|debian|kali|opensuse[\w.-]*)\.exe$/i.test(name);
   if (!isLauncher && !/\\(System32|Sysnative|WindowsApps)\\bash\.exe$/i.test(argv[0] ?? '')) return undefined;

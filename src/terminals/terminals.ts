@@ -11,19 +11,22 @@ import { terminalProcess, wslRefusal } from './terminal-process';
 interface ProcessFacts {
   start: string;
   tty?: string;
-  /** The name of its process, and the shell that this is. The editor's own `state.shell` changes with titles. */
+  /**
+   * The name of the process, and which shell that is. VS Code's own `state.shell` is not used, since titles
+   * change it.
+   */
   program: string;
   shell?: Shell;
-  /** Why agents can neither be started nor run commands in it. */
+  /** If set, why no agent can be started in this terminal and no command run in it. */
   refusal?: string;
-  /** It is older than this extension host, which has not seen its past. */
+  /** The terminal is older than this extension host, as after a reload, so its earlier commands were not seen. */
   restored: boolean;
 }
 
 /** A terminal with the process that it runs. Its id outlasts a reload, as the pid does. */
 export interface Tracked extends ProcessRef, ProcessFacts {
   id: string;
-  /** When this window came to hold it. */
+  /** When this window began to track the terminal. */
   since: number;
   terminal: HostTerminal;
 }
@@ -33,7 +36,7 @@ const maxAskAgainMs = 30_000;
 /** How long a command takes to have its effect, such as attaching a tmux session. */
 const afterCommandMs = 700;
 
-/** This window's terminals. */
+/** Tracks this window's terminals, each with what the system says of its process. */
 export class Terminals implements Disposable {
   private readonly known = new Map<HostTerminal, Tracked>();
   private readonly added = new Emitter<Tracked>();
@@ -57,7 +60,10 @@ export class Terminals implements Disposable {
     for (const terminal of host.all()) void this.track(terminal);
   }
 
-  /** Fires once a burst of commands has started or ended, and has had a moment to take effect. */
+  /**
+   * Calls `listener` a moment after it is registered, and a moment after each burst of commands starting or
+   * ending.
+   */
   afterCommands(listener: () => unknown): Disposable {
     let timer = this.clock.after(afterCommandMs, listener);
     const postpone = (): void => {
@@ -101,7 +107,10 @@ export class Terminals implements Disposable {
     if (!facts) this.askAgain(tracked, askAgainMs);
   }
 
-  /** A terminal whose process is not known can be listed, but no caller can be traced to it. */
+  /**
+   * Keeps asking the system about a terminal's process. Until that is known, the terminal is listed, but no
+   * caller can be traced to it.
+   */
   private askAgain(tracked: Tracked, ms: number): void {
     const ask = async (): Promise<void> => {
       const facts = await this.factsOf(tracked.pid);
@@ -109,7 +118,9 @@ export class Terminals implements Disposable {
       if (facts) this.added.fire(Object.assign(tracked, facts));
       else this.askAgain(tracked, Math.min(2 * ms, maxAskAgainMs));
     };
-    this.clock.after(ms, () => void ask());
+    this.clock.after(ms, () => {
+      void ask();
+    });
   }
 
   private async factsOf(pid: number): Promise<ProcessFacts | undefined> {

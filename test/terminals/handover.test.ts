@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { storeRun, sweepRuns, takeOver } from '../../src/terminals/running/handover';
-import { removedEnding, RunFolder } from '../../src/terminals/script/run-folder';
+import { removedSuffix, RunFolder } from '../../src/terminals/script/run-folder';
 import { cleansUp, scratchFolder } from '../support/scratch';
 
 describe("a run's folder whose removal has failed", () => {
@@ -16,7 +16,7 @@ describe("a run's folder whose removal has failed", () => {
       storeRun(folder, { terminal, shell: 'sh', shellPid: 1, route: 'stream', command, owner: { id: 'a' } });
       return { terminal, path: folder.path };
     });
-    renameSync(over.path, over.path + removedEnding);
+    renameSync(over.path, over.path + removedSuffix);
     assert.deepEqual(await takeOver(runs, over.terminal), {});
     await sweepRuns(runs);
     assert.deepEqual(readdirSync(runs), [basename(running.path)]);

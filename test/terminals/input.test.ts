@@ -43,7 +43,8 @@ describe('a quiet command', () => {
     ['Enter passphrase for key: ', {}, 'password'],
   ]) {
     it(`awaits ${expected ?? 'nothing'} after ${JSON.stringify(tail)} with ${Object.keys(facts).join(', ') || 'no facts'}`, async () => {
-      const [clock, processes] = [fakeClock(), fakeProcesses()];
+      const clock = fakeClock();
+      const processes = fakeProcesses();
       processes.add(1, 'bash');
       const watch = new InputWatch({ pid: 1, tty: 'tty' }, { processes, clock, probe: fakeProbe(facts) });
       assert.equal(await watch.check(5, () => tail), undefined);

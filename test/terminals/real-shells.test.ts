@@ -212,7 +212,8 @@ describe('commands and launches in real shells, with no editor', () => {
     editor = ptyTerminals(shells.bash);
     const first = await run('true');
     editor.state.all[0].sendText = () => undefined;
-    const [second, third] = [await run('echo fine'), await run('true')];
+    const second = await run('echo fine');
+    const third = await run('true');
     assert.deepEqual(
       [second.output, second.terminal === first.terminal, third.terminal],
       ['fine', false, second.terminal],
@@ -254,7 +255,10 @@ describe('commands and launches in real shells, with no editor', () => {
       editor = ptyTerminals(shells.bash, shells.bash.question);
       const told = [];
       const attendant = {
-        offerFallback: async (why) => (told.push(why), isChosen),
+        offerFallback: async (why) => {
+          told.push(why);
+          return isChosen;
+        },
         tell: (note) => told.push(note),
       };
       const order = { work: { words: ['true'] }, display: { preview: 'true' }, signal, attendant };
@@ -368,7 +372,8 @@ describe('commands and launches in real shells, with no editor', () => {
 
   it('spares a named terminal that is busy or may hold typing, and never closes it', async () => {
     editor = ptyTerminals(shells.bash);
-    const [busy, typed] = [await open(), await open()];
+    const busy = await open();
+    const typed = await open();
     busy.terminal.sendText('sleep 60\r');
     await waitFor('sleep', () => editor.activity.programIn(busy));
     typed.terminal.state.isInteractedWith = true;

@@ -22,7 +22,8 @@ describe('recorded output', () => {
 
   it('keeps at most 1 MiB for a terminal, and says what it dropped', () => {
     const recording = new Recording(true);
-    const [old, flood] = [recording.begin('old', true), recording.begin('flood', true)];
+    const old = recording.begin('old', true);
+    const flood = recording.begin('flood', true);
     recording.append(old, 'old');
     for (const text of ['é\n'.repeat(2_000_000), ...Array(5_000).fill('x\n'), 'end'])
       recording.append(flood, text);
@@ -38,9 +39,14 @@ describe('recorded output', () => {
         const execution = recording.begin('x', true);
         recording.append(execution, 'baéb');
         const found = textSearch(recording, 'aéb', recording.positionOf(recording.cursor));
-        const matched = chunks.some((chunk) => (recording.append(execution, chunk), found()));
+        const matched = chunks.some((chunk) => {
+          recording.append(execution, chunk);
+          return found();
+        });
         assert.equal(matched, withoutEscapes(chunks.join('')).includes('aéb'));
       }),
+      // Random chunks seldom spell the text.
+      { examples: [[['a', '\x1b[1m', 'é', 'b']]] },
     );
   });
 

@@ -16,7 +16,7 @@ import { cleansUp, scratchFolder } from '../support/scratch';
 
 describe('terminals, with no editor', () => {
   cleansUp();
-  let editor, recorder, activity, runs;
+  let editor, recorder, activity, owners, commands, runs;
   const begin = (options = {}) => {
     editor = fakeTerminals(options);
     recorder = new Recorder(editor.terminals, true);
@@ -27,8 +27,9 @@ describe('terminals, with no editor', () => {
       activity,
       runsFolder: join(scratchFolder(), 'runs'),
     };
-    const [opener, owners] = [new Opener(parts), new Owners(editor.terminals, activity)];
-    const commands = new Commands(parts, owners);
+    const opener = new Opener(parts);
+    owners = new Owners(editor.terminals, activity);
+    commands = new Commands(parts, owners);
     runs = new Runs({ ...parts, opener, owners, commands, titlesReachTabs: () => true });
   };
   beforeEach(() => begin());
@@ -42,9 +43,18 @@ describe('terminals, with no editor', () => {
     [/running sleep 9/, (terminal) => terminal.run('sleep 9')],
     [
       /running vim/,
-      ({ pid }) => (editor.processes.add(9, 'vim'), (editor.processes.all.get(pid).foreground = 9)),
+      ({ pid }) => {
+        editor.processes.add(9, 'vim');
+        editor.processes.all.get(pid).foreground = 9;
+      },
     ],
-    [/user may be typing/, (terminal) => ((terminal.state.isInteractedWith = true), terminal.show())],
+    [
+      /user may be typing/,
+      (terminal) => {
+        terminal.state.isInteractedWith = true;
+        terminal.show();
+      },
+    ],
     [/runs WSL/, () => undefined, { shell: 'wsl.exe' }],
     [/not known to be at its prompt/, () => undefined, { shell: 'pwsh', integration: false }],
   ]) {
@@ -57,16 +67,34 @@ describe('terminals, with no editor', () => {
   }
 
   it("take an agent's unsubmitted keys for typing in PowerShell, whose line cannot be cleared", async () => {
-    const [pwsh, bash] = [await editor.open({ shell: 'pwsh' }), await editor.open()];
+    const pwsh = await editor.open({ shell: 'pwsh' });
+    const bash = await editor.open();
     const holds = (isLeft) =>
-      [pwsh, bash].map(
-        ({ tracked }) => (activity.leftOnLine(tracked, isLeft), activity.mayHoldTyping(tracked)),
-      );
+      [pwsh, bash].map(({ tracked }) => {
+        activity.leftOnLine(tracked, isLeft);
+        return activity.mayHoldTyping(tracked);
+      });
     assert.deepEqual([holds(true), holds(false)].flat(), [true, false, false, false]);
   });
 
+  it("have a command's title while it runs, and after its end only if they are the agent's own", async () => {
+    const { tracked: agents } = await editor.open();
+    const { tracked: users } = await editor.open();
+    owners.own(agents.terminal, { owner: owner.id, background: [] });
+    const titles = () => [agents, users].map((tracked) => commands.titleOf(tracked));
+    const recordings = [recorder.of(agents), recorder.of(users)];
+    for (const recording of recordings) recording.begin('make', true);
+    assert.deepEqual(titles(), ['Run: make', 'Run: make']);
+    for (const recording of recordings) recording.end(recording.current, 0);
+    assert.deepEqual(titles(), ['Run: make', undefined]);
+    for (const recording of recordings) recording.begin('ls', false);
+    assert.deepEqual(titles(), [undefined, undefined]);
+  });
+
   it('know when the user was last in one', async () => {
-    const [left, active, never] = [await editor.open(), await editor.open(), await editor.open()];
+    const left = await editor.open();
+    const active = await editor.open();
+    const never = await editor.open();
     left.show();
     active.show();
     assert.deepEqual(

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { asPrinted } from '../../src/terminals/recording/as-printed';
 import { parseEnvironment, parseExports, withChanges } from '../../src/terminals/script/exports';
-import { beginMark, closing, codeHere, Frame } from '../../src/terminals/script/marks';
+import { beginMark, closing, exitCodeSlot, Frame } from '../../src/terminals/script/marks';
 import { OutputFile } from '../../src/terminals/script/output-file';
 import { awkwardText, cleansUp, scratchFolder } from '../support/scratch';
 
@@ -15,7 +15,7 @@ describe("a run's output and exports", () => {
     const noise = awkwardText(['\x1b', '\x07', '\x1b]633;P;Termspan=end-', beginMark('other'), '\r\n']);
     fc.assert(
       fc.property(noise, noise, fc.nat(255), fc.infiniteStream(fc.nat(30)), (around, output, code, sizes) => {
-        const end = closing({ id: 'f00d' }).replaceAll(codeHere, String(code));
+        const end = closing({ id: 'f00d' }).replaceAll(exitCodeSlot, String(code));
         const all = [...(around + beginMark('f00d') + output + end + around)];
         const frame = new Frame('f00d');
         let taken = '';

@@ -48,7 +48,11 @@ function editor({
       return !tab.unwritable;
     },
     roundTrip: async () => undefined,
-    pin: async (text) => (tab.active ? (tab.pinned = text()) : undefined),
+    pin: async (text) => {
+      if (!tab.active) return undefined;
+      tab.pinned = text();
+      return tab.pinned;
+    },
     reportEcho: (appeared) => tab.echoes.push(appeared),
   };
   const title = new TabTitle(host, clock);
@@ -75,9 +79,15 @@ function editor({
     /** The program writes a title of its own every `ms`, until the returned function is called. */
     spin(ms) {
       let going = true;
-      const step = () => going && (receive(`own ${clock.now()}`), clock.at(ms, step));
+      const step = () => {
+        if (!going) return;
+        receive(`own ${clock.now()}`);
+        clock.at(ms, step);
+      };
       step();
-      return () => (going = false);
+      return () => {
+        going = false;
+      };
     },
   });
 }
@@ -180,6 +190,9 @@ describe("a tab's title", () => {
     tab.alive = false;
     await tab.set('Task');
     assert.equal(tab.pinned, undefined);
+    tab.alive = true;
+    await tab.set('Task');
+    assert.equal(tab.pinned, 'Task');
   });
 
   for (const [when, prepare] of [
@@ -218,7 +231,9 @@ describe("a tab's title", () => {
 
   it('does not take a new process name for a test title', async () => {
     const tab = editor({ primes: false, process: 'bash' });
-    tab.clock.at(100, () => (tab.process = 'node'));
+    tab.clock.at(100, () => {
+      tab.process = 'node';
+    });
     assert.equal(await tab.title.probe('Test'), 'noEcho');
   });
 

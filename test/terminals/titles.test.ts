@@ -24,7 +24,9 @@ describe("a window's titles", () => {
       template: () => settings.template,
       allowsAgentTitles: () => settings.allows,
       failedWith: () => settings.failedWith,
-      setFailedWith: (setup) => (settings.failedWith = setup),
+      setFailedWith: (setup) => {
+        settings.failedWith = setup;
+      },
     });
     await sequences.load();
     const occupants = (id) =>
@@ -40,7 +42,10 @@ describe("a window's titles", () => {
     titles.onDidFail(() => failures++);
   });
   afterEach(() => titles.dispose());
-  const title = ({ tracked: { id } }, text) => (wanted.set(id, text), titles.show(id, text));
+  const title = ({ tracked: { id } }, text) => {
+    wanted.set(id, text);
+    return titles.show(id, text);
+  };
   const withoutSequences = () => Object.assign(settings, { allows: false, shows: false });
 
   it("are put on a background tab, written again over a program's own, and taken off", async () => {
@@ -90,11 +95,13 @@ describe("a window's titles", () => {
     });
 
     it("replace neither the command's own title nor an agent's", async () => {
-      const [own, agents] = [await running('Its own'), await running('Run: make')];
+      const own = await running('Its own');
+      const agents = await running('Run: make');
       await title(agents, 'Task');
       agents.name = 'bash';
       await editor.pass(2_000);
-      own.commandTitle = agents.commandTitle = undefined;
+      own.commandTitle = undefined;
+      agents.commandTitle = undefined;
       await editor.pass(2_000);
       assert.deepEqual([own.name, agents.name], ['Its own', '◐ Task']);
       assert.deepEqual(new Set(writes.map((written) => written.at(-1))), new Set(['◐ Task']));
@@ -116,9 +123,10 @@ describe("a window's titles", () => {
 
     it('stay away once the terminal is left to the user', async () => {
       const terminal = await running('Run: make');
+      const other = await running('bash');
       Object.assign(terminal, { isLeftToUser: true, name: 'bash' });
       await editor.pass(5_000);
-      assert.deepEqual(writes, []);
+      assert.deepEqual([terminal.name, other.name, writes.length], ['bash', 'Run: make', 1]);
     });
 
     it('are tried three times on a tab that ignores them, and never where the settings rule them out', async () => {
@@ -135,7 +143,8 @@ describe("a window's titles", () => {
 
   it('wait for a visit where sequences do not show, and appear once the setting lets them', async () => {
     withoutSequences();
-    const [visited, other] = [await editor.open(), await editor.open()];
+    const visited = await editor.open();
+    const other = await editor.open();
     assert.deepEqual(
       [await title(visited, 'One'), await title(other, 'Two'), failures > 0],
       ['noEcho', 'noEcho', true],
@@ -151,7 +160,8 @@ describe("a window's titles", () => {
 
   it('give a tab its name back after a rename that was meant for another', async () => {
     withoutSequences();
-    const [meant, hit] = [await editor.open(), await editor.open()];
+    const meant = await editor.open();
+    const hit = await editor.open();
     meant.show();
     editor.state.renames = hit;
     assert.deepEqual([await title(meant, 'Task'), hit.name], ['noEcho', 'Task']);

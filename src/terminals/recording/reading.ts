@@ -6,7 +6,7 @@ import type { Recorder } from './recorder';
 import type { Execution, Recording } from './recording';
 
 const maxLines = 2_000;
-/** Several times what a result can hold, since escapes take room. */
+/** How much raw output is rendered. It is several times what a result can hold, since escape sequences take room. */
 const renderedBytes = 256 * 1024;
 
 const notes = {
@@ -14,7 +14,7 @@ const notes = {
   off: 'Recording is off (termspan.recordTerminals), so only commands that agents ran have output.',
   restored: 'Recording stopped when the window reloaded: what the user ran before that is missing.',
   stale: 'The cursor is from another terminal or from before a reload, so it was ignored.',
-  blind: 'This terminal has no shell integration, so what the user runs there is not recorded.',
+  noIntegration: 'This terminal has no shell integration, so what the user runs there is not recorded.',
   empty: 'Empty output may mean that the command ended too fast to be captured.',
   noCode: 'Its exit code is not known.',
 };
@@ -30,10 +30,11 @@ async function linesOf(
   return { lines: rendered.lines, cut: cut || rendered.cut };
 }
 
-const noteOf = (...all: (string | false | undefined)[]): { note?: string } => {
+/** Joins the notes that apply into a result's `note` field, which is absent if none applies. */
+export function noteOf(...all: (string | false | undefined)[]): { note?: string } {
   const note = all.filter(Boolean).join(' ');
   return note ? { note } : {};
-};
+}
 
 /** The last `maxCount` lines of a terminal, by command. A command's own line counts as one. */
 export async function read(
@@ -49,12 +50,12 @@ export async function read(
   const wanted = recording.executions.filter(
     (one) => (one.own || on) && (one.running || one.last >= (position ?? 0)),
   );
-  // Each takes its bytes now, so that nothing newer than the cursor gets in while another is rendered.
+  // Copy the executions now, so that no output newer than the cursor gets in while they are being rendered.
   const frozen = wanted.map((one) => ({ ...one, chunks: one.chunks.map((chunk) => ({ ...chunk })) }));
   const commands: CommandRecord[] = [];
   let left = maxCount;
   let cut = false;
-  let doubtful = false;
+  let mayHaveMissedOutput = false;
   for (const execution of frozen.reverse()) {
     cut ||= left <= 0;
     if (left <= 0) break;
@@ -67,12 +68,12 @@ export async function read(
       output: found.lines.slice(-left).join('\n'),
     });
     cut ||= found.cut || found.lines.length > left;
-    doubtful ||= joinedLate && !running && found.lines.length === 0 && position === undefined;
+    mayHaveMissedOutput ||= joinedLate && !running && found.lines.length === 0 && position === undefined;
     left -= Math.max(1, found.lines.length);
   }
-  const blind = !tracked.terminal.shellIntegration?.cwd || tracked.shell === 'sh';
+  const noIntegration = !tracked.terminal.shellIntegration?.cwd || tracked.shell === 'sh';
   const stale = since !== undefined && position === undefined;
-  const restored = !recording.whole && position === undefined;
+  const restored = !recording.isComplete && position === undefined;
   return {
     commands,
     cursor,
@@ -80,14 +81,14 @@ export async function read(
       !on && notes.off,
       restored && notes.restored,
       stale && notes.stale,
-      blind && notes.blind,
+      noIntegration && notes.noIntegration,
       cut && notes.cut,
-      doubtful && notes.empty,
+      mayHaveMissedOutput && notes.empty,
     ),
   };
 }
 
-/** How one command stands, with its output from `position` on. */
+/** One command's state and exit code, with its output from `position` on. */
 export async function outcomeOf(
   tracked: Tracked,
   recorder: Recorder,
@@ -116,4 +117,4 @@ export async function outcomeOf(
 }
 
 export const unrecordedNote = (recording: Recording): string =>
-  recording.whole ? 'No command has been recorded in this terminal.' : notes.restored;
+  recording.isComplete ? 'No command has been recorded in this terminal.' : notes.restored;

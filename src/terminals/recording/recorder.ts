@@ -2,21 +2,21 @@ import { type Disposable, disposeAll, Emitter } from '../../base/events';
 import type { HostCommand, HostTerminal } from '../host';
 import { type ProgramReport, reportReader } from '../program-reports';
 import type { Terminals, Tracked } from '../terminals';
-import { Recording } from './recording';
+import { maxCommandChars, Recording } from './recording';
 
-/** Modes are looked for in this much of a chunk's end. */
-const glanceChars = 16_384;
-/** The last output may come just after the word that a command has ended. */
+/** Only this much of a chunk's end is searched for a change of the paste mode. */
+const pasteModeChars = 16_384;
+/** How long to wait for a command's last output, which may come just after the event for its end. */
 const drainMs = 500;
 
 /** Takes the output of one command that shell integration reports. */
 export interface Sink {
   data(text: string): void;
-  /** All of its output has been given. */
+  /** Is called once all of the command's output has been passed to `data`. */
   ended(exitCode: number | undefined): void;
 }
 
-/** Is told the line of each command that starts, and says where its output goes. */
+/** Is called with the line of each command that starts, and returns the sink for its output. */
 export type Diversion = (line: string) => Sink;
 
 /** Whether the program last turned bracketed paste on or off, if it did either. */
@@ -25,7 +25,7 @@ function pasteModeIn(output: string): boolean | undefined {
   return at === -1 ? undefined : output[at + 7] === 'h';
 }
 
-/** Follows every command that shell integration reports. */
+/** Records the commands that shell integration reports, in one `Recording` for each terminal. */
 export class Recorder implements Disposable {
   private readonly recordings = new WeakMap<Tracked, Recording>();
   private readonly diversions = new WeakMap<HostTerminal, Diversion>();
@@ -46,8 +46,8 @@ export class Recorder implements Disposable {
       host.onDidEndCommand(({ execution, exitCode }) => this.ended(execution, exitCode)),
       terminals.onDidRemove((tracked) => {
         const recording = this.of(tracked);
-        // At a reload the terminal and its command go on. Otherwise the shell's own exit code is not the
-        // command's, and is 0 after a signal.
+        // At a reload the terminal and its command go on. Otherwise the command ends with no exit code: the
+        // shell's own code is not the command's, and is 0 after a signal.
         if (recording.current && !host.isClosedByShutdown(tracked.terminal))
           recording.end(recording.current, undefined);
         recording.changed();
@@ -57,7 +57,7 @@ export class Recorder implements Disposable {
 
   turn(on: boolean): void {
     this.on = on;
-    if (!on) for (const tracked of this.terminals.list()) this.of(tracked).forgetUsers();
+    if (!on) for (const tracked of this.terminals.list()) this.of(tracked).forgetUserCommands();
   }
 
   of(tracked: Tracked): Recording {
@@ -66,10 +66,17 @@ export class Recorder implements Disposable {
     return recording;
   }
 
-  /** Until this is disposed, what starts in the terminal is part of one of our runs, and no command of the user's. */
+  /**
+   * Sends the output of commands in this terminal to one of our runs, instead of recording them as the user's,
+   * until the result is disposed.
+   */
   divert(terminal: HostTerminal, diversion: Diversion): Disposable {
     this.diversions.set(terminal, diversion);
-    return { dispose: () => this.diversions.get(terminal) === diversion && this.diversions.delete(terminal) };
+    return {
+      dispose: () => {
+        if (this.diversions.get(terminal) === diversion) this.diversions.delete(terminal);
+      },
+    };
   }
 
   dispose(): void {
@@ -87,7 +94,7 @@ export class Recorder implements Disposable {
         const tracked = this.terminals.of(terminal);
         if (!tracked) continue;
         const recording = this.of(tracked);
-        recording.bracketed = pasteModeIn(chunk.slice(-glanceChars)) ?? recording.bracketed;
+        recording.bracketed = pasteModeIn(chunk.slice(-pasteModeChars)) ?? recording.bracketed;
         const reports = reportsIn(chunk);
         if (reports.length > 0) this.heard.fire({ tracked, reports });
       }
@@ -103,9 +110,11 @@ export class Recorder implements Disposable {
     execution.joinedLate = true;
     recording.bracketed = false;
     return {
-      data: (text) => this.on && recording.append(execution, text),
+      data: (text) => {
+        if (this.on) recording.append(execution, text);
+      },
       ended: (exitCode) => {
-        if (this.on) execution.command = reported.commandLine.value.slice(0, 2_000);
+        if (this.on) execution.command = reported.commandLine.value.slice(0, maxCommandChars);
         recording.end(execution, exitCode);
       },
     };

@@ -4,24 +4,25 @@ import { type Clock, systemClock } from '../../base/clock';
 /** One command in a terminal. Positions count the bytes that the terminal has been seen to print. */
 export interface Execution {
   command: string;
-  /** An agent ran it. */
+  /** An agent ran the command, and not the user. */
   own: boolean;
-  /** Reading began only at the word of its start, which is too late for a very fast command. */
+  /** Reading began only at the editor's start event, which is too late for a very fast command. */
   joinedLate?: boolean;
   running: boolean;
   exitCode?: number;
-  /** What its result has to say besides. */
+  /** Remarks for the `note` of the command's result. */
   notes: string[];
-  /** The position at which a result last said that it waits for input. */
+  /** The position at which a result last reported that the command waits for input. */
   toldWaitingAt?: number;
-  /** The bytes of its output that are no longer kept. */
+  /** How many bytes of the output have been dropped. */
   lost: number;
   chunks: { at: number; bytes: Buffer }[];
-  /** The position of the last thing that happened to it. */
+  /** The position of the command's latest event: its start, its last output or its end. */
   last: number;
 }
 
 export const maxRecordedBytes = 1024 * 1024;
+export const maxCommandChars = 2_000;
 const maxExecutions = 200;
 const maxChunks = 2_000;
 
@@ -32,14 +33,15 @@ export class Recording {
   bracketed?: boolean;
   /** Grows with everything that happens in the terminal. */
   position = 0;
+  /** Tells this recording's cursors from those of any other. */
   private readonly epoch = randomBytes(3).toString('hex');
 
   private size = 0;
   private readonly listeners = new Set<() => void>();
 
-  /** `whole` is false for a terminal that is older than this record, as after a reload. */
+  /** `isComplete` is false for a terminal that is older than this recording, as after a reload. */
   constructor(
-    readonly whole: boolean,
+    readonly isComplete: boolean,
     private readonly clock: Clock = systemClock,
   ) {}
 
@@ -51,7 +53,10 @@ export class Recording {
     return this.executions.at(-1);
   }
 
-  /** Nothing for a cursor of another terminal, or of the time before a reload. */
+  /**
+   * The position that a cursor stands for. It is undefined for a cursor from another terminal or from before a
+   * reload.
+   */
   positionOf(cursor: string): number | undefined {
     const [, epoch, position] = /^([\da-f]{6})-(\d{1,15})$/.exec(cursor) ?? [];
     if (!epoch) throw new Error('since is not a cursor. Give one from an earlier result, or leave it out.');
@@ -60,7 +65,7 @@ export class Recording {
 
   begin(command: string, own: boolean): Execution {
     const execution = {
-      command: command.slice(0, 2_000),
+      command: command.slice(0, maxCommandChars),
       own,
       running: true,
       notes: [],
@@ -68,7 +73,8 @@ export class Recording {
       chunks: [],
       last: this.position++,
     };
-    if (this.executions.push(execution) > maxExecutions) {
+    this.executions.push(execution);
+    if (this.executions.length > maxExecutions) {
       for (const { bytes } of this.executions.shift()?.chunks ?? []) this.size -= bytes.length;
     }
     this.changed();
@@ -95,7 +101,10 @@ export class Recording {
     this.changed();
   }
 
-  /** What an execution printed from `position` on, at most the last `max` bytes, and whether that is all of it. */
+  /**
+   * What an execution printed from `position` on, up to the last `max` bytes. `cut` says that some of it is
+   * missing.
+   */
   outputOf(
     { chunks, lost }: Execution,
     position = 0,
@@ -130,7 +139,7 @@ export class Recording {
   }
 
   /** Drops the user's commands and their output. One that still runs stays listed, since it keeps the terminal busy. */
-  forgetUsers(): void {
+  forgetUserCommands(): void {
     for (const execution of this.executions.filter(({ own }) => !own)) {
       for (const { bytes } of execution.chunks.splice(0)) this.size -= bytes.length;
       execution.command = '';
@@ -139,18 +148,16 @@ export class Recording {
   }
 
   private trim(growing: Execution): void {
-    // Very many tiny chunks would cost more than their bytes.
+    // Merge very many small chunks, whose objects would take more memory than their bytes.
     if (growing.chunks.length > maxChunks) {
       growing.chunks = [
         { at: growing.chunks[0]?.at ?? 0, bytes: Buffer.concat(growing.chunks.map(({ bytes }) => bytes)) },
       ];
     }
     for (const execution of this.executions) {
-      for (
-        let oldest = execution.chunks[0];
-        oldest && this.size > maxRecordedBytes;
-        oldest = execution.chunks[0]
-      ) {
+      while (this.size > maxRecordedBytes) {
+        const [oldest] = execution.chunks;
+        if (!oldest) break;
         const dropped = Math.min(oldest.bytes.length, this.size - maxRecordedBytes);
         if (dropped === oldest.bytes.length) execution.chunks.shift();
         else Object.assign(oldest, { at: oldest.at + dropped, bytes: oldest.bytes.subarray(dropped) });

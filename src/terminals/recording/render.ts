@@ -1,20 +1,21 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Terminal } from '@xterm/headless';
+import type { TtySize } from '../../system/tty-state';
 
 const scrollback = 4_000;
 // Other extensions share this thread, so rendering stops for a moment after this many characters or rows.
 const charsInTurn = 4_096;
 const rowsInTurn = 200;
-/** A terminal turns a tab into a move, so a character for private use takes its place. */
+/** A terminal turns a tab into a cursor move, so a private-use character stands in for tabs during rendering. */
 const tabStandIn = '\uf8f0';
 const placesCursor = /\x1b\[[\d;]*[Hf]/;
 
 /** Output as a person would see it: no escapes, a progress bar as its last state, and wrapped lines whole. */
 export async function render(
   text: string,
-  { cols, rows }: { cols: number; rows: number },
+  { cols, rows }: TtySize,
 ): Promise<{ lines: string[]; cut: boolean }> {
-  // A full-screen program uses tabs to get to a column.
+  // A full-screen program uses tabs to move to a column, so its tabs are left as they are.
   const output = placesCursor.test(text) ? text : text.replaceAll('\t', tabStandIn);
   const terminal = new Terminal({
     cols,

@@ -1,10 +1,13 @@
 import { withoutEscapes } from '../../base/text';
 import type { Execution, Recording } from './recording';
 
-/** Text that is sought may begin this far before what is new, with the escapes that lie inside it. */
+/** How far a check reaches back into old output. A match may begin there, and may have escape sequences inside it. */
 const overlapBytes = 32 * 1024;
 
-/** Gives a check for `text` in what came from position `from` on. Each check reads little more than what is new. */
+/**
+ * Returns a function that tells whether `text` has appeared from position `from` on. Each call reads little
+ * more than the output that is new since the last.
+ */
 export function textSearch(
   recording: Recording,
   text: string,
@@ -20,7 +23,7 @@ export function textSearch(
     return recording.executions.some((one) => {
       if (one.last < start || ignored.includes(one)) return false;
       const output = String(recording.outputOf(one, start).bytes);
-      // Our own cut may fall inside an escape, whose rest would pass for text.
+      // The start of this piece may fall inside an escape sequence, whose rest would look like text.
       const isCut = start > Math.max(from, one.chunks[0]?.at ?? 0);
       const whole = isCut ? output.replace(/^[^\x1b\n]{0,4096}/, '') : output;
       return withoutEscapes(whole).replaceAll('\r\n', '\n').includes(text);

@@ -7,24 +7,24 @@ import { outcomeOf, unrecordedNote } from './reading';
 import type { Recorder } from './recorder';
 import { textSearch } from './text-search';
 
-interface Waited {
+interface WaitParts {
   tracked: Tracked;
   recorder: Recorder;
   activity: TerminalActivity;
   clock: Clock;
-  /** Left out for an agent, whose state tells better. */
+  /** Left out when an agent runs in the terminal, since the agent's state is a better guide. */
   input?: InputWatch;
-  /** `prompted` is an agent that has been sent a prompt and has not taken it up yet. */
+  /** The state of the agent there. `prompted` means that it has been sent a prompt and has not taken it up yet. */
   agent: () => 'prompted' | 'stopped' | undefined;
 }
 
-const lookMs = 100;
+const pollMs = 100;
 /** A flood of output is looked at no more often than this. */
 const restMs = 20;
 
 /** Waits until text appears in a terminal, its command ends or waits for input, or the agent there stops working. */
 export async function waitOn(
-  { tracked, recorder, activity, clock, agent, input }: Waited,
+  { tracked, recorder, activity, clock, agent, input }: WaitParts,
   { text, since }: { text?: string; since?: string },
   { ms, signal }: Deadline,
 ): Promise<WaitOutcome & { matched: boolean }> {
@@ -48,7 +48,8 @@ export async function waitOn(
     const tail = (): string =>
       current?.running ? String(recording.outputOf(current, 0, tailBytes).bytes) : '';
     const waits = busy && !matched && (await input?.check(recording.position, tail)) !== undefined;
-    // A caller that has been told of this question, and asks for what comes next, is waiting for the user's answer.
+    // A caller that already knows of this question, and asks for what comes next, is waiting for the user's
+    // answer. The same question must not end that wait.
     const isNews = waits && (current?.toldWaitingAt !== recording.position || (!text && since === undefined));
     if (matched || !busy || state === 'stopped' || isNews || clock.now() >= end) {
       if (waits && current) current.toldWaitingAt = recording.position;
@@ -66,6 +67,6 @@ export async function waitOn(
       };
     }
     await clock.sleep(restMs);
-    await recording.nextChange(Math.min(lookMs, end - clock.now()), signal);
+    await recording.nextChange(Math.min(pollMs, end - clock.now()), signal);
   }
 }

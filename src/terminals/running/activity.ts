@@ -16,16 +16,22 @@ const unreportedEndMs = 1_000;
 export interface Prompt {
   shell: ScriptShell;
   pid: number;
-  /** It has the editor's shell integration. */
+  /** The shell has the editor's shell integration. */
   isIntegrated?: boolean;
 }
 
-/** Whether a terminal is busy, and whether a line may be half typed in it. The editor tells neither. */
+/** Works out whether a terminal is busy, and whether it may hold a half-typed line. VS Code has no API for either. */
 export class TerminalActivity implements Disposable {
-  /** True if it has been active since its last command ended; absent until either happens. */
+  /**
+   * Whether each terminal has been active since its last command ended. It has no entry until one of those
+   * happens.
+   */
   private readonly touched = new WeakMap<HostTerminal, boolean>();
+  /** The terminals in which an agent has typed keys without pressing Enter. */
   private readonly unsubmitted = new WeakSet<HostTerminal>();
+  /** When an agent last pressed Enter at each terminal's prompt, and the recording's cursor at that time. */
   private readonly submitted = new WeakMap<Tracked, { at: number; cursor: string }>();
+  /** Since when the shell has been at its prompt although this command has not been reported as ended. */
   private readonly idleSince = new WeakMap<Execution, number>();
   /** When each terminal was last the active one. */
   private readonly leftAt = new WeakMap<HostTerminal, number>();
@@ -59,13 +65,19 @@ export class TerminalActivity implements Disposable {
     this.touched.set(terminal, terminal === this.terminals.host.active());
   }
 
-  /** The last time at which the user could have typed there. Of the time before a reload nothing is known. */
+  /**
+   * The last time at which the user could have typed in this terminal. What happened before a reload is not
+   * known, so a restored terminal counts as active until then.
+   */
   lastActive({ terminal, restored }: Tracked): number | undefined {
     if (terminal === this.terminals.host.active()) return Infinity;
     return this.leftAt.get(terminal) ?? (restored ? this.startedAt : undefined);
   }
 
-  /** The command that runs there. The system knows of those that shell integration missed. */
+  /**
+   * The command that runs in this terminal, if any. The process table reveals those that shell integration
+   * missed.
+   */
   async busyWith(tracked: Tracked): Promise<string | undefined> {
     const { current } = this.recorder.of(tracked);
     if (current?.running && !current.own) await this.endIfOver(tracked, current);
@@ -81,12 +93,13 @@ export class TerminalActivity implements Disposable {
     const { shell, shellProcess } = await foregroundOf(this.terminals.processes, tracked.pid);
     if (!isScriptShell(shell) || !shellProcess) return { why: 'Termspan cannot type into its shell' };
     const isAfterRun = this.recorder.of(tracked).current?.own && this.touched.get(terminal) === false;
-    // On Windows the terminal's process may be a launcher, as Git Bash's is, whose child is the shell.
-    // A subshell of its prompt looks the same there, so the launcher stands for them both.
+    // On Windows the terminal's process may be a launcher whose child is the shell, as with Git Bash. That
+    // child cannot be told from a subshell that the prompt runs, so the launcher's pid is used for both.
     const pid = shellProcess.foreground === undefined ? tracked.pid : shellProcess.pid;
     const hasReported = terminal.shellIntegration?.cwd && pid === tracked.pid && shell === tracked.shell;
     const prompt = { shell, pid, isIntegrated: Boolean(hasReported) };
-    // fish 4 reports a question in a start-up file as it does its prompt.
+    // Shell integration is not enough for fish: fish 4 reports a question in a start-up file just as it reports
+    // its prompt.
     if (isAfterRun || (hasReported && !restored && shell !== 'fish')) return prompt;
     const isThere = (await isAtPrompt(shell, shellProcess, this.terminals.probe)) ?? hasReported;
     return isThere ? prompt : { why: 'its shell is not known to be at its prompt' };
@@ -96,7 +109,7 @@ export class TerminalActivity implements Disposable {
     return (await foregroundOf(this.terminals.processes, pid)).program;
   }
 
-  /** An agent has typed at the prompt. If it pressed Enter, a command is about to start. */
+  /** Notes that an agent has typed at the prompt. If it pressed Enter, a command is about to start. */
   typed(tracked: Tracked, submitted: boolean): void {
     this.touch(tracked.terminal);
     if (submitted)
@@ -106,12 +119,16 @@ export class TerminalActivity implements Disposable {
       });
   }
 
-  /** Whether an agent's last keys may end up on the shell's line, as they do if the running program reads none. */
+  /**
+   * Notes whether an agent's last keys may end up on the shell's line, as they do if the running program reads
+   * none.
+   */
   leftOnLine({ terminal }: Tracked, isLeft: boolean): void {
     if (isLeft) this.unsubmitted.add(terminal);
     else this.unsubmitted.delete(terminal);
   }
 
+  /** Whether an agent has just submitted a line whose command has not been reported as started yet. */
   isExpecting(tracked: Tracked): boolean {
     const last = this.submitted.get(tracked);
     return (
@@ -119,11 +136,13 @@ export class TerminalActivity implements Disposable {
     );
   }
 
+  /** Whether the shell's line may hold text that a typed command would destroy or be mixed with. */
   mayHoldTyping({ terminal, restored, shell }: Tracked): boolean {
-    // The line of any other shell is cleared before ours is typed.
+    // An agent's keys matter only in PowerShell. In any other shell, the line is cleared before ours is typed.
     if (shell === 'powershell' && this.unsubmitted.has(terminal)) return true;
     if (!restored && !terminal.state.isInteractedWith) return false;
-    // A terminal's automatic answer to a query counts as an interaction too, but the user types only in the active one.
+    // VS Code also sets `isInteractedWith` when a terminal answers a query by itself. The user can type only in
+    // the active terminal, so the terminal must have been active too.
     return this.touched.get(terminal) ?? restored;
   }
 
@@ -135,9 +154,9 @@ export class TerminalActivity implements Disposable {
   private async endIfOver(tracked: Tracked, execution: Execution): Promise<void> {
     const { processes, probe, clock } = this.terminals;
     const { shell, shellProcess } = await foregroundOf(processes, tracked.pid);
-    // A question of fish or of PowerShell looks like its prompt.
-    const isTelling = shell === 'bash' || shell === 'zsh' || shell === 'sh';
-    if (!isTelling || !shellProcess || !(await isAtPrompt(shell, shellProcess, probe))) {
+    // In fish and PowerShell, a command that asks a question looks like the prompt.
+    const hasDistinctPrompt = shell === 'bash' || shell === 'zsh' || shell === 'sh';
+    if (!hasDistinctPrompt || !shellProcess || !(await isAtPrompt(shell, shellProcess, probe))) {
       this.idleSince.delete(execution);
       return;
     }

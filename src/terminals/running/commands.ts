@@ -2,7 +2,7 @@ import { type Disposable, disposeAll, Emitter } from '../../base/events';
 import { refOf } from '../../system/processes/table';
 import type { Execution } from '../recording/recording';
 import type { Tracked } from '../terminals';
-import { commandTitle } from './display';
+import { commandTitle, showsCommandTitle } from './display';
 import { type HeldFolder, storeRun, storeTerminal, sweepRuns, takeOver } from './handover';
 import { type AwaitedInput, InputWatch, tailBytes } from './input-watch';
 import type { OpenerParts, Started } from './opener';
@@ -22,14 +22,17 @@ export interface Command {
   awaits?: AwaitedInput;
 }
 
-/** Follows agents' commands to their end, across a reload too, and keeps what each leaves for the next. */
+/**
+ * Follows agents' commands to their end, also across a reload, and keeps each one's exports and folder for the
+ * next.
+ */
 export class Commands implements Disposable {
   private readonly running = new Set<Run>();
   private readonly held = new WeakMap<Tracked, HeldFolder>();
   private readonly lastOwner = new WeakMap<Tracked, string>();
   private readonly lostMessages = new WeakSet<Tracked>();
   private readonly restoring = new WeakMap<Tracked, Promise<void>>();
-  /** Terminals close before the window does at a reload, and are still needed for the handover. */
+  /** At a reload, terminals are reported closed before the window is. They are kept here for the handover. */
   private readonly shutDown: Tracked[] = [];
   private readonly asked = new Emitter<{ tracked: Tracked; command: string }>();
   /** Fires once for each password prompt. */
@@ -46,13 +49,13 @@ export class Commands implements Disposable {
     const { terminals } = parts;
     this.subscriptions = [
       terminals.onDidAdd((tracked) => this.restored(tracked)),
-      terminals.onDidRemove(
-        (tracked) => terminals.host.isClosedByShutdown(tracked.terminal) && this.shutDown.push(tracked),
-      ),
+      terminals.onDidRemove((tracked) => {
+        if (terminals.host.isClosedByShutdown(tracked.terminal)) this.shutDown.push(tracked);
+      }),
     ];
   }
 
-  /** Lets a begun script run its command. */
+  /** Releases a script that is waiting in its shell, and follows the command that it then runs. */
   start(started: Started, command: string, owner: Owner): Command {
     const { run, tracked, shellPid, direct } = started;
     const recording = this.parts.recorder.of(tracked);
@@ -77,14 +80,16 @@ export class Commands implements Disposable {
     return followed;
   }
 
-  /** The title that a command gives this tab. An agent's own terminal keeps it after the end. */
+  /** The title that an agent's command gives this tab now, if any. */
   titleOf(tracked: Tracked): string | undefined {
     const { current } = this.parts.recorder.of(tracked);
-    const isTitled = current?.own && (current.running || this.owners.of(tracked.terminal));
-    return isTitled ? commandTitle(current.command) : undefined;
+    if (!current?.own) return undefined;
+    const isAgentsTerminal = this.owners.of(tracked.terminal) !== undefined;
+    const isShown = showsCommandTitle({ isRunning: current.running, isAgentsTerminal });
+    return isShown ? commandTitle(current.command) : undefined;
   }
 
-  /** True of an agent's own terminal that the user has been in, between its commands. */
+  /** Whether this is an agent's own terminal that the user has been in, and no command runs there now. */
   isLeftToUser(tracked: Tracked): boolean {
     const isUsed = this.owners.of(tracked.terminal)?.isUsed === true;
     return isUsed && !this.parts.recorder.of(tracked).current?.running;
@@ -114,7 +119,7 @@ export class Commands implements Disposable {
     return sweepRuns(this.parts.runsFolder).catch(() => undefined);
   }
 
-  /** Stops following, and leaves to the next extension host what it needs. */
+  /** Stops following commands, and stores what the next extension host needs to go on with them. */
   async handOver(hasUndelivered: (tracked: Tracked) => boolean): Promise<void> {
     const { terminals, recorder, runsFolder } = this.parts;
     for (const run of this.running) run.leave();
@@ -155,7 +160,8 @@ export class Commands implements Disposable {
     if (kept?.held) this.held.set(tracked, kept.held);
     if (kept?.owned) this.owners.own(tracked.terminal, kept.owned);
     if (kept?.owned?.isUsed === false) activity.ended(tracked.terminal);
-    // A command that has ended while its folder was still being removed is in both.
+    // A command that ended while its folder was still being removed is both the stored run and the terminal's
+    // last command. A last command with another line is an older one, and is dropped.
     const last = stored && kept?.last?.command !== stored.command ? undefined : kept?.last;
     const command = stored?.command ?? last?.command;
     if (command === undefined) return;
@@ -185,8 +191,9 @@ export class Commands implements Disposable {
     const { execution } = command;
     const recording = recorder.of(tracked);
     const input = new InputWatch(tracked, terminals);
-    const noteGap = (): unknown =>
-      run.hasGap && !execution.notes.includes(notes.gap) && execution.notes.push(notes.gap);
+    const noteGap = (): void => {
+      if (run.hasGap && !execution.notes.includes(notes.gap)) execution.notes.push(notes.gap);
+    };
     const watch = async (): Promise<void> => {
       noteGap();
       const before = command.awaits;
@@ -208,7 +215,7 @@ export class Commands implements Disposable {
     let exitCode: number | undefined;
     try {
       await release?.();
-      const atEnd = (): Promise<void> => this.inherit(started, owner, execution);
+      const atEnd = (): Promise<void> => this.keepLeftovers(started, owner, execution);
       const ending = await run.follow(tracked, shellPid, { meanwhile: watch, atEnd });
       if (ending === 'left') return;
       exitCode = ending.exitCode;
@@ -224,14 +231,15 @@ export class Commands implements Disposable {
     this.changed.fire(tracked);
   }
 
-  private async inherit(
+  /** Keeps what an ended command leaves for the agent's next one: its exports, its folder and any background job. */
+  private async keepLeftovers(
     { run, tracked, shellPid }: Started,
     owner: Owner,
     execution: Execution,
   ): Promise<void> {
     const record = this.owners.enter(owner);
     const [{ exportsAfter, cwd, background }, shellCwd] = await Promise.all([
-      run.folder.legacy(),
+      run.folder.leftovers(),
       this.parts.terminals.processes.cwd(shellPid),
     ]);
     record.exports = exportsAfter(record.exports);

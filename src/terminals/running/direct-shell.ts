@@ -1,4 +1,5 @@
-// A terminal whose process is the run itself, for when the user's own shell gives no prompt to type at.
+// Sets up a terminal whose shell runs our script directly, from its arguments. It is used when the user's usual
+// shell gives no prompt to type at.
 import { parse } from 'node:path';
 import { isWindows, windowsProgram } from '../../system/platform';
 import { findProgram } from '../../system/programs';
@@ -6,7 +7,10 @@ import { commandLine, shellOf } from '../../system/shells';
 import type { NewTerminal } from '../host';
 import { type Interpreter, isScriptShell, type ScriptShell } from '../script/job';
 
-/** The shells that run none of our scripts, with what makes each run a file and no start-up file. */
+/**
+ * The shells for which Termspan has no script, each with the arguments that make it run a file without its
+ * start-up files.
+ */
 const otherShells: Record<string, { args: string[]; ending?: string }> = {
   nu: { args: ['--no-config-file'] },
   xonsh: { args: ['--no-rc'], ending: '.xsh' },
@@ -32,7 +36,7 @@ const withoutStartUp: Record<ScriptShell, string[]> = {
 export interface DirectShell {
   shell: ScriptShell;
   path: string;
-  /** The user's own shell, where that is another. */
+  /** The user's own shell, if that is another than `shell`. It runs the command itself. */
   interpreter?: Interpreter;
 }
 
@@ -63,7 +67,7 @@ export function directTerminal(
   if (shell === 'powershell')
     return { shellPath: path, shellArgs: ['-NoLogo', ...flags, '-NoExit', '-Command', line] };
   if (shell === 'fish') return { shellPath: path, shellArgs: [...flags, '--init-command', line] };
-  // With its default size for the history, bash would cut the user's own history file short.
+  // Without its start-up file, bash has the default history size, and would cut the user's history file short.
   const prompt = `HISTFILE=/dev/null exec ${commandLine(shell, [path, ...flags])}`;
   return { shellPath: path, shellArgs: [...flags, '-c', `${line}; ${prompt}`], env: { ENV: '' } };
 }

@@ -19,3 +19,8 @@ export function commandPreview(command: string): string {
 export function commandTitle(command: string): string {
   return tabText(`Run: ${shorten(plainLine(firstLines(command).join(' ')), titleChars)}`);
 }
+
+/** A tab shows a command's title while the command runs. An agent's own terminal keeps it after the end too. */
+export function showsCommandTitle(state: { isRunning: boolean; isAgentsTerminal: boolean }): boolean {
+  return state.isRunning || state.isAgentsTerminal;
+}

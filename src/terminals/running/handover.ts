@@ -7,10 +7,10 @@ import { JsonFile } from '../../system/json-file';
 import { isRunning } from '../../system/processes/running';
 import { isSameProcess, type ProcessRef } from '../../system/processes/table';
 import { shellOf } from '../../system/shells';
-import { type Exports, parseExports } from '../script/exports';
+import { parseExports } from '../script/exports';
 import { isScriptShell, type Route, type ScriptShell } from '../script/job';
-import { removedEnding, RunFolder } from '../script/run-folder';
-import type { Owned, Owner } from './owners';
+import { removedSuffix, RunFolder } from '../script/run-folder';
+import type { Owned, Owner, OwnerRecord } from './owners';
 
 const version = 1;
 
@@ -21,7 +21,7 @@ export interface HeldFolder {
   shellCwd?: string;
 }
 
-/** Written as a command starts, so it outlasts a crash too. */
+/** A running command. It is stored when the command starts, so that it outlasts a crash too. */
 export interface StoredRun {
   terminal: ProcessRef;
   shell: ScriptShell;
@@ -31,10 +31,10 @@ export interface StoredRun {
   owner: Owner;
 }
 
-/** Written as the window reloads or closes. */
+/** What is known of a terminal. It is stored when the window reloads or closes. */
 export interface StoredTerminal {
   terminal: ProcessRef;
-  owner?: Owner & { exports: Exports };
+  owner?: OwnerRecord;
   owned?: Owned;
   held?: HeldFolder;
   /** A message for the agent there was still queued. */
@@ -67,7 +67,7 @@ export async function takeOver(
 ): Promise<{ kept?: StoredTerminal; run?: StoredRun & { folder: RunFolder } }> {
   const found: Awaited<ReturnType<typeof takeOver>> = {};
   for (const { path, isFolder, data } of await entriesIn(runs)) {
-    if (!data || path.endsWith(removedEnding) || !isSameProcess(processIn(data.terminal), terminal)) continue;
+    if (!data || path.endsWith(removedSuffix) || !isSameProcess(processIn(data.terminal), terminal)) continue;
     const run = isFolder ? parseRun(data, terminal) : undefined;
     if (run) found.run = { ...run, folder: new RunFolder(path, run.shell) };
     if (isFolder) continue;
@@ -78,14 +78,14 @@ export async function takeOver(
 }
 
 /**
- * Removes what no process can use any more: its maker has ended, and so has its terminal, if it names one.
- * It also finishes a removal that failed.
+ * Removes each entry that no process can use any more: the process that made it has ended, and so has its
+ * terminal, if it names one. This also finishes any removal that failed earlier.
  */
 export async function sweepRuns(runs: string): Promise<void> {
   for (const { path, maker, isFolder, data } of await entriesIn(runs)) {
     const terminal = processIn(data?.terminal);
     const isInUse = isRunning(maker) || (terminal && isRunning(terminal.pid));
-    if (isInUse && !path.endsWith(removedEnding)) continue;
+    if (isInUse && !path.endsWith(removedSuffix)) continue;
     await (isFolder ? new RunFolder(path, 'sh').remove() : rm(path, { force: true }));
   }
 }

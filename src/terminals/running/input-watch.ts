@@ -7,14 +7,18 @@ export type AwaitedInput = 'answer' | 'password';
 
 /** How much of the output's end tells what a command asks. */
 export const tailBytes = 4_096;
+/** A command must have printed nothing for this long before it can count as waiting. */
 const quietMs = 700;
-const lookMs = 400;
+const pollMs = 400;
 const maxProcesses = 50;
 
 const passwordPrompt = /\b(pass(word|phrase|code)|PIN)\b.*[:?›]\s*$/i;
 /** A default answer in brackets may follow the question. */
 const promptEnd = /([?:>›$#]|[?:] [[(][^\n]{0,60}[\])]|[[(]\s*y(es)?\s*\/\s*no?\b[^\n]{0,20}[\])])\s*$/i;
-/** Where only the text can tell, it has to be more than a colon, which ends "Downloading:" too. */
+/**
+ * The stricter pattern for systems where only the text can tell. A colon is not enough, since "Downloading:"
+ * has one too.
+ */
 const plainQuestion =
   /(\?|[?:] \([^\n]{0,60}\) |[[(]\s*y(es)?\s*\/\s*no?\b[^\n]{0,20}[\])]:?|^\s*(enter|press|type|choose|select)\b.*|(name|login|e-?mail)\b.*: )\s*$/i;
 /** How the usual prompt libraries begin a question, or point at a choice. */
@@ -33,9 +37,9 @@ export function passwordCall(command: string): string {
 /** Tells when a running command waits for the keyboard, as opposed to being slow. */
 export class InputWatch {
   private seen?: { position: number; at: number };
-  private lookedAt = -Infinity;
+  private polledAt = -Infinity;
   private verdict?: AwaitedInput;
-  /** Asking for them starts a process, so they are kept until there is more output. */
+  /** The tty's modes. Reading them starts a process, so they are cached until there is more output. */
   private modes?: Promise<TtyModes | undefined>;
 
   constructor(
@@ -44,7 +48,10 @@ export class InputWatch {
     private readonly parts: { processes: ProcessTable; probe: TtyProbe; clock: Clock },
   ) {}
 
-  /** `position` grows with the output, and `tail` gives its end. It may be called as often as is handy. */
+  /**
+   * What the command waits for, if anything. `position` grows with the output, and `tail` gives the output's
+   * end. Frequent calls are cheap, because the system is asked at most once in `pollMs`.
+   */
   async check(position: number, tail: () => string): Promise<AwaitedInput | undefined> {
     const now = this.parts.clock.now();
     if (position !== this.seen?.position) {
@@ -52,8 +59,8 @@ export class InputWatch {
       this.verdict = undefined;
       this.modes = undefined;
     }
-    if (now - this.seen.at < quietMs || now - this.lookedAt < lookMs) return this.verdict;
-    this.lookedAt = now;
+    if (now - this.seen.at < quietMs || now - this.polledAt < pollMs) return this.verdict;
+    this.polledAt = now;
     this.verdict = await this.judge(tail()).catch(() => undefined);
     return this.verdict;
   }
@@ -72,9 +79,11 @@ export class InputWatch {
     const hasMenu = menuLine.test(lines.slice(-15).join('\n'));
     if (hasReader === false && !line && !isFullScreen && !hasMenu) return undefined;
 
-    const modes = tty === undefined ? undefined : await (this.modes ??= probe.modes(tty));
+    if (tty !== undefined) this.modes ??= probe.modes(tty);
+    const modes = tty === undefined ? undefined : await this.modes;
     const isRaw = modes?.byLines === false;
-    // A server may keep a thread reading, but it does not stop there or leave a prompt.
+    // A reader alone proves nothing, since a server may keep a thread reading. There must also be a prompt, or
+    // a main thread that is blocked in the read.
     const reads =
       hasReader && (line !== '' || promptEnd.test(lines.at(-2) ?? '') || (await this.waitsIn('read')));
     const isAsking =
@@ -93,7 +102,7 @@ export class InputWatch {
     const { processes, probe } = this.parts;
     const root = await processes.get(this.shell.pid);
     const found = root ? [root] : [];
-    // The loop takes in the processes that are added on the way.
+    // The loop also visits the children that it appends to `found`.
     for (const { pid, group } of found) {
       if (group === root?.foreground && (await probe.waitOf(pid)) === wanted) return true;
       if (found.length < maxProcesses) found.push(...(await processes.children(pid)));

@@ -12,13 +12,13 @@ const messageChars = 2_000;
 export interface Launched {
   tracked: Tracked;
   note?: string;
-  /** Set once it has ended, with the last that it printed. */
+  /** Set once the program has ended, with the end of its output. */
   exit?: { code?: number; message: string };
   /** Removes the launch's files. The program is from then on like any that the user has typed. */
   letGo(): Promise<void>;
 }
 
-/** Lets a launch go ahead. `beforeGo` is called just before its program starts. */
+/** Releases a script that is waiting to launch a program. `beforeGo` is called just before the program starts. */
 export async function launch(
   { run, tracked, shellPid, direct }: Started,
   line: string,

@@ -3,21 +3,30 @@ import { isRunning } from '../../system/processes/running';
 import { livenessOf, type ProcessRef } from '../../system/processes/table';
 import type { HostTerminal } from '../host';
 import type { Exports } from '../script/exports';
+import { runsWithoutSubshell } from '../script/job';
 import type { Terminals, Tracked } from '../terminals';
 import type { TerminalActivity } from './activity';
 import type { Direct } from './opener';
 
-/** The agent that commands are run for. It has gone when its process has, or for a script its terminal's. */
+/**
+ * The agent or script that commands are run for. An agent has gone once its process has ended, and a script
+ * once its terminal's process has.
+ */
 export interface Owner {
   id: string;
   process?: ProcessRef;
+}
+
+/** An owner, with what its commands have exported so far. */
+export interface OwnerRecord extends Owner {
+  exports: Exports;
 }
 
 /** A terminal that was made for an agent's commands. */
 export interface Owned {
   owner: string;
   direct?: Direct;
-  /** The user has been in it. */
+  /** The user has been in this terminal, so it is never closed automatically. */
   isUsed?: boolean;
   /** The pids of jobs that commands have left running. */
   background: number[];
@@ -25,9 +34,9 @@ export interface Owned {
 
 const sweepMs = 2_000;
 
-/** What each agent's commands have exported, and its terminals, which are closed once it has gone. */
+/** Keeps each agent's exports and terminals, and closes those terminals once the agent has gone. */
 export class Owners implements Disposable {
-  private readonly known = new Map<string, Owner & { exports: Exports }>();
+  private readonly known = new Map<string, OwnerRecord>();
   private readonly owned = new WeakMap<HostTerminal, Owned>();
   private readonly subscriptions: Disposable[];
   private timer?: Disposable;
@@ -44,15 +53,18 @@ export class Owners implements Disposable {
     ];
   }
 
-  /** The record is the owner's own, and its `exports` are replaced as commands end. */
-  enter({ id, process }: Owner, exports: Exports = {}): Owner & { exports: Exports } {
+  /**
+   * Registers an owner if it is new, and returns its record. Callers replace the record's `exports` as commands
+   * end.
+   */
+  enter({ id, process }: Owner, exports: Exports = {}): OwnerRecord {
     const record = this.known.get(id) ?? { id, process, exports };
     this.known.set(id, record);
-    this.timer ??= this.terminals.pace.after(sweepMs, () => void this.sweep());
+    this.timer ??= this.scheduleSweep();
     return record;
   }
 
-  get(id: string | undefined): (Owner & { exports: Exports }) | undefined {
+  get(id: string | undefined): OwnerRecord | undefined {
     return this.known.get(id ?? '');
   }
 
@@ -73,8 +85,14 @@ export class Owners implements Disposable {
     disposeAll([this.timer, ...this.subscriptions]);
   }
 
+  private scheduleSweep(): Disposable {
+    return this.terminals.pace.after(sweepMs, () => {
+      void this.sweep();
+    });
+  }
+
   private async sweep(): Promise<void> {
-    const { processes, pace } = this.terminals;
+    const { processes } = this.terminals;
     for (const { id, process } of [...this.known.values()]) {
       if (!process || (await livenessOf(processes, process)) !== 'gone') continue;
       const unused = this.terminalsOf(id).filter((terminal) => !this.owned.get(terminal)?.isUsed);
@@ -82,18 +100,18 @@ export class Owners implements Disposable {
         const tracked = this.terminals.of(terminal);
         if (tracked && (await this.isIdle(tracked))) terminal.dispose();
       }
-      // One that is still busy is closed when its command has ended.
+      // The owner is kept while it has such terminals, so that a later sweep closes those that are still busy.
       if (unused.length === 0) this.known.delete(id);
     }
     const isWatching = [...this.known.values()].some(({ process }) => process);
-    this.timer = isWatching ? pace.after(sweepMs, () => void this.sweep()) : undefined;
+    this.timer = isWatching ? this.scheduleSweep() : undefined;
   }
 
   private async isIdle(tracked: Tracked): Promise<boolean> {
     const { terminal, pid } = tracked;
     if (await this.activity.busyWith(tracked)) return false;
     // In fish and PowerShell a background job is the shell's own child.
-    const isJobsParent = tracked.shell === 'fish' || tracked.shell === 'powershell';
+    const isJobsParent = runsWithoutSubshell(tracked.shell);
     if (isJobsParent && (await this.terminals.processes.children(pid).catch(() => [0])).length > 0)
       return false;
     const owned = this.owned.get(terminal);

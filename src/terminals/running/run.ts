@@ -7,7 +7,7 @@ import { isRunning } from '../../system/processes/running';
 import { writeToTty } from '../../system/tty';
 import type { HostTerminal } from '../host';
 import type { Recorder, Sink } from '../recording/recorder';
-import type { Route } from '../script/job';
+import { type Route, runsWithoutSubshell } from '../script/job';
 import { Frame, readyMark, streamClosing, streamOpening } from '../script/marks';
 import { OutputFile } from '../script/output-file';
 import type { RunFolder } from '../script/run-folder';
@@ -16,12 +16,12 @@ import type { Terminals, Tracked } from '../terminals';
 /** How long a shell may take to start on the line that it was given. */
 const beginMs = 10_000;
 /** How long the editor may take to pass on the script's opening. */
-const proofMs = 5_000;
+const confirmMs = 5_000;
 /** How long a shell's own integration may take to report the line. The user's hooks may have replaced it. */
 const reportMs = 300;
-/** After a flood, the editor can be this far behind. */
+/** How long to wait for the last output. After a flood of output, the editor can be this far behind. */
 const lastOutputMs = 60_000;
-const lookMs = 200;
+const pollMs = 200;
 /** A script whose shell has had the foreground back for this long was broken off. */
 const abandonedMs = 1_500;
 
@@ -29,7 +29,7 @@ const abandonedMs = 1_500;
 export type Ending = { exitCode?: number } | 'left';
 
 interface Hooks {
-  /** Is called at each look while the script runs. */
+  /** Is called at each poll while the script runs. */
   meanwhile?(): Promise<void>;
   /** Is called once the script has ended, while its last output is still on its way. */
   atEnd?(): Promise<void>;
@@ -38,23 +38,31 @@ interface Hooks {
 /** The shell was given its line, and did not run it. */
 export class LineNotTaken extends Error {}
 
-/** One script in an editor's terminal, from its typed line to its end. */
+/**
+ * One script in an editor's terminal, from its typed line to its end. The script's progress is read from the
+ * files of its folder. Its output comes through the *stream* that VS Code opens when shell integration reports
+ * a command, or through a file if no stream opens.
+ */
 export class Run {
   route?: Route;
   /** Some of the output was not passed on. */
   hasGap = false;
-  /** Set while it is left to the shell's own integration to have this tty's output passed on. */
+  /**
+   * The terminal's tty, while we count on the shell's own integration to open the stream. If it does not,
+   * `release` writes the opening sequences to this tty itself.
+   */
   unopenedTty?: string;
-  /** Gets the command's output. */
+  /** Is called with the command's output. */
   onOutput: (text: string) => void = () => undefined;
-  /** Is told when the editor has passed on all of the output. */
+  /** Is called when the editor has passed on all of the output. */
   onStreamEnd: (exitCode: number | undefined) => void = () => undefined;
   private readonly frame: Frame;
   private readonly diversion: Disposable;
   private readonly pause: Pause;
-  /** The report of the editor's that output now arrives by. */
+  /** The sink of the editor's current stream, if one is open. */
   private stream?: Sink;
-  private isProven = false;
+  /** The editor has been seen to pass on this script's output. */
+  private isStreamConfirmed = false;
   private hasLeft = false;
 
   /** With `route`, the run is one that began before a reload. */
@@ -75,16 +83,16 @@ export class Run {
   }
 
   /**
-   * Resolves once the shell is running the script. Otherwise it throws, and the line can no longer run anything.
-   * `remind` is called now and then until it does.
+   * Resolves once the shell is running the script. Otherwise it removes the script, so that the typed line can
+   * no longer run anything, and throws. `remind` is called now and then during the wait.
    */
   async begun(signal: AbortSignal, remind?: () => void): Promise<void> {
     const { clock } = this.parts.terminals;
     const end = clock.now() + beginMs;
-    for (let looks = 0; !signal.aborted && !this.terminal.exitStatus && clock.now() < end; looks++) {
-      if (this.isProven || (looks > 0 && (await this.folder.has('began')))) return;
-      if (looks % 3 === 2) remind?.();
-      await this.pause.wait(lookMs);
+    for (let polls = 0; !signal.aborted && !this.terminal.exitStatus && clock.now() < end; polls++) {
+      if (this.isStreamConfirmed || (polls > 0 && (await this.folder.has('began')))) return;
+      if (polls % 3 === 2) remind?.();
+      await this.pause.wait(pollMs);
     }
     await this.discard();
     signal.throwIfAborted();
@@ -101,20 +109,20 @@ export class Run {
   async release(beforeGo: (route: Route) => void): Promise<void> {
     const { clock } = this.parts.terminals;
     let readyAt = Infinity;
-    for (let looks = 1; ; looks++) {
+    for (let polls = 1; ; polls++) {
       // The editor may report the line long before the script is ready, as when direnv is slow.
       if (readyAt === Infinity && (await this.folder.has('ready'))) readyAt = clock.now();
       if (this.terminal.exitStatus || this.hasLeft) return;
-      if (readyAt < Infinity && (this.isProven || clock.now() >= readyAt + proofMs)) break;
+      if (readyAt < Infinity && (this.isStreamConfirmed || clock.now() >= readyAt + confirmMs)) break;
       if (await this.folder.ending()) return;
       const tty = this.unopenedTty;
-      if (tty && !this.isProven && clock.now() > readyAt + reportMs) {
+      if (tty && !this.isStreamConfirmed && clock.now() > readyAt + reportMs) {
         this.unopenedTty = undefined;
         await writeToTty(tty, streamOpening() + readyMark(this.folder.id));
       }
-      await this.pause.wait(this.isProven ? Math.min(looks, lookMs) : lookMs);
+      await this.pause.wait(this.isStreamConfirmed ? Math.min(polls, pollMs) : pollMs);
     }
-    this.route = this.isProven ? 'stream' : 'pipe';
+    this.route = this.isStreamConfirmed ? 'stream' : 'pipe';
     if (this.route === 'pipe') this.frame.phase = 'inside';
     beforeGo(this.route);
     const isReleased =
@@ -125,8 +133,10 @@ export class Run {
   /** Waits for the end. `shellPid` is the shell that runs the script. */
   async follow(tracked: Tracked, shellPid: number, hooks: Hooks = {}): Promise<Ending> {
     this.pause.reset();
-    const watcher = watchFolder(this.folder.path, (name) => name === 'done' && this.pause.cut());
-    return this.lookUntilEnd(tracked, shellPid, hooks).finally(() => watcher?.close());
+    const watcher = watchFolder(this.folder.path, (name) => {
+      if (name === 'done') this.pause.cut();
+    });
+    return this.pollUntilEnd(tracked, shellPid, hooks).finally(() => watcher?.close());
   }
 
   /** Stops following the folder. Output that the editor is passing on still arrives. */
@@ -141,13 +151,13 @@ export class Run {
     await this.folder.remove();
   }
 
-  private async lookUntilEnd(tracked: Tracked, shellPid: number, hooks: Hooks): Promise<Ending> {
+  private async pollUntilEnd(tracked: Tracked, shellPid: number, hooks: Hooks): Promise<Ending> {
     const { host, clock } = this.parts.terminals;
     const file = this.route === 'pipe' ? new OutputFile(this.folder.pathOf('output')) : undefined;
     let activeAt = clock.now();
     let hasReopened = false;
-    for (let looks = 0; !this.hasLeft; looks++) {
-      if (this.frame.phase === 'after') await until(() => this.folder.has('done'), lookMs, 1, clock);
+    for (let polls = 0; !this.hasLeft; polls++) {
+      if (this.frame.phase === 'after') await until(() => this.folder.has('done'), pollMs, 1, clock);
       const ending = await this.folder.ending();
       if (file) this.take(await file.read());
       if (ending) {
@@ -157,18 +167,19 @@ export class Run {
       }
       if (this.terminal.exitStatus || !isRunning(shellPid))
         return host.isClosedByShutdown(this.terminal) ? 'left' : {};
-      if (looks > 0) {
+      if (polls > 0) {
         if (await this.isScriptActive(tracked, shellPid)) activeAt = clock.now();
         if (clock.now() - activeAt > abandonedMs) return {};
         await file?.limit();
         await hooks.meanwhile?.();
       }
-      // A reload ends the editor's stream, and so does a shell inside the command that reports its own prompt.
-      if (this.route === 'stream' && !this.stream && this.frame.phase !== 'after' && looks % 5 === 0) {
+      // Open the stream again if it has ended early. A reload ends it, and so does a shell inside the command
+      // that reports its own prompt.
+      if (this.route === 'stream' && !this.stream && this.frame.phase !== 'after' && polls % 5 === 0) {
         this.hasGap = true;
         hasReopened = tracked.tty !== undefined && (await writeToTty(tracked.tty, streamOpening()));
       }
-      if (this.frame.phase !== 'after' || looks > 0) await this.pause.wait(lookMs);
+      if (this.frame.phase !== 'after' || polls > 0) await this.pause.wait(pollMs);
     }
     return 'left';
   }
@@ -177,7 +188,7 @@ export class Run {
     const stream: Sink = {
       data: (text) => {
         if (this.route === 'stream') this.take(text);
-        else if (text.includes(readyMark(this.folder.id))) this.proved();
+        else if (text.includes(readyMark(this.folder.id))) this.confirmStream();
       },
       ended: () => {
         if (this.stream !== stream) return;
@@ -187,14 +198,16 @@ export class Run {
       },
     };
     this.stream = stream;
-    // The editor reads the line from the screen and can get it wrong. The mark is sure, but comes 50 ms later.
-    // Only the last start counts, since the editor can drop output that comes together with a start.
-    if (line.includes(this.unopenedTty ? this.folder.id : `begin ${this.folder.id}`)) this.proved();
+    // The run's id in the reported line confirms the stream at once. VS Code reads that line from the screen
+    // and can get it wrong, and then the ready mark confirms it, about 50 ms later. If the script reports a
+    // start of its own, only that last start counts, since VS Code can drop output that comes together with a
+    // start.
+    if (line.includes(this.unopenedTty ? this.folder.id : `begin ${this.folder.id}`)) this.confirmStream();
     return stream;
   }
 
-  private proved(): void {
-    this.isProven = true;
+  private confirmStream(): void {
+    this.isStreamConfirmed = true;
     this.pause.cut();
   }
 
@@ -216,11 +229,14 @@ export class Run {
     this.hasGap ||= file?.hasSkipped ?? false;
   }
 
-  /** fish and PowerShell run the script in their own process, and always write its end. */
+  /**
+   * Whether the script may still be running. fish and PowerShell run it in their own process and always write
+   * its end, so they need no check. Any other shell has left the script once it is back in the foreground.
+   */
   private async isScriptActive({ pid }: Tracked, shellPid: number): Promise<boolean> {
-    if (this.folder.shell === 'fish' || this.folder.shell === 'powershell') return true;
+    if (runsWithoutSubshell(this.folder.shell)) return true;
     const { shellProcess } = await foregroundOf(this.parts.terminals.processes, pid);
-    // Windows has no foreground to go by.
+    // Windows has no foreground process group, so there the script always counts as active.
     return shellProcess?.pid !== shellPid || shellProcess.foreground === undefined;
   }
 }

@@ -2,14 +2,14 @@ import { tabText } from '../../base/editor-text';
 import { until } from '../../base/until';
 import { exists } from '../../system/files';
 import type { HostTerminal } from '../host';
-import { outcomeOf } from '../recording/reading';
+import { noteOf, outcomeOf } from '../recording/reading';
 import type { Deadline, WaitOutcome } from '../results';
 import type { Display } from '../script/job';
 import type { Tracked } from '../terminals';
 import type { Prompt } from './activity';
 import type { Commands } from './commands';
-import { commandPreview, commandTitle } from './display';
-import type { Opener, OpenerParts, Order, Started } from './opener';
+import { commandPreview, commandTitle, showsCommandTitle } from './display';
+import type { Opener, OpenerParts, RunRequest, Started } from './opener';
 import type { Owner, Owners } from './owners';
 import { LineNotTaken } from './run';
 
@@ -27,7 +27,10 @@ export interface RunJob {
   cwd?: string;
 }
 
-/** `label` names its terminals where a title cannot, and `cwd` is the folder that it works in. */
+/**
+ * `label` names the owner's terminals where titles do not appear, and `cwd` is the folder that the owner works
+ * in.
+ */
 export type RunOwner = Owner & { label: string; cwd?: string };
 
 const maxOwned = 16;
@@ -38,11 +41,14 @@ const promptMs = 1_500;
 const passwordNote =
   'It asks for a password, and the user has been told. Wait for them with wait_for_terminal and this cursor.';
 
-/** Runs agents' commands, each in a terminal that is free and is its alone until it has started. */
+/**
+ * Runs agents' commands. For each it finds or opens a free terminal, and reserves that until the command has
+ * started.
+ */
 export class Runs {
   private readonly reserved = new WeakSet<HostTerminal>();
   /** Agents' terminals that once did not run their line, and are passed over. */
-  private readonly deaf = new WeakSet<HostTerminal>();
+  private readonly unresponsive = new WeakSet<HostTerminal>();
 
   constructor(private readonly parts: RunsParts) {}
 
@@ -69,12 +75,11 @@ export class Runs {
     const awaits = execution.running ? command.awaits : undefined;
     if (awaits) execution.toldWaitingAt = recording.position;
     const outcome = await outcomeOf(tracked, recorder, execution);
-    const note = [outcome.note, awaits === 'password' && passwordNote].filter(Boolean).join(' ');
     return {
       terminal: tracked.id,
       ...outcome,
       waiting_for_input: awaits !== undefined,
-      ...(note && { note }),
+      ...noteOf(outcome.note, awaits === 'password' && passwordNote),
     };
   }
 
@@ -83,7 +88,7 @@ export class Runs {
     return this.parts.commands.restored(tracked);
   }
 
-  /** Adds each terminal that it reserves to `taken`. */
+  /** Finds a terminal and begins the command's script there. Each terminal that it reserves is added to `taken`. */
   private async begin(
     owner: RunOwner,
     job: RunJob,
@@ -92,9 +97,9 @@ export class Runs {
   ): Promise<Started> {
     const { terminals, opener, owners, commands } = this.parts;
     await Promise.all(terminals.list().map((tracked) => commands.restored(tracked)));
-    const order = (cwd: string | undefined, isOwn: boolean): Order => ({
+    const request = (cwd: string | undefined, isAgentsTerminal: boolean): RunRequest => ({
       work: { command: job.command, cwd, exports: owners.enter(owner).exports },
-      display: this.displayOf(job.command, isOwn),
+      display: this.displayOf(job.command, isAgentsTerminal),
       signal,
     });
     if (job.tracked) {
@@ -107,26 +112,26 @@ export class Runs {
         );
       const owned = owners.of(tracked.terminal);
       const cwd = job.cwd ?? (await ifThere(await commands.folderIn(tracked, owner, prompt.pid)));
-      return opener.atPrompt(tracked, prompt, order(cwd, owned !== undefined), owned?.direct);
+      return opener.atPrompt(tracked, prompt, request(cwd, owned !== undefined), owned?.direct);
     }
     const cwd = job.cwd ?? owner.cwd;
     for (const terminal of owners.terminalsOf(owner.id)) {
-      const tracked = this.deaf.has(terminal) ? undefined : terminals.of(terminal);
+      const tracked = this.unresponsive.has(terminal) ? undefined : terminals.of(terminal);
       const prompt = tracked && (await this.reserve(tracked, taken, signal, false));
       if (!prompt || 'why' in prompt) continue;
       try {
-        return await opener.atPrompt(tracked, prompt, order(cwd, true), owners.of(terminal)?.direct);
+        return await opener.atPrompt(tracked, prompt, request(cwd, true), owners.of(terminal)?.direct);
       } catch (error) {
         if (!(error instanceof LineNotTaken)) throw error;
         // Nothing has run, so another terminal will do. A shell can be stuck like this after a reload.
-        this.deaf.add(terminal);
+        this.unresponsive.add(terminal);
       }
     }
     if (owners.terminalsOf(owner.id).length >= maxOwned)
       throw new Error(`You have ${maxOwned} terminals, and none is free. Stop or close some first.`);
     // A name would pin the tab, so it is given only where no title could name the tab after each command.
     const name = this.parts.titlesReachTabs() ? undefined : tabText(`Run: ${owner.label}`);
-    const started = await opener.inNewTerminal({ name, cwd }, order(cwd, true), (terminal) => {
+    const started = await opener.inNewTerminal({ name, cwd }, request(cwd, true), (terminal) => {
       owners.own(terminal, { owner: owner.id, background: [] });
       this.reserved.add(terminal);
       taken.push(terminal);
@@ -135,7 +140,7 @@ export class Runs {
     return started;
   }
 
-  /** Takes a terminal, or says why not. */
+  /** Reserves a terminal and gives its prompt, or says why it is not free. */
   private async reserve(
     tracked: Tracked,
     taken: HostTerminal[],
@@ -168,11 +173,11 @@ export class Runs {
     return prompt;
   }
 
-  private displayOf(command: string, keepsTitle: boolean): Display {
+  private displayOf(command: string, isAgentsTerminal: boolean): Display {
     return {
       preview: commandPreview(command),
       title: this.parts.titlesReachTabs() ? commandTitle(command) : undefined,
-      keepsTitle,
+      keepsTitle: showsCommandTitle({ isRunning: false, isAgentsTerminal }),
     };
   }
 }

@@ -2,8 +2,9 @@
 import { asObject } from '../../base/json';
 
 /**
- * A new value, or text around the value that the variable has by then, or with neither a removal. Text
- * around it lets a virtual environment's PATH hold in a folder for which direnv has another PATH.
+ * A change to one variable: a new `value`, or a prefix and a suffix `around` whatever value it has by then.
+ * With neither, the variable is removed. `around` lets a virtual environment's addition to PATH apply in a
+ * folder for which direnv sets another PATH.
  */
 export interface Change {
   value?: string;
@@ -13,7 +14,10 @@ export interface Change {
 export type Exports = Record<string, Change>;
 
 const validName = /^[A-Za-z_]\w*$/;
-/** The shell and direnv keep these themselves, and `set -a` exports the script's own. */
+/**
+ * Variables that are not carried over. The shell and direnv manage most of these themselves, and the termspan_
+ * ones are the script's own, which `set -a` would export.
+ */
 const notCarried = /^(_|PWD|OLDPWD|SHLVL|LINES|COLUMNS|termspan_\w+|DIRENV_(DIFF|DIR|FILE|WATCHES))$/;
 
 /** Reads the output of `env -0`. */

@@ -1,25 +1,33 @@
-// The script for fish. It has no subshells, so the command runs in the user's own fish, which is put back afterwards.
+// The script for fish, tested with 3.6 and 4.6. fish has no subshells, so the command runs in the user's own
+// shell, whose folder and variables are put back afterwards.
 import { isWindows } from '../../system/platform';
 import { quote } from '../../system/shells';
 import type { Exports } from './exports';
-import { type CommandWork, type LaunchWork, noPagerOrEditor, type RunFile, type Script } from './job';
-import { beginMark, closing, codeHere, farewell, heading, opening } from './marks';
-
-type File = (name: RunFile) => string;
+import {
+  type CommandWork,
+  type LaunchWork,
+  noPagerOrEditor,
+  type QuotedPath,
+  type RunFile,
+  type Script,
+} from './job';
+import { beginMark, closing, exitCodeSlot, endReport, heading, opening } from './marks';
 
 const quoted = (word: string): string => quote('fish', word);
 
-/** `finish` is called as the prompt returns too, since Ctrl-C ends the whole script. */
+/**
+ * `__termspan_finish` also runs when the prompt returns, because Ctrl-C ends the whole script before its last
+ * line.
+ */
 export function fishScript(script: Script): string {
   const { work } = script;
   const file = (name: RunFile): string => quoted(script.pathOf(name));
   const steps = 'words' in work ? launch(work) : command(work, file);
   const exists = `test -e ${file('began')}`;
   const go = file('go');
-  // Node cannot open the named pipes of Cygwin and MSYS2.
-  const [prepare, wait] = isWindows
-    ? ['true', `while ${exists}; and not test -s ${go}; $__termspan_sleep 0.02; end; `]
-    : [`command mkfifo ${go}`, ''];
+  // Node cannot open the named pipes of Cygwin and MSYS2, so on Windows the script polls for a plain file.
+  const prepare = isWindows ? 'true' : `command mkfifo ${go}`;
+  const wait = isWindows ? `while ${exists}; and not test -s ${go}; $__termspan_sleep 0.02; end; ` : '';
   return `test -e ${file('script')}; or exit
 true >${file('began')}
 ${print(heading(script))}
@@ -38,7 +46,7 @@ function __termspan_finish --on-event fish_prompt
   test "$__termspan_route" = pipe; and ${exists}; and ${print(closing(script))} >>${file('output')}
   ${print(closing(script))}
   ${exists}; and true >${file('done')}
-  ${print(farewell(script))}
+  ${print(endReport(script))}
   set -eg (set -gn | string match '__termspan_*')
 end
 # The command's PATH may lack these.
@@ -69,7 +77,7 @@ interface Steps {
 
 function print(text: string): string {
   return `printf %s ${text
-    .split(codeHere)
+    .split(exitCodeSlot)
     .map((part) => `''${quoted(part)}`)
     .join(`"$code"`)}`;
 }
@@ -82,16 +90,16 @@ function launch({ words, honoursAliases }: LaunchWork): Steps {
   };
 }
 
-/** These change a shell in ways that cannot be put back, so a command that has one runs in a new fish. */
+/** Whether the command has a word that changes the shell in a way that cannot be undone, and so needs a new fish. */
 function needsChild({ command, exports }: CommandWork): boolean {
-  // In the editor, where exports last, so may what the other words do.
+  // In the editor, exports carry over between commands, so the effects of the words other than exec may last too.
   const words = exports ? 'exec' : 'exec|umask|ulimit|function|alias|abbr|source|set';
   return new RegExp(`(^|[;&|(]|\\b(and|or|not|begin|if|else|while) )[ \\t]*(${words})(\\s|$)`, 'm').test(
     command,
   );
 }
 
-function command(work: CommandWork, file: File): Steps {
+function command(work: CommandWork, file: QuotedPath): Steps {
   const { cwd, exports } = work;
   // direnv's hook for the prompt also adds one for a change of folder, which it removes while a command runs.
   const direnv = 'functions -q __direnv_export_eval; and __direnv_export_eval; functions -e __direnv_cd_hook';

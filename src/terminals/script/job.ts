@@ -7,7 +7,11 @@ export type ScriptShell = Exclude<Shell, 'cmd'>;
 export const isScriptShell = (shell: Shell | undefined): shell is ScriptShell =>
   shell !== undefined && shell !== 'cmd';
 
-/** A shell that runs none of our scripts, and is given the command's file as its last argument. */
+/** fish and PowerShell have no subshells, so our script and the command run in the shell's own process. */
+export const runsWithoutSubshell = (shell: Shell | undefined): boolean =>
+  shell === 'fish' || shell === 'powershell';
+
+/** A shell for which Termspan has no script. It is started with the command's file as its last argument. */
 export interface Interpreter {
   words: string[];
   /** What the file's name must end with. */
@@ -17,7 +21,10 @@ export interface Interpreter {
 export interface CommandWork {
   command: string;
   cwd?: string;
-  /** The changes to the environment that it starts with. Without these, its own changes are not looked at. */
+  /**
+   * The changes to the environment that the command starts with. If this is absent, its own changes are not
+   * recorded.
+   */
   exports?: Exports;
   interpreter?: Interpreter;
 }
@@ -56,7 +63,7 @@ export type RunFile =
   | 'go'
   /** The shell has started to read the script. */
   | 'began'
-  /** It is about to print its opening, and to wait for `go`. */
+  /** The script is about to print its opening, and to wait for `go`. */
   | 'ready'
   /** What a later extension host needs to take the run over. */
   | 'run.json'
@@ -70,11 +77,15 @@ export type RunFile =
   | 'background'
   /** The output, where it goes through a pipe. */
   | 'output'
-  /** In tmux, the pid of the process that copies it there. */
+  /** In tmux, the pid of the process that copies the pane's output to `output`. */
   | 'copier'
+  /** The command's exit code. */
   | 'status'
-  /** Written by the terminal's own shell, so a `status` without it is not believed. */
+  /** The script has ended. The terminal's own shell writes this, and `status` counts only once it is there. */
   | 'done';
+
+/** Gives the path of one of a run's files, quoted for the script's shell. */
+export type QuotedPath = (file: RunFile) => string;
 
 /** Whether the output is read from the terminal, or has to be piped to a file. */
 export type Route = 'stream' | 'pipe';
@@ -85,7 +96,10 @@ export interface Script extends Job {
   pathOf: (file: RunFile) => string;
 }
 
-/** Git expands its two variables when it runs them, so a command that sets PAGER or EDITOR gets its way. */
+/**
+ * Keeps a command from waiting in a pager or an editor. Git expands its two variables only when it runs them,
+ * so a command that sets PAGER or EDITOR itself still gets what it set.
+ */
 export const noPagerOrEditor: Exports = {
   PAGER: { value: 'cat' },
   GIT_PAGER: { value: '$PAGER' },

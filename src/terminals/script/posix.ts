@@ -1,9 +1,17 @@
-// The script for bash, zsh and sh. A backslash before a command keeps the user's aliases out of it.
+// The script for bash, zsh and sh, tested with bash 5.2, zsh 5.9 and dash 0.5. A backslash before a command's
+// name keeps the user's aliases from applying.
 import { isWindows } from '../../system/platform';
 import { singleQuoted as quoted } from '../../system/shells';
 import type { Exports } from './exports';
-import { type CommandWork, type LaunchWork, noPagerOrEditor, type RunFile, type Script } from './job';
-import { beginMark, closing, codeHere, farewell, heading, opening } from './marks';
+import {
+  type CommandWork,
+  type LaunchWork,
+  noPagerOrEditor,
+  type QuotedPath,
+  type RunFile,
+  type Script,
+} from './job';
+import { beginMark, closing, exitCodeSlot, endReport, heading, opening } from './marks';
 
 export function posixScript(script: Script): string {
   const { work } = script;
@@ -13,17 +21,15 @@ export function posixScript(script: Script): string {
   return `if { \\true >|${file('began')}; } 2>/dev/null; then\n${print(heading(script))}\n${body}\nfi\n`;
 }
 
-type File = (name: RunFile) => string;
-
 /** The folder is removed early when a call ends, so nothing may complain of a missing file. */
 const quietly = (line: string): string => `{ ${line}; } 2>/dev/null`;
 
 function print(text: string): string {
-  return `\\printf %s ${text.split(codeHere).map(quoted).join('"${termspan_code-}"')}`;
+  return `\\printf %s ${text.split(exitCodeSlot).map(quoted).join('"${termspan_code-}"')}`;
 }
 
 /** Prints the opening, and waits until Termspan is reading the output. It leaves the answer in termspan_route. */
-function handshake(script: Script, file: File, meanwhile = '\\true'): string {
+function handshake(script: Script, file: QuotedPath, meanwhile = '\\true'): string {
   if (!script.display) return `${print(opening(script))}; termspan_route=stream`;
   const go = file('go');
   // Git Bash only imitates a named pipe, and Node cannot open that.
@@ -39,7 +45,7 @@ function handshake(script: Script, file: File, meanwhile = '\\true'): string {
   ].join('\n');
 }
 
-function launch(script: Script, { words, honoursAliases }: LaunchWork, file: File): string {
+function launch(script: Script, { words, honoursAliases }: LaunchWork, file: QuotedPath): string {
   const [program = '', ...args] = words;
   // An alias applies only to a word without quotes.
   const name = honoursAliases && /^[\w.+-]+$/.test(program) ? program : quoted(program);
@@ -52,12 +58,15 @@ case $termspan_route in stream | pipe)
   ${print(closing(script))}
 esac
 ${quietly(`\\true >|${file('done')}`)} || \\true
-${print(farewell(script))}
+${print(endReport(script))}
 \\unset termspan_route termspan_code`;
 }
 
-/** The outer subshell prepares and reports. The inner one is the command's, and ends with whatever ends that. */
-function command(script: Script, work: CommandWork, file: File): string {
+/**
+ * The outer subshell prepares the command and reports its end. The inner subshell runs the command, so whatever
+ * ends the command, such as `exit`, ends only that one.
+ */
+function command(script: Script, work: CommandWork, file: QuotedPath): string {
   const { cwd, exports } = work;
   const pipe = quoted(`${script.pathOf('output')}.pipe`);
   const direnv = script.shell === 'sh' ? '' : '\\typeset -f _direnv_hook >/dev/null && _direnv_hook';
@@ -79,8 +88,8 @@ esac
 ${print(beginMark(script.id))}
 (
 ${cwd ? `[ -z "$termspan_lost" ] || { cd ${quoted(cwd)}; \\exit; }` : ''}
-${interruption(script, file)}
-${exports ? leaving(file) : ''}
+${interruptTrap(script, file)}
+${exports ? exitTrap(file) : ''}
 ${invocation(script, work, file)}
 ${exports ? quietly('termspan_leave $?') : ''}
 )
@@ -91,7 +100,7 @@ ${print(closing(script))}
 \\exit 0
 )
 ${quietly(`\\true >|${file('done')}; \\read -r termspan_code <${file('status')}`)} || \\true
-${print(farewell(script))}
+${print(endReport(script))}
 \\unset termspan_code`;
 }
 
@@ -106,7 +115,7 @@ const deactivate = `\\unalias deactivate 2>/dev/null
 }'`;
 
 /** Prints what `env -0` does. Starting that program would take longer than all the rest of the script. */
-function listingExports({ shell }: Script, file: File): string {
+function listingExports({ shell }: Script, file: QuotedPath): string {
   const entry = `\\printf '%s=%s\\0' "$termspan_name"`;
   if (shell === 'zsh')
     return `\\emulate -L zsh; for termspan_name in \${(k)parameters[(R)(scalar|integer)*-export*]}; do ${entry} "\${(P)termspan_name}"; done`;
@@ -125,20 +134,22 @@ function exporting(exports: Exports): string {
 }
 
 /**
- * After Ctrl-C, bash waits to see what the running program does. zsh and sh would end at once and abandon it,
- * unless they have a trap. There a code of 0 may be that of an earlier program, so it is reported as unknown.
+ * After Ctrl-C, bash waits to see what the running program does. zsh and sh would end at once and abandon the
+ * program, unless they have a trap. In that trap, a code of 0 may be an earlier program's, so it is reported as
+ * unknown.
  */
-function interruption({ shell }: Script, file: File): string {
+function interruptTrap({ shell }: Script, file: QuotedPath): string {
   if (shell === 'bash') return '';
   const trap = `termspan_code=$?; ${quietly(`\\true >|${file('status')}`)}; \\exit $termspan_code`;
   return `\\trap ${quoted(trap)} INT`;
 }
 
 /**
- * Saves what the command leaves behind, also if it ends by `exit`. Going back to the first folder undoes what
- * direnv has done since. The terminal's shell does not know of a background job, so a watcher hangs that up.
+ * Saves what the command leaves behind, also if it ends by `exit`. It goes back to the first folder before it
+ * lists the exports, which undoes what direnv has changed since. The terminal's shell does not know of a
+ * background job, so a watcher hangs that job up when the shell ends.
  */
-function leaving(file: File): string {
+function exitTrap(file: QuotedPath): string {
   return `termspan_job=$! termspan_start=$PWD
 termspan_leave() {
   \\set +eux
@@ -158,7 +169,7 @@ termspan_leave() {
 \\trap ${quoted(quietly('termspan_leave 0'))} EXIT`;
 }
 
-function invocation({ shell }: Script, { interpreter }: CommandWork, file: File): string {
+function invocation({ shell }: Script, { interpreter }: CommandWork, file: QuotedPath): string {
   if (interpreter) return [...interpreter.words.map(quoted), file('command')].join(' ');
   return `\\eval "$(${shell === 'sh' ? '\\command -p cat ' : '<'}${file('command')})"`;
 }

@@ -1,4 +1,5 @@
-// The script for PowerShell. The command runs in a child scope, and the environment and location are put back afterwards.
+// The script for PowerShell, tested with 7.6. The command runs in a child scope, and the environment and the
+// location are put back afterwards.
 import { isWindows } from '../../system/platform';
 import { quote } from '../../system/shells';
 import type { Exports } from './exports';
@@ -7,17 +8,19 @@ import {
   type LaunchWork,
   noPagerOrEditor,
   noPagerOrEditorOnWindows,
+  type QuotedPath,
   type RunFile,
   type Script,
 } from './job';
-import { beginMark, closing, codeHere, farewell, heading, opening } from './marks';
-
-type File = (name: RunFile) => string;
+import { beginMark, closing, exitCodeSlot, endReport, heading, opening } from './marks';
 
 /** `quote` leaves a plain word bare, which in an expression would be a command. */
 const quoted = (text: string): string => quote('powershell', text).replace(/^[^'"].*/, "'$&'");
 
-/** `exit` ends only a script file. Anywhere else it would end PowerShell, so the command runs inside this one. */
+/**
+ * The script file that the command runs in. Inside a script file `exit` ends only that file; elsewhere it would
+ * end PowerShell.
+ */
 export const commandRunner = `$env:PSExecutionPolicyPreference = $termspan.policy
 . $termspan.block
 `;
@@ -39,10 +42,11 @@ export function powerShellScript(script: Script): string {
     `if ($termspan.route -eq 'pipe') { [IO.File]::AppendAllText(${file('output')}, "$($termspan.error)" + ${text(closing(script))}) }`,
     `[Console]::Write(${text(closing(script))})`,
     write('done', "''"),
-    `[Console]::Write(${text(farewell(script))})`,
+    `[Console]::Write(${text(endReport(script))})`,
   ];
-  // A "finally" block runs after Ctrl-C too, and the code then stays unknown. A Ctrl-C that arrives during
-  // that block breaks it off, so the last steps are tried before it, and it takes up those that are left.
+  // A "finally" block also runs after Ctrl-C, and the exit code then stays unknown. But a Ctrl-C that arrives
+  // during that block breaks it off. So the last steps are first tried before the block, which then runs any
+  // that are left.
   return `if ([IO.File]::Exists(${file('script')})) { & {
   $termspan = @{ route = 'stream'; code = ''; ok = $null; step = 0 }
   $termspan.lastSteps = @(
@@ -84,7 +88,7 @@ interface Steps {
 }
 
 function text(printed: string): string {
-  return printed.split(codeHere).map(quoted).join(' + $termspan.code + ');
+  return printed.split(exitCodeSlot).map(quoted).join(' + $termspan.code + ');
 }
 
 function launch({ words: [program = '', ...args], honoursAliases }: LaunchWork): Steps {
@@ -96,7 +100,7 @@ function launch({ words: [program = '', ...args], honoursAliases }: LaunchWork):
 function command(
   script: Script,
   { cwd, exports, interpreter }: CommandWork,
-  file: File,
+  file: QuotedPath,
   write: (name: RunFile, text: string) => string,
 ): Steps {
   const environment = `([Environment]::GetEnvironmentVariables().GetEnumerator().ForEach({ $_.Key + '=' + $_.Value }) -join [char]0)`;
@@ -104,7 +108,7 @@ function command(
     ? quoted(`& ${[...interpreter.words.map(quoted), file('command')].join(' ')}`)
     : `[IO.File]::ReadAllText(${file('command')})`;
   const runner = `& ${quoted(runnerPath(script))}`;
-  // direnv's own hook runs at a change of location.
+  // direnv needs no call here: its own PowerShell hook runs at each change of location.
   const before = `$termspan.saved = [Environment]::GetEnvironmentVariables()
     $termspan.start = $PWD
     ${cwd ? `try { Set-Location -LiteralPath ${quoted(cwd)} -ErrorAction Stop } catch { $termspan.lost = $_ }` : ''}

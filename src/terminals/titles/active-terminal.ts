@@ -5,7 +5,7 @@ import type { Terminals } from '../terminals';
 
 /** A change of the active terminal this soon after a terminal opens or closes is an effect of that. */
 const aftermathMs = 700;
-/** A user who has just switched may be passing through. */
+/** How long the active terminal must stay the same. A user who has just switched may only be passing through. */
 const settleMs = 250;
 
 /** Whether the editor's `activeTerminal` is the terminal that its rename command hits. */
@@ -15,8 +15,9 @@ type Trust = 'trusted' | 'doubted';
 type LastChange = { at: number } & ({ is: 'closed' } | { is: 'opened' | 'used'; terminal: HostTerminal });
 
 /**
- * In VS Code 1.139, once a terminal has opened or closed in the editor area, `activeTerminal` can name one
- * terminal while the rename command hits another. That lasts until the user next switches terminals.
+ * Tells when it is safe to run the rename command. In VS Code 1.139, once a terminal has opened or closed in
+ * the editor area, `activeTerminal` can name one terminal while the command renames another. That lasts until
+ * the user next switches terminals.
  */
 export class ActiveTerminalTracker implements Disposable {
   private readonly settled = new Emitter();
@@ -37,7 +38,8 @@ export class ActiveTerminalTracker implements Disposable {
         const { last } = this;
         this.trust = 'doubted';
         if (hasClosed || last.is === 'closed') this.note({ is: 'closed', at: clock.now() });
-        // A terminal that is moved there later has yet to be used in its new place.
+        // A terminal that is moved to the editor area later counts as just opened: it has not been used in its
+        // new place.
         else this.note({ is: isAftermath() ? last.is : 'opened', terminal: last.terminal, at: clock.now() });
       }),
       host.onDidOpen((terminal) => this.note({ is: 'opened', terminal, at: clock.now() })),
@@ -59,7 +61,7 @@ export class ActiveTerminalTracker implements Disposable {
     const { host, clock } = this.terminals;
     if (host.active() !== terminal) return false;
     await until(() => !this.settling, 4 * settleMs, 10, clock);
-    // What is known here lags behind the window. A round trip brings in any switch that is on its way.
+    // The extension host lags behind the window. A round trip brings in any switch that is still on its way.
     await host.roundTrip();
     this.trustIfUsed();
     return (
@@ -71,7 +73,7 @@ export class ActiveTerminalTracker implements Disposable {
     disposeAll([this.settling, ...this.subscriptions]);
   }
 
-  /** Whoever opens a terminal in the editor area and runs a command in it has gone there. */
+  /** A user who has opened a terminal in the editor area and run a command in it must really be in that terminal. */
   private trustIfUsed(): void {
     const { host } = this.terminals;
     const { last } = this;

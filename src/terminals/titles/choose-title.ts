@@ -4,9 +4,9 @@ import type { DesiredTitle } from './tab-title';
 /** What a tab's title needs to know of an agent or a script that is in that terminal now. */
 export interface Occupant {
   name: string;
-  /** Termspan has recognised or started it, so it names its tab even with no title. */
+  /** Termspan has recognised or started this agent, so its name goes on the tab even while it has no title. */
   isAgent: boolean;
-  /** It may write titles of its own without pause. Built-in agents and shells do not. */
+  /** The program may keep writing titles of its own without a pause. Built-in agents and shells do not. */
   mayContest: boolean;
   /** A script has no process of its own. */
   process?: ProcessRef;
@@ -19,8 +19,8 @@ export interface Occupant {
 }
 
 /**
- * Whose title a tab shows, and with which mark. One that needs the user comes first, and otherwise the latest
- * title. `usual` names the tab when a script with no title has called the user.
+ * Chooses whose title a tab shows, and with which mark. An occupant that needs the user comes first, and then
+ * the one with the latest title. `usual` names the tab when a script with no title has called the user.
  */
 export function chooseTitle(
   occupants: Occupant[],
@@ -35,7 +35,7 @@ export function chooseTitle(
   return {
     owner,
     text: owner.title ?? (owner.process || owner.isAgent ? owner.name : usual),
-    // A mark is always that of the agent whose title it stands before.
+    // The mark and the title always come from the same occupant.
     mark: owner.mark,
     pinWhen: pinRuleOf(owner),
   };

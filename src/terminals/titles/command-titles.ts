@@ -9,7 +9,7 @@ const maxTries = 3;
 export interface CommandTitlesParts {
   terminals: Terminals;
   titleOf(tracked: Tracked): string | undefined;
-  /** An agent or a call names the tab, in place of the command. */
+  /** Whether the tab has the title of an agent or of a tool call, which comes before the command's title. */
   isTaken(tracked: Tracked): boolean;
   isLeftToUser(tracked: Tracked): boolean;
   hasOrdinaryName(tracked: Tracked): Promise<boolean>;
@@ -17,8 +17,8 @@ export interface CommandTitlesParts {
 }
 
 /**
- * Puts a command's title back on a tab that has fallen back to its shell's name. The command's script prints the
- * title, but the editor drops it when it next finds a shell in the foreground, which it looks for five times a
+ * Puts a command's title back on a tab that has fallen back to its shell's name. The command's script prints
+ * the title, but VS Code 1.139 drops it whenever it finds a shell in the foreground, and it checks five times a
  * second. A title that the command itself sets is left alone.
  */
 export class CommandTitles implements Disposable {
@@ -52,9 +52,13 @@ export class CommandTitles implements Disposable {
     const { parts } = this;
     const tab = this.watched.get(tracked);
     const isOpen = parts.terminals.of(tracked.terminal) === tracked;
-    if (!tab || !isOpen || parts.isLeftToUser(tracked)) return void this.watched.delete(tracked);
+    if (!tab || !isOpen || parts.isLeftToUser(tracked)) {
+      this.watched.delete(tracked);
+      return;
+    }
     const title = parts.titleOf(tracked);
-    // What we wrote can have landed just after a script's own title, or after the script took that off.
+    // Our write may have arrived just after the script printed another title or cleared this one, and so be out
+    // of date.
     const showsOurs = tracked.terminal.name === tab.written;
     if (title === undefined) {
       this.watched.delete(tracked);

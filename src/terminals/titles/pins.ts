@@ -1,3 +1,4 @@
+import { SerialQueue } from '../../base/serial-queue';
 import { until } from '../../base/until';
 import type { HostTerminal } from '../host';
 import type { Terminals } from '../terminals';
@@ -5,10 +6,13 @@ import type { ActiveTerminalTracker } from './active-terminal';
 
 const echoMs = 1_000;
 
-/** Renames by the editor's command, which hits whichever terminal is active, and repairs a miss. */
+/**
+ * Pins tabs with the editor's rename command. That command renames whichever terminal is active, so this class
+ * also repairs a rename that reached the wrong one.
+ */
 export class Pins {
-  private queue: Promise<unknown> = Promise.resolve();
-  /** Terminals that got another's name, with the text that they had. */
+  private readonly queue = new SerialQueue();
+  /** The terminals that were renamed by mistake, each with the name that it had before. */
   private readonly misnamed = new Map<HostTerminal, string>();
 
   constructor(
@@ -16,9 +20,12 @@ export class Pins {
     private readonly tracker: Pick<ActiveTerminalTracker, 'confirm'>,
   ) {}
 
-  /** `name` is asked at the last moment, since it may change while this waits its turn. */
+  /**
+   * Resolves to the name if it was pinned. `name` is called at the last moment, since it may change during the
+   * wait.
+   */
   pin(terminal: HostTerminal, name: () => string | undefined): Promise<string | undefined> {
-    return this.enqueue(async () => {
+    return this.queue.run(async () => {
       if (!(await this.tracker.confirm(terminal))) return undefined;
       const text = name();
       if (text === undefined) return undefined;
@@ -30,7 +37,7 @@ export class Pins {
 
   /** Gives the active terminal its name back, if a rename that was meant for another has hit it. */
   repair(): Promise<void> {
-    return this.enqueue(() => this.repairActive());
+    return this.queue.run(() => this.repairActive());
   }
 
   private async repairActive(): Promise<void> {
@@ -54,11 +61,5 @@ export class Pins {
     const other = mistaken();
     if (other && !this.misnamed.has(other)) this.misnamed.set(other, before.get(other) || 'Terminal');
     return false;
-  }
-
-  private enqueue<T>(job: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(job);
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 }

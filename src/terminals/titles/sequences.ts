@@ -6,14 +6,17 @@ import type { SequenceSupport } from './tab-title';
 export interface TitleSettings {
   editorVersion: string;
   template(): string;
-  /** Whether it shows the sequences of a terminal that it takes for an agent's. */
+  /** Whether the editor shows the sequences of a terminal that it takes for an agent's. */
   allowsAgentTitles(): boolean;
   /** The editor's version and the kind of support with which titles were seen not to appear. */
   failedWith(): unknown;
   setFailedWith(setup: string | undefined): void;
 }
 
-/** Whether title sequences reach tabs in this editor. */
+/**
+ * Keeps track of whether title sequences reach tabs in this editor, from its settings and from what has been
+ * seen.
+ */
 export class Sequences {
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.event;
@@ -40,12 +43,12 @@ export class Sequences {
     return this.settings.allowsAgentTitles() ? 'forAgents' : 'never';
   }
 
-  /** The user's template puts other things around the sequence. */
+  /** Whether the user's template for tab titles puts other text around the sequence. */
   areWrapped(): boolean {
     return this.support() === 'always' && this.settings.template().trim() !== '${sequence}';
   }
 
-  /** An agent's own titles are turned off only while this holds. */
+  /** Whether our titles can be expected to appear. An agent's own titles are turned off only while this is true. */
   reachTabs(): boolean {
     return this.canWrite && this.support() !== 'never' && this.settings.failedWith() !== this.setup;
   }
@@ -55,7 +58,7 @@ export class Sequences {
     this.rememberFailure(undefined);
   }
 
-  /** A title did not appear on a tab that has its ordinary name, so that no pin can be the cause. */
+  /** Records that a title did not appear on a tab that has its ordinary name, where no pin can be the cause. */
   ignored(): void {
     if (!this.hasEchoed) this.rememberFailure(this.setup);
   }

@@ -1,5 +1,10 @@
 import type { Clock } from '../../base/clock';
+import { SerialQueue } from '../../base/serial-queue';
 import { until } from '../../base/until';
+
+// There are two ways to title a tab. A *sequence* is a title written to the terminal as an escape sequence; it has
+// *echoed* once the tab's name shows it. A *pin* is a name given by the editor's rename command, which overrides
+// every later sequence and cannot be removed.
 
 /** Whether the editor shows title sequences: in any terminal, in one that it takes for an agent's, or in none. */
 export type SequenceSupport = 'always' | 'forAgents' | 'never';
@@ -8,11 +13,11 @@ export type SequenceSupport = 'always' | 'forAgents' | 'never';
 export interface TabHost {
   name(): string;
   support(): SequenceSupport;
-  /** The user's template puts other things around the sequence. */
+  /** Whether the user's template for tab titles puts other text around the sequence. */
   wrapsTitle(): boolean;
   /** False where titles are known not to appear, so that there is no point in waiting for one. */
   expectsEcho(): boolean;
-  /** It is named after its shell or its program, so it is not pinned. */
+  /** Whether the tab is named after its shell or its program, which shows that it is not pinned. */
   hasOrdinaryName(): Promise<boolean>;
   /** The title that an agent's command has given the tab, which comes back when ours is taken off. */
   commandTitle(): string | undefined;
@@ -22,11 +27,11 @@ export interface TabHost {
   write(titles: string[]): Promise<boolean>;
   /** Resolves once the editor has dealt with all that it was sent before. */
   roundTrip(): Promise<unknown>;
-  /** Renames the tab for good, which works only while it is active. `name` is asked at the last moment. */
+  /** Pins the tab, which works only while it is active. `name` is called at the last moment before the rename. */
   pin(name: () => string | undefined): Promise<string | undefined>;
-  /** Is told when a title has appeared, and when the last try at one has failed. */
+  /** Is called with true when a title has appeared, and with false when the last try at one has failed. */
   reportEcho(appeared: boolean): void;
-  /** Is told of each name that has replaced our title. */
+  /** Is called with each name that has replaced our title. */
   reportOverwrite(name: string): void;
 }
 
@@ -34,11 +39,14 @@ export interface DesiredTitle {
   text: string;
   /** Goes before the text, on a tab that is not pinned. */
   mark?: string;
-  /** A pin cannot be taken back, so each title says when it is worth one. */
+  /** When this title is worth a pin, given that a pin cannot be removed. */
   pinWhen: 'never' | 'noEcho' | 'noEchoOrOverwritten';
-  /** It was set before the window's last reload. */
+  /** The title was set before the window's last reload. */
   isRestored?: boolean;
-  /** False once its agent has exited, which the tab can show before the roster knows. */
+  /**
+   * False once the title's agent has exited. The tab's name can change for that reason before the roster knows
+   * of the exit.
+   */
   isCurrent(): Promise<boolean>;
 }
 
@@ -46,12 +54,15 @@ export type TabState =
   /** Nothing of ours is on the tab. */
   | { is: 'ordinary' }
   | { is: 'shown'; sequence: string }
-  /** The program overwrites the title so often that answering would flicker. `name` is the last that it wrote. */
+  /**
+   * The program overwrites our title so often that rewriting it would flicker. `name` is the program's last
+   * title.
+   */
   | { is: 'contested'; name: string; since: number }
-  /** The title was written, or could not be, and the tab kept `name`. */
+  /** The title did not appear, or could not be written, and the tab kept `name`. */
   | { is: 'noEcho'; sequence: string; name: string; retryAt: number[] }
   | { is: 'pinned'; text: string }
-  /** The user has renamed the tab, which pins it. That name stays until the text changes. */
+  /** The user has renamed the tab, which pins it. Their name stays until the desired text changes. */
   | { is: 'renamed'; text: string; name: string };
 
 /** What came of a write. `overwritten` means that the tab's name changed, but to something else. */
@@ -62,14 +73,17 @@ type Outcome = 'echo' | 'overwritten' | 'noEcho' | 'notWritten';
  * /claude\s*code/i makes it do. It forgets that at a reload, and when a shell comes to the foreground.
  */
 export const primer = 'Claude Code';
-/** The editor ignores an empty title, but trims a blank one to nothing and shows the process instead. */
+/**
+ * The title that clears ours. VS Code 1.139 ignores an empty title, but trims a blank one and then shows the
+ * process.
+ */
 export const blank = ' ';
 
-/** A busy editor can be slow to echo a title, and a pin cannot be taken back. */
+/** How long to wait for an echo. It is generous, because a busy editor can be slow and a pin cannot be removed. */
 const echoMs = 1_200;
 const secondEchoMs = 400;
 const retryAfterMs = [2_000, 10_000];
-/** This many overwritten titles within this time make a contest, which a pause ends. */
+/** A tab is contested after `overwrites` overwrites in `withinMs`, until the program has paused for `pauseMs`. */
 const contest = { overwrites: 4, withinMs: 2_500, pauseMs: 700 };
 /** A title counts as shown only once nothing has overwritten it for this long. */
 const steadyMs = 250;
@@ -86,7 +100,7 @@ export class TabTitle {
   private steadySince = 0;
   private hasEchoed = false;
   private isFirstUpdate = true;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
   private nextUpdate?: Promise<void>;
 
   constructor(
@@ -94,18 +108,19 @@ export class TabTitle {
     private readonly clock: Clock,
   ) {}
 
-  /** With no title, a tab that is not pinned gets its ordinary name back. */
+  /** Sets the desired title. With none, a tab that is not pinned gets its ordinary name back. */
   want(desired: DesiredTitle | undefined): Promise<void> {
     this.desired = desired;
     return this.update();
   }
 
-  /** Brings the tab in line with the desired title. Calls that pile up share one attempt. */
+  /** Applies the desired title to the tab. Calls that come before an attempt has begun share that attempt. */
   update(): Promise<void> {
-    return (this.nextUpdate ??= this.enqueue(() => {
+    this.nextUpdate ??= this.queue.run(() => {
       this.nextUpdate = undefined;
       return this.apply();
-    }));
+    });
+    return this.nextUpdate;
   }
 
   /** The editor has no event for a changed name, so this is called regularly while `isWatched`. */
@@ -137,7 +152,7 @@ export class TabTitle {
 
   /** Writes a test title, tells what came of it, and puts back what belongs there. */
   async probe(title: string): Promise<Outcome> {
-    const outcome = await this.enqueue(async () => {
+    const outcome = await this.queue.run(async () => {
       let last: Outcome = 'overwritten';
       // The tab's name also changes by itself, as when the program that asks has just started.
       for (let tries = 0; last === 'overwritten' && tries < maxProbes; tries++)
@@ -150,7 +165,7 @@ export class TabTitle {
     return outcome;
   }
 
-  /** The terminal's output brings our own titles back too. */
+  /** Whether we wrote this title. Our own titles come back in the terminal's output, along with the program's. */
   wrote(title: string): boolean {
     return title === primer || title === blank || this.written.includes(title);
   }
@@ -225,7 +240,8 @@ export class TabTitle {
       case 'noEcho':
         if (state.sequence === sequence && !due) return;
     }
-    // Priming a shell's prompt would make the editor show the shell's own titles.
+    // If the agent has exited, writing the primer at the shell's prompt would make the editor show the shell's
+    // own titles.
     if (due && !(await desired.isCurrent())) return this.clear();
     const wasOverwritten = state.is === 'shown' && due;
     if (wasOverwritten && this.noteOverwrite()) return;
@@ -233,7 +249,7 @@ export class TabTitle {
     const outcome = await this.send(sequence, state.is === 'noEcho' ? secondEchoMs : echoMs);
     if (outcome === 'echo' || outcome === 'overwritten') {
       if (state.is !== 'shown') this.steadySince = clock.now();
-      // If it was overwritten before it was seen, the next check counts that.
+      // If the title was overwritten before it was seen, the next check counts that overwrite.
       this.state = { is: 'shown', sequence };
     } else if (await this.isUsersName(desired, outcome, wasOverwritten)) {
       this.state = { is: 'renamed', text: desired.text, name: host.name() };
@@ -244,7 +260,10 @@ export class TabTitle {
     }
   }
 
-  /** A name that has replaced our title, also during a reload, and that no sequence moves, is the user's. */
+  /**
+   * Whether the user has renamed the tab: a name has replaced our title, perhaps during a reload, and sequences
+   * no longer change it.
+   */
   private async isUsersName(
     desired: DesiredTitle,
     outcome: Outcome,
@@ -267,7 +286,7 @@ export class TabTitle {
     this.host.reportEcho(true);
   }
 
-  /** True if this one makes it a contest. */
+  /** Counts an overwrite. Returns true if the tab has now become contested. */
   private noteOverwrite(): boolean {
     const now = this.clock.now();
     this.steadySince = now;
@@ -284,7 +303,8 @@ export class TabTitle {
     const before = host.name();
     const primed = host.support() === 'always' ? [title] : [primer, title];
     const isShowing = state.is === 'shown' && this.shows(state.sequence);
-    // In a template, only a change tells our title from a longer name. After a reload there may be none.
+    // With a template, a name that contains the title may just be an older and longer one, so the name must
+    // also have changed. The exception is the first update after a reload, when our title may be there already.
     const mayBeThere = !host.wrapsTitle() || (host.restored && this.isFirstUpdate);
     const echoed = (): boolean => this.shows(title) && (mayBeThere || host.name() !== before);
     const moved = (): boolean => echoed() || (host.name() !== before && host.name() !== primer);
@@ -292,13 +312,14 @@ export class TabTitle {
     this.written = [...this.written.slice(-3), title];
     if (!(await host.write(isShowing ? [title] : primed))) return 'notWritten';
     if (!(await until(moved, waitMs, 10, clock))) {
-      // A stalled window would pass for one that ignores titles, and a new terminal may miss its first.
+      // Try once more. A stalled window looks like one that ignores titles, and a new terminal may miss its
+      // first title.
       await host.roundTrip();
       await host.write(primed);
       if (!(await until(moved, secondEchoMs, 10, clock))) return 'noEcho';
     }
     if (!(await until(echoed, 100, 10, clock))) return 'overwritten';
-    // A name that was there before may be a pin, and proves nothing.
+    // An unchanged name may be a pin with the same text, so it does not prove that sequences work.
     if (host.name() !== before) this.noteEcho();
     return 'echo';
   }
@@ -312,15 +333,9 @@ export class TabTitle {
   }
 
   private async pin(text: string): Promise<void> {
-    // A reload keeps a pin, and only we forget it.
+    // A pin outlasts a reload although our state does not, so the tab may have this pin already.
     const isThere = this.state.is === 'noEcho' && this.host.name() === text;
     if (isThere || (await this.host.pin(() => (this.desired?.text === text ? text : undefined))))
       this.state = { is: 'pinned', text };
-  }
-
-  private enqueue<T>(job: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(job);
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 }

@@ -24,7 +24,10 @@ export class Titles implements Disposable {
   private readonly tabs = new Map<Tracked, TabTitle>();
   private readonly overwritten = new Emitter<{ tracked: Tracked; title: string }>();
   private readonly failed = new Emitter();
-  /** Fires with a title that a program has put over ours. After a reload, nothing else shows such titles. */
+  /**
+   * Fires with a title that a program has put over ours. After a reload, this is the only way to learn of such
+   * titles.
+   */
   readonly onDidSeeTitle = this.overwritten.event;
   /** Fires when a title has not appeared. */
   readonly onDidFail = this.failed.event;
@@ -40,7 +43,7 @@ export class Titles implements Disposable {
       occupants(terminal: string): Occupant[];
       /** The title that an agent's command has given this tab. */
       commandTitle(tracked: Tracked): string | undefined;
-      /** That command has ended, and the user has been in its terminal. */
+      /** Whether that command has ended and the user has been in its terminal. */
       isLeftToUser(tracked: Tracked): boolean;
     },
   ) {
@@ -83,7 +86,10 @@ export class Titles implements Disposable {
     return (await this.hasOrdinaryName(tracked)) ? 'ignored' : 'named';
   }
 
-  /** Finds out whether titles appear in this editor, on a hidden terminal, unless one has been seen to. */
+  /**
+   * Tries a title on a hidden terminal, to find out whether titles appear in this editor. It is skipped once
+   * one has appeared.
+   */
   async verify(): Promise<void> {
     const { sequences, terminals } = this.parts;
     if (sequences.hasEchoed || !sequences.reachTabs()) return;
@@ -105,7 +111,7 @@ export class Titles implements Disposable {
     disposeAll([this.timer, ...this.subscriptions]);
   }
 
-  /** Is told that the agents in a terminal have changed. */
+  /** Updates a terminal's tab after the agents in it have changed. */
   async refresh(terminal: string): Promise<TabTitle | undefined> {
     const tracked = this.parts.terminals.get(terminal);
     if (!tracked) return undefined;
@@ -118,7 +124,7 @@ export class Titles implements Disposable {
     return tab;
   }
 
-  /** Is told that an agent's command has begun or ended in a terminal. */
+  /** Updates a terminal's tab after an agent's command has begun or ended in it. */
   commandChanged(tracked: Tracked): void {
     if (this.parts.sequences.reachTabs()) this.commandTitles.watch(tracked);
     if (this.parts.occupants(tracked.id).length > 0) void this.refresh(tracked.id);
@@ -153,13 +159,15 @@ export class Titles implements Disposable {
       reportOverwrite: (title) => this.overwritten.fire({ tracked, title }),
       reportEcho: (appeared) => {
         if (appeared) return sequences.echoed();
-        void this.hasOrdinaryName(tracked).then((ordinary) => ordinary && sequences.ignored());
+        void this.hasOrdinaryName(tracked).then((isOrdinary) => {
+          if (isOrdinary) sequences.ignored();
+        });
       },
     };
   }
 
   private async write(tracked: Tracked, titles: string[]): Promise<boolean> {
-    // A closed terminal's tty may be another's by now.
+    // A closed terminal's tty may belong to another terminal by now.
     return !tracked.terminal.exitStatus && this.parts.sequences.writer.write(tracked, titles);
   }
 
@@ -178,7 +186,7 @@ export class Titles implements Disposable {
     };
   }
 
-  /** No API tells whether a tab is pinned. One that is not is named after its shell or its program. */
+  /** No API tells whether a tab is pinned, but a tab that is not pinned is named after its shell or its program. */
   private async hasOrdinaryName({ terminal, pid, program }: Tracked): Promise<boolean> {
     if (terminal.exitStatus || terminal.creationOptions.name) return false;
     const { process: running } = await foregroundOf(this.parts.terminals.processes, pid);
