@@ -25,11 +25,11 @@ export type RowAction =
   /** Gives the whole request: the one with this id, or with none what is known of the current one. */
   | { type: 'read'; id?: string }
   | { type: 'answer'; id: string; reply: Reply }
-  /** `isAgreed`: the user has been told of the doubt, and sends it all the same. */
+  /** `isAgreed` means that the user has seen the `doubt` of an earlier try, and sends the text all the same. */
   | { type: 'send'; text: string; isAgreed?: boolean }
   | { type: 'rename'; title?: string }
   | { type: 'mute'; muted: boolean }
-  /** Brings its journal up to date, and gives that journal's id as `text`. It is refused during a turn. */
+  /** Brings the agent's journal up to date, and gives that journal's id as `text`. It is refused during a turn. */
   | { type: 'settle' }
   | { type: 'interrupt' | 'close' | 'dismiss' | 'release' | 'unqueue' | 'explain' };
 

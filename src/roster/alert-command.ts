@@ -5,7 +5,7 @@ import type { AgentRecord } from './record';
 export interface AlertCommandParts {
   /** The program and its arguments, or nothing. */
   command(): string[];
-  /** Hears how each run went: a problem, or none. */
+  /** Called after each run, with the problem if there was one. */
   report(problem?: string): void;
 }
 
@@ -35,7 +35,7 @@ export class AlertCommand {
       away: about.isAway,
     };
     this.waiting++;
-    return (this.queue = this.queue.then(async () => {
+    this.queue = this.queue.then(async () => {
       const job = { program, args, input: `${JSON.stringify(event)}\n`, timeoutMs, maxMiB: 1 };
       // Node throws for an argument that holds a NUL.
       const failure = await runProgram(job).then(failureOf, String);
@@ -43,6 +43,7 @@ export class AlertCommand {
       this.parts.report(
         failure && `The program of termspan.alertCommand failed: ${failure}. Correct that setting.`,
       );
-    }));
+    });
+    return this.queue;
   }
 }

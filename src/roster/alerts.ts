@@ -9,17 +9,17 @@ import { answerOf, reasonOf, requestOf } from './summary';
 
 export type Level = 'info' | 'warning' | 'error';
 
-/** It is plain data, since another window may show it. */
+/** An alert is plain data, since another window may show it. */
 export interface Alert {
-  /** Whose it is. */
+  /** The key of the agent or the caller that the alert is from. */
   key: string;
   event: AlertKind | 'message';
   heading: string;
   message: string;
   level: Level;
-  /** The key of the record that it leads to. */
+  /** The key of the record that the alert leads to. */
   leadsTo?: string;
-  /** When the stop that it tells of began, or the id of the question. */
+  /** `since` is when the stop began, for an alert about a stop. `request` is the id of a question from ask_user. */
   since?: number;
   request?: string;
 }
@@ -28,14 +28,14 @@ export interface Alert {
 export interface Audience {
   /** Whether the window has the focus, and shows this agent in front. */
   isWatching(record: AgentRecord): Promise<boolean>;
-  /** False once they have touched no window for a while. */
+  /** False once the user has touched no window for a while. */
   isPresent(): boolean;
-  /** Whether they have chosen to hear of such events. */
+  /** Whether the user has chosen to hear of such events. */
   wants(event: 'needs_you' | 'done' | 'message'): boolean;
-  /** What the inbox calls it. */
+  /** The agent's label in the inbox. */
   labelOf(record: AgentRecord): string;
   show(alert: Alert): void;
-  /** Reaches them away from the screen. */
+  /** Passes the alert on to whatever reaches the user away from the screen. */
   relay(alert: Alert): void;
 }
 
@@ -57,7 +57,7 @@ export class Alerts implements Disposable {
     this.subscription = roster.onDidStop(({ key, kind }) => this.stopped(key, kind));
   }
 
-  /** A message from notify_user. False if the user has chosen not to be shown it. */
+  /** Passes on a message from notify_user. Gives false if the user has chosen not to be shown it. */
   async called(record: AgentRecord | undefined, alert: Omit<Alert, 'leadsTo' | 'event'>): Promise<boolean> {
     if (record) {
       const isSeen = !record.pane && (await this.audience.isWatching(record));
@@ -71,7 +71,9 @@ export class Alerts implements Disposable {
     return true;
   }
 
-  /** A question from ask_user is not in its terminal, so even a user who watches that is told. */
+  /**
+   * A question from ask_user does not appear in the agent's terminal, so even a user who watches that terminal is told.
+   */
   asked(record: AgentRecord, { id, text }: UserQuestion): void {
     if (record.muted || !this.audience.wants('needs_you')) return;
     this.tell({ ...this.about(record, 'needs_you'), message: `Asks: ${plainLine(text)}`, request: id });
@@ -91,7 +93,7 @@ export class Alerts implements Disposable {
     if (!record || record.muted || isTold || !audience.wants(kind === 'done' ? 'done' : 'needs_you')) return;
     const alert = { ...this.about(record, kind), message: messageFor(record), since: record.since };
     if (!isWatched) this.tell(alert);
-    // They may have walked away from the terminal that is in front.
+    // The user may have walked away from the terminal that is in front.
     else if (!audience.isPresent()) audience.relay(alert);
   }
 

@@ -9,7 +9,7 @@ export function stateOf({ phase, since, waitingSince }: Card, now: number): stri
   return [looks[phase].words, durationOf(now - from)].filter(Boolean).join(' ');
 }
 
-/** What follows its state, the most telling first. */
+/** The details that follow an agent's state, the most important first. */
 export function factsOf(card: Card, branch: string | undefined): string[] {
   const { label, name, cwd, contextTokens } = card;
   const facts = [
@@ -25,7 +25,7 @@ export function factsOf(card: Card, branch: string | undefined): string[] {
   return facts.flatMap((fact) => fact || []);
 }
 
-/** What it asks, why it failed or what it answered, and then what it said with notify_user. */
+/** What the agent asks, why it failed or what it answered, and then what it said with notify_user. */
 export function sayingsOf({ request, result, message }: Card): string[] {
   return [request?.text ?? result, message].flatMap((text) => text || []);
 }

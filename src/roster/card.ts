@@ -1,4 +1,4 @@
-// An agent as every window lists it. Its record stays with the window that owns it.
+// A card is the summary of an agent that every window lists. The agent's record stays with the window that owns it.
 import { lineFor, parseRequest, type Request } from '../agents/request';
 import { asNumber, asObject, asString, isObject, isStringList, type JsonObject } from '../base/json';
 import { withoutMarkdown } from '../base/prose';
@@ -13,20 +13,20 @@ export interface Pending {
   request: Request;
 }
 
-/** What its checkpoints and its comments come to. The files themselves are read from the store. */
+/** A summary of an agent's checkpoints and comments. The files themselves are read from the checkpoint store. */
 export interface CardChanges {
-  /** The id of its journal in the store. */
+  /** The id of the agent's journal in that store. */
   journal?: string;
-  /** Its last turn that changed anything. `stamp` changes when that turn's files do. */
+  /** The last turn that changed anything. `stamp` changes when that turn's files do. */
   turn?: { text: string; facts: string; stamp: string };
-  /** What is not kept, and why. */
+  /** What the checkpoints do not keep, and why. */
   note?: string;
   canUndo?: boolean;
   canRedo?: boolean;
   /** Open threads, and those of them that Send Comments would deliver. */
   comments: number;
   unsent: number;
-  /** The linked worktree that it works in. */
+  /** The linked worktree that the agent works in. */
   worktree?: string;
 }
 
@@ -34,20 +34,20 @@ export interface Card {
   key: string;
   /** Tells this run of the agent from the next one in its place. */
   instance?: string;
-  /** Its title or its name, with its place where another in its window has the same. */
+  /** The agent's title or name. Its tab or pane is added if another agent in the window has the same label. */
   label: string;
   title?: string;
   name: string;
   kind?: string;
   phase: Phase;
   since: number;
-  /** Since when it has needed the user, if it does. */
+  /** Since when the agent has needed the user, if it does. */
   waitingSince?: number;
   promptedAt?: number;
   unread?: boolean;
   muted?: boolean;
   isUnconnected?: boolean;
-  /** Whether it runs in a tab, in a tmux session that no tab shows, or outside the editor. */
+  /** Whether the agent runs in a tab, in a tmux session that no tab shows, or outside the editor. */
   place: 'tab' | 'detached' | 'outside';
   pane?: Pane;
   cwd?: string;
@@ -55,16 +55,18 @@ export interface Card {
   contextTokens?: number;
   conversation?: string;
   conversationName?: string;
-  /** What it asks. With an `id` it can be answered here, and a short one comes `whole`. */
+  /**
+   * What the agent asks. A request with an `id` can be answered from the inbox, and a short one is included `whole`.
+   */
   request?: { text: string; id?: string; whole?: Request };
-  /** Why its turn failed, or what it answered. */
+  /** Why the agent's turn failed, or what it answered. */
   result?: string;
-  /** What it last said with notify_user. */
+  /** What the agent last said with notify_user. */
   message?: string;
-  /** The user's messages that wait for it, and the paths that it waits to show. */
+  /** The user's messages that wait for the agent, and the paths that the agent waits to show. */
   queued: string[];
   showings: string[];
-  /** The first of those messages waits for the user's word. */
+  /** The first queued message is not sent until the user agrees. */
   isHolding?: boolean;
   changes?: CardChanges;
 }
@@ -74,12 +76,12 @@ export interface WindowCards {
   pid: number;
   name: string;
   isFocused: boolean;
-  /** The user has touched it within the last minute or so. */
+  /** The user has touched the window within the last minute or so. */
   isActive: boolean;
-  /** When the user last came to it, or left it. */
+  /** When the user last came to the window, or left it. */
   focusedAt: number;
   cards: Card[];
-  /** Why its agents are not known. */
+  /** Why the window's agents are not known. */
   trouble?: 'old' | 'silent';
 }
 
@@ -129,15 +131,25 @@ function cardOf(record: AgentRecord, label: string, pending: Pending | undefined
   const answer = cut(answerOf(record));
   const asked = cut(pending ? lineFor(pending.request, cwd) : wholeRequestOf(record));
   const isShort = pending && JSON.stringify(pending.request).length <= maxCardChars;
-  const outside = record.terminal === noTerminal ? 'outside' : 'tab';
   return {
-    ...{ key, label, title, name, kind, since, unread, muted, pane, cwd, startedBy, contextTokens },
+    key,
+    label,
+    title,
+    name,
+    kind,
+    since,
+    unread,
+    muted,
+    pane,
+    cwd,
+    startedBy,
+    contextTokens,
     instance: instanceOf(record),
     phase: shownPhase(record),
     waitingSince: waitingSince(record),
     promptedAt: record.toldAt.prompt,
     isUnconnected: record.connected === false && record.phase !== 'exited',
-    place: isDetached(record) ? 'detached' : outside,
+    place: placeKindOf(record),
     conversation: record.conversation?.id,
     conversationName: record.conversationName,
     request: asked
@@ -151,12 +163,17 @@ function cardOf(record: AgentRecord, label: string, pending: Pending | undefined
   };
 }
 
-/** For a reader from whom the user keeps what agents say. */
+function placeKindOf(record: AgentRecord): Card['place'] {
+  if (isDetached(record)) return 'detached';
+  return record.terminal === noTerminal ? 'outside' : 'tab';
+}
+
+/** The card without any request, answer or message, for a reader that the user has not allowed to see those. */
 export function withoutWords(card: Card): Card {
   return { ...card, request: undefined, result: undefined, message: undefined, queued: [] };
 }
 
-/** Those that have needed the user longest come first, and then those with unread news. */
+/** The agents that have needed the user longest come first, and then those with unread news. The rest are left out. */
 export function inOrderOfNeed(cards: Card[]): Card[] {
   const waiting = cards.filter((card) => card.waitingSince !== undefined);
   const unread = cards.filter((card) => card.unread && !waiting.includes(card));
@@ -169,13 +186,18 @@ export function inOrderOfNeed(cards: Card[]): Card[] {
 /** A tmux pane that two windows show is listed with the first. */
 export function withoutRepeats(windows: WindowCards[]): WindowCards[] {
   const seen = new Set<string>();
-  return windows.map((window) => ({
-    ...window,
-    cards: window.cards.filter(({ key }) => !seen.has(key) && seen.add(key)),
-  }));
+  const isFirst = ({ key }: Card): boolean => {
+    if (seen.has(key)) return false;
+    seen.add(key);
+    return true;
+  };
+  return windows.map((window) => ({ ...window, cards: window.cards.filter(isFirst) }));
 }
 
-/** What another window has sent, which may be of a later release. Nothing if it has sent no list. */
+/**
+ * Parses what another window has sent, which may run a later release. Gives nothing if the message has no list of
+ * cards.
+ */
 export function parseWindowCards(data: JsonObject, pid: number): WindowCards | undefined {
   if (!Array.isArray(data.cards)) return undefined;
   return {

@@ -10,9 +10,9 @@ export interface Conversation {
   title: string;
   titledBy?: TitledBy;
   cwd?: string;
-  /** The id of the user's own agent that started it, and so resumes it. */
+  /** The id of the user's own agent that started this conversation, and so resumes it. */
   launchedAs?: string;
-  /** The variables that choose its account. */
+  /** The variables that choose the agent's account. */
   env?: Record<string, string>;
   at: number;
 }

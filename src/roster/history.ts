@@ -13,11 +13,13 @@ import { plainLine, shorten } from '../base/text';
 import { exists, readBytes, withFile } from '../system/files';
 import { failureOf } from '../system/run';
 import type { Conversation } from './conversations';
+import { readRange } from './files';
+import type { TitledBy } from './record';
 
 export type PastConversation = Conversation & { branch?: string };
 
 export interface Search {
-  /** The user as a new terminal has them. */
+  /** The home folder and the environment that a new terminal would have. */
   account: Account;
   /** The agents to launch with, the user's own among them. */
   agents: Adapter[];
@@ -53,7 +55,7 @@ const maxLogged = 20;
 
 export const idOf = ({ kind, id }: Pick<Conversation, 'kind' | 'id'>): string => `${kind} ${id}`;
 
-/** `found` is given more and more of them. An entry that comes again replaces the earlier one. */
+/** Passes conversations to `found` in batches, as they are read. An entry that comes again replaces the earlier one. */
 export async function findConversations(
   search: Search,
   found: (more: PastConversation[]) => void,
@@ -69,8 +71,9 @@ export async function findConversations(
     const { id, cwd, branch, isChosen } = past;
     const known = stored.get(idOf({ kind, id }));
     const title = shorten(plainLine(past.title ?? ''), maxTitleChars);
-    const own = title && (isChosen || !known) && known?.titledBy !== 'user';
-    const named = own ? { title, titledBy: isChosen ? ('user' as const) : ('prompt' as const) } : known;
+    const usesAgentsTitle = title && (isChosen || !known) && known?.titledBy !== 'user';
+    const titledBy: TitledBy = isChosen ? 'user' : 'prompt';
+    const named = usesAgentsTitle ? { title, titledBy } : known;
     return named ? [{ kind, id, cwd, launchedAs, ...known, ...named, env, branch, at: past.at ?? at }] : [];
   };
   const sources = sourcesOf(search);
@@ -143,7 +146,7 @@ async function newestFiles(sources: Source[], { folders, signal }: Search): Prom
     }
   }
   const newest = files.sort((a, b) => b.at - a.at).slice(0, maxConversations);
-  // Most agents name a project's folder after its path, with dashes for other signs.
+  // Most agents name a project's folder after its path, with a dash for anything but a letter or a digit.
   const dashed = (path: string): string => path.replace(/[^a-z\d]/gi, '-');
   const names = folders.map(dashed);
   const isNear = ({ path, source }: Found): boolean => {
@@ -162,13 +165,9 @@ async function pathsUnder(folder: string, [level, ...below]: RegExp[]): Promise<
 
 function endsOf(path: string): Promise<Pick<Excerpt, 'head' | 'tail'>> {
   return withFile(path, async (file, size) => {
-    const read = async (position: number, length: number): Promise<string> => {
-      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, position);
-      return buffer.toString('utf8', 0, bytesRead);
-    };
     const isShort = size <= 2 * endBytes;
-    const head = await read(0, isShort ? size : endBytes);
-    return { head, tail: isShort ? head : await read(size - endBytes, endBytes) };
+    const head = await readRange(file, 0, isShort ? size : endBytes);
+    return { head, tail: isShort ? head : await readRange(file, size - endBytes, endBytes) };
   });
 }
 
@@ -178,7 +177,7 @@ function sharedReader(): Excerpt['shared'] {
     const read = async (): Promise<T> =>
       parse(String((await readBytes(path, maxSharedBytes).catch(() => '')) ?? ''));
     if (!parsed.has(path)) parsed.set(path, read());
-    // An adapter parses one path in one way.
+    // The cast is safe because an adapter always parses a given path in the same way.
     return parsed.get(path) as Promise<T>;
   };
 }

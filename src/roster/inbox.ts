@@ -9,7 +9,7 @@ import type { Roster } from './roster';
 export interface OtherWindows {
   list(): WindowCards[];
   onDidChange: Event<void>;
-  /** Settles once each that is open now has sent its agents, or has failed to. */
+  /** Settles once each window that is open now has sent its agents, or has failed to. */
   heardFromAll(): Promise<void>;
   /** Rejects with the cause and the fix. */
   act(pid: number, action: Action): Promise<ActionResult>;
@@ -27,7 +27,7 @@ export interface InboxParts {
   perform(action: Action): Promise<ActionResult>;
 }
 
-/** The agents of all windows, and the way to each one's owner. */
+/** Lists the agents of all windows, and passes each action to the window that owns the agent. */
 export class Inbox implements Disposable {
   private readonly changed = new Emitter();
   private readonly ownChanged = new Emitter();
@@ -36,7 +36,7 @@ export class Inbox implements Disposable {
   readonly onDidChangeOwn = this.ownChanged.event;
   private readonly subscriptions: Disposable[];
   private cached: { own?: WindowCards; all?: WindowCards[] } = {};
-  private isTelling = false;
+  private isEventQueued = false;
 
   constructor(private readonly parts: InboxParts) {
     this.subscriptions = [
@@ -49,13 +49,13 @@ export class Inbox implements Disposable {
     ];
   }
 
-  /** Is told that something of this window has changed. Changes that come together are passed on as one. */
+  /** Call this when anything about this window has changed. Changes that come together fire one event. */
   readonly refresh = (): void => {
     this.cached = {};
-    if (this.isTelling) return;
-    this.isTelling = true;
+    if (this.isEventQueued) return;
+    this.isEventQueued = true;
     queueMicrotask(() => {
-      this.isTelling = false;
+      this.isEventQueued = false;
       this.ownChanged.fire();
       this.changed.fire();
     });
@@ -63,18 +63,20 @@ export class Inbox implements Disposable {
 
   own(): WindowCards {
     const { roster, requests, placeOf, changesOf } = this.parts;
-    return (this.cached.own ??= {
+    this.cached.own ??= {
       ...this.parts.self(),
       cards: cardsOf(roster.all(), (record) => requests.firstOf(record), placeOf).map((card) => ({
         ...card,
         changes: changesOf?.(card.key),
       })),
-    });
+    };
+    return this.cached.own;
   }
 
   /** This window comes first. */
   windows(): WindowCards[] {
-    return (this.cached.all ??= withoutRepeats([this.own(), ...this.parts.others.list()]));
+    this.cached.all ??= withoutRepeats([this.own(), ...this.parts.others.list()]);
+    return this.cached.all;
   }
 
   cards(): Card[] {

@@ -4,9 +4,10 @@ import type { Facts, Report } from '../agents/report';
 import { isSameProcess } from '../system/processes/table';
 import type { HookEvent } from './missed-hooks';
 import type { AgentRecord } from './record';
-import type { Roster, Sighting } from './roster';
+import type { Roster } from './roster';
+import type { Sighting } from './sighting';
 
-/** `listed` means that it asked for the list of tools. */
+/** `listed` means that the caller asked for the list of tools. */
 export type ConnectionEvent = 'connected' | 'listed' | 'called' | 'disconnected';
 
 /** What a program says about itself in its terminal: its title, or the fields of a state sequence. */
@@ -15,7 +16,10 @@ export type Output = { title: string } | { status: Record<string, string> };
 /** How long an agent may take to end after it has closed its connection. */
 const exitMs = 3_000;
 
-/** A guest, such as an agent that another has started in its own terminal, shares the record but not the state. */
+/**
+ * Whether the record is about the caller's own agent. A nested agent, which another has started in its terminal, shares
+ * that agent's record but must not change its state.
+ */
 function isOwn(record: AgentRecord | undefined, { agent }: Sighting): record is AgentRecord {
   return record !== undefined && agent?.nested === false && isSameProcess(record.agent, agent.process);
 }
@@ -39,7 +43,7 @@ export async function takeConnection(
   if (event === 'listed') return roster.listed(record.key);
   if (event === 'called') roster.called(record.key);
   roster.dispatch(record.key, { type: 'connected', name: event === 'called' ? caller.name : undefined });
-  // Its subagents call with ids of their own, so only a first id counts.
+  // An agent's subagents call with ids of their own, so only the first id counts.
   if (caller.conversation && !record.conversation) {
     const reports: Report[] = [{ source: 'call', at: now, conversation: caller.conversation }];
     roster.dispatch(record.key, { type: 'reported', reports });
@@ -57,9 +61,9 @@ export async function takeHook(
   if (!facts || caller.agent?.nested) return;
   const record = await roster.enter(caller);
   // Copilot and others can run hooks that were written for Claude Code.
-  const isFromIt = isOwn(record, caller) ? record.kind === kind : !caller.agent;
-  if (!record || !isFromIt) return;
-  // Its transcript may say that this turn has in fact failed.
+  const isFromRecordsAgent = isOwn(record, caller) ? record.kind === kind : !caller.agent;
+  if (!record || !isFromRecordsAgent) return;
+  // The agent's transcript may say that this turn has in fact failed.
   if (facts.turn === 'finished') await roster.refresh(record.key);
   roster.dispatch(record.key, { type: 'reported', reports: [{ ...facts, source: 'hook', at }] });
 }
@@ -98,6 +102,7 @@ export function takeOutput(roster: Roster, key: string, output: Output[], now: n
   }
   if (reports.length === 0) return;
   roster.dispatch(key, { type: 'reported', reports });
-  // Its files have the words: the prompt, the request, the answer or the reason.
+  // The output gives only the state. The agent's files have the text: the prompt, the request, the answer or the
+  // reason.
   void roster.refresh(key);
 }

@@ -1,8 +1,9 @@
+// Works out an agent's phase from the evidence in its record.
 import { type AgentRecord, type Evidence, isOpen, type Phase, type Turn } from './record';
 
 /** An agent is often idle a moment before its hook or its transcript says how the turn ended. */
 export const outcomeMs = 1_000;
-/** Codex shows its spinner for 0.9 s after it has asked for approval, and any title can come late. */
+/** Codex 0.177 shows its spinner for 0.9 s after it has asked for approval, and any title can come late. */
 export const titleLagMs = 1_500;
 
 export interface Verdict {
@@ -10,11 +11,11 @@ export interface Verdict {
   /** The source and the time of the report that decided it. */
   source: string;
   at: number;
-  /** Why it follows, for the log. It holds no text of the user's. */
+  /** Why the phase follows from the evidence, for the log. It holds no text of the user's. */
   rule: string;
-  /** It may be different by then, with no further report. */
+  /** At this time the verdict may change, even with no further report. */
   reviewAt?: number;
-  /** The last phase is only being kept until the next is known. */
+  /** The previous phase is only being kept until the next one is known. */
   isProvisional?: boolean;
 }
 
@@ -29,9 +30,10 @@ const byTurn: Record<Turn['state'], [Phase, string]> = {
 };
 
 /**
- * The turn as its best source has it. Our own plugin knows everything. A state sequence is true when it arrives, but
- * VS Code 1.139 holds output back until it pauses for 50 ms, which under Codex's animation can be a whole turn. So
- * a hook or a transcript that is newer counts, except on whether it waits: a prompt is a pause.
+ * The turn according to its most reliable source. Termspan's own plugin always wins. A state sequence is true when it
+ * arrives, but VS Code 1.139 holds output back until it pauses for 50 ms, which under Codex's animation can take a
+ * whole turn. So a newer hook or transcript wins over a sequence, except on whether the agent waits for approval: the
+ * output pauses at such a prompt, so its sequence is not held back.
  */
 export function leadingTurn({ turn, sequence }: Evidence): Turn | undefined {
   if (!sequence || !turn || turn.state === 'none') return sequence ?? turn;
@@ -67,7 +69,10 @@ export function judge(record: AgentRecord, now: number): Verdict {
   return { phase, source, at, rule };
 }
 
-/** Nothing where the turn says more. A status file is always current, and any other source counts by its time. */
+/**
+ * The verdict from the agent's activity, or nothing where the turn says more. A status file is always current. Any
+ * other source counts by its time.
+ */
 function judgeActivity(record: AgentRecord, turn: Turn | undefined, now: number): Verdict | undefined {
   const { activity } = record.evidence;
   if (!activity) return undefined;

@@ -5,18 +5,21 @@ import { uncheckedArgument } from '../agents/unchecked';
 import { type ProcessRef, type ProcessTable, refOf } from '../system/processes/table';
 
 export interface LaunchFacts {
-  /** The variables that choose its account. */
+  /** The variables that choose the agent's account. */
   env?: Record<string, string>;
   model?: string;
   /** The argument or the variable that turned its permission checks off. */
   unchecked?: string;
-  /** The editor's process that holds its terminal. An agent in tmux or the like has none, nor has any on Windows. */
+  /**
+   * The editor's process that holds the agent's terminal. It is absent for an agent in tmux or the like, and on
+   * Windows.
+   */
   ptyHost?: ProcessRef;
 }
 
 const modelFlag = /\0(?:--model[=\0]|-m\0)([^\0]+)/;
 
-/** It goes on a command line, where it must not pass for a flag. */
+/** A model's name goes on a command line, where it must not pass for a flag. */
 export function isModelName(name: unknown): name is string {
   return typeof name === 'string' && /^\w[\w.:/@[\]-]{0,199}$/.test(name);
 }

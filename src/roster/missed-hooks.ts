@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join, win32 } from 'node:path';
 import { asNumber, asObject, asObjects, type JsonObject } from '../base/json';
 import { exists } from '../system/files';
 import { JsonFile } from '../system/json-file';
 import { assertPrivate } from '../system/private-path';
+import { fileNameFor } from './files';
 
 /** The input of one hook, and when its process started. */
 export interface HookEvent {
@@ -13,7 +13,7 @@ export interface HookEvent {
 }
 
 const maxEvents = 4;
-/** Another window may have made a file, and not yet have stored its row. */
+/** A file younger than this is not swept: another window may have made it, and not yet have stored the agent's row. */
 const keptMs = 10_000;
 
 export function eventsIn({ events }: JsonObject): HookEvent[] {
@@ -42,8 +42,7 @@ export class MissedHooks {
 
   /** Every hook names its transcript. Only the file's own name counts, since a link can give it another path. */
   pathOf(transcript: string): string {
-    const name = createHash('sha256').update(win32.basename(transcript)).digest('hex').slice(0, 24);
-    return join(this.folder, `${name}.json`);
+    return join(this.folder, fileNameFor(win32.basename(transcript)));
   }
 
   async open(transcript: string): Promise<void> {
@@ -51,7 +50,7 @@ export class MissedHooks {
     await missedHooksFile(this.pathOf(transcript)).update((found) => ({ ...found }));
   }
 
-  /** False if no window has followed that conversation. */
+  /** Gives false, and stores nothing, if no window follows that conversation. */
   async add(transcript: string, event: HookEvent, waitMs: number): Promise<boolean> {
     const path = this.pathOf(transcript);
     if (!(await exists(path))) return false;

@@ -15,36 +15,36 @@ import { eventsIn, type MissedHooks } from './missed-hooks';
 import { type AgentRecord, isOpen } from './record';
 import { WatchedFiles } from './watched-files';
 
-export interface Surroundings {
+export interface ObserverParts {
   processes: ProcessTable;
   clock: Clock;
   pace: Pace;
   log: Log;
   missed: MissedHooks;
-  /** The window's own, for an agent whose environment cannot be read. */
+  /** The window's own account, which stands in when an agent's environment cannot be read. */
   account: Account;
   /** The folder of an adapter's installed files. */
   folderOf(kind: string): string;
 }
 
 /** What an observer knows of the roster. */
-export interface Observed {
+export interface ObserverHost {
   record(): AgentRecord;
   isAnothers(conversation: string): boolean;
   report(reports: Report[]): void;
 }
 
 /** A transcript grows with every step of a turn, and reading each one would compete with the agent for a core. */
-const logRestMs = 250;
+const logThrottleMs = 250;
 /** macOS and Windows can leave a write unreported while its file stays open, so an open turn is also polled. */
 const pollMs = 1_000;
 
 /** Asks one agent's adapter for its current state, whenever the files that it reads change. */
 export class Observer implements Disposable {
-  private readonly files = new WatchedFiles((isLog) => this.readIn(isLog ? this.restLeft() : 0));
+  private readonly files = new WatchedFiles((isLog) => this.readIn(isLog ? this.throttleLeft() : 0));
   private readonly owned = new Map<number, boolean>();
   private account?: Account;
-  private followed?: string;
+  private followedTranscript?: string;
   private hasJustListed = false;
   private calledAt?: number;
   private readAt = 0;
@@ -57,68 +57,72 @@ export class Observer implements Disposable {
   constructor(
     readonly agent: ProcessRef,
     private readonly adapter: Adapter,
-    private readonly observed: Observed,
-    private readonly around: Surroundings,
+    private readonly host: ObserverHost,
+    private readonly parts: ObserverParts,
   ) {}
 
-  /** Its current state. It never rejects. */
+  /** Reads the agent's current state. It never rejects. */
   read(): Promise<Report[]> {
     const reading = this.queue.then(() => this.readNow());
     this.queue = reading;
     return reading;
   }
 
-  /** Reads and reports. Calls that pile up share one reading. */
+  /**
+   * Reads the current state and reports it to the roster. Calls that come before a reading starts share that reading.
+   */
   refresh(): Promise<void> {
-    return (this.nextRefresh ??= this.queue.then(async () => {
+    this.nextRefresh ??= this.queue.then(async () => {
       this.nextRefresh = undefined;
-      const before = this.observed.record().conversation?.id;
+      const before = this.host.record().conversation?.id;
       const reports = await this.read();
       if (this.isDisposed) return;
-      // A hook has changed the conversation meanwhile, so these are the last one's.
-      if (this.observed.record().conversation?.id !== before) return this.readIn(0);
-      this.observed.report(reports);
-      this.keepUp();
-    }));
+      // A hook has changed the conversation meanwhile, so these reports are about the previous one.
+      if (this.host.record().conversation?.id !== before) return this.readIn(0);
+      this.host.report(reports);
+      this.recordChanged();
+    });
+    return this.nextRefresh;
   }
 
   /** The agent has asked for the list of tools, as some do when they open a conversation. */
   listed(): void {
-    this.hasJustListed = !isOpen(leadingTurn(this.observed.record().evidence));
+    this.hasJustListed = !isOpen(leadingTurn(this.host.record().evidence));
     this.readIn(0);
   }
 
   called(): void {
-    this.calledAt = this.around.clock.now();
+    this.calledAt = this.parts.clock.now();
   }
 
-  /** Is told of each change of the record. */
-  keepUp(): void {
+  /** Schedules the next reading: at once if the transcript has changed, and after a pause while a turn is open. */
+  recordChanged(): void {
     if (this.isDisposed) return;
-    const { phase, evidence, transcript } = this.observed.record();
-    if (transcript !== this.followed && this.adapter.observe?.hook) this.readIn(0);
+    const { phase, evidence, transcript } = this.host.record();
+    if (transcript !== this.followedTranscript && this.adapter.observe?.hook) this.readIn(0);
     else if (phase === 'working' || phase === 'needs_you' || (isOpen(evidence.turn) && phase === 'unknown'))
-      this.poll ??= this.around.pace.after(pollMs, () => {
+      this.poll ??= this.parts.pace.after(pollMs, () => {
         this.poll = undefined;
         this.readIn(0);
       });
   }
 
-  /** `hasEnded` is false for an agent that a window may take up again. */
+  /** `hasEnded` is false for an agent that a window may load again. */
   dispose(hasEnded = false): void {
     this.isDisposed = true;
     this.timer?.dispose();
     this.poll?.dispose();
     this.files.dispose();
-    if (hasEnded && this.followed) this.around.missed.close(this.followed).catch(() => undefined);
+    if (hasEnded && this.followedTranscript)
+      this.parts.missed.close(this.followedTranscript).catch(() => undefined);
   }
 
-  private restLeft(): number {
-    return Math.min(logRestMs, Math.max(0, this.readAt + logRestMs - this.around.clock.now()));
+  private throttleLeft(): number {
+    return Math.min(logThrottleMs, Math.max(0, this.readAt + logThrottleMs - this.parts.clock.now()));
   }
 
   private readIn(ms: number): void {
-    const { clock } = this.around;
+    const { clock } = this.parts;
     const at = clock.now() + ms;
     if (this.isDisposed || (this.timer && this.timer.at <= at)) return;
     this.timer?.dispose();
@@ -131,26 +135,26 @@ export class Observer implements Disposable {
 
   private async readNow(): Promise<Report[]> {
     const { observe } = this.adapter;
-    this.readAt = this.around.clock.now();
+    this.readAt = this.parts.clock.now();
     try {
       return await this.files.during(async () => [
         ...(await this.missedHooks()),
         ...((await observe?.current?.(await this.subject())) ?? []),
       ]);
     } catch (error) {
-      this.around.log.warn(`The state of process ${this.agent.pid} was not read: ${messageOf(error)}`);
+      this.parts.log.warn(`The state of process ${this.agent.pid} was not read: ${messageOf(error)}`);
       return [];
     }
   }
 
   private async missedHooks(): Promise<Report[]> {
-    const { missed } = this.around;
+    const { missed } = this.parts;
     const { observe } = this.adapter;
-    const { transcript } = this.observed.record();
+    const { transcript } = this.host.record();
     if (!observe?.hook || this.isDisposed) return [];
-    if (transcript !== this.followed) {
-      const earlier = this.followed;
-      this.followed = transcript;
+    if (transcript !== this.followedTranscript) {
+      const earlier = this.followedTranscript;
+      this.followedTranscript = transcript;
       if (earlier) await missed.close(earlier);
       if (transcript) await missed.open(transcript);
     }
@@ -163,21 +167,15 @@ export class Observer implements Disposable {
 
   private async subject(): Promise<Subject> {
     const { agent, adapter, files, hasJustListed } = this;
-    const { processes, clock } = this.around;
+    const { processes, clock } = this.parts;
     this.hasJustListed = false;
     this.account ??= await accountOf(
       agent.pid,
       adapter.observe?.variables ?? [],
       processes,
-      this.around.account,
+      this.parts.account,
     );
-    const {
-      startedAt = startTimeOf(agent),
-      cwd,
-      conversation,
-      transcript,
-      evidence,
-    } = this.observed.record();
+    const { startedAt = startTimeOf(agent), cwd, conversation, transcript, evidence } = this.host.record();
     const { activity, turnBeganAt } = evidence;
     return {
       ...this.account,
@@ -189,18 +187,18 @@ export class Observer implements Disposable {
       busyAt: activity?.is === 'busy' ? activity.since : turnBeganAt,
       hasJustListed,
       calledAt: this.calledAt,
-      folder: this.around.folderOf(adapter.id),
+      folder: this.parts.folderOf(adapter.id),
       files,
       owns: (pid) => this.owns(pid),
       startOf: (command, since) => startOfCommand({ command, since }, agent, adapter, processes),
       isAlone: async () => cwd !== undefined && isAloneIn(cwd, agent, adapter, processes),
-      isAnothers: (id) => this.observed.isAnothers(id),
+      isAnothers: (id) => this.host.isAnothers(id),
     };
   }
 
   private async owns(pid: number): Promise<boolean> {
     const isOwn =
-      this.owned.get(pid) ?? (await isPartOf(this.agent, this.adapter, pid, this.around.processes));
+      this.owned.get(pid) ?? (await isPartOf(this.agent, this.adapter, pid, this.parts.processes));
     this.owned.set(pid, isOwn);
     return isOwn;
   }

@@ -14,7 +14,7 @@ import { isStranded } from './stranded';
 /** What it takes to open an agent again. It holds no prompt. */
 export interface OpenAgent extends LaunchFacts {
   agent: ProcessRef;
-  /** Names the window's workspace, which is offered it after a restart. */
+  /** The workspace of the agent's window. After a restart, that workspace offers to reopen the agent. */
   workspace: string;
   name: string;
   kind: string;
@@ -24,7 +24,7 @@ export interface OpenAgent extends LaunchFacts {
   titledBy?: TitledBy;
   cwd?: string;
   at: number;
-  /** The user has had the notice for it. */
+  /** The user has already been offered to reopen this agent. */
   isOffered?: boolean;
 }
 
@@ -37,7 +37,10 @@ export interface OpenAgentsParts {
   failed: (error: unknown) => void;
 }
 
-/** An editor that quits or is killed may end its terminals first. An agent that goes just before it still counts. */
+/**
+ * An agent that has ended stays in the file for this long, because an editor that quits or is killed may end its
+ * terminals first.
+ */
 export const endedWithMs = 3_000;
 const maxKept = 200;
 const keptMs = 30 * 24 * 60 * 60_000;
@@ -75,7 +78,7 @@ export class OpenAgents implements Disposable {
     ];
   }
 
-  /** Those that ended with the editor, in any workspace, oldest first. Rejects if the file cannot be read. */
+  /** The agents that ended with the editor, in any workspace, oldest first. Rejects if the file cannot be read. */
   async ended(): Promise<OpenAgent[]> {
     const { processes, clock } = this.parts;
     await this.writing;
@@ -87,13 +90,15 @@ export class OpenAgents implements Disposable {
         async (one) => (await livenessOf(processes, one.agent)) === 'gone' || isStranded(processes, one),
       ),
     );
-    // One that this window has seen end is about to be taken out.
+    // An agent that this window has seen end is about to be taken out of the file.
     const isOwn = ({ agent }: OpenAgent): boolean =>
       [...this.saved.values()].some((one) => isSameProcess(one.agent, agent));
     return all.filter((one, at) => isGone[at] && !isOwn(one));
   }
 
-  /** Takes these out, and gives those that were still there. So two windows never both reopen one. */
+  /**
+   * Removes these agents from the file, and gives those that were still in it. So two windows never both reopen one.
+   */
   async take(wanted: Pick<OpenAgent, 'agent'>[]): Promise<OpenAgent[]> {
     let taken: OpenAgent[] = [];
     await this.update((agents) => {
@@ -103,12 +108,12 @@ export class OpenAgents implements Disposable {
     return taken;
   }
 
-  /** For one that could not be reopened. */
+  /** Undoes `take` for an agent that could not be reopened. */
   putBack(agent: OpenAgent): Promise<void> {
     return this.update((agents) => [...agents, agent]);
   }
 
-  /** Gives those that no window has told the user of until now. */
+  /** Marks these agents as offered, and gives those that no window had offered before. */
   async markOffered(offered: OpenAgent[]): Promise<OpenAgent[]> {
     let fresh: OpenAgent[] = [];
     await this.update((agents) => {
@@ -132,7 +137,13 @@ export class OpenAgents implements Disposable {
     if (!agent || !kind || !launch || phase === 'exited') return;
     const { id, folder } = record.conversation ?? {};
     const entry = {
-      ...{ agent, name, kind, launchedAs, title, titledBy, ...launch },
+      agent,
+      name,
+      kind,
+      launchedAs,
+      title,
+      titledBy,
+      ...launch,
       workspace: this.parts.workspace(),
       conversation: hasHistory(record) ? id : undefined,
       cwd: folder ?? record.cwd,
@@ -185,7 +196,10 @@ function hasHistory({ toldAt, contextTokens, conversation }: AgentRecord): boole
   return Boolean(toldAt.prompt ?? contextTokens ?? conversation?.isResumed);
 }
 
-/** A name from the command line may be an alias that says more, so it stands until the user changes the model. */
+/**
+ * The model's name on the command line may be an alias that says more than the name that the agent reports. So it is
+ * used until the user changes the model.
+ */
 function modelOf({ launch, model }: AgentRecord): string | undefined {
   const name = model && model.last !== model.first ? model.last : (launch?.model ?? model?.last);
   return isModelName(name) ? name : undefined;

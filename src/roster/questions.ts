@@ -6,7 +6,8 @@ import { disposeAll } from '../base/events';
 import { isSameData } from '../base/json';
 import type { Pending } from './card';
 import { type AgentRecord, noTerminal, type UserQuestion } from './record';
-import type { Roster, Sighting } from './roster';
+import type { Roster } from './roster';
+import type { Sighting } from './sighting';
 import { openQuestions } from './summary';
 
 export interface Asking {
@@ -43,7 +44,7 @@ export function questionsOf(record: AgentRecord): Pending[] {
   }));
 }
 
-/** `kept` means that no call waits for it just now. */
+/** Stores the user's reply. `kept` means that no call waits for the reply just now. */
 export function answerQuestion(roster: Roster, key: string, id: string, reply: Reply): 'done' | 'kept' {
   const { isAwaited } = find(roster, key, id) ?? {};
   const answer = reply.is === 'answers' ? reply.answers[0]?.[0] : undefined;
@@ -51,7 +52,9 @@ export function answerQuestion(roster: Roster, key: string, id: string, reply: R
   return isAwaited ? 'done' : 'kept';
 }
 
-/** Puts a question, or takes up an earlier one, and waits for the answer. A call that is cancelled takes it back. */
+/**
+ * Asks a new question, or returns to an earlier one, and waits for the answer. A cancelled call withdraws its question.
+ */
 export async function askUser(
   parts: AskParts,
   caller: Sighting & { id: string },
@@ -64,7 +67,7 @@ export async function askUser(
   let id: string;
   try {
     signal.throwIfAborted();
-    id = takeUp(parts, key, asking);
+    id = findOrAdd(parts, key, asking);
   } catch (error) {
     removeIfBare(roster, key);
     throw error;
@@ -74,23 +77,27 @@ export async function askUser(
       disposeAll(subscriptions);
       resolve(find(roster, key, id)?.reply);
     };
-    // Its row may leave for a reload or for another window, where the next call finds the question.
-    const look = (): unknown => (!roster.get(key) || find(roster, key, id)?.reply) && end();
-    const subscriptions = [roster.onDidChange(look), clock.after(ms, end)];
+    // The record may leave at a reload or for another window, where the next call finds the question.
+    const endIfOver = (): void => {
+      if (!roster.get(key) || find(roster, key, id)?.reply) end();
+    };
+    const subscriptions = [roster.onDidChange(endIfOver), clock.after(ms, end)];
     signal.addEventListener('abort', end, { once: true });
-    look();
+    endIfOver();
   });
   change(roster, key, id, reply || signal.aborted ? undefined : { isAwaited: false });
   removeIfBare(roster, key);
   if (reply?.answer !== undefined) return { answered: true, answer: reply.answer, id };
-  const note = reply
-    ? `The user chose not to answer${reply.reason ? `, and said: ${reply.reason}` : '.'}`
-    : 'No answer yet. The question stays with the user; call again with this id to wait on.';
-  return { answered: false, answer: null, id, note, ...(reply && { declined: true }) };
+  if (!reply) {
+    const note = 'No answer yet. The question stays with the user; call again with this id to wait on.';
+    return { answered: false, answer: null, id, note };
+  }
+  const note = `The user chose not to answer${reply.reason ? `, and said: ${reply.reason}` : '.'}`;
+  return { answered: false, answer: null, id, note, declined: true };
 }
 
-/** Gives the id of the question, which is awaited from now on. */
-function takeUp(parts: AskParts, key: string, { question: text, options, id }: Asking): string {
+/** Finds the caller's earlier question or adds a new one, marks it as awaited, and gives its id. */
+function findOrAdd(parts: AskParts, key: string, { question: text, options, id }: Asking): string {
   const { roster, clock } = parts;
   const all = roster.get(key)?.questions ?? [];
   // A caller that has lost its call, as at a reload, has no id and asks the same again.
@@ -129,7 +136,7 @@ function change(roster: Roster, key: string, id: string, fields?: Partial<UserQu
   roster.dispatch(key, { type: 'asked', questions });
 }
 
-/** A caller that runs in no terminal has a row for as long as it has a question, and this window lives. */
+/** A caller that runs in no terminal has a row for as long as it has a question and this window is open. */
 function outsidersRow(roster: Roster, { id, name, cwd }: Sighting & { id: string }): AgentRecord {
   const key = `${process.pid} ${id}`;
   return (

@@ -1,9 +1,10 @@
+// The record that the roster keeps for each agent, and the evidence from which its phase is worked out.
 import type { Activity, Source, TurnState } from '../agents/report';
 import type { Showing } from '../base/showing';
 import type { ProcessRef } from '../system/processes/table';
 import type { LaunchFacts } from './launch-facts';
 
-/** What the user is shown. `stopped` is the end of a turn whose outcome no source has told. */
+/** The state that the user is shown. `stopped` is the end of a turn whose outcome no source has reported. */
 export type Phase =
   | 'unknown'
   | 'ready'
@@ -31,6 +32,7 @@ export interface Place {
 export const noTerminal = '';
 export const nowhere: Place = { terminal: noTerminal, shell: { pid: 0, start: '' } };
 
+/** The state of an agent's latest turn, as one source has reported it. */
 export interface Turn {
   readonly state: TurnState;
   readonly text?: string;
@@ -39,13 +41,13 @@ export interface Turn {
   readonly at: number;
 }
 
-/** The last word of each kind of source. `judge.ts` works out the phase from these. */
+/** The newest report from each kind of source. `judge.ts` works out the phase from these. */
 export interface Evidence {
-  /** From hooks and files, which outlast a reload. */
+  /** The turn according to hooks and files. This evidence outlasts a reload. */
   readonly turn?: Turn;
-  /** From the terminal's state sequences, which do not. */
+  /** The turn according to the terminal's state sequences. A reload discards this evidence. */
   readonly sequence?: Turn;
-  /** `since` is when it began, and `at` when it was last confirmed. */
+  /** `since` is when the activity began, and `at` is when it was last confirmed. */
   readonly activity?: {
     readonly is: Activity;
     readonly source: Source;
@@ -54,7 +56,7 @@ export interface Evidence {
   };
   /** The last request that a hook named. A subagent's stays open while the main agent's turn goes on or ends. */
   readonly asked?: { readonly text: string; readonly at: number };
-  /** Its hooks run, so a wait for approval would have been reported. */
+  /** The agent's hooks run, so a wait for approval would have been reported. */
   readonly hasHooks?: boolean;
   readonly turnBeganAt?: number;
   readonly presence?: 'suspended' | 'exited';
@@ -80,7 +82,7 @@ export interface UserQuestion {
   readonly at: number;
   /** A call waits for the answer at this moment. */
   readonly isAwaited?: boolean;
-  /** It is kept until a call fetches it. With no `answer`, the user has declined. */
+  /** The user's reply, which is kept until a call fetches it. With no `answer`, the user has declined. */
   readonly reply?: { readonly answer?: string; readonly reason?: string };
 }
 
@@ -101,9 +103,9 @@ export interface AgentRecord extends Place {
   readonly kind?: string;
   /** The id of the user's own agent that started it, if that is another. */
   readonly launchedAs?: string;
-  /** A script has none, and neither has an agent that is still starting. */
+  /** The agent's process. It is absent for a script, and for an agent that is still starting. */
   readonly agent?: ProcessRef;
-  /** When that process started. Whatever its files tell of an earlier time is history. */
+  /** When that process started. Whatever the agent's files say of an earlier time is about an earlier run. */
   readonly startedAt?: number;
   readonly launch?: LaunchFacts;
   readonly cwd?: string;
@@ -114,13 +116,19 @@ export interface AgentRecord extends Place {
   readonly startedBy?: string;
 
   readonly phase: Phase;
-  /** When it entered that phase. */
+  /** When the agent entered that phase. */
   readonly since: number;
   readonly evidence: Evidence;
   readonly changes: readonly Change[];
-  /** The last stop that the user was told of, by the time of its cause, and whether work has gone on since. */
+  /**
+   * The last stop that the user was alerted to. `at` is the time of its cause, and `isOver` means that work has gone on
+   * since.
+   */
   readonly alerted?: { readonly kind: AlertKind; readonly at: number; readonly isOver?: boolean };
-  /** It has been sent a prompt, and until then being idle means only that the prompt has not reached it. */
+  /**
+   * Termspan sent the agent a prompt at the time `at`. Up to `until`, being idle means only that the prompt has not
+   * arrived.
+   */
   readonly expected?: { readonly at: number; readonly until: number };
 
   /** `folder` is where the conversation began, which is where it resumes. */
@@ -132,7 +140,7 @@ export interface AgentRecord extends Place {
   };
   readonly conversationName?: string;
   readonly transcript?: string;
-  /** Its whole last answer, from whichever turn gave one. */
+  /** The agent's whole last answer, from whichever turn gave one. */
   readonly answer?: string;
   readonly contextTokens?: number;
   /** The first model that this process named, and the latest. */
@@ -142,21 +150,27 @@ export interface AgentRecord extends Place {
     Partial<Record<'prompt' | 'cwd' | 'name' | 'context' | 'model' | 'transcript', number>>
   >;
 
-  /** What it last said with notify_user. */
+  /** What the agent last said with notify_user. */
   readonly message?: string;
-  /** It has said or finished something since the user last looked. */
+  /** The agent has said or finished something since the user last looked. */
   readonly unread?: boolean;
-  /** When it called the user, if they have not come yet. */
+  /** When the agent called notify_user, if the user has not come to it yet. */
   readonly calledAt?: number;
   readonly muted?: boolean;
-  /** Whether a built-in agent has Termspan's tools. It is left out until `connectBy`, while it may be starting. */
+  /**
+   * Whether a built-in agent has Termspan's tools. Until `connectBy` the agent may be starting, so this is not set to
+   * false.
+   */
   readonly connected?: boolean;
   readonly connectBy?: number;
-  /** What it has asked to show, while that waits for the user. */
+  /** The files, images and diffs that the agent has asked to show, and that wait for the user. */
   readonly waiting?: readonly Showing[];
   readonly questions?: readonly UserQuestion[];
   readonly queued?: readonly QueuedMessage[];
 }
+
+/** The fields that say which process a record is about. */
+export type Identity = Pick<AgentRecord, 'agent' | 'startedAt' | 'kind' | 'launchedAs' | 'connectBy'>;
 
 export type NewRecord = Pick<AgentRecord, 'key' | 'terminal' | 'shell' | 'name'> & Partial<AgentRecord>;
 
@@ -168,6 +182,12 @@ export function isDetached({ pane, terminal }: AgentRecord): boolean {
   return pane !== undefined && terminal === noTerminal;
 }
 
+/** The wait that the agent's status file shows, if that file says that a prompt is on the screen. */
+export function statusPrompt({ activity }: Evidence): Evidence['activity'] {
+  return activity?.source === 'status' && activity.is === 'waiting' ? activity : undefined;
+}
+
+/** Whether a turn has begun and has not ended. */
 export function isOpen(turn: Pick<Turn, 'state'> | undefined): boolean {
   return turn?.state === 'running' || turn?.state === 'calling' || turn?.state === 'asking';
 }

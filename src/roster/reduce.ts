@@ -1,3 +1,4 @@
+// The events that can happen to an agent, and the pure function that turns each into the agent's next record.
 import type { Report } from '../agents/report';
 import type { Showing } from '../base/showing';
 import { judge, leadingTurn, type Verdict } from './judge';
@@ -6,6 +7,7 @@ import {
   type AgentRecord,
   type AlertKind,
   type Change,
+  type Identity,
   type Phase,
   type Place,
   type QueuedMessage,
@@ -16,35 +18,38 @@ import { namedCall } from './summary';
 import { takeReport } from './take-report';
 
 export type Event =
-  /** Its hooks, files, state sequences, titles or calls have told something. A batch is judged once, at its end. */
+  /**
+   * The agent's hooks, files, state sequences, titles or calls have reported something. A batch is judged once, at its
+   * end.
+   */
   | { type: 'reported'; reports: Report[] }
-  /** It has been loaded from its stored row, after a reload or an attach. `reports` is its current state. */
+  /**
+   * The record has been loaded from its stored row, after a reload or an attach. `reports` is the agent's current
+   * state.
+   */
   | { type: 'restored'; place: Place; reports: Report[] }
-  /** Its pane is now shown in another terminal, or in none. */
+  /** The agent's pane is now shown in another terminal, or in none. */
   | { type: 'attached'; place: Place }
-  /** Its process has appeared. */
-  | {
-      type: 'started';
-      identity: Pick<AgentRecord, 'agent' | 'startedAt' | 'kind' | 'launchedAs' | 'connectBy'>;
-    }
-  /** Its command line and its environment have been read. */
+  /** The agent's process has appeared. */
+  | { type: 'started'; identity: Identity }
+  /** The command line and the environment of that process have been read. */
   | { type: 'examined'; launch: LaunchFacts }
   | { type: 'suspended' | 'continued' | 'exited' }
-  /** It has connected to the MCP server. An agent that Termspan does not know gives its name with its calls. */
+  /** The agent has connected to the MCP server. One that Termspan does not know gives its name with its calls. */
   | { type: 'connected'; name?: string }
-  /** Termspan has sent it a prompt. */
+  /** Termspan has sent the agent a prompt. */
   | { type: 'prompted'; waitMs: number }
   | { type: 'renamed'; title?: string; by: TitledBy }
-  /** Its conversation has a stored title. */
+  /** A stored title has been found for the agent's conversation. */
   | { type: 'recalled'; conversation: string; title: string; by?: TitledBy }
-  /** It has called notify_user. */
+  /** The agent has called notify_user. */
   | { type: 'called'; message: string; isSeen: boolean }
-  /** The user has come to it, or was elsewhere when it stopped. */
+  /** `seen`: the user has come to the agent. `missed`: the user was elsewhere when it stopped. */
   | { type: 'seen' | 'missed' }
   | { type: 'muted'; muted: boolean }
-  /** What waits on its row has changed. */
+  /** The list of what the agent waits to show has changed. */
   | { type: 'held'; waiting: Showing[]; isNews: boolean }
-  /** Its questions for the user, or the user's messages for it, have changed. */
+  /** The agent's questions for the user, or the user's messages for the agent, have changed. */
   | { type: 'asked'; questions: UserQuestion[] }
   | { type: 'queued'; messages: QueuedMessage[] }
   /** The time that a `review` effect asked for has come. */
@@ -53,8 +58,17 @@ export type Event =
 export type Effect =
   | { type: 'alert'; kind: AlertKind }
   | { type: 'log'; from: Phase; change: Change }
+  /** Look up the stored title of this conversation. */
   | { type: 'recall'; conversation: string }
+  /** Send a `review` event at this time, because the passing of time alone may change the record. */
   | { type: 'review'; at: number };
+
+/** The roster's records, and the one way to change them. */
+export interface Records {
+  all(): AgentRecord[];
+  get(key: string): AgentRecord | undefined;
+  dispatch(key: string, event: Event): AgentRecord | undefined;
+}
 
 export interface Step {
   record: AgentRecord;
@@ -65,7 +79,7 @@ export interface Step {
 const alertDelayMs = 250;
 /** On a busy machine, the hook that names a request can take this long to start. */
 const unnamedDelayMs = 1_500;
-/** Reports of one kind that lie this close together, with no new turn between them, are of one stop. */
+/** Reports of one kind that lie this close together, with no new turn between them, describe the same stop. */
 const sameStopMs = 2_000;
 const maxChanges = 8;
 const alertKinds: Partial<Record<Phase, AlertKind>> = {
@@ -122,7 +136,7 @@ function apply(record: AgentRecord, event: Event, now: number): AgentRecord {
     case 'restored':
       return apply(
         {
-          ...withoutOutput(record),
+          ...withoutOutputEvidence(record),
           ...event.place,
           questions: record.questions?.map((question) => ({ ...question, isAwaited: false })),
         },
@@ -175,8 +189,11 @@ function apply(record: AgentRecord, event: Event, now: number): AgentRecord {
   }
 }
 
-/** The editor does not resume a terminal's output after a reload, so what came from there is no longer current. */
-function withoutOutput(record: AgentRecord): AgentRecord {
+/**
+ * Drops the evidence that came from the terminal's output. VS Code 1.139 does not resume that stream after a reload, so
+ * the evidence would go stale.
+ */
+function withoutOutputEvidence(record: AgentRecord): AgentRecord {
   const { turn, sequence, activity } = record.evidence;
   // A transcript does not show a wait for approval, but it does show when the call is over.
   const isStillAsking = turn?.state === 'calling' && sequence?.state === 'asking';
@@ -200,7 +217,7 @@ function takesStoredTitle(
   return by === 'user' || record.titledBy !== 'agent';
 }
 
-/** Ends the waits for a connection and for a prompt to be taken up. */
+/** Stops waiting for the agent to connect, or to begin on a prompt, once that has happened or its time is up. */
 function withExpectations(record: AgentRecord, verdict: Verdict, now: number): AgentRecord {
   const { connectBy, expected } = record;
   const turn = leadingTurn(record.evidence);
@@ -225,9 +242,9 @@ function unalertedStop(record: AgentRecord, verdict: Verdict): AgentRecord['aler
   // A title that is read again, as after a reload, has the time of that reading and not of the request.
   const at = isAsked ? turn.at : Math.min(verdict.at, verdict.source === 'title' ? record.since : Infinity);
   if (!alerted) return { kind, at };
-  // A sequence has the time of its arrival, which can be long after a file has told of the same ending.
+  // A sequence is timed by its arrival, which can be long after a file has reported the same ending.
   const isMuchLater = at > alerted.at + sameStopMs && (kind === 'needs_you' || verdict.source !== 'sequence');
-  const isFurther =
+  const isNewStop =
     kind !== alerted.kind || alerted.isOver || isMuchLater || (evidence.turnBeganAt ?? 0) > alerted.at;
-  return at > alerted.at && isFurther ? { kind, at } : undefined;
+  return at > alerted.at && isNewStop ? { kind, at } : undefined;
 }

@@ -8,11 +8,12 @@ import { isSameProcess } from '../system/processes/table';
 import type { Pending } from './card';
 import type { HookEvent } from './missed-hooks';
 import { answerQuestion, questionsOf } from './questions';
-import type { AgentRecord } from './record';
-import type { Roster, Sighting } from './roster';
+import { type AgentRecord, statusPrompt } from './record';
+import type { Roster } from './roster';
+import type { Sighting } from './sighting';
 import { statusLagMs } from './summary';
 
-/** What a waiting hook is told: what to print, to look for its window again, or with neither to end. */
+/** What a waiting hook is told to do: print `output`, look for its window `again`, or with neither just exit. */
 export interface Release {
   output?: object;
   again?: boolean;
@@ -41,7 +42,7 @@ export class Requests implements Disposable {
     this.subscription = roster.onDidChange(() => {
       for (const held of this.held) {
         const record = roster.get(held.key);
-        // Its row may have left for a reload, or for another window.
+        // The record may have left at a reload, or for another window.
         if (!record) held.release({ again: true });
         else if (!isStillAsked(record, held)) held.release({});
       }
@@ -65,7 +66,7 @@ export class Requests implements Disposable {
     if (!isSameProcess(record.agent, caller.agent.process)) return {};
     const { key } = record;
     const isAsked = (now: AgentRecord | undefined): boolean => isStillAsked(now, { hook, answering });
-    // An agent that shows no prompt of its own is being held up, so it is not waited on for long.
+    // If the agent shows no prompt of its own, this hook is blocking it. So the wait for that prompt is short.
     await until(
       async () => isAsked(await roster.refresh(key)),
       hook.at + statusLagMs - clock.now(),
@@ -86,12 +87,15 @@ export class Requests implements Disposable {
     });
   }
 
-  /** The one that its row shows. An earlier question must not hide a prompt that only its terminal can answer. */
+  /**
+   * The request that the agent's row shows. An earlier question must not hide a prompt that can be answered only in the
+   * terminal.
+   */
   firstOf(record: AgentRecord): Pending | undefined {
     return (record.phase === 'needs_you' ? this.heldFor(record.key) : this.pendingOf(record))[0];
   }
 
-  /** Those that hold the agent up come first. */
+  /** The requests whose hooks wait come first, because they block the agent. */
   pendingOf(record: AgentRecord): Pending[] {
     return [...this.heldFor(record.key), ...questionsOf(record)];
   }
@@ -123,8 +127,8 @@ function isStillAsked(
 ): boolean {
   if (!record || record.phase === 'exited') return false;
   if (!answering.outlivesPrompt) return true;
-  const { activity, asked } = record.evidence;
+  const { asked } = record.evidence;
   const hasAskedSince = asked !== undefined && asked.at > hook.at;
-  const isAtPrompt = activity?.source === 'status' && activity.is === 'waiting';
-  return isAtPrompt && activity.at <= hook.at + statusLagMs && !hasAskedSince;
+  const prompt = statusPrompt(record.evidence);
+  return prompt !== undefined && prompt.at <= hook.at + statusLagMs && !hasAskedSince;
 }

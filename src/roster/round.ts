@@ -1,17 +1,21 @@
-// The order in which the key leads from agent to agent, and where Go Back returns to.
+// A round is a series of jumps, by the key, from one agent that needs the user to the next. This file decides their
+// order, and where Go Back returns to.
 import type { Spot } from './actions';
 import { type Card, inOrderOfNeed } from './card';
 
 export interface Round {
-  /** Where the user was before its first jump. */
+  /** Where the user was before the round's first jump. */
   origin: Spot;
-  /** The agent of the last jump, and where that left the user. Those differ if its window could not be raised. */
+  /**
+   * `last` is the agent of the last jump, and `standing` is where that left the user. They differ if the agent's window
+   * could not be raised.
+   */
   last: string;
   standing: Spot;
   at: number;
 }
 
-/** A user who has stayed with an agent for this long has begun something new. */
+/** Once the user has stayed with one agent for this long, the next jump begins a new round. */
 export const roundMs = 5 * 60_000;
 
 /** Just after a jump no terminal has the keyboard, so a quick second press seems to come from the editor. */

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { JsonFile } from '../system/json-file';
 import { assertPrivate } from '../system/private-path';
 import { isRunning } from '../system/processes/running';
+import { fileNameFor } from './files';
 import type { AgentRecord } from './record';
 import { fromStored, isStoredRow, type StoredRow, toStored } from './stored-row';
 
@@ -17,12 +17,13 @@ export function rowFile(path: string): JsonFile<{ row?: StoredRow }> {
 }
 
 /**
- * Rows on disk, one file each, written as they change. The editor's own storage saves late, and loses
- * the last changes at a reload. The runtime folder lasts as long as the shells that rows describe.
+ * Keeps each agent's record on disk as a "row", one file each, written at every change. The editor's own storage would
+ * not do: it saves late, and loses the last changes at a reload. The files are in the runtime folder, which lasts as
+ * long as the shells that they describe.
  */
 export class RowStore {
   private readonly folder: string;
-  /** What is still to be written, by key. `undefined` means that it is to be removed, and only a key's last change counts. */
+  /** The last change of each key that is still to be written. `undefined` means that the row is to be removed. */
   private readonly pending = new Map<string, AgentRecord | undefined>();
   private writing = Promise.resolve();
 
@@ -93,7 +94,7 @@ export class RowStore {
       assertPrivate(this.runtime);
       const results = await Promise.allSettled((await paths()).map((path) => rowFile(path).read()));
       return results
-        .flatMap((result) => (result.status === 'fulfilled' && result.value.row) || [])
+        .flatMap((result) => (result.status === 'fulfilled' ? (result.value.row ?? []) : []))
         .map(fromStored);
     } catch {
       return [];
@@ -101,7 +102,7 @@ export class RowStore {
   }
 
   private pathOf(key: string): string {
-    return join(this.folder, `${createHash('sha256').update(key).digest('hex').slice(0, 24)}.json`);
+    return join(this.folder, fileNameFor(key));
   }
 }
 

@@ -1,9 +1,11 @@
+// Converts between a record and its form on disk.
 import { isObject } from '../base/json';
 import { plainLine, shorten } from '../base/text';
 import { type AgentRecord, type Evidence, newRecord, type Phase } from './record';
 import { type AgentState, looks, reasonOf, requestOf } from './summary';
 
-type Released =
+/** The fields of a record that release 0.1.0 stored too, under the same names. */
+type LegacyField =
   | 'key'
   | 'terminal'
   | 'shell'
@@ -24,12 +26,15 @@ type Released =
   | 'waiting';
 
 /** A row on disk. Windows of several releases share the files, so the fields of 0.1.0 keep their meaning. */
-export interface StoredRow extends Pick<AgentRecord, Released> {
+export interface StoredRow extends Pick<AgentRecord, LegacyField> {
   state: AgentState;
   message?: string;
   conversation?: string;
-  /** The rest of the record. It counts only while `since` matches, since 0.1.0 updates a row and leaves this as it is. */
-  rest?: Omit<AgentRecord, Released> & { since: number };
+  /**
+   * The rest of the record. It is valid only while the two `since` match, because 0.1.0 updates a row and leaves this
+   * stale.
+   */
+  rest?: Omit<AgentRecord, LegacyField> & { since: number };
 }
 
 export function toStored(record: AgentRecord): StoredRow {
@@ -62,21 +67,20 @@ export function toStored(record: AgentRecord): StoredRow {
   };
 }
 
-export function fromStored({ state, message, conversation, rest, ...released }: StoredRow): AgentRecord {
-  if (rest?.since === released.since && Object.hasOwn(looks, rest.phase) && isObject(rest.evidence))
-    return newRecord({ ...rest, ...released }, released.since);
-  const { since } = released;
+export function fromStored({ state, message, conversation, rest, ...legacy }: StoredRow): AgentRecord {
+  if (rest?.since === legacy.since && Object.hasOwn(looks, rest.phase) && isObject(rest.evidence))
+    return newRecord({ ...rest, ...legacy }, legacy.since);
+  const { since } = legacy;
   const isAsking = state === 'needs_you';
-  const [phase, evidence] = releasedState(state, since, message);
+  const [phase, evidence] = legacyState(state, since, message);
   return newRecord(
     {
-      ...released,
+      ...legacy,
       phase,
       // With no conversation, nothing would ever correct an open turn.
       evidence: conversation || !evidence.turn ? evidence : {},
       message: isAsking ? undefined : message,
-      conversation:
-        conversation === undefined ? undefined : { id: conversation, at: 0, folder: released.cwd },
+      conversation: conversation === undefined ? undefined : { id: conversation, at: 0, folder: legacy.cwd },
       alerted: { kind: isAsking ? 'needs_you' : 'done', at: since },
     },
     since,
@@ -84,7 +88,7 @@ export function fromStored({ state, message, conversation, rest, ...released }: 
 }
 
 /** Release 0.1.0 kept no outcome, so its "done" is only "stopped" until the agent's files tell more. */
-function releasedState(state: AgentState, at: number, text?: string): [Phase, Evidence] {
+function legacyState(state: AgentState, at: number, text?: string): [Phase, Evidence] {
   switch (state) {
     case 'working':
       return [state, { turn: { state: 'running', source: 'hook', at } }];

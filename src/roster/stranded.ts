@@ -8,10 +8,10 @@ export async function isStranded(
   processes: ProcessTable,
   { agent, ptyHost, at }: { agent: ProcessRef; ptyHost?: ProcessRef; at: number },
 ): Promise<boolean> {
-  // Linux counts start times from the machine's start, so a later process may have the same one and the same pid.
+  // Linux counts start times from boot, so after a reboot another process may have the same pid and start time.
   if (!ptyHost || startTimeOf(agent) > at + 1_000) return false;
   const info = await processes.get(agent.pid).catch(() => undefined);
-  // One with no terminal left has been set to outlive it, as by disown.
+  // An agent that has lost its terminal and still runs was meant to outlive it, as by disown.
   if (!isSameProcess(info, agent) || !info?.tty) return false;
   return (await livenessOf(processes, ptyHost)) === 'gone';
 }

@@ -4,7 +4,7 @@ import type { OtherWindows } from './inbox';
 import { isDetached } from './record';
 import type { Roster } from './roster';
 
-/** A window that reloads is back within this time, and takes up its own rows again. */
+/** A window that reloads is back within this time, and loads its own rows again. */
 export const reloadGraceMs = 10_000;
 
 export function isListedIn(others: OtherWindows, key: string): boolean {
@@ -48,7 +48,10 @@ export class Strays implements Disposable {
     this.giveWay();
   }
 
-  /** A window that shows the agent has the better claim. Of two that do not, the one with the lower pid has. */
+  /**
+   * Hands over each detached agent that another window has a better claim to. A window that shows the agent in a tab
+   * wins. Between two that do not, the lower pid wins.
+   */
   private giveWay(): void {
     for (const { key } of this.roster.all().filter(isDetached)) {
       const hasRival = this.others

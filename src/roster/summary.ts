@@ -1,7 +1,7 @@
 // What a record means to the user and to tools.
 import { plainLine, shorten } from '../base/text';
 import { leadingTurn } from './judge';
-import type { AgentRecord, Evidence, Phase, UserQuestion } from './record';
+import { type AgentRecord, type Evidence, type Phase, statusPrompt, type UserQuestion } from './record';
 
 /** The values of `state` in a tool's result. */
 export type AgentState = 'working' | 'needs_you' | 'done' | 'exited' | 'unknown';
@@ -11,10 +11,11 @@ export interface Look {
   state: AgentState;
   outcome?: Outcome;
   words: string;
-  /** Goes before the title on its tab. */
+  /** The mark that goes before the title on the agent's tab. */
   mark?: string;
 }
 
+/** Listed from the phase that matters most to the one that matters least. `rankOf` relies on this order. */
 export const looks: Record<Phase, Look> = {
   needs_you: { state: 'needs_you', words: 'needs you', mark: '🔔' },
   working: { state: 'working', words: 'working', mark: '◐' },
@@ -34,7 +35,9 @@ export function rankOf(phase: Phase): number {
 }
 
 const maxRequestChars = 500;
-/** An agent's status shows a prompt within this time of the start of its hook. A later one is of another prompt. */
+/**
+ * A status file shows a prompt within this time after the prompt's hook starts. A later status is about another prompt.
+ */
 export const statusLagMs = 1_500;
 
 /** The questions of ask_user that the user has yet to answer, oldest first. */
@@ -47,7 +50,10 @@ export function shownPhase(record: AgentRecord): Phase {
   return openQuestions(record).some(({ isAwaited }) => isAwaited) ? 'needs_you' : record.phase;
 }
 
-/** What it waits for. A hook or a transcript names the call, where a sequence or a title cannot. */
+/**
+ * What the agent waits for. A hook or a transcript comes first, since it names the call and a sequence or a title
+ * cannot.
+ */
 export function wholeRequestOf(record: AgentRecord): string | undefined {
   const { phase, evidence } = record;
   const question = openQuestions(record).find(({ isAwaited }) => isAwaited);
@@ -60,19 +66,21 @@ export function wholeRequestOf(record: AgentRecord): string | undefined {
   );
 }
 
-/** The same, as one line. */
+/** What the agent waits for, as one short line. */
 export function requestOf(record: AgentRecord): string | undefined {
   const text = wholeRequestOf(record);
   return text && shorten(plainLine(text), maxRequestChars);
 }
 
-export function namedCall({ turn, asked, activity }: Evidence): string | undefined {
-  const isAtPrompt = activity?.source === 'status' && activity.is === 'waiting';
-  if (asked && isAtPrompt && asked.at >= activity.since - statusLagMs) return asked.text;
+/** The pending tool call, as a hook or a transcript has described it. */
+export function namedCall(evidence: Evidence): string | undefined {
+  const { turn, asked } = evidence;
+  const prompt = statusPrompt(evidence);
+  if (asked && prompt && asked.at >= prompt.since - statusLagMs) return asked.text;
   return turn?.state === 'asking' || turn?.state === 'calling' ? turn.text : undefined;
 }
 
-/** Why its turn failed, if a source has said. */
+/** Why the agent's turn failed, if a source has said. */
 export function reasonOf({ phase, evidence }: AgentRecord): string | undefined {
   if (phase !== 'failed') return undefined;
   return (evidence.turn?.state === 'failed' ? evidence.turn.text : undefined) ?? leadingTurn(evidence)?.text;
@@ -83,7 +91,7 @@ export function answerOf({ phase, evidence: { turn } }: AgentRecord): string | u
   return (phase === 'finished' || phase === 'exited') && turn?.state === 'finished' ? turn.text : undefined;
 }
 
-/** Since when it has needed the user, if it does. A failure does until the user has seen it. */
+/** Since when the agent has needed the user, if it does. One that has failed needs the user until they have seen it. */
 export function waitingSince(record: AgentRecord): number | undefined {
   const { phase, since, calledAt, unread } = record;
   const needs = phase === 'needs_you' || (phase === 'failed' && unread);
@@ -92,7 +100,9 @@ export function waitingSince(record: AgentRecord): number | undefined {
   return earliest === Infinity ? undefined : earliest;
 }
 
-/** The phase whose mark and icon it gets. Whatever waits for the user has the bell, unless it has failed. */
+/**
+ * The phase whose mark and icon an agent gets. Any agent that waits for the user has the bell, unless it has failed.
+ */
 export function markedPhase(phase: Phase, isWaiting: boolean): Phase {
   return isWaiting && phase !== 'failed' ? 'needs_you' : phase;
 }

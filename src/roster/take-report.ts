@@ -1,8 +1,9 @@
 import { isConversationId, maxAnswerBytes, type Report } from '../agents/report';
 import { headAndTail, plainLine, shorten } from '../base/text';
-import { type AgentRecord, type Evidence, isOpen, type Turn } from './record';
+import { type AgentRecord, type Evidence, isOpen, statusPrompt, type Turn } from './record';
 
-// Reports come late, twice and out of order. So each part of a record keeps its time, and only a later one replaces it.
+// Merges one report into a record. Reports come late, twice and out of order. So each part of a record keeps the time
+// of its report, and only a later report replaces it.
 
 const maxReasonChars = 500;
 const maxRequestBytes = 8 * 1024;
@@ -18,21 +19,24 @@ export function firstWords(prompt: string): string | undefined {
 }
 
 export function takeReport(record: AgentRecord, report: Report, now: number): AgentRecord {
-  const isNews = (than: number | undefined): boolean =>
-    than === undefined || report.at >= than || than > now + futureMs;
+  const isNewerThan = (time: number | undefined): boolean =>
+    time === undefined || report.at >= time || time > now + futureMs;
   const { conversation } = report;
   let next = record;
   if (isConversationId(conversation) && conversation !== record.conversation?.id) {
-    if (!isNews(record.conversation?.at)) return record;
+    if (!isNewerThan(record.conversation?.at)) return record;
     next = inConversation(record, conversation, report);
   }
-  next = withDetails(next, report, isNews);
-  const evidence = withEvidence(next, report, isNews);
+  next = withDetails(next, report, isNewerThan);
+  const evidence = withEvidence(next, report, isNewerThan);
   const { turn } = evidence;
   return { ...next, evidence, answer: (turn?.state === 'finished' && turn.text) || next.answer };
 }
 
-/** A further conversation starts afresh, apart from what has happened since it began. */
+/**
+ * Moves the record to another conversation. What it holds of the previous one is dropped, and what has happened since
+ * the new one began is kept.
+ */
 function inConversation(record: AgentRecord, id: string, { at, source, cwd }: Report): AgentRecord {
   const conversation = { id, at, folder: cwd };
   if (!record.conversation) return { ...record, conversation };
@@ -55,11 +59,16 @@ function inConversation(record: AgentRecord, id: string, { at, source, cwd }: Re
   };
 }
 
-function withDetails(record: AgentRecord, report: Report, isNews: (than?: number) => boolean): AgentRecord {
+function withDetails(
+  record: AgentRecord,
+  report: Report,
+  isNewerThan: (time?: number) => boolean,
+): AgentRecord {
   const { at, transcript, cwd, contextTokens, model, prompt, name } = report;
   let next = record;
   const take = (detail: keyof AgentRecord['toldAt'], fields: Partial<AgentRecord>): void => {
-    if (isNews(next.toldAt[detail])) next = { ...next, ...fields, toldAt: { ...next.toldAt, [detail]: at } };
+    if (isNewerThan(next.toldAt[detail]))
+      next = { ...next, ...fields, toldAt: { ...next.toldAt, [detail]: at } };
   };
   if (transcript) take('transcript', { transcript });
   if (contextTokens) take('context', { contextTokens });
@@ -77,7 +86,9 @@ function withDetails(record: AgentRecord, report: Report, isNews: (than?: number
   return next;
 }
 
-/** Whoever types a prompt has seen what came before it. */
+/**
+ * A prompt titles an agent that has no title. It also clears earlier news, since whoever types a prompt has seen that.
+ */
 function afterPrompt(record: AgentRecord, prompt: string, at: number): Partial<AgentRecord> {
   const title = record.title ? undefined : firstWords(prompt);
   const newsAt = Math.max(record.calledAt ?? 0, record.alerted?.at ?? 0, record.startedAt ?? 0);
@@ -87,7 +98,10 @@ function afterPrompt(record: AgentRecord, prompt: string, at: number): Partial<A
   };
 }
 
-/** A name that the user gave is the title. One that the agent made up replaces only the first words of a prompt. */
+/**
+ * A conversation name that the user gave becomes the title. One that the agent made up replaces only a title that was
+ * taken from a prompt.
+ */
 function named(record: AgentRecord, name: NonNullable<Report['name']>, at: number): Partial<AgentRecord> {
   const text = shorten(plainLine(String(name.text)), maxTitleChars);
   if (!text || text === record.conversationName) return {};
@@ -101,37 +115,45 @@ function named(record: AgentRecord, name: NonNullable<Report['name']>, at: numbe
   };
 }
 
-function withEvidence(record: AgentRecord, report: Report, isNews: (than?: number) => boolean): Evidence {
+function withEvidence(
+  record: AgentRecord,
+  report: Report,
+  isNewerThan: (time?: number) => boolean,
+): Evidence {
   const { source, at } = report;
   let { evidence } = record;
-  if (source === 'sequence') return isNews(evidence.sequence?.at) ? withSequence(evidence, report) : evidence;
+  if (source === 'sequence')
+    return isNewerThan(evidence.sequence?.at) ? withSequence(evidence, report) : evidence;
   if (source === 'hook') evidence = { ...evidence, hasHooks: true };
-  if (isNews(evidence.asked?.at)) evidence = withAsked(evidence, report);
+  if (isNewerThan(evidence.asked?.at)) evidence = withAsked(evidence, report);
   const { activity, turn } = evidence;
-  if (report.activity && isNews(activity?.at)) {
+  if (report.activity && isNewerThan(activity?.at)) {
     const since = activity?.is === report.activity ? activity.since : at;
     evidence = { ...evidence, activity: { is: report.activity, source, since, at } };
   }
   if (!report.turn) return evidence;
-  // What a resumed conversation did before this process started is no turn of its own.
+  // A turn from before this process started belongs to an earlier run of a resumed conversation.
   if (report.turn === 'none' || at < (record.startedAt ?? 0))
     return turn ? evidence : { ...evidence, turn: { state: 'none', source, at: 0 } };
   const told = { state: report.turn, source, at };
   if (isSameEnding(evidence, turn, told) || staysAsking(evidence, report)) return evidence;
-  if (!isNews(turn?.at) && !isSameEnding(evidence, told, turn)) return evidence;
+  if (!isNewerThan(turn?.at) && !isSameEnding(evidence, told, turn)) return evidence;
   return { ...evidence, ...advance(evidence, turn, report, report.turn, 'turn') };
 }
 
 function withAsked(evidence: Evidence, { source, turn, text, activity, at }: Report): Evidence {
   if (source === 'hook' && turn === 'asking' && text)
-    return { ...evidence, asked: { text: limited(String(text), turn), at } };
+    return { ...evidence, asked: { text: truncated(String(text), turn), at } };
   const hasGoneOn = activity
     ? activity !== 'waiting'
     : turn === 'running' && source === 'transcript' && evidence.activity?.is !== 'waiting';
   return hasGoneOn ? { ...evidence, asked: undefined } : evidence;
 }
 
-/** Gemini CLI runs the hook for a finished turn just after a failure too. The failure counts, in either order. */
+/**
+ * Gemini CLI 0.72 runs the hook for a finished turn just after a failure too. The failure counts, whichever comes
+ * first.
+ */
 function isSameEnding({ turnBeganAt = 0 }: Evidence, failure?: Turn, finish?: Turn): boolean {
   if (failure?.state !== 'failed' || finish?.state !== 'finished') return false;
   const isClose = failure.at >= turnBeganAt && Math.abs(finish.at - failure.at) < sameEndingMs;
@@ -139,10 +161,9 @@ function isSameEnding({ turnBeganAt = 0 }: Evidence, failure?: Turn, finish?: Tu
 }
 
 /** One tool of a batch can be called, or can end, while another waits for approval. */
-function staysAsking({ turn, activity }: Evidence, report: Report): boolean {
-  if (turn?.state !== 'asking' || report.source !== 'transcript') return false;
-  const isWaiting = activity?.is === 'waiting' && activity.source === 'status';
-  return report.turn === 'calling' || (report.turn === 'running' && isWaiting);
+function staysAsking(evidence: Evidence, report: Report): boolean {
+  if (evidence.turn?.state !== 'asking' || report.source !== 'transcript') return false;
+  return report.turn === 'calling' || (report.turn === 'running' && statusPrompt(evidence) !== undefined);
 }
 
 /** A sequence says "idle" after Esc, but also at the first key after a turn that has ended. */
@@ -153,6 +174,7 @@ function withSequence(evidence: Evidence, report: Report): Evidence {
   return { ...evidence, ...advance(evidence, sequence, report, report.turn ?? afterIdle, 'sequence') };
 }
 
+/** The fields of the evidence that change when the turn in `slot` moves to `state`. */
 function advance(
   evidence: Evidence,
   before: Turn | undefined,
@@ -163,9 +185,9 @@ function advance(
   const inherits = before?.state === state || (before?.state === 'calling' && state === 'asking');
   const kept = inherits && state !== 'calling' ? before : undefined;
   const words = text
-    ? { text: limited(String(text), state), detail: detail && headAndTail(String(detail), maxRequestBytes) }
+    ? { text: truncated(String(text), state), detail: detail && headAndTail(String(detail), maxRequestBytes) }
     : { text: kept?.text, detail: kept?.detail };
-  // A sequence that was held back tells of the start of a turn that the transcript has already seen end.
+  // The editor can deliver a sequence late, so that it announces a turn which the transcript has already seen end.
   const { turn } = evidence;
   const isLate = slot === 'sequence' && turn !== undefined && at - turn.at < lateSequenceMs;
   const begins = isOpen({ state }) && !isOpen(before) && !isLate;
@@ -175,7 +197,7 @@ function advance(
   };
 }
 
-function limited(text: string, state: Turn['state']): string {
+function truncated(text: string, state: Turn['state']): string {
   if (state === 'failed') return shorten(plainLine(text), maxReasonChars);
   return headAndTail(text, state === 'finished' ? maxAnswerBytes : maxRequestBytes);
 }

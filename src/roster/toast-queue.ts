@@ -3,7 +3,7 @@ import { type Disposable, disposeAll } from '../base/events';
 import type { Alert } from './alerts';
 
 export interface ToastHost {
-  /** It was held back for so long that it no longer holds. */
+  /** Whether the alert was held back for so long that it is no longer true. */
   isStale(alert: Alert): boolean;
   /** Shows one toast for all of these. `earlier` counts the alerts that they have replaced. */
   present(alerts: [Alert, ...Alert[]], earlier: number): void;
@@ -13,12 +13,13 @@ export interface ToastHost {
 export const gather = { quietMs: 1_000, maxMs: 3_000 };
 export const periodMs = 5_000;
 const maxPerPeriod = 3;
-/** All stops share one turn, as an agent's messages do. No row has this key. */
-const stops = '';
+/** Each agent's messages form a group under its key. All stops form one more, under this key, which no agent has. */
+const stopsGroup = '';
 
 /**
- * Keeps toasts few. Stops that come close together make one. In each period there is one for stops, one for each
- * agent's messages, and three in all. Of those held back, each agent's newest follows.
+ * Limits the rate of toasts. Stops that come close together share one toast. Each period allows one toast for stops,
+ * one for each agent's messages, and three in all. Of the alerts that were held back, each agent's newest is shown
+ * later.
  */
 export class ToastQueue implements Disposable {
   private readonly recent = new Map<string, Disposable>();
@@ -31,12 +32,12 @@ export class ToastQueue implements Disposable {
   ) {}
 
   post(alert: Alert): void {
-    const turn = alert.event === 'message' ? alert.key : stops;
-    const held = this.held.get(turn) ?? { alerts: new Map<string, Alert>(), earlier: 0 };
-    if (turn !== stops && held.alerts.size > 0) held.earlier++;
-    this.held.set(turn, held);
+    const group = alert.event === 'message' ? alert.key : stopsGroup;
+    const held = this.held.get(group) ?? { alerts: new Map<string, Alert>(), earlier: 0 };
+    if (group !== stopsGroup && held.alerts.size > 0) held.earlier++;
+    this.held.set(group, held);
     held.alerts.set(`${alert.key} ${alert.request}`, alert);
-    if (turn === stops) this.gatherOn();
+    if (group === stopsGroup) this.extendGathering();
     else this.flush();
   }
 
@@ -44,7 +45,7 @@ export class ToastQueue implements Disposable {
     disposeAll([this.gathering?.timer, ...this.recent.values()]);
   }
 
-  private gatherOn(): void {
+  private extendGathering(): void {
     const now = this.clock.now();
     const { since = now, timer } = this.gathering ?? {};
     timer?.dispose();
@@ -59,17 +60,17 @@ export class ToastQueue implements Disposable {
   }
 
   private flush(): void {
-    for (const [turn, { alerts, earlier }] of this.held) {
+    for (const [group, { alerts, earlier }] of this.held) {
       if (this.recent.size >= maxPerPeriod) return;
-      if (this.recent.has(turn) || (turn === stops && this.gathering)) continue;
-      this.held.delete(turn);
+      if (this.recent.has(group) || (group === stopsGroup && this.gathering)) continue;
+      this.held.delete(group);
       const [first, ...others] = [...alerts.values()].filter((alert) => !this.host.isStale(alert));
       if (!first) continue;
       const expire = (): void => {
-        this.recent.delete(turn);
+        this.recent.delete(group);
         this.flush();
       };
-      this.recent.set(turn, this.clock.after(periodMs, expire));
+      this.recent.set(group, this.clock.after(periodMs, expire));
       this.host.present([first, ...others], earlier);
     }
   }

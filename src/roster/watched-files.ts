@@ -5,16 +5,16 @@ import { recordsIn } from '../agents/past';
 import type { AgentFiles } from '../agents/subject';
 import type { JsonObject } from '../base/json';
 import { watchFolder, withFile } from '../system/files';
+import { readRange } from './files';
 
 const maxTextBytes = 4 * 2 ** 20;
 const headBytes = 4_096;
 const tailBytes = 256 * 1024;
 const anyName = '';
 
-async function tailOf(file: FileHandle, size: number): Promise<string> {
+function tailOf(file: FileHandle, size: number): Promise<string> {
   const length = Math.min(size, tailBytes);
-  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, size - length);
-  return buffer.toString('utf8', 0, bytesRead);
+  return readRange(file, size - length, length);
 }
 
 /** One agent's files. Those that the last reading used are watched, and `changed` is told when one changes. */
@@ -51,10 +51,7 @@ export class WatchedFiles implements AgentFiles {
 
   head(path: string): Promise<string> {
     this.watch(dirname(path), basename(path), true);
-    return withFile(path, async (file) => {
-      const { buffer, bytesRead } = await file.read(Buffer.alloc(headBytes), 0, headBytes, 0);
-      return buffer.toString('utf8', 0, bytesRead);
-    }).catch(() => '');
+    return withFile(path, (file) => readRange(file, 0, headBytes)).catch(() => '');
   }
 
   records(path: string, wanted: RegExp): Promise<JsonObject[]> {
@@ -83,7 +80,7 @@ export class WatchedFiles implements AgentFiles {
     for (const folder of this.wanted.keys()) this.unwatch(folder);
   }
 
-  /** A folder that is not there yet is waited for in the one above it. */
+  /** If the folder does not exist yet, its parent is watched until it appears. */
   private watch(folder: string, name: string, isLog: boolean): void {
     if (this.isDisposed) return;
     const watcher = this.watchers.get(folder) ?? this.open(folder);
@@ -96,7 +93,7 @@ export class WatchedFiles implements AgentFiles {
   }
 
   private open(folder: string): FSWatcher | undefined {
-    // A watcher stays on a folder that has been removed, and hears nothing of the new one.
+    // A watcher stays on a folder that has been removed, and hears nothing of a new folder with the same name.
     const removed = (): void => {
       this.unwatch(folder);
       this.changed(true);
@@ -104,7 +101,7 @@ export class WatchedFiles implements AgentFiles {
     const watcher = watchFolder(folder, (name) => {
       const names = this.wanted.get(folder);
       const wanted = names?.get(name) ?? names?.get(anyName);
-      // Windows tells of the removal by the folder's full path, or by an error.
+      // Windows reports the removal with the folder's full path, or as an error.
       if (basename(name) === basename(folder)) removed();
       else if (wanted) this.changed(wanted.isLog);
     })?.on('error', removed);
