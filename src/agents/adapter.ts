@@ -1,3 +1,4 @@
+// The interface that each file in vendors/ implements, and the values that all of them share.
 import type { JsonObject } from '../base/json';
 import type { Command } from '../system/run';
 import type { PastCommand, PastFiles } from './past';
@@ -22,15 +23,20 @@ export interface Adapter {
 }
 
 export interface Recognising {
-  /** Matches the path of its program, or of its script where Node or Bun runs it. */
+  /** Matches the path of the agent's program, or of its script where Node or Bun runs it. */
   path?: RegExp;
   /** First arguments that only another program of the same name takes. */
   foreignCommands?: string[];
   /** For an agent of the user's own: the words that its command line begins with. */
   words?: string[];
-  /** A process that serves many terminals, and whose parent is whichever happened to start it. */
+  /**
+   * Whether this is the agent's daemon, which serves many terminals. Its parent is whichever process happened to start
+   * it.
+   */
   isDaemon?(argv: string[]): boolean;
-  /** For a process that may be served by that daemon: the folder that it names, or whether it may be in any. */
+  /**
+   * For a process that the daemon may serve: the folder that its arguments name, and whether it may work in any folder.
+   */
   frontEnd?(argv: string[]): { folder?: string; anywhere: boolean } | undefined;
 }
 
@@ -51,11 +57,11 @@ export interface LaunchArguments {
 export interface Launching {
   args: LaunchArguments;
   env?: Record<string, string>;
-  /** Variables and arguments that stop it from writing titles, for one launch. */
+  /** Variables and arguments that stop the agent from writing titles, for one launch. */
   titlesOff?: { env?: Record<string, string>; args?: string[] };
-  /** Variables that turn its permission checks off. */
+  /** Variables that turn the agent's permission checks off. */
   uncheckedVariables?: string[];
-  /** The arguments that list its background jobs, and how to read what they print. */
+  /** The arguments that list the agent's background jobs, and how to read what they print. */
   jobs?: { args: string[]; parse(output: string): { id: string; name: string; cwd?: string }[] };
 }
 
@@ -74,19 +80,19 @@ export interface Connecting {
   files?(installation: Installation): Record<string, unknown>;
   /** A plugin in the dist folder, which is installed beside those files as plugin.mjs. */
   plugin?: string;
-  /** Variables for every new terminal, which connect it with no file changed. */
+  /** A variable for every new terminal, which connects the agent with no file changed. */
   environment?: ByEnvironment;
-  /** Variables for every new terminal, which only make it report its state. */
+  /** Variables for every new terminal, which only make the agent report its state. */
   stateVariables?: Record<string, string>;
   /** Arguments of the agent's own commands that add Termspan for good, and remove it. */
   commands?: { add(installation: Installation): string[]; remove: string[] };
-  /** The file that shows whether it has been added for good, and the sign in it. */
+  /** The file that shows whether Termspan has been added for good, and the pattern that the file then matches. */
   registration?(account: Account): { file: string; sign: RegExp };
-  /** Arguments that give it Termspan for one launch. */
+  /** Arguments that connect the agent to Termspan for one launch. */
   carry?: (installation: Installation) => string[];
-  /** Arguments that let it title and notify without asking. */
+  /** Arguments that let the agent set its title and notify without asking. */
   preAllow?: string[];
-  /** What Set Up changes in its configuration. With no `connect` here, its own command is run. */
+  /** What Set Up changes in the agent's configuration. If the result has no `connect`, Set Up runs `commands.add`. */
   setUp?(installation: Installation, account: Account): SetUpChanges;
 }
 
@@ -94,7 +100,7 @@ export interface ByEnvironment {
   /** Termspan's setting that turns this off. */
   setting: string;
   variable: string;
-  /** `allow` asks it to title and notify without a permission prompt. */
+  /** With `allow`, the value also lets the agent set its title and notify without a permission prompt. */
   value(installation: Installation, allow: boolean): string;
   /** The variable is a list of paths, so the user's own entries stay. Any other is set only while it is unset. */
   isList?: boolean;
@@ -137,16 +143,16 @@ export type FileChange = TomlEdit | JsonEdit | NewFile;
 export type SetUpChanges = Partial<Record<'connect' | 'allow' | 'hooks' | 'titlesOff', FileChange[]>>;
 
 export interface Observing {
-  /** The variables that choose its account's folders. They are read from the agent's own environment. */
+  /** The variables that choose the folders of the agent's account. They are read from the agent's own environment. */
   variables?: string[];
   hook?(input: JsonObject): Facts | undefined;
-  /** The hook that it waits for before a turn, and whose output can tell the model something. */
+  /** The hook event that the agent waits for before a turn, and whose output can tell the model something. */
   heldAt?: string;
   /** Reads the fields of a state sequence (OSC 7501). */
   sequence?(fields: Record<string, string | undefined>): Facts | undefined;
-  /** `before` is what its last title said. */
+  /** `before` is what the agent's last title said. */
   title?(title: string, before: Facts['activity']): Facts | undefined;
-  /** What its own files say now, oldest first. Reports that were given before do no harm. */
+  /** What the agent's own files say now, oldest first. Repeating an earlier report does no harm. */
   current?(subject: Subject): Promise<Report[]>;
 }
 
@@ -163,7 +169,7 @@ export interface Answering {
 }
 
 export interface Diagnosing {
-  /** Why one that is set up may still not reach its tab. */
+  /** Why an agent that is set up may still not reach its tab. */
   hint: string;
 }
 
@@ -174,6 +180,14 @@ export function withArgs({ command, args }: Command, ...more: string[]): Command
 /** The arguments of the server that Termspan connects an agent to. */
 export const serverArgs = ['mcp', '--lean'];
 
+/** The command that starts that server. */
+export function mcpServer({ launcher }: Installation): Command {
+  return withArgs(launcher, ...serverArgs);
+}
+
+/** The first line of a file that Set Up creates, without the comment sign. */
+export const setUpNotice = 'Written by "Termspan: Set Up", format 1. "Termspan: Undo Set Up" removes it.';
+
 export function fill(template: string[], values: Record<string, string | undefined>): string[] {
   return template.map((word) =>
     word.replace(/\{(id|model|prompt)\}/g, (whole, name: string) => values[name] ?? whole),
@@ -181,4 +195,4 @@ export function fill(template: string[], values: Record<string, string | undefin
 }
 
 /** The tools that the user can let an agent call unasked. */
-export const quietTools = ['set_session_title', 'notify_user'];
+export const preAllowedTools = ['set_session_title', 'notify_user'];

@@ -7,7 +7,7 @@ import { isMacOS } from '../system/platform';
 /** The rules by which one program reads a server's entry. */
 export interface Dialect {
   program: string;
-  /** How it writes a variable: as ${NAME}, also as $NAME, as {env:NAME} and {file:PATH}, or not at all. */
+  /** How the program writes a variable: as ${NAME}, also as $NAME, as {env:NAME} and {file:PATH}, or not at all. */
   variables: 'braced' | 'bare' | 'tagged' | 'none';
   /** What a variable that is not set becomes. Where that is not known, it is an error. */
   unset: 'empty' | 'kept' | 'error';
@@ -160,13 +160,13 @@ function placeOf(
   const folder = dirname(file);
   const name = basename(file);
   const isAtTop = ['.mcp.json', ...opencodeNames].includes(name) && basename(folder) !== '.opencode';
-  // Such as .vscode. A project's own folder may start with a dot too.
+  // A tool's folder is one such as .vscode. A project's own folder may start with a dot too.
   const isInToolsFolder = !isAtTop && basename(folder).startsWith('.') && folder !== cwd;
   const project = isInToolsFolder ? dirname(folder) : folder;
   const isPlugins = dialect === dialects.claude && (isFlat || exists(join(project, '.claude-plugin')));
   const isUsers = usersFiles(env).includes(file);
   const workspace = isUsers || isPlugins || project === homedir() ? cwd : project;
-  // A file that is in no place of any program's belongs to no project.
+  // A file that is not where any program looks for one belongs to no project.
   const usualStart = isAtTop || isInToolsFolder ? workspace : cwd;
   return {
     workspace,
@@ -183,7 +183,7 @@ function isServer(value: unknown): boolean {
   );
 }
 
-/** A file's name tells its program, and failing that its keys do. */
+/** Tells the program from the file's name, or failing that from its keys. */
 function dialectOf(document: JsonObject, file: string, isFlat: boolean): Dialect {
   const name = basename(file);
   if (/\.toml$/i.test(name)) return dialects.codex;

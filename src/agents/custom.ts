@@ -2,7 +2,10 @@ import { messageOf } from '../base/errors';
 import { asObject, asString, isObject, isStringList, type JsonObject } from '../base/json';
 import type { Adapter } from './adapter';
 
-/** The built-in agents with the entries of the setting termspan.agents, and the first fault in that. */
+/**
+ * Merges the entries of the setting termspan.agents into the built-in agents. `problem` is about the first invalid
+ * entry.
+ */
 export function customAgents(setting: unknown, builtIn: Adapter[]): { agents: Adapter[]; problem?: string } {
   const agents = new Map(builtIn.map((agent) => [agent.id, agent]));
   let problem: string | undefined;
@@ -53,8 +56,8 @@ function adapterFor(fields: JsonObject, known: Adapter | undefined): Adapter {
 function variablesIn(env: unknown): Record<string, string> | undefined {
   if (env === undefined) return undefined;
   const entries = Object.entries(asObject(env));
-  const sound = entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
-  if (!isObject(env) || sound.length < entries.length)
+  const strings = entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
+  if (!isObject(env) || strings.length < entries.length)
     throw new Error('needs an object of strings for "env"');
-  return Object.fromEntries(sound);
+  return Object.fromEntries(strings);
 }

@@ -1,6 +1,6 @@
 import { asString, type JsonObject } from '../base/json';
 import { commandLine } from '../system/shells';
-import type { Installation } from './adapter';
+import type { Installation, JsonEdit } from './adapter';
 import type { Facts } from './report';
 
 // Claude Code's format for hooks, which Codex, Gemini CLI and Qwen Code have taken over.
@@ -17,6 +17,17 @@ export function hookEntries(
   );
 }
 
+/** The edits that add the result of `hookEntries` to a JSON file, after the user's own hooks. */
+export function hookEdits(file: string, entries: Record<string, [JsonObject]>): JsonEdit[] {
+  return Object.entries(entries).map(([event, [value]]) => ({
+    kind: 'json',
+    file,
+    path: ['hooks', event],
+    value,
+    inList: true,
+  }));
+}
+
 export function isOnWindows({ script }: Installation): boolean {
   return script.endsWith('.cmd');
 }
@@ -27,13 +38,13 @@ export function hookCommand(installation: Installation, agent: string): string {
   return `${commandLine(shell, [installation.script, 'hook', agent])}; exit 0`;
 }
 
-/** What the hook of a prompt prints to have the model told this too. */
+/** What a prompt's hook prints so that the model gets `additionalContext` with the prompt. */
 export function contextOutput(input: JsonObject, additionalContext: string): JsonObject {
   return { hookSpecificOutput: { hookEventName: input.hook_event_name, additionalContext } };
 }
 
-/** What the input of every hook holds. */
-export function whereabouts(input: JsonObject): Facts {
+/** The facts that the input of every hook holds. */
+export function commonFacts(input: JsonObject): Facts {
   return {
     conversation: asString(input.session_id),
     transcript: asString(input.transcript_path),

@@ -1,7 +1,12 @@
-import { type Connecting, serverArgs } from './adapter';
+import { type Connecting, mcpServer } from './adapter';
 
-/** The `mcp add` and `mcp remove` commands, which Codex and Copilot CLI spell alike. */
-export const mcpCommands: Connecting['commands'] = {
-  add: ({ launcher }) => ['mcp', 'add', 'termspan', '--', launcher.command, ...launcher.args, ...serverArgs],
-  remove: ['mcp', 'remove', 'termspan'],
-};
+/** The `mcp add` and `mcp remove` commands, which Claude Code, Codex and Copilot CLI spell alike. `flags` go with both. */
+export function mcpCommands(...flags: string[]): Connecting['commands'] {
+  return {
+    add(installation) {
+      const { command, args } = mcpServer(installation);
+      return ['mcp', 'add', ...flags, 'termspan', '--', command, ...args];
+    },
+    remove: ['mcp', 'remove', ...flags, 'termspan'],
+  };
+}

@@ -9,11 +9,11 @@ export interface Past {
   isChosen?: boolean;
   cwd?: string;
   branch?: string;
-  /** Left out where its file's time tells. */
+  /** When the conversation last changed. It is left out where the time of its file says the same. */
   at?: number;
 }
 
-/** The two ends of one conversation's file. Of a short file, each is the whole. */
+/** The two ends of one conversation's file. For a short file, both `head` and `tail` are the whole text. */
 export interface Excerpt {
   path: string;
   head: string;
@@ -24,17 +24,17 @@ export interface Excerpt {
 
 export interface PastFiles {
   root(account: Account): string;
-  /** What the names are like at each level below the root. The last is that of a conversation's file. */
+  /** A pattern for the names at each level below the root. The last one matches a conversation's file. */
   levels: RegExp[];
-  /** Nothing for one that has no prompt or is not the user's own. Throws for what is not of the known format. */
+  /** Gives nothing for a conversation that has no prompt or is not the user's own. Throws for an unknown format. */
   read(excerpt: Excerpt, root: string): Past | undefined | Promise<Past | undefined>;
 }
 
-/** For an agent that keeps them in a database, which only it should open. */
+/** For an agent that keeps its conversations in a database, which only the agent itself should open. */
 export interface PastCommand {
-  /** The command is not run unless this exists. */
+  /** The command is not run unless this path exists. */
   root(account: Account): string;
-  args(most: number): string[];
+  args(max: number): string[];
   parse(output: string): Past[];
 }
 

@@ -20,7 +20,7 @@ export interface AgentProcess {
   /** The id of the adapter that recognised it. */
   kind?: string;
   process: ProcessRef;
-  /** Started by another agent in the same terminal, whose state it must not disturb. */
+  /** Another agent in the same terminal started this one, which must not disturb that agent's state. */
   nested: boolean;
   /** An agent of the user's own that is only a script around this one. */
   wrapper?: { kind: string; process: ProcessRef };
@@ -29,7 +29,10 @@ export interface AgentProcess {
 const maxDepth = 4;
 const maxProcesses = 50;
 
-/** The nearest agent in `chain`, which goes from a process upwards. With `anyProgram`, failing that the nearest other program. */
+/**
+ * The nearest agent in `chain`, which lists a process and then its ancestors. If there is none and `anyProgram` is set,
+ * the nearest ancestor that is not a shell.
+ */
 export function agentIn(
   chain: ProcessInfo[],
   anyProgram: boolean,
@@ -68,7 +71,7 @@ export async function agentUnder(
 ): Promise<{ agent?: AgentProcess; tmuxClient?: ProcessInfo }> {
   const chains = [[leader]];
   let wrapper: AgentProcess | undefined;
-  // The loop takes in the chains that are added on the way.
+  // This is a breadth-first search: the loop also visits the chains that it appends.
   for (const chain of chains) {
     const [info = leader] = chain;
     if (/^tmux\b/.test(info.name)) return { tmuxClient: info };
@@ -97,7 +100,9 @@ export async function isPartOf(
   return top !== -1 && chain.slice(0, top).every((info) => recognise(info.argv)?.id === kind.id);
 }
 
-/** Whether the user runs no other such agent in that folder. One whose folder cannot be read may be there. */
+/**
+ * Whether no other agent of this kind runs in that folder. A process whose folder cannot be read counts as being there.
+ */
 export async function isAloneIn(
   cwd: string,
   agent: ProcessRef,

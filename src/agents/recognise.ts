@@ -24,9 +24,9 @@ export function recognise(argv: string[], agents = builtInAgents): Adapter | und
     : program;
   // A process that retitles itself has one argument with spaces in it.
   const [title = ''] = path.split(' ');
-  const isIt = ({ id, recognise: { path: pattern, foreignCommands = [] } }: Adapter): boolean =>
+  const matchesPath = ({ id, recognise: { path: pattern, foreignCommands = [] } }: Adapter): boolean =>
     pattern !== undefined && (pattern.test(path) || title === id) && !foreignCommands.includes(rest[0] ?? '');
-  return agents.find(isIt) ?? agents.find(({ recognise: { words } }) => words && runs(argv, words));
+  return agents.find(matchesPath) ?? agents.find(({ recognise: { words } }) => words && runs(argv, words));
 }
 
 /** Whether a process is that command, or an interpreter that runs it as a script or a module. */
@@ -41,7 +41,7 @@ function runs(argv: string[], [command = '', ...args]: string[]): boolean {
   return !isRunner(command) || (args.length > 0 && args.every((arg, index) => argv[at + 1 + index] === arg));
 }
 
-/** A shell script or a package runner, which is there only to start the program below it. */
+/** Whether this is a shell script or a package runner, which is there only to start the program below it. */
 export function isWrapper([program = '']: string[]): boolean {
   return isRunner(program) && !/^python/i.test(nameOf(program));
 }

@@ -17,7 +17,7 @@ export function builtInAgent(id: unknown): Adapter | undefined {
 /** The built-in agents and the user's own. An entry with a built-in's id changes how that agent starts. */
 export class Registry {
   readonly agents: Adapter[];
-  /** What is wrong with the setting. Its sound entries count all the same. */
+  /** What is wrong with the setting. Its valid entries are used all the same. */
   readonly problem?: string;
 
   constructor(setting?: unknown) {

@@ -1,3 +1,4 @@
+// The common terms into which adapters translate whatever their agents say.
 /** Where a report comes from. */
 export type Source =
   /** The agent ran `termspan hook`. */
@@ -39,7 +40,7 @@ export interface Facts {
   name?: { text: string; chosen: boolean };
   cwd?: string;
   contextTokens?: number;
-  /** As the agent's own --model takes it. */
+  /** The model's name, in the form that the agent's own --model takes. */
   model?: string;
 }
 

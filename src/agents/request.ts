@@ -34,14 +34,14 @@ export type Reply =
   /** For each question, the chosen labels or the user's own words. */
   | { is: 'answers'; answers: string[][] };
 
-/** The model's own account of a command, and its patience, change nothing about what runs. */
-const besideThePoint = ['command', 'description', 'timeout'];
+/** A command's description and timeout change nothing about what runs, and the command itself is shown first. */
+const omittedArguments = ['command', 'description', 'timeout'];
 
 /** A tool's call with every argument that matters. A command comes first, as it is. */
 export function callOf(tool: string, input: JsonObject): Request {
   const command = asString(input.command);
   const others = Object.entries(input)
-    .filter(([key]) => command === undefined || !besideThePoint.includes(key))
+    .filter(([key]) => command === undefined || !omittedArguments.includes(key))
     .map(([key, value]) => `${key}: ${asString(value) ?? JSON.stringify(value)}`);
   return { kind: 'call', tool, text: [command, others.join('\n')].filter(Boolean).join('\n\n') };
 }
@@ -53,7 +53,7 @@ export function optionsIn(value: unknown): Question['options'] {
   }));
 }
 
-/** What a row says of it. A file in the agent's folder, `cwd`, is named from there. */
+/** The text that a row shows for a request. A path inside `cwd`, the agent's folder, is shown relative to it. */
 export function lineFor(request: Request, cwd?: string): string {
   switch (request.kind) {
     case 'call':

@@ -7,8 +7,8 @@ export interface Account {
 }
 
 /**
- * An agent's files. One that is missing or cannot be read is empty. Whatever is read through this is then
- * watched, and the adapter is asked again when it changes.
+ * Reads an agent's files. A file that is missing or cannot be read counts as empty. Whatever is read through this is
+ * then watched, and the adapter is asked again when it changes.
  */
 export interface AgentFiles {
   /** A small file, with the time of its last change. */
@@ -18,7 +18,7 @@ export interface AgentFiles {
   /** The records in the last 256 KB of a JSON-lines file, of those lines that match. */
   records(path: string, wanted: RegExp): Promise<JsonObject[]>;
   names(folder: string): Promise<string[]>;
-  /** When a file last changed. This alone is not watched. */
+  /** When a file last changed. Unlike the other methods, this does not watch the file. */
   changedAt(path: string): Promise<number | undefined>;
 }
 
@@ -29,18 +29,18 @@ export interface Subject extends Account {
   cwd?: string;
   conversation?: { id: string; at: number };
   transcript?: string;
-  /** When its terminal last showed a turn beginning. */
+  /** When the agent's terminal last showed a turn beginning. */
   busyAt?: number;
-  /** It has just asked for the list of tools, between turns. */
+  /** The agent has just asked for the list of tools, between turns. */
   hasJustListed: boolean;
-  /** When it last called one of Termspan's tools. */
+  /** When the agent last called one of Termspan's tools. */
   calledAt?: number;
   /** The folder that holds the adapter's installed files. */
   folder: string;
   files: AgentFiles;
   /** Whether this is the agent's process, or one that its launcher started. */
   owns(pid: number): Promise<boolean>;
-  /** When it, or its daemon, started this shell command, if that was after `since` and the command still runs. */
+  /** When the agent or its daemon started this shell command, if that was after `since` and the command still runs. */
   startOf(command: string, since: number): Promise<number | undefined>;
   /** Whether no other agent of its kind runs in its folder, in any terminal. */
   isAlone(): Promise<boolean>;

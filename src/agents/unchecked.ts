@@ -1,15 +1,19 @@
+// Recognises the arguments, variables and input that would get round an agent's permission checks.
 import type { Adapter } from './adapter';
 import { builtInAgents } from './registry';
 
 const uncheckedFlag =
   /^(--(allow-)?dangerously-|--allow-all|--assisted-approval|--(yolo|yes|yes-always|auto|full-auto|autopilot|auto-approve)(=|$)|-[a-z]{0,2}y[a-z]{0,2}(=|$)|-a=?never$)/i;
-/** It may be an argument, follow a flag in a command line, or stand in a setting that is given as TOML or JSON. */
+/** Such a value may be a whole argument, follow a flag in a command line, or be part of a setting in TOML or JSON. */
 const uncheckedValue =
   /(?<=^|[=:]\s*|(?:^|\s)-[\w-]+\s+)["']?(yolo|bypassPermissions|danger-full-access|never(?![ ]+[a-z]))(?=$|["',}\s])/i;
-/** After these, "never" is no word of a sentence, whatever follows it. */
+/**
+ * After these options, "never" is their value even if more words follow, which elsewhere would make it part of a
+ * sentence.
+ */
 const neverAsks = /(^|\s)(-a|--ask-for-approval|approval_policy)[\s="']+never\b/;
 
-/** An argument or a variable of its launch that turns an agent's permission checks off. */
+/** The argument or the variable in an agent's definition that turns its permission checks off, if there is one. */
 export function uncheckedOption({ launch: { args, env = {} } }: Adapter): string | undefined {
   const all = [...(args.always ?? []), ...(args.model ?? []), ...args.prompt];
   return uncheckedArgument(all) ?? uncheckedVariables().find((name) => name in env);

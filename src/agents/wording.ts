@@ -1,3 +1,4 @@
+// Turns the JSON of agents' tool calls, errors and messages into text for the user.
 import { asObject, asObjects, asString, parseObject } from '../base/json';
 
 const subjectKeys = ['command', 'cmd', 'file_path', 'filePath', 'path', 'url'];

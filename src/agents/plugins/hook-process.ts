@@ -23,7 +23,10 @@ export function outputOf(
   return textOf(child.stdout);
 }
 
-/** Holds a turn for its checkpoint. Gives what the model is to be told with the prompt, if anything. It never rejects. */
+/**
+ * Runs the prompt's hook, so that the turn waits until its checkpoint is taken. Gives what the model is to be told with
+ * the prompt, if anything. It never rejects.
+ */
 export async function holdTurn(server: Command, agent: string, prompt: string): Promise<string | undefined> {
   try {
     const input = { hook_event_name: 'UserPromptSubmit', prompt };

@@ -2,15 +2,15 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { asNumber, asObjects } from '../../base/json';
-import { type Installation, type NewFile, serverArgs, withArgs } from '../adapter';
+import { type Installation, mcpServer, type NewFile, setUpNotice } from '../adapter';
 import type { Report } from '../report';
 import { ownStatusFile } from '../status-files';
 import type { Subject } from '../subject';
 
 export const pluginName = 'plugin.mjs';
 
-export function pluginFiles({ launcher }: Installation): Record<string, unknown> {
-  return { 'server.json': withArgs(launcher, ...serverArgs) };
+export function pluginFiles(installation: Installation): Record<string, unknown> {
+  return { 'server.json': mcpServer(installation) };
 }
 
 export function pluginUrl({ folder }: Installation): string {
@@ -19,7 +19,7 @@ export function pluginUrl({ folder }: Installation): string {
 
 /** A plugin for the agent's own folder that loads ours, and does nothing once Termspan is gone. */
 export function pluginLoader(installation: Installation, file: string): NewFile {
-  const content = `// Written by "Termspan: Set Up", format 1. "Termspan: Undo Set Up" removes it.
+  const content = `// ${setUpNotice}
 export default async (host) => {
   const plugin = await import(${JSON.stringify(pluginUrl(installation))}).catch(() => undefined);
   return plugin ? plugin.default(host) : {};

@@ -1,4 +1,4 @@
-// Runs inside OpenCode. Each request gets a `termspan hook opencode --wait`, which prints the user's answer.
+// Runs inside OpenCode, whose behaviour here is that of version 1.19.5.
 import { asObject, asString, type JsonObject, parseObject } from '../../base/json';
 import type { Command } from '../../system/run';
 import { parseReply, type Reply } from '../request';
@@ -20,6 +20,10 @@ export function postFor(type: string, id: string, reply: Reply): Parameters<Post
   return [`/permission/${path}/reply`, body];
 }
 
+/**
+ * Starts `termspan hook opencode --wait` for each of OpenCode's requests. That hook prints the user's answer from the
+ * inbox, which is then posted to OpenCode.
+ */
 export class AnswerRelay {
   private readonly open = new Map<unknown, { session: unknown; end(): void }>();
 

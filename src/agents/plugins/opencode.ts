@@ -1,4 +1,5 @@
-// Termspan's plugin for OpenCode. It runs in OpenCode's process, adds the MCP server and publishes the state.
+// Termspan's plugin for OpenCode. It runs in OpenCode's process, adds the MCP server and publishes the state. The
+// events that it relies on are those of version 1.19.5.
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { Facts } from '../report';
 import { requestFor, textOf } from '../wording';
@@ -17,12 +18,12 @@ export class SessionFollower {
   /** How the turn ends, if OpenCode goes idle now. */
   private ending: { turn: 'finished' | 'failed' | 'interrupted'; text?: string } = { turn: 'finished' };
 
-  /** What holds while no request is open. One may come from a session that the user has left. */
+  /** The state to publish while no request is open. A request may come from a session that the user has left. */
   private turn: Facts = { turn: 'none' };
 
   constructor(private readonly publish: Publish) {}
 
-  /** Gives what the user has typed. Nothing for a subagent's prompt. */
+  /** Notes a prompt, and gives the text that the user typed. Gives nothing for a subagent's prompt. */
   prompted(session: unknown, parts: unknown): string | undefined {
     if (this.subagents.has(session)) return undefined;
     if (session !== this.session) {
@@ -129,7 +130,7 @@ export async function pluginIn(folder: string, host?: PluginHost): Promise<JsonO
       const prompt = follower.prompted(sessionID, parts);
       const text = server && prompt !== undefined && (await holdTurn(server, 'opencode', prompt));
       if (!text || !Array.isArray(parts)) return;
-      // Parts are in the order of their ids. The model gets a synthetic one, and the screen does not show it.
+      // OpenCode orders parts by their ids. A synthetic part reaches the model, and is not shown on the screen.
       const id = `${String(asObject(parts.at(-1)).id)}0`;
       parts.push({ id, sessionID, messageID: asObject(message).id, type: 'text', text, synthetic: true });
     },

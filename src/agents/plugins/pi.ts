@@ -1,4 +1,5 @@
-// Termspan's extension for Pi. It runs in Pi's process, adds the MCP server and publishes the state.
+// Termspan's extension for Pi. It runs in Pi's process, adds the MCP server and publishes the state. The events that it
+// relies on are those of version 1.10.0.
 import { asObjects, asString, type JsonObject } from '../../base/json';
 import type { Facts } from '../report';
 import { reasonIn, textOf } from '../wording';
@@ -23,9 +24,13 @@ function endingOf({ stopReason, errorMessage, content }: JsonObject): Facts {
 }
 
 export function followPi(pi: Pi, publish: Publish): void {
-  /** What holds once a dialog has closed. */
+  /** The state to publish again once a dialog has closed. */
   let turn: Facts = { turn: 'none' };
   let ending: Facts = {};
+  const setTurn = (facts: Facts): void => {
+    turn = facts;
+    publish('turn', facts);
+  };
   const publishName = (text: unknown): void => {
     if (typeof text === 'string') publish('name', { name: { text, chosen: true } });
   };
@@ -35,7 +40,7 @@ export function followPi(pi: Pi, publish: Publish): void {
   });
   pi.on('session_info_changed', ({ name }) => publishName(name));
   pi.on('before_agent_start', ({ prompt }) => publish('prompt', { prompt: asString(prompt) }));
-  pi.on('agent_start', () => publish('turn', (turn = { turn: 'running' })));
+  pi.on('agent_start', () => setTurn({ turn: 'running' }));
   // Between turns, a dialog is one that the user has just opened.
   pi.on('ui_prompt_start', ({ title }) => {
     if (turn.turn === 'running') publish('turn', { turn: 'asking', text: asString(title) });
@@ -48,12 +53,10 @@ export function followPi(pi: Pi, publish: Publish): void {
     ending = endingOf(last);
     publish('context', { contextTokens: context.getContextUsage()?.tokens ?? undefined });
     // A release that is too old for MCP may have no agent_settled either.
-    if (!pi.registerMcpServer) publish('turn', (turn = ending));
+    if (!pi.registerMcpServer) setTurn(ending);
   });
   // Pi may retry after agent_end, and is settled only here.
-  pi.on('agent_settled', ({ aborted }) =>
-    publish('turn', (turn = aborted ? { turn: 'interrupted' } : ending)),
-  );
+  pi.on('agent_settled', ({ aborted }) => setTurn(aborted ? { turn: 'interrupted' } : ending));
 }
 
 export async function extensionIn(folder: string, pi: Pi): Promise<void> {

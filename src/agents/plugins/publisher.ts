@@ -16,10 +16,14 @@ export type Publish = (slot: Slot, facts: Facts) => void;
 
 const shared = Symbol.for('termspan.statusPublisher');
 
-/** Pi loads its extensions afresh for each conversation, and OpenCode may load ours twice. A process has one file. */
+/**
+ * The one publisher of this process. It is kept on globalThis, because Pi 1.10 loads its extensions afresh for each
+ * conversation and OpenCode 1.19 may load ours twice, while a process has only one status file.
+ */
 export function statusPublisher(pluginFolder: string): Publish {
   const registry = globalThis as { [shared]?: Publish };
-  return (registry[shared] ??= newPublisher(pluginFolder));
+  registry[shared] ??= newPublisher(pluginFolder);
+  return registry[shared];
 }
 
 /** Keeps the agent's state in status/PID.json in the plugin's folder, where a window can read it at any time. */
@@ -31,7 +35,7 @@ export function newPublisher(pluginFolder: string): Publish {
   let writing = removeOrphans(folder).catch(() => undefined);
   const write = async (): Promise<void> => {
     isQueued = false;
-    // This fails once Termspan has been uninstalled, and so does not bring its folder back.
+    // Without `recursive`, this fails once Termspan has been uninstalled, and so does not bring Termspan's folder back.
     await mkdir(folder, { mode: 0o700 }).catch(() => undefined);
     await writeFile(`${path}.tmp`, JSON.stringify({ version: 1, reports: [...slots.values()] }), {
       mode: 0o600,

@@ -1,4 +1,4 @@
-// How Claude Code's PermissionRequest hook states a request, and how it takes the answer.
+// How the PermissionRequest hook of Claude Code 2.1.358 states a request, and how it takes the answer.
 import { asObject, asObjects, type JsonObject } from '../../base/json';
 import type { Answering } from '../adapter';
 import { callOf, optionsIn, type Reply, type Request } from '../request';
@@ -29,7 +29,7 @@ function decisionFor({ tool_name: tool, tool_input }: JsonObject, reply: Reply):
   const input = asObject(tool_input);
   switch (reply.is) {
     case 'allow':
-      // It ignores a bare allow for a plan.
+      // For a plan, Claude Code ignores an allow that has no `updatedInput`.
       return { behavior: 'allow', ...(tool === 'ExitPlanMode' && { updatedInput: input }) };
     case 'deny':
       // With no reason the turn ends, as it does at "No" in the terminal.

@@ -1,8 +1,10 @@
+// The adapter for Claude Code. The behaviour that it relies on is that of version 2.1.358.
 import { basename, delimiter, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
 import { quote } from '../../system/shells';
-import { type Adapter, quietTools, withArgs } from '../adapter';
-import { hookEntries, whereabouts } from '../hooks';
+import { type Adapter, preAllowedTools, withArgs } from '../adapter';
+import { commonFacts, hookEntries } from '../hooks';
+import { mcpCommands } from '../mcp-commands';
 import { anyName, assertFormat, type Excerpt, fieldIn, firstTyped, type Past, recordsIn } from '../past';
 import { type Activity, type Facts, isConversationId, type Report } from '../report';
 import { ownStatusFile } from '../status-files';
@@ -37,7 +39,7 @@ const tokenFields = [
 
 const claudeHome = ({ home, env }: Account): string => env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
 
-/** It runs hooks in Git Bash on Windows. */
+/** On Windows Claude Code runs hooks in Git Bash, so they are written for sh everywhere. */
 function hooksOf(script: string): JsonObject {
   const hook = `${quote('sh', script.replaceAll('\\', '/'))} hook claude`;
   return {
@@ -48,16 +50,16 @@ function hooksOf(script: string): JsonObject {
 }
 
 function readHook(input: JsonObject): Facts | undefined {
-  const where = { ...whereabouts(input), model: asString(input.model) };
+  const common = { ...commonFacts(input), model: asString(input.model) };
   const text = asString(input.last_assistant_message);
   switch (input.hook_event_name) {
     case 'SessionStart':
-      return { ...where, turn: 'none' };
+      return { ...common, turn: 'none' };
     case 'UserPromptSubmit': {
       // A background task that ends begins a turn of its own.
       const prompt = asString(input.prompt);
       return {
-        ...where,
+        ...common,
         turn: 'running',
         prompt: prompt?.startsWith('<task-notification>') ? undefined : prompt,
       };
@@ -70,7 +72,7 @@ function readHook(input: JsonObject): Facts | undefined {
     case 'Stop': {
       const tasks = asObjects(input.background_tasks);
       const goesOn = tasks.some(({ type, status }) => type === 'subagent' && status === 'running');
-      return goesOn ? { turn: 'running' } : { ...where, turn: 'finished', text };
+      return goesOn ? { turn: 'running' } : { ...common, turn: 'finished', text };
     }
     case 'StopFailure':
       return { turn: 'failed', text: reasonIn(text ?? input.error) };
@@ -87,14 +89,14 @@ function readRecord(record: JsonObject): Facts | undefined {
   if (record.type === 'user') {
     if (text.startsWith('[Request interrupted by user')) return { turn: 'interrupted' };
     if (blocks.some(({ type }) => type === 'tool_result')) return { turn: 'running' };
-    // Its own commands, such as /rename, leave records that begin with a tag or a slash.
+    // Claude Code's own commands, such as /rename, leave records that begin with a tag or a slash.
     return /^[^</]/.test(text) ? { turn: 'running', prompt: text } : undefined;
   }
   if (record.type !== 'assistant') return undefined;
   if (record.isApiErrorMessage) return { turn: 'failed', text: reasonIn(text) };
   const usage = asObject(message.usage);
   const contextTokens = tokenFields.reduce((sum, field) => sum + (asNumber(usage[field]) ?? 0), 0);
-  // It writes messages of its own too, as when it resumes an interrupted turn. Those used no tokens.
+  // Claude Code writes messages of its own too, as when it resumes an interrupted turn. Those used no tokens.
   if (contextTokens === 0) return undefined;
   const known = { contextTokens, cwd: asString(record.cwd) };
   const call = blocks.find(({ type }) => type === 'tool_use');
@@ -122,7 +124,8 @@ async function current(subject: Subject): Promise<Report[]> {
   const file = await ownStatusFile(subject, join(root, 'sessions'));
   const reports: Report[] = [];
   let { transcript } = subject;
-  // Until it has a status it may still be at a dialog, and with --continue its id is one that it throws away.
+  // Until the file has a status, Claude Code may still be at a dialog. With --continue, the session id in the file is
+  // then one that it throws away.
   if (file?.status.status) {
     const { sessionId: conversation, cwd } = file.status;
     if (isConversationId(conversation) && basename(transcript ?? '') !== `${conversation}.jsonl`) {
@@ -172,13 +175,14 @@ function parseJobs(output: string): { id: string; name: string; cwd?: string }[]
  * 0.1.0 connected it to a bare `termspan mcp`, so this variable stands in for `--lean`.
  */
 const leanVariable = 'TERMSPAN_LEAN';
+const userScope = ['--scope', 'user'];
 
 export const claude: Adapter = {
   id: 'claude',
   title: 'Claude Code',
   program: 'claude',
   recognise: {
-    // Its own installer names the program after the version.
+    // Claude Code's own installer names the program after the version.
     path: /(^|\/)claude(\.exe)?$|(^|\/)\d+\.\d+\.\d+$|\/claude-code\/cli\.js$/,
     isDaemon: (argv) =>
       argv[1] === 'daemon' || argv.some((arg) => /(^| )(--)?bg-(pty-host|spare)\b/.test(arg)),
@@ -197,15 +201,15 @@ export const claude: Adapter = {
     jobs: { args: ['agents', '--json'], parse: parseJobs },
   },
   connect: {
-    files: ({ launcher, script }) => ({
+    files: (installation) => ({
       '.claude-plugin/plugin.json': {
         name: 'termspan',
         description: 'Connects Claude Code to its VS Code window.',
       },
       '.mcp.json': {
-        mcpServers: { termspan: { ...withArgs(launcher, 'mcp'), env: { [leanVariable]: '1' } } },
+        mcpServers: { termspan: { ...withArgs(installation.launcher, 'mcp'), env: { [leanVariable]: '1' } } },
       },
-      'hooks/hooks.json': { hooks: hooksOf(script) },
+      'hooks/hooks.json': { hooks: hooksOf(installation.script) },
       // A plugin of its own, which terminals get only if the user has opted in.
       'allow/.claude-plugin/plugin.json': {
         name: 'termspan-allow',
@@ -213,7 +217,7 @@ export const claude: Adapter = {
       },
       'allow/hooks/hooks.json': {
         hooks: hookEntries(
-          { PreToolUse: `^mcp__(plugin_termspan_)?termspan__(${quietTools.join('|')})$` },
+          { PreToolUse: `^mcp__(plugin_termspan_)?termspan__(${preAllowedTools.join('|')})$` },
           `echo '${JSON.stringify(allow)}'`,
         ),
       },
@@ -226,19 +230,11 @@ export const claude: Adapter = {
       asks: true,
     },
     commands: {
-      add: ({ launcher }) => [
-        'mcp',
-        'add',
-        `--env=${leanVariable}=1`,
-        '--scope',
-        'user',
-        'termspan',
-        '--',
-        launcher.command,
-        ...launcher.args,
-        'mcp',
-      ],
-      remove: ['mcp', 'remove', '--scope', 'user', 'termspan'],
+      ...mcpCommands(...userScope),
+      add({ launcher }) {
+        const { command, args } = withArgs(launcher, 'mcp');
+        return ['mcp', 'add', `--env=${leanVariable}=1`, ...userScope, 'termspan', '--', command, ...args];
+      },
     },
     registration: ({ home, env }) => ({
       file: join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'),
@@ -249,7 +245,7 @@ export const claude: Adapter = {
       `--mcp-config=${join(folder, '.mcp.json')}`,
       `--settings=${join(folder, 'hooks', 'hooks.json')}`,
     ],
-    preAllow: [`--allowedTools=${quietTools.map((tool) => `mcp__termspan__${tool}`).join(',')}`],
+    preAllow: [`--allowedTools=${preAllowedTools.map((tool) => `mcp__termspan__${tool}`).join(',')}`],
   },
   observe: { variables: ['CLAUDE_CONFIG_DIR'], hook: readHook, heldAt: 'UserPromptSubmit', current },
   answer: claudeAnswers,

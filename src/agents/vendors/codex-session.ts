@@ -1,4 +1,5 @@
-// Finds and reads the session file of a running Codex. Without its hooks, nothing names that file outright.
+// Finds and reads the session file of a running Codex 0.177.3. Without its hooks nothing names that file, so it is
+// inferred from the prompts in history.jsonl and from the lock files of open conversations.
 import { join } from 'node:path';
 import { asNumber, asObject, asString, type JsonObject, parseObject } from '../../base/json';
 import { isSameFolder } from '../../system/paths';
@@ -9,7 +10,10 @@ import { reportsOf } from '../transcripts';
 import { reasonIn, requestFor, textOf } from '../wording';
 
 const dayMs = 24 * 60 * 60 * 1000;
-/** A prompt is logged in whole seconds, and the editor can hold the sign of its turn back under a spinner. */
+/**
+ * How far from a turn's start its prompt may be logged. The log has whole seconds, and the editor can delay the output
+ * that shows the start while a spinner runs.
+ */
 const beforeTurnMs = 5_000;
 const afterTurnMs = 1_000;
 /** An older prompt may be that of a Codex that has left the folder since. */
@@ -20,7 +24,8 @@ const maxPrompts = 20;
 const wantedLines =
   /"type":"(task_\w+|turn_aborted|token_count|turn_context|UserMessage|(function|custom_tool)_call\w*)"/;
 
-interface Found {
+/** A conversation's id, with the time of a prompt in it or of its opening. */
+interface DatedId {
   id: string;
   at: number;
 }
@@ -33,22 +38,22 @@ export async function currentSession(subject: Subject): Promise<Report[]> {
   const prompts = await unclaimedPrompts(subject);
   const found = (await justOpened(subject)) ?? (await byPrompt(subject, prompts));
   const id = found?.id ?? subject.conversation?.id;
-  if (!id) return prompts.length === 0 && (await openThreads(subject)).length > 0 ? [unused(subject)] : [];
+  if (!id) return prompts.length === 0 && (await openThreads(subject)).length > 0 ? [noTurnYet(subject)] : [];
   const transcript = (found ? undefined : subject.transcript) ?? (await sessionFile(subject, id));
   const records = transcript ? await subject.files.records(transcript, wantedLines) : [];
   const reports = reportsOf(records, sessionReader());
   const at = found?.at ?? subject.conversation?.at ?? 0;
   return [
     { source: 'transcript', at, conversation: id, transcript },
-    // One that Termspan resumes has a conversation from the start, but is ready only once it has opened it.
-    ...((await lockTime(subject, id)) ? [unused(subject)] : []),
+    // A Codex that Termspan resumes has a conversation from the start, but is ready only once it has locked that.
+    ...((await lockTime(subject, id)) ? [noTurnYet(subject)] : []),
     ...reports,
     ...(await approval(subject, records, reports)),
     ...(await nameOf(subject, id)),
   ];
 }
 
-function unused({ startedAt }: Subject): Report {
+function noTurnYet({ startedAt }: Subject): Report {
   return { source: 'transcript', at: startedAt, turn: 'none' };
 }
 
@@ -92,7 +97,10 @@ function sessionReader(): (record: JsonObject) => Facts | undefined {
   };
 }
 
-/** No file shows that a call was approved until it has ended. But a command has a process, and our own tools are called. */
+/**
+ * Reports that the pending call is running, and so was approved. No file shows that until the call has ended. But a
+ * shell command has a process, and a call of Termspan's own tools reaches the window.
+ */
 async function approval(subject: Subject, records: JsonObject[], reports: Report[]): Promise<Report[]> {
   const last = reports.findLast(({ turn }) => turn);
   // Only a call that is pending alone has a text.
@@ -116,7 +124,7 @@ async function nameOf(subject: Subject, id: string): Promise<Report[]> {
 }
 
 /** The prompts that any Codex has logged since this one started, except those of other agents in this window. */
-async function unclaimedPrompts(subject: Subject): Promise<Found[]> {
+async function unclaimedPrompts(subject: Subject): Promise<DatedId[]> {
   const lines = await subject.files.records(join(codexHome(subject), 'history.jsonl'), /"session_id"/);
   return lines.slice(-maxPrompts).flatMap(({ session_id: id, ts }) => {
     const at = Number(ts) * 1000;
@@ -124,9 +132,10 @@ async function unclaimedPrompts(subject: Subject): Promise<Found[]> {
   });
 }
 
-/** A conversation that it has changed to, if a prompt shows one that can only be its own. */
-async function byPrompt(subject: Subject, prompts: Found[]): Promise<Found | undefined> {
+/** The conversation that this Codex has changed to, if a logged prompt shows one that can only be its own. */
+async function byPrompt(subject: Subject, prompts: DatedId[]): Promise<DatedId | undefined> {
   const { busyAt, conversation, now } = subject;
+  const startOf = ({ id, at }: DatedId): DatedId => ({ id, at: Math.max(at - 1000, conversation?.at ?? 0) });
   const atTurnStart = prompts.filter(
     ({ at }) => busyAt && at > busyAt - beforeTurnMs && at < busyAt + afterTurnMs,
   );
@@ -135,34 +144,33 @@ async function byPrompt(subject: Subject, prompts: Found[]): Promise<Found | und
     ...prompts.map(({ id, at }) => (id === conversation?.id ? at : 0)),
   );
   const newer = prompts.filter(({ id, at }) => id !== conversation?.id && at + 1000 > ownAt);
-  const here: Found[] = [];
+  const here: DatedId[] = [];
   for (const prompt of newer) if (await isInFolder(subject, prompt.id)) here.push(prompt);
   const last = here.at(-1);
   const isLikely =
     last && (conversation ? now - last.at < recentPromptMs : await isFirstOpened(subject, last.id));
-  if (isLikely && (await subject.isAlone())) return since(last);
+  if (isLikely && (await subject.isAlone())) return startOf(last);
 
   if (atTurnStart.some(({ id }) => id === conversation?.id)) return undefined;
-  // With -C or resume, its first conversation may be in another folder than its process.
+  // With -C or resume, a Codex's first conversation may be in another folder than its process.
   const fitting = (here.length > 0 || conversation ? here : newer).filter((prompt) =>
     atTurnStart.includes(prompt),
   );
   const [only] = fitting;
-  return only && fitting.every(({ id }) => id === only.id) ? since(only) : undefined;
-
-  function since({ id, at }: Found): Found {
-    return { id, at: Math.max(at - 1000, conversation?.at ?? 0) };
-  }
+  return only && fitting.every(({ id }) => id === only.id) ? startOf(only) : undefined;
 }
 
-/** A Codex opens a conversation as it starts, so a later one may be that of another that has come and gone. */
+/**
+ * A Codex opens a conversation as it starts. So a conversation that opened later may belong to another Codex, which has
+ * come and gone.
+ */
 async function isFirstOpened(subject: Subject, id: string): Promise<boolean> {
   const [first] = (await openThreads(subject)).toSorted((a, b) => a.at - b.at);
   return first?.id === id;
 }
 
 /** Until the next prompt, Codex 0.177 shows /clear, /new and /resume only by a new lock, and by listing its tools. */
-async function justOpened(subject: Subject): Promise<Found | undefined> {
+async function justOpened(subject: Subject): Promise<DatedId | undefined> {
   const { conversation, hasJustListed, now } = subject;
   if (!hasJustListed || !conversation) return undefined;
   const [only, another] = (await openThreads(subject)).filter(({ at }) => now - at < justOpenedMs);
@@ -170,9 +178,9 @@ async function justOpened(subject: Subject): Promise<Found | undefined> {
 }
 
 /** The conversations that any Codex has opened since this one started. */
-async function openThreads(subject: Subject): Promise<Found[]> {
+async function openThreads(subject: Subject): Promise<DatedId[]> {
   const names = await subject.files.names(join(codexHome(subject), 'thread-writer-locks'));
-  const threads: Found[] = [];
+  const threads: DatedId[] = [];
   // An id begins with its time, so the last are the newest.
   for (const name of names.toSorted().slice(-maxLocks)) {
     const id = name.replace(/\.lock$/, '');
@@ -192,7 +200,9 @@ async function isInFolder(subject: Subject, id: string): Promise<boolean> {
   return cwd !== undefined && subject.cwd !== undefined && isSameFolder(cwd, subject.cwd);
 }
 
-/** An id begins with the time of its making (UUID version 7), and its file is under that day in Codex's time zone. */
+/**
+ * An id begins with its creation time (UUID version 7), and its file is in the folder of that day in Codex's time zone.
+ */
 async function sessionFile(subject: Subject, id: string): Promise<string | undefined> {
   const madeAt = parseInt(id.replace('-', '').slice(0, 12), 16);
   for (const offset of [0, -dayMs, dayMs]) {

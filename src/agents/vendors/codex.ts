@@ -1,14 +1,8 @@
+// The adapter for Codex. The behaviour that it relies on is that of version 0.177.3.
 import { dirname, join } from 'node:path';
 import { asObject, asString, type JsonObject } from '../../base/json';
-import {
-  type Adapter,
-  type Installation,
-  quietTools,
-  type SetUpChanges,
-  serverArgs,
-  withArgs,
-} from '../adapter';
-import { hookCommand, hookEntries, isOnWindows, whereabouts } from '../hooks';
+import { type Adapter, type Installation, mcpServer, preAllowedTools, type SetUpChanges } from '../adapter';
+import { commonFacts, hookCommand, hookEdits, hookEntries, isOnWindows } from '../hooks';
 import { mcpCommands } from '../mcp-commands';
 import {
   anyName,
@@ -26,13 +20,16 @@ import type { Account } from '../subject';
 import { requestFor, textOf } from '../wording';
 import { codexHome, currentSession } from './codex-session';
 
-/** Its session file tells everything else. Codex asks the user to trust each hook, and again if its text changes. */
+/**
+ * Only these hooks are used, since the session file tells everything else. Codex asks the user to trust each hook, and
+ * again whenever its text changes.
+ */
 const events = { UserPromptSubmit: '', PermissionRequest: '' };
 const takesValue =
   /^(-[cCmpsai]|--(config|cd|model|profile|sandbox|ask-for-approval|image|enable|disable|add-dir))$/;
 
 const configFile = (account: Account): string => join(codexHome(account), 'config.toml');
-/** A literal string where possible, since Windows shells mangle double quotes. */
+/** Quotes a TOML string. It uses single quotes where possible, since Windows shells mangle double quotes. */
 const toml = (text: string): string => (text.includes("'") ? JSON.stringify(text) : `'${text}'`);
 
 function flagsOf(argv: string[]): string[] {
@@ -60,24 +57,18 @@ function setUp(installation: Installation, account: Account): SetUpChanges {
   const { launcher, script } = installation;
   const edit = { kind: 'toml', file: configFile(account) } as const;
   const server = ['mcp_servers', 'termspan'];
-  // This form means the same to cmd and to PowerShell, either of which may be its shell.
+  // This form means the same to cmd and to PowerShell, and Codex may use either as its shell.
   const command = isOnWindows(installation)
     ? `${launcher.command} /d /c call "${script}" hook codex`
     : hookCommand(installation, 'codex');
   return {
-    connect: [{ ...edit, table: server, values: { ...withArgs(launcher, ...serverArgs) }, ownsTable: true }],
-    allow: quietTools.map((tool) => ({
+    connect: [{ ...edit, table: server, values: { ...mcpServer(installation) }, ownsTable: true }],
+    allow: preAllowedTools.map((tool) => ({
       ...edit,
       table: [...server, 'tools', tool],
       values: { approval_mode: 'approve' },
     })),
-    hooks: Object.entries(hookEntries(events, command)).map(([event, [value]]) => ({
-      kind: 'json',
-      file: join(codexHome(account), 'hooks.json'),
-      path: ['hooks', event],
-      value,
-      inList: true,
-    })),
+    hooks: hookEdits(join(codexHome(account), 'hooks.json'), hookEntries(events, command)),
     titlesOff: [{ ...edit, table: ['tui'], values: { terminal_title: [] } }],
   };
 }
@@ -86,7 +77,7 @@ function readHook(input: JsonObject): Facts | undefined {
   if (input.hook_event_name === 'PermissionRequest')
     return { turn: 'asking', text: requestFor(input.tool_name, input.tool_input) };
   if (input.hook_event_name !== 'UserPromptSubmit' || input.agent_id) return undefined;
-  return { ...whereabouts(input), turn: 'running', prompt: asString(input.prompt) };
+  return { ...commonFacts(input), turn: 'running', prompt: asString(input.prompt) };
 }
 
 function readSequence(fields: Record<string, string | undefined>): Facts | undefined {
@@ -96,10 +87,13 @@ function readSequence(fields: Record<string, string | undefined>): Facts | undef
     : { turn: 'none' };
 }
 
-/** With animations off, its title is the same at work and at rest. So a plain title counts only as a change. */
+/**
+ * With animations off, Codex has the same title at work and at rest. So a plain title counts only when it follows
+ * another kind.
+ */
 function readTitle(title: string, before: Facts['activity']): Facts | undefined {
   if (/\[ [!.] \] Action Required/.test(title)) return { activity: 'waiting' };
-  // It also spins while it starts, when its title is the project's name alone.
+  // Codex also shows its spinner while it starts, when its title is the project's name alone.
   if (/(^|\| )[\u2800-\u28ff]/.test(title))
     return before || title.includes(' | ') ? { activity: 'busy' } : undefined;
   if (before === 'busy') return { activity: 'idle' };
@@ -149,13 +143,13 @@ export const codex: Adapter = {
     titlesOff: { args: ['-c', 'tui.terminal_title=[]'] },
   },
   connect: {
-    commands: mcpCommands,
+    commands: mcpCommands(),
     registration: (account) => ({ file: configFile(account), sign: /^\s*\[mcp_servers\."?termspan"?\]/m }),
-    carry: ({ launcher: { command, args } }) => [
-      '-c',
-      `mcp_servers.termspan={command=${toml(command)},args=[${[...args, ...serverArgs].map(toml).join(',')}]}`,
-    ],
-    preAllow: quietTools.flatMap((tool) => [
+    carry(installation) {
+      const { command, args } = mcpServer(installation);
+      return ['-c', `mcp_servers.termspan={command=${toml(command)},args=[${args.map(toml).join(',')}]}`];
+    },
+    preAllow: preAllowedTools.flatMap((tool) => [
       '-c',
       `mcp_servers.termspan.tools.${tool}.approval_mode='approve'`,
     ]),

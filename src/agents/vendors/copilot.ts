@@ -1,15 +1,15 @@
+// The adapter for Copilot CLI. The behaviour that it relies on is that of version 1.0.102. Copilot's own files tell
+// every state, so it needs no hooks.
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject, parseObject } from '../../base/json';
 import { isSameFolder } from '../../system/paths';
-import { type Adapter, quietTools, serverArgs, withArgs } from '../adapter';
+import { type Adapter, mcpServer, preAllowedTools } from '../adapter';
 import { mcpCommands } from '../mcp-commands';
 import { anyName, assertFormat, type Excerpt, type Past } from '../past';
 import { type Activity, type Facts, isConversationId, type Report } from '../report';
 import type { Account, Subject } from '../subject';
 import { reportsOf } from '../transcripts';
 import { reasonIn, requestFor } from '../wording';
-
-// Its own files tell every state, so it needs no hooks.
 
 const wantedLines =
   /^\{"type":"(user\.|assistant\.(message|turn_start)|permission\.|tool\.execution_|abort|session\.(start|error|usage_r))/;
@@ -89,7 +89,10 @@ async function ownSession(subject: Subject, sessions: JsonObject): Promise<strin
   return resumedSession(subject, unlocked);
 }
 
-/** Copilot 1.0 locks a resumed session only at the next prompt. Until then, only its folder can tell whose it is. */
+/**
+ * Copilot 1.0 locks a resumed session only at the next prompt. Until then, only the session's working directory can
+ * tell which Copilot has it.
+ */
 async function resumedSession(subject: Subject, unlocked: string[]): Promise<string | undefined> {
   const { conversation, cwd, files } = subject;
   if (conversation && unlocked.includes(conversation.id)) return conversation.id;
@@ -186,18 +189,18 @@ export const copilot: Adapter = {
     uncheckedVariables: ['COPILOT_ALLOW_ALL'],
   },
   connect: {
-    files: ({ launcher }) => ({
+    files: (installation) => ({
       'mcp.json': {
-        mcpServers: { termspan: { type: 'local', ...withArgs(launcher, ...serverArgs), tools: ['*'] } },
+        mcpServers: { termspan: { type: 'local', ...mcpServer(installation), tools: ['*'] } },
       },
     }),
-    commands: mcpCommands,
+    commands: mcpCommands(),
     registration: (account) => ({
       file: join(copilotHome(account), 'mcp-config.json'),
       sign: /"termspan"\s*:/,
     }),
     carry: ({ folder }) => [`--additional-mcp-config=@${join(folder, 'mcp.json')}`],
-    preAllow: quietTools.map((tool) => `--allow-tool=termspan(${tool})`),
+    preAllow: preAllowedTools.map((tool) => `--allow-tool=termspan(${tool})`),
   },
   observe: { variables: ['COPILOT_HOME'], current },
   past: {

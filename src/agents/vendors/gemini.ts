@@ -1,7 +1,8 @@
+// The adapter for Gemini CLI. The behaviour that it relies on is that of version 0.72.0.
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json';
-import { type Adapter, quietTools, serverArgs, withArgs } from '../adapter';
-import { hookCommand, hookEntries, whereabouts } from '../hooks';
+import { type Adapter, mcpServer, preAllowedTools, setUpNotice } from '../adapter';
+import { commonFacts, hookCommand, hookEntries } from '../hooks';
 import { anyName, assertFormat, type Excerpt, fieldIn, firstTyped, type Past, recordsIn } from '../past';
 import type { Activity, Facts, Report } from '../report';
 import type { Account, Subject } from '../subject';
@@ -14,23 +15,26 @@ const marks: Record<string, Activity> = { '✋': 'waiting', '✦': 'busy', '⏲'
 const geminiHome = ({ home, env }: Account): string => join(env.GEMINI_CLI_HOME ?? home, '.gemini');
 
 /** Gemini ignores a rule that allows a tool if it comes with an extension, so this goes among the user's own. */
-const policy = `# Written by "Termspan: Set Up", format 1. "Termspan: Undo Set Up" removes it.
-${quietTools.map((tool) => `\n[[rule]]\nmcpName = "termspan"\ntoolName = "${tool}"\ndecision = "allow"\npriority = 100\n`).join('')}`;
+const policy = `# ${setUpNotice}
+${preAllowedTools.map((tool) => `\n[[rule]]\nmcpName = "termspan"\ntoolName = "${tool}"\ndecision = "allow"\npriority = 100\n`).join('')}`;
 
-/** A hook's id can change within one conversation. Only the id whose start is in the file's name resumes. */
-function ownWhereabouts(input: JsonObject): Facts {
-  const { conversation, ...where } = whereabouts(input);
-  const resumes = basename(where.transcript ?? '').includes(`-${conversation?.slice(0, 8)}.`);
-  return resumes ? { ...where, conversation } : where;
+/**
+ * The session id that hooks give can change within one conversation. Only the id whose first characters are in the
+ * transcript's name can be resumed, so any other is left out.
+ */
+function resumableFacts(input: JsonObject): Facts {
+  const { conversation, ...common } = commonFacts(input);
+  const resumes = basename(common.transcript ?? '').includes(`-${conversation?.slice(0, 8)}.`);
+  return resumes ? { ...common, conversation } : common;
 }
 
 function readHook(input: JsonObject): Facts | undefined {
-  const where = ownWhereabouts(input);
+  const common = resumableFacts(input);
   switch (input.hook_event_name) {
     case 'SessionStart':
-      return { ...where, turn: 'none' };
+      return { ...common, turn: 'none' };
     case 'BeforeAgent':
-      return { ...where, turn: 'running', prompt: asString(input.prompt) };
+      return { ...common, turn: 'running', prompt: asString(input.prompt) };
     case 'Notification': {
       if (input.notification_type !== 'ToolPermission') return undefined;
       const details = asObject(input.details);
@@ -39,7 +43,7 @@ function readHook(input: JsonObject): Facts | undefined {
       return { turn: 'asking', text, detail: asString(details.fileDiff) };
     }
     case 'AfterAgent': {
-      // This also follows an error, which only the transcript tells of, and which then counts instead.
+      // This hook also runs after an error. Only the transcript shows the error, which then counts instead.
       const text = asString(input.prompt_response);
       return { turn: 'finished', text: text === '[no response text]' ? undefined : text };
     }
@@ -50,7 +54,7 @@ function readHook(input: JsonObject): Facts | undefined {
 
 /** An answer cannot be told from a message whose tool calls are still to be added, so no record means "finished". */
 function readRecord({ type, content, tokens }: JsonObject): Facts | undefined {
-  // The errors of its slash commands are recorded too.
+  // The errors of slash commands are recorded too, and are no failure of a turn.
   if (type === 'error' && textOf(content).includes('[API Error'))
     return { turn: 'failed', text: reasonIn(textOf(content).replace(/^\[([^]*)\]$/, '$1')) };
   if (type === 'info') return textOf(content) === 'Request cancelled.' ? { turn: 'interrupted' } : undefined;
@@ -98,7 +102,7 @@ export const gemini: Adapter = {
       'gemini-extension.json': {
         name: 'termspan',
         version: '1.0.0',
-        mcpServers: { termspan: withArgs(installation.launcher, ...serverArgs) },
+        mcpServers: { termspan: mcpServer(installation) },
       },
     }),
     commands: {
@@ -109,14 +113,14 @@ export const gemini: Adapter = {
       file: join(geminiHome(account), 'extensions', 'termspan', '.gemini-extension-install.json'),
       sign: /./,
     }),
-    preAllow: [`--allowed-tools=${quietTools.map((tool) => `mcp_termspan_${tool}`).join(',')}`],
+    preAllow: [`--allowed-tools=${preAllowedTools.map((tool) => `mcp_termspan_${tool}`).join(',')}`],
     setUp: (_installation, account) => ({
       allow: [
         {
           kind: 'file',
           file: join(geminiHome(account), 'policies', 'termspan.toml'),
           content: policy,
-          purpose: `allows ${quietTools.join(' and ')}`,
+          purpose: `allows ${preAllowedTools.join(' and ')}`,
         },
       ],
     }),

@@ -1,3 +1,5 @@
+// The adapter for OpenCode. The behaviour that it relies on is that of version 1.19.5. The state comes from Termspan's
+// plugin, in ../plugins/opencode.ts.
 import { join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json';
 import type { Adapter } from '../adapter';
@@ -73,11 +75,11 @@ export const opencode: Adapter = {
   past: {
     root: ({ home, env }) =>
       join(env.XDG_DATA_HOME ?? join(home, '.local', 'share'), 'opencode', 'opencode.db'),
-    // Its "session list" shows only the project that it is run in.
-    args: (most) => [
+    // The database is queried because "opencode session list" shows only the project that it is run in.
+    args: (max) => [
       'db',
       '--format=json',
-      `select id, title, directory, time_updated from session where parent_id is null and time_archived is null order by time_updated desc limit ${most}`,
+      `select id, title, directory, time_updated from session where parent_id is null and time_archived is null order by time_updated desc limit ${max}`,
     ],
     parse: parseSessions,
   },

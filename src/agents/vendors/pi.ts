@@ -1,3 +1,5 @@
+// The adapter for Pi. The behaviour that it relies on is that of version 1.10.0. The state comes from state sequences
+// and from Termspan's extension, in ../plugins/pi.ts.
 import { join } from 'node:path';
 import { asObject, asString } from '../../base/json';
 import type { Adapter } from '../adapter';
@@ -29,7 +31,7 @@ export const pi: Adapter = {
   program: 'pi',
   recognise: { path: /(^|\/)pi(\.exe)?$|\/pi-coding-agent\/dist\/(bundle\/)?cli\.js$/ },
   launch: {
-    // It refuses a flag's value after "=".
+    // Pi refuses a flag's value after "=".
     args: {
       prompt: ['--', '{prompt}'],
       model: ['--model', '{model}'],

@@ -1,8 +1,9 @@
+// The adapter for Qwen Code. The behaviour that it relies on is that of version 0.24.4.
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asObject, asString, type JsonObject } from '../../base/json';
 import { isMacOS, isWindows } from '../../system/platform';
-import { type Adapter, type Installation, type JsonEdit, quietTools, serverArgs, withArgs } from '../adapter';
-import { hookCommand, hookEntries, isOnWindows, whereabouts } from '../hooks';
+import { type Adapter, type Installation, mcpServer, preAllowedTools } from '../adapter';
+import { commonFacts, hookCommand, hookEdits, hookEntries, isOnWindows } from '../hooks';
 import {
   anyName,
   assertFormat,
@@ -20,7 +21,7 @@ import { reasonIn, requestFor, textOf } from '../wording';
 
 /** UserPromptSubmit would run again after every tool call, so a turn's start is read from the transcript. */
 const events = { SessionStart: '', PermissionRequest: '', Notification: '', Stop: '', StopFailure: '' };
-const allowed = quietTools.map((tool) => `mcp__termspan__${tool}`);
+const allowed = preAllowedTools.map((tool) => `mcp__termspan__${tool}`);
 
 const qwenHome = ({ home, env }: Account): string => env.QWEN_HOME ?? join(home, '.qwen');
 const settingsFile = (account: Account): string => join(qwenHome(account), 'settings.json');
@@ -30,8 +31,8 @@ function systemFolder(): string {
   return isMacOS ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
 }
 
-function serverOf({ launcher }: Installation): JsonObject {
-  return { ...withArgs(launcher, ...serverArgs), alwaysLoadTools: true };
+function serverOf(installation: Installation): JsonObject {
+  return { ...mcpServer(installation), alwaysLoadTools: true };
 }
 
 function hooksOf(installation: Installation): Record<string, [JsonObject]> {
@@ -40,18 +41,18 @@ function hooksOf(installation: Installation): Record<string, [JsonObject]> {
 }
 
 function readHook(input: JsonObject): Facts | undefined {
-  const where = whereabouts(input);
+  const common = commonFacts(input);
   switch (input.hook_event_name) {
     case 'SessionStart':
-      return { ...where, turn: 'none' };
-    // It may still be allowed with no prompt. The notification follows once one is shown.
+      return { ...common, turn: 'none' };
+    // The call may still be allowed with no prompt. A notification follows once a prompt is shown.
     case 'PermissionRequest':
       return { turn: 'calling', text: requestFor(input.tool_name, input.tool_input) };
     case 'Notification':
       if (input.notification_type === 'permission_prompt') return { turn: 'asking' };
       return input.notification_type === 'idle_prompt' ? { activity: 'idle' } : undefined;
     case 'Stop':
-      return { ...where, turn: 'finished', text: asString(input.last_assistant_message) };
+      return { ...common, turn: 'finished', text: asString(input.last_assistant_message) };
     case 'StopFailure':
       return { turn: 'failed', text: reasonIn(input.error_details ?? input.error) };
     default:
@@ -132,12 +133,7 @@ export const qwen: Adapter = {
     preAllow: [`--allowed-tools=${allowed.join(',')}`],
     setUp(installation, account) {
       const edit = { kind: 'json', file: settingsFile(account) } as const;
-      const hooks = Object.entries(hooksOf(installation)).map(([event, [value]]): JsonEdit => ({
-        ...edit,
-        path: ['hooks', event],
-        value,
-        inList: true,
-      }));
+      const hooks = hookEdits(edit.file, hooksOf(installation));
       return {
         connect: [{ ...edit, path: ['mcpServers', 'termspan'], value: serverOf(installation) }, ...hooks],
         allow: allowed.map((value) => ({ ...edit, path: ['permissions', 'allow'], value, inList: true })),
