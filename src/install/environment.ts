@@ -1,3 +1,4 @@
+// Connects agents with no change to their files: by variables in new terminals, or by arguments for one launch.
 import { delimiter } from 'node:path';
 import type { Adapter } from '../agents/adapter';
 import { isRegistered } from '../agents/own-commands';
@@ -10,7 +11,7 @@ export const allowSetting = 'termspan.allowTitleAndNotify';
 /** What decides how an agent is connected. */
 export interface Circumstances {
   home: Home;
-  /** What a new terminal would have without Termspan. */
+  /** The environment that a new terminal would have without Termspan. */
   env: NodeJS.ProcessEnv;
   /** Whether one of Termspan's switches is on. */
   isOn(setting: string): boolean;
@@ -21,7 +22,7 @@ export interface Variable {
   value: string;
 }
 
-/** Whether a variable can connect it without hiding a configuration of the user's or an administrator's. */
+/** Whether a variable can connect the agent without hiding a configuration of the user's or an administrator's. */
 export async function isEnvironmentFree(
   { connect, id }: Adapter,
   { env, home }: Circumstances,
@@ -43,7 +44,7 @@ export async function isConnectedByEnvironment(
   return setting !== undefined && circumstances.isOn(setting) && isEnvironmentFree(agent, circumstances);
 }
 
-/** What new terminals get from Termspan. */
+/** The variables that Termspan gives to new terminals. */
 export async function terminalVariables(
   circumstances: Circumstances,
   titlesReachTabs: boolean,
@@ -55,13 +56,9 @@ export async function terminalVariables(
   };
   for (const agent of builtInAgents) {
     const { environment, stateVariables = {} } = agent.connect ?? {};
-    set(
-      Object.fromEntries(
-        Object.entries(stateVariables).filter(
-          ([name, value]) => (circumstances.env[name] ?? value) === value,
-        ),
-      ),
-    );
+    // A different value that the user has set stays.
+    for (const [name, value] of Object.entries(stateVariables))
+      if ((circumstances.env[name] ?? value) === value) set({ [name]: value });
     if (!environment || !(await isConnectedByEnvironment(agent, circumstances))) continue;
     const value = environment.value(home.installation(agent.id), circumstances.isOn(allowSetting));
     variables.set(

@@ -7,12 +7,14 @@ import { exists, writeAtomically } from '../system/files';
 import { laterFormat } from '../system/json-file';
 import type { Home } from './home';
 import { cmdLauncher, gitBashLauncher, shLauncher } from './launcher-script';
-import { isNewer, isWhole, type Manifest, manifestFile } from './manifest';
+import { isNewer, isIntact, type Manifest, manifestFile } from './manifest';
 
-export interface Source {
+/** The running extension, from which the launcher is installed. */
+export interface ReleaseSource {
   /** The extension's dist folder. */
   dist: string;
   release: string;
+  /** The editor's own program, which runs the CLI as Node would. */
   runtime: string;
   runtimeFolder?: string;
 }
@@ -23,16 +25,16 @@ interface InstalledFile {
   mode?: number;
 }
 
-/** A running command may still load a part of its own copy. */
+/** Earlier copies of the CLI are kept, because a command that is still running may yet load a part of its own copy. */
 const keptCopies = 3;
 const keptRuntimes = 4;
 
 /** Puts the launcher, a copy of the CLI and the agents' files in place, unless a newer release has. */
-export async function install(home: Home, source: Source): Promise<void> {
+export async function install(home: Home, source: ReleaseSource): Promise<void> {
   try {
     await manifestFile(home).update(async (found) => {
       const editors = await ownThenExisting(dirname(dirname(source.dist)), found.editors);
-      if (isNewer(found.release, source.release) && (await isWhole(home, found)))
+      if (isNewer(found.release, source.release) && (await isIntact(home, found)))
         return { ...found, editors };
       return writeRelease(home, source, { ...found, editors });
     });
@@ -41,7 +43,7 @@ export async function install(home: Home, source: Source): Promise<void> {
   }
 }
 
-async function writeRelease(home: Home, source: Source, found: Manifest): Promise<Manifest> {
+async function writeRelease(home: Home, source: ReleaseSource, found: Manifest): Promise<Manifest> {
   const { dist, release, runtime, runtimeFolder } = source;
   const versions = join(home.root, 'versions');
   const copy = `${release}-${(await readFile(join(dist, 'build-id'), 'utf8')).trim()}`;
@@ -54,7 +56,7 @@ async function writeRelease(home: Home, source: Source, found: Manifest): Promis
           { path: join(home.bin, 'termspan'), content: gitBashLauncher(facts), mode: 0o755 },
         ]
       : [{ path: home.script, content: shLauncher(facts), mode: 0o755 }];
-  // Each group is whole before the next, which points at it, is written.
+  // Each group is written completely before the next one, which refers to it.
   const groups: InstalledFile[][] = [
     await copyOf(dist, join(versions, copy)),
     launchers,
@@ -71,6 +73,7 @@ async function writeRelease(home: Home, source: Source, found: Manifest): Promis
   return { release, copy, runtimes, editors: found.editors, sizes };
 }
 
+/** `own`, followed by those of the earlier paths that still exist. */
 async function ownThenExisting(own: string, earlier: string[]): Promise<string[]> {
   const there = await Promise.all(earlier.map(exists));
   return [own, ...earlier.filter((path, at) => path !== own && there[at])];

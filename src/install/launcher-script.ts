@@ -1,10 +1,13 @@
+// The text of the launcher: the script in ~/.termspan/bin that runs the CLI on an editor's own runtime.
 import { quote } from '../system/shells';
 
 export interface LauncherFacts {
   cli: string;
   /** Editors' own programs, which run JavaScript too. The first that still exists is used. */
   runtimes: string[];
-  /** Set where the editor has its own, since agents strip the variable. */
+  /**
+   * The editor's TERMSPAN_RUNTIME_DIR, if it has one. It is written into the script, since agents strip the variable.
+   */
   runtimeFolder?: string;
 }
 
@@ -57,7 +60,8 @@ export function cmdLauncher({ cli, runtimes, runtimeFolder }: LauncherFacts, pro
       .map((runtime) => `if exist "${path(runtime)}" set "TERMSPAN_ON=${path(runtime)}"`),
     `if not defined TERMSPAN_ON (echo ${missing}>&2& exit /b 127)`,
     'set ELECTRON_RUN_AS_NODE=1',
-    // cmd.exe would read on from the same byte afterwards, in a file that an update may have rewritten.
+    // The exit is on the same line. Otherwise cmd.exe would read on from the same byte, in a file that an update may
+    // have rewritten.
     `"%TERMSPAN_ON%" "${path(cli)}" %* & call exit /b %%errorlevel%%`,
     '',
   ].join('\r\n');

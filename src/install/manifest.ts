@@ -2,7 +2,7 @@ import { access, constants, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import gt from 'semver/functions/gt';
 import valid from 'semver/functions/valid';
-import { asObject, isStringList, type JsonObject } from '../base/json';
+import { asObject, asString, isStringList, type JsonObject } from '../base/json';
 import { exists } from '../system/files';
 import { JsonFile } from '../system/json-file';
 import type { Home } from './home';
@@ -20,7 +20,6 @@ export interface Manifest extends JsonObject {
 }
 
 export function manifestFile({ root }: Pick<Home, 'root'>): JsonFile<Manifest> {
-  const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   const list = (value: unknown): string[] => (isStringList(value) ? value : []);
   return new JsonFile<Manifest>(join(root, 'install.json'), {
     version: 1,
@@ -28,8 +27,8 @@ export function manifestFile({ root }: Pick<Home, 'root'>): JsonFile<Manifest> {
     dispensable: true,
     parse: (data) => ({
       ...data,
-      release: text(data.release),
-      copy: text(data.copy),
+      release: asString(data.release),
+      copy: asString(data.copy),
       runtimes: list(data.runtimes),
       editors: list(data.editors),
       sizes: asObject(data.sizes),
@@ -38,7 +37,7 @@ export function manifestFile({ root }: Pick<Home, 'root'>): JsonFile<Manifest> {
 }
 
 /** Whether the launcher would run: its files have their sizes, and an editor that can run it is still there. */
-export async function isWhole(home: Home, { copy, runtimes, sizes }: Manifest): Promise<boolean> {
+export async function isIntact(home: Home, { copy, runtimes, sizes }: Manifest): Promise<boolean> {
   const hasSize = async ([name, size]: [string, unknown]): Promise<boolean> =>
     (await stat(join(home.root, name)).catch(() => undefined))?.size === size;
   const checks = await Promise.all([
@@ -53,7 +52,7 @@ export async function isWhole(home: Home, { copy, runtimes, sizes }: Manifest): 
   return checks.every(Boolean);
 }
 
-/** A release that is missing or no version is older than any. */
+/** Whether release `a` is newer than `b`. One that is missing, or is not a valid version, counts as 0.0.0. */
 export function isNewer(a: string | undefined, b: string | undefined): boolean {
   return gt(valid(a) ?? '0.0.0', valid(b) ?? '0.0.0');
 }

@@ -17,7 +17,7 @@ function uninstall({ copy, editors }: Manifest): void {
   );
   if (stillUsed) console.log('The launcher stays, since another editor has Termspan.');
   if (stillUsed || copy === undefined) return;
-  // The agents' own commands take longer than five seconds, so the launcher's copy carries on alone.
+  // The agents' own commands take longer than five seconds, so the installed CLI does the work in a detached process.
   const options = {
     env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
     stdio: 'ignore',

@@ -4,10 +4,10 @@ import { codeOf, messageOf } from '../base/errors';
 import { exists, watchFolder } from '../system/files';
 import { laterFormat } from '../system/json-file';
 import type { Home } from './home';
-import { install, type Source } from './install';
-import { isNewer, isWhole, manifestFile } from './manifest';
+import { install, type ReleaseSource } from './install';
+import { isIntact, isNewer, type Manifest, manifestFile } from './manifest';
 
-/** A watcher misses changes on a network drive, and in a folder below its own. */
+/** The launcher is also checked this often, because a watcher misses changes on a network drive and in subfolders. */
 const checkEveryMs = 60_000;
 
 /** Installs the launcher, and puts it back while the window is open if a cleaner or a full disk damages it. */
@@ -17,10 +17,13 @@ export class Upkeep {
   private queue = Promise.resolve();
   private isDisposed = false;
 
-  /** `report` hears each outcome: a problem, or none. `settleMs` lets whatever is removing files finish. */
+  /**
+   * `report` is called after each check, with the problem if there is one. `settleMs` is the wait after a change, which
+   * lets whatever is removing files finish.
+   */
   constructor(
     private readonly home: Home,
-    private readonly source: Source,
+    private readonly source: ReleaseSource,
     private readonly report: (problem?: string) => void,
     private readonly settleMs = 1_000,
   ) {}
@@ -30,7 +33,7 @@ export class Upkeep {
   }
 
   check(): Promise<void> {
-    return this.enqueue(() => this.mend());
+    return this.enqueue(() => this.repair());
   }
 
   dispose(): void {
@@ -38,8 +41,8 @@ export class Upkeep {
     this.stopWatching();
   }
 
-  /** A sound launcher of another build stays, or two windows would take it from each other for ever. */
-  private async mend(): Promise<string | undefined> {
+  /** An intact launcher of another build is left alone. Otherwise two windows would replace each other's for ever. */
+  private async repair(): Promise<string | undefined> {
     const { home, source } = this;
     const file = manifestFile(home);
     if (!(await exists(file.path)) && (await exists(home.root)) && !(await exists(home.script)))
@@ -47,7 +50,7 @@ export class Upkeep {
     const found = await file.read().catch((error: unknown) => {
       if (codeOf(error) !== laterFormat) throw error;
     });
-    if (found && !isNewer(source.release, found.release) && (await isWhole(home, found))) return undefined;
+    if (found && !isNewer(source.release, found.release) && (await isIntact(home, found))) return undefined;
     if (!(await exists(source.dist)))
       return 'The launcher is damaged, and this release is gone. Reload the window.';
     return this.install();
@@ -55,11 +58,9 @@ export class Upkeep {
 
   private async install(): Promise<undefined> {
     await install(this.home, this.source).catch(async (error: unknown) => {
-      // On a full or read-only disk, a launcher that is there still serves.
-      const found = await manifestFile(this.home)
-        .read()
-        .catch(() => undefined);
-      if (!found || !(await isWhole(this.home, found))) throw error;
+      // On a full or read-only disk, an intact launcher that is already there still works.
+      const found = await this.readManifest();
+      if (!found || !(await isIntact(this.home, found))) throw error;
     });
   }
 
@@ -79,9 +80,7 @@ export class Upkeep {
 
   private async watch(): Promise<void> {
     const { home } = this;
-    const found = await manifestFile(home)
-      .read()
-      .catch(() => undefined);
+    const found = await this.readManifest();
     if (this.isDisposed) return;
     const versions = join(home.root, 'versions');
     const folders = [home.bin, versions, ...(found?.copy ? [join(versions, found.copy)] : [])];
@@ -89,9 +88,18 @@ export class Upkeep {
     this.watchers = folders.flatMap((folder) => watchFolder(folder, () => this.checkIn(this.settleMs)) ?? []);
   }
 
+  /** Gives nothing if the manifest cannot be read. */
+  private readManifest(): Promise<Manifest | undefined> {
+    return manifestFile(this.home)
+      .read()
+      .catch(() => undefined);
+  }
+
   private checkIn(ms: number): void {
     this.stopWatching();
-    this.timer = setTimeout(() => void this.check(), ms).unref();
+    this.timer = setTimeout(() => {
+      void this.check();
+    }, ms).unref();
   }
 
   private stopWatching(): void {

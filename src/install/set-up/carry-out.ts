@@ -1,3 +1,4 @@
+// Carries out the steps of Set Up and records them, and takes recorded steps back.
 import { isDeepStrictEqual } from 'node:util';
 import { isRegistered } from '../../agents/own-commands';
 import { builtInAgent } from '../../agents/registry';
@@ -59,14 +60,16 @@ async function applyAndRecord(
 export async function takeBack(steps: DoneStep[], home: Home, settings?: UserSettings): Promise<Outcome> {
   const outcome: Outcome = { done: [], kept: [], problems: [] };
   for (const step of steps.toReversed()) {
-    let whole = true;
+    let isFullyUndone = true;
     try {
       await setUpRecord(home).update(async (record) => {
         for (const change of step.changes.toReversed())
-          if (!(await isGone(change, home)) && (await undo(change, settings)) === 'kept') whole = false;
+          if (!(await isAlreadyDisconnected(change, home)) && (await undo(change, settings)) === 'kept')
+            isFullyUndone = false;
         return { ...record, done: record.done.filter((other) => !isDeepStrictEqual(other, step)) };
       });
-      (whole ? outcome.done : outcome.kept).push(step.label);
+      if (isFullyUndone) outcome.done.push(step.label);
+      else outcome.kept.push(step.label);
     } catch (error) {
       outcome.problems.push(`"${step.label}" could not be undone. ${messageOf(error)}`);
     }
@@ -75,7 +78,7 @@ export async function takeBack(steps: DoneStep[], home: Home, settings?: UserSet
 }
 
 /** An agent's command for disconnecting fails if the user has disconnected it already. */
-async function isGone(change: Applied, home: Home): Promise<boolean> {
+async function isAlreadyDisconnected(change: Applied, home: Home): Promise<boolean> {
   if (change.kind !== 'command') return false;
   const agent = builtInAgent(change.agent);
   return agent !== undefined && !(await isRegistered(agent, home.account));

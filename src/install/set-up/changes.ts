@@ -1,3 +1,4 @@
+// Applies and undoes one change of Set Up: to an agent's file, by an agent's command, or to an editor setting.
 import { access, chmod, constants, lstat, realpath, rm, stat } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { FileChange, JsonEdit, NewFile, TomlEdit } from '../../agents/adapter';
@@ -77,7 +78,10 @@ export async function apply(change: Change, settings: UserSettings): Promise<App
   }
 }
 
-/** What the user has changed since stays as they have it. With no editor, so do its settings. */
+/**
+ * Gives `kept` for what the user has changed since, which is left alone. Without `settings`, so is every editor
+ * setting.
+ */
 export async function undo(applied: Applied, settings?: UserSettings): Promise<'undone' | 'kept'> {
   switch (applied.kind) {
     case 'toml':
@@ -122,7 +126,8 @@ async function undoEdit(edit: Extract<Applied, TomlEdit>, current: string): Prom
   const changed = present.filter((key) => !ours.includes(key) && (key in edit.values || edit.ownsTable));
   let text = current;
   if (edit.ownsTable) {
-    // Codex itself adds "tools" when the user approves one for good, and that means nothing without the server.
+    // Codex 0.177 itself adds "tools" when the user approves a tool for good. That table means nothing without the
+    // server, so it goes too.
     if (changed.some((key) => key !== 'tools')) return 'kept';
     text = without(text, edit.table);
   } else {
@@ -146,7 +151,7 @@ async function undoAddition(edit: Extract<Applied, JsonEdit>, current: string): 
 }
 
 async function save(file: string, text: string): Promise<void> {
-  // A link whose target is missing is no free place: rewriting it fails, and names the cause.
+  // A link whose target is missing must not be replaced. Rewriting it fails, with an error that names the cause.
   if (await lstat(file).catch(() => undefined)) await rewrite(file, text);
   else await writeAtomically(file, text);
 }
@@ -160,6 +165,7 @@ async function rewrite(file: string, text: string): Promise<void> {
   await chmod(target, mode);
 }
 
+/** Passes the file's text to `use`, and adds the file's name and the line to any error. */
 async function inFile<T>(file: string, use: (text: string | undefined) => Promise<T>): Promise<T> {
   try {
     return await use(await readText(file));

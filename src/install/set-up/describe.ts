@@ -10,7 +10,7 @@ export function describeChanges(changes: Change[], userFolder: string): { where:
   };
 }
 
-/** The same keys in tables side by side read as one change, to [parent.{one,other}]. */
+/** Edits that set the same keys in sibling tables are shown as one edit, of [parent.{one,other}]. */
 function merged(changes: Change[]): Change[] {
   const edits = changes.filter((change) => change.kind === 'toml');
   const [first] = edits;

@@ -13,7 +13,8 @@ import {
 import type { JsonEdit } from '../../agents/adapter';
 import { asObject, isObject } from '../../base/json';
 
-// Each edit replaces a range of the text, so comments, order and line ends stay as the user has them.
+// Edits an agent's JSON file. Each edit replaces a range of the text, so comments, order and line ends stay as the user
+// has them.
 
 type Addition = Pick<JsonEdit, 'path' | 'value' | 'inList'>;
 
@@ -60,7 +61,7 @@ function removed(text: string, path: JSONPath): string {
   const comma = { offset: scanner.getTokenOffset(), length: 1, content: '' };
   const end = node.offset + node.length;
   const before = body.slice(0, node.offset).trimEnd();
-  // The line break before it may be what ends a comment.
+  // The line break before the value may be what ends a comment.
   const keepsBreak = before.includes('//', before.lastIndexOf('\n')) && !/^,?\r?\n/.test(body.slice(end));
   const offset = keepsBreak ? node.offset : before.length;
   const edit = { offset, length: end - offset, content: '' };
@@ -77,7 +78,10 @@ export function hasAddition(text: string, addition: Addition): boolean {
   return addition.inList ? indexIn(text, addition) !== -1 : valueAt(text, addition.path) !== undefined;
 }
 
-/** Also gives how many names at the start of the path were there before, so that undoing leaves those. */
+/**
+ * Adds the value. `existing` is how many names at the start of the path were there before, so that undoing leaves
+ * those.
+ */
 export function withAddition(
   text: string,
   { path, value, inList }: Addition,
@@ -89,7 +93,7 @@ export function withAddition(
   };
 }
 
-/** Nothing if the user has changed the value since. */
+/** Removes the value again. Gives nothing if the user has changed it since. */
 export function withoutAddition(text: string, addition: Addition, existing: number): string | undefined {
   const { path, value, inList } = addition;
   if (!hasAddition(text, addition)) return text;
@@ -99,7 +103,7 @@ export function withoutAddition(text: string, addition: Addition, existing: numb
     const holder = valueAt(rest, path.slice(0, length));
     if (holder && Object.keys(holder).length === 0) rest = removed(rest, path.slice(0, length));
   }
-  // A file of the user's is never left broken.
+  // This throws if the result is not JSON, so that a file of the user's is never left broken.
   valueAt(rest, []);
   return rest;
 }

@@ -1,3 +1,4 @@
+// Works out which steps Set Up offers. It changes nothing.
 import type { Adapter, FileChange, SetUpChanges } from '../../agents/adapter';
 import { isRegistered } from '../../agents/own-commands';
 import { messageOf } from '../../base/errors';
@@ -90,13 +91,16 @@ async function stepsFor(agent: Adapter, situation: Situation): Promise<Step[]> {
     label: `Turn off ${title}'s own titles, which overwrite Termspan's`,
     changes: titles.reachTabs || titles.fix ? await missing(files.titlesOff) : [],
     remark: 'This holds outside the editor too.',
-    // In tmux, its title is the only other sign that it waits.
+    // The hooks come first, because in tmux the agent's title is the only other sign that it waits.
     needs: [...(titles.reachTabs ? [] : [sequenceStep]), ...(hooks.changes.length > 0 ? [hooks.id] : [])],
   };
   return [connect, allow, hooks, titlesOff].filter(({ changes }) => changes.length > 0);
 }
 
-/** `setting` is the switch that connects it through the environment, where that can be done. */
+/**
+ * Connects an agent by a setting or by its own command. `setting` is the switch that connects it through the
+ * environment, where that can be done.
+ */
 async function connectOtherwise(
   agent: Adapter,
   setting: string | undefined,

@@ -1,3 +1,4 @@
+// What Set Up has changed, kept in ~/.termspan/set-up.json so that it can be undone.
 import { join } from 'node:path';
 import { isObject } from '../../base/json';
 import { JsonFile } from '../../system/json-file';
@@ -7,7 +8,7 @@ import type { Applied } from './changes';
 /** One line of Set Up that has been carried out, with what is needed to take it back. */
 export interface DoneStep {
   label: string;
-  /** The editor whose setting it changed. Editors share this file, but not their settings. */
+  /** The editor whose setting the step changed. Editors share this file, but not their settings. */
   editor?: string;
   changes: Applied[];
 }

@@ -1,14 +1,15 @@
 import { type AST, getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
 import { asObject } from '../../base/json';
 
-// Each edit replaces a range of the text, so comments, order and line ends stay as the user has them.
+// Edits an agent's TOML file. Each edit replaces a range of the text, so comments, order and line ends stay as the user
+// has them.
 
 type Path = string[];
 
 interface Entry {
   node: AST.TOMLKeyValue;
   path: Path;
-  /** The path of the table in whose braces, or under whose header, it is written. */
+  /** The path of the table in whose braces, or under whose header, the entry is written. */
   base: Path;
 }
 
@@ -66,7 +67,7 @@ export function sourceAt(text: string, path: Path): string | undefined {
 /** Sets a key, whose names must need no quotes, to `source`, which is a value in TOML's own syntax. */
 export function withValue(text: string, path: Path, source: string): string {
   const edited = insert(text, path, source);
-  // The file may give a table's name to something else, and must not be left broken.
+  // This throws if the file uses the table's name for something else, so that the file is never left broken.
   parse(edited);
   return edited;
 }
