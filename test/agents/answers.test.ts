@@ -136,7 +136,8 @@ describe('an answer', () => {
     ));
 
   it("is fetched by OpenCode's plugin with a hook, which ends with its request", async () => {
-    const [folder, posted] = [scratchFolder(), []];
+    const folder = scratchFolder();
+    const posted = [];
     const source = `const { id } = JSON.parse(fs.readFileSync(0, 'utf8'));
       fs.writeFileSync(path.join(process.argv[1], id), String(process.pid));
       if (id === 'allowed') console.log('{"is":"allow"}'); else setInterval(() => {}, 1000);`;

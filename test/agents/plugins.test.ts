@@ -14,7 +14,9 @@ function turnsOf() {
   const turns = [];
   return {
     turns,
-    publish: (slot, { turn, text }) => slot === 'turn' && turns.push(text ? `${turn}: ${text}` : turn),
+    publish: (slot, { turn, text }) => {
+      if (slot === 'turn') turns.push(text ? `${turn}: ${text}` : turn);
+    },
   };
 }
 
@@ -89,7 +91,10 @@ function fakePi() {
     getContextUsage: () => ({ tokens: 5 }),
   };
   return {
-    on: (name, handler) => (handlers[name] ??= []).push(handler),
+    on: (name, handler) => {
+      handlers[name] ??= [];
+      handlers[name].push(handler);
+    },
     emit: (name, event = {}) => handlers[name].forEach((handler) => handler(event, context)),
   };
 }
@@ -202,7 +207,9 @@ describe("a plugin in its agent's process", () => {
     });
     const handlers = [];
     await extensionIn(folder, {
-      on: (name, handler) => name === 'before_agent_start' && handlers.push(handler),
+      on: (name, handler) => {
+        if (name === 'before_agent_start') handlers.push(handler);
+      },
     });
     assert.deepEqual(await handlers.at(-1)({ prompt: 'Hi' }), {
       message: { customType: 'termspan', content: 'hook pi Hi', display: false },

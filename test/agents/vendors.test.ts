@@ -111,9 +111,10 @@ describe('an adapter', () => {
           connect.commands?.add(installation),
           connect.carry?.(installation),
           changes,
-        ];
-        for (const way of [...ways, connect.environment?.value(installation, true)].filter(Boolean))
-          assert.match(JSON.stringify(way), /my( |%20)home.*\.termspan/);
+          connect.environment?.value(installation, true),
+        ].filter(Boolean);
+        assert.ok(ways.length > 0);
+        for (const way of ways) assert.match(JSON.stringify(way), /my( |%20)home.*\.termspan/);
         assert.match(connect.registration({ home: home.user, env: {} }).file, /my home/);
       }
       assert.ok(launch.args.continue && String(launch.args.resume).includes('{id}'));
@@ -122,13 +123,44 @@ describe('an adapter', () => {
 
   it('starts no process for an ordinary tool call', () => {
     const home = new Home('/h', 'linux');
+    const withHooks = [];
     for (const { id, connect } of builtInAgents) {
       const files = connect.files?.(home.installation(id)) ?? {};
       // This hook runs for two of Termspan's own tools only.
       delete files['allow/hooks/hooks.json'];
-      assert.doesNotMatch(JSON.stringify(files), /P(re|ost)ToolUse|(Before|After)Tool/);
+      const written = JSON.stringify([
+        files,
+        connect.setUp?.(home.installation(id), { home: '/h', env: {} }),
+      ]);
+      assert.doesNotMatch(written, /P(re|ost)ToolUse|(Before|After)Tool/);
+      if (written.includes(`hook ${id}`)) withHooks.push(id);
     }
+    assert.deepEqual(withHooks, ['claude', 'codex', 'gemini', 'qwen']);
   });
+
+  for (const [id, flags] of [
+    ['claude', ['--scope', 'user']],
+    ['codex', []],
+    ['copilot', []],
+  ]) {
+    it(`for ${id} adds and removes the server with the agent's own mcp command`, () => {
+      const { add, remove } = builtInAgent(id).connect.commands;
+      const launcher = { command: 'cmd', args: ['/c', 'script'] };
+      assert.deepEqual(add({ launcher }), [
+        'mcp',
+        'add',
+        ...flags,
+        'termspan',
+        '--',
+        'cmd',
+        '/c',
+        'script',
+        'mcp',
+        '--lean',
+      ]);
+      assert.deepEqual(remove, ['mcp', 'remove', ...flags, 'termspan']);
+    });
+  }
 
   for (const [line, isDaemon] of [
     ['codex app-server --managed-daemon', true],
@@ -153,7 +185,9 @@ describe('an adapter', () => {
 describe("an agent's own files", () => {
   cleansUp();
   let home;
-  beforeEach(() => (home = scratchFolder()));
+  beforeEach(() => {
+    home = scratchFolder();
+  });
   const now = Math.floor(Date.now() / 1000) * 1000;
   const timestamp = new Date(now).toISOString();
   const add = (path, ...records) => {
@@ -231,10 +265,10 @@ describe("an agent's own files", () => {
       user('b', { isCompactSummary: true }),
       note,
     ];
-    assert.deepEqual(
-      await current('claude', { transcript: add('t.jsonl', '{"type":"user", cut\n', ...records) }),
-      [],
-    );
+    const transcript = add('t.jsonl', '{"type":"user", cut\n', ...records);
+    assert.deepEqual(await current('claude', { transcript }), []);
+    add('t.jsonl', user('Typed'));
+    assert.deepEqual(await all('prompt', 'claude', { transcript }), ['Typed']);
   });
 
   it("give the id that resumes Gemini's conversation", async () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { tabText, withoutIcons, withoutLinks } from '../../src/base/editor-text';
@@ -12,7 +12,9 @@ import { awkwardText, cleansUp, itOnPosix, scratchFolder } from '../support/scra
 describe('the launcher', () => {
   cleansUp();
   let home;
-  beforeEach(() => (home = new Home(join(scratchFolder(), "it's my $HOME é"))));
+  beforeEach(() => {
+    home = new Home(join(scratchFolder(), "it's my $HOME é"));
+  });
   const launch = (...args) => {
     const { command, args: first } = home.launcher;
     const env = { PATH: '/nowhere', USERPROFILE: home.user };
@@ -49,14 +51,20 @@ describe('the launcher', () => {
     symlinkSync(process.execPath, moved);
     await installRelease('1.0.0');
     await installRelease('1.0.0', moved);
+    assert.ok(readFileSync(home.script, 'utf8').includes(moved));
     rmSync(moved);
     assert.equal(launch(), '1.0.0');
   });
 
-  it('survives windows that install at the same moment', async () => {
-    await Promise.all([installRelease('1.0.0'), installRelease('1.1.0')]);
-    assert.equal(launch(), '1.1.0');
-  });
+  for (const releases of [
+    ['1.0.0', '1.1.0'],
+    ['1.1.0', '1.0.0'],
+  ]) {
+    it(`is the newer release after windows install ${releases.join(' and ')} at the same moment`, async () => {
+      await Promise.all(releases.map((release) => installRelease(release)));
+      assert.equal(launch(), '1.1.0');
+    });
+  }
 
   itOnPosix('runs from Git Bash, and refuses WSL with the way out', () => {
     const cli = join(scratchFolder(), 'termspan.js');

@@ -38,13 +38,15 @@ describe('Set Up', () => {
     settings = {
       editor: 'Code',
       get: (key) => values[key],
-      set: async (key, value) => void (values[key] = value),
+      set: async (key, value) => {
+        values[key] = value;
+      },
     };
   });
-  const save = (file, content) => (
-    mkdirSync(dirname(file), { recursive: true }),
-    writeFileSync(file, content)
-  );
+  const save = (file, content) => {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content);
+  };
   const fix = { kind: 'setting', key: 'title', value: '${sequence}' };
   const plan = (agents, titles = { reachTabs: true }) =>
     planSetUp({ home, env, agents, titles, isOn: (key) => values[key] === true });
@@ -144,8 +146,12 @@ describe('Set Up', () => {
   });
 
   for (const [what, agent, hide] of [
-    ["the user's own variable", opencode, () => (env.OPENCODE_CONFIG_CONTENT = '{}')],
-    ["the user's own defaults", qwen, () => (env.QWEN_CODE_SYSTEM_DEFAULTS_PATH = '/mine.json')],
+    ["the user's own variable", opencode, () => Object.assign(env, { OPENCODE_CONFIG_CONTENT: '{}' })],
+    [
+      "the user's own defaults",
+      qwen,
+      () => Object.assign(env, { QWEN_CODE_SYSTEM_DEFAULTS_PATH: '/mine.json' }),
+    ],
     [
       "an administrator's defaults",
       qwen,
@@ -161,8 +167,10 @@ describe('Set Up', () => {
       assert.equal(await isSet(), false);
       assert.deepEqual((await setUp([agent])).problems, []);
       assert.deepEqual([await ids([agent]), await connectingArguments(agent, circumstances)], [[], []]);
+      const { file } = agent.connect.registration({ home: home.user, env });
+      assert.equal(existsSync(file), true);
       await undo();
-      assert.equal(existsSync(agent.connect.registration({ home: home.user, env }).file), false);
+      assert.equal(existsSync(file), false);
     });
   }
 
@@ -243,6 +251,7 @@ describe('Set Up', () => {
     values.title = 'mine';
     await setUp([], { reachTabs: false, fix });
     await setUp([], { reachTabs: false, fix: { ...fix, value: 'again' } });
+    assert.equal(values.title, 'again');
     await undo();
     assert.equal(values.title, 'mine');
   });
@@ -286,11 +295,17 @@ describe('Set Up', () => {
   it('takes back the first half of a step whose second half fails', async () => {
     const changes = [fix, { kind: 'toml', file: config, table: ['a'], values: { b: 'c' } }];
     save(config, 'a = 1');
+    const written = [];
+    const { set } = settings;
+    settings.set = (key, value) => {
+      written.push(value);
+      return set(key, value);
+    };
     assert.match(
       String((await carryOut([{ id: 'x', label: 'X', changes }], home, settings)).problems),
       /"X" failed/,
     );
-    assert.equal(values.title, undefined);
+    assert.deepEqual(written, [fix.value, undefined]);
   });
 
   it('keeps a step that could not be undone, for another try', async () => {

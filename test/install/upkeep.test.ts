@@ -11,7 +11,10 @@ import { afterTest, cleansUp, itOnPosix, scratchFolder, waitFor } from '../suppo
 describe("the launcher's upkeep", () => {
   cleansUp();
   let home, reports;
-  beforeEach(() => ([home, reports] = [new Home(scratchFolder()), []]));
+  beforeEach(() => {
+    home = new Home(scratchFolder());
+    reports = [];
+  });
   const at = (...names) => join(home.root, ...names);
   const read = (...names) => readFileSync(at(...names), 'utf8');
   function sourceOf(release, build = 'b') {
@@ -29,7 +32,11 @@ describe("the launcher's upkeep", () => {
   }
   async function started(source = sourceOf('1.0.0'), settleMs = 60_000) {
     const upkeep = new Upkeep(home, source, (problem) => reports.push(problem), settleMs);
-    afterTest(() => (upkeep.dispose(), upkeep.check()));
+    afterTest(() => {
+      upkeep.dispose();
+      // This settles once a check that was under way has ended.
+      return upkeep.check();
+    });
     await upkeep.start();
     return upkeep;
   }
@@ -46,7 +53,13 @@ describe("the launcher's upkeep", () => {
     ['the script is emptied', () => writeFileSync(home.script, '')],
     ['versions/ is removed', () => remove('versions')],
     ['the whole folder is removed', () => remove()],
-    ['the manifest is damaged', () => (writeFileSync(at('install.json'), '{'), remove('versions'))],
+    [
+      'the manifest is damaged',
+      () => {
+        writeFileSync(at('install.json'), '{');
+        return remove('versions');
+      },
+    ],
   ]) {
     it(`mends it when ${what}`, async () => {
       const upkeep = await started();

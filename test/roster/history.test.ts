@@ -11,7 +11,10 @@ import { cleansUp, onWindows, scratchFolder } from '../support/scratch';
 describe('past conversations', () => {
   cleansUp();
   let home, logged;
-  beforeEach(() => ([home, logged] = [scratchFolder(), []]));
+  beforeEach(() => {
+    home = scratchFolder();
+    logged = [];
+  });
   const write = (path, ...records) => {
     mkdirSync(dirname(join(home, path)), { recursive: true });
     writeFileSync(
@@ -23,8 +26,13 @@ describe('past conversations', () => {
   async function find({ setting, ...more } = {}) {
     const found = new Map();
     const search = {
-      ...{ account: { home, env: {} }, agents: new Registry(setting).agents, stored: [], folders: [] },
-      ...{ log: { warn: (line) => logged.push(line) }, signal: new AbortController().signal, ...more },
+      account: { home, env: {} },
+      agents: new Registry(setting).agents,
+      stored: [],
+      folders: [],
+      log: { warn: (line) => logged.push(line) },
+      signal: new AbortController().signal,
+      ...more,
     };
     await findConversations(search, (some) => some.forEach((one) => found.set(idOf(one), one)));
     return [...found.values()];
@@ -152,10 +160,8 @@ describe('past conversations', () => {
   });
 
   it('are found in other accounts, and keep the way back to them', async () => {
-    const env = (name) => (
-      write(`${name}/projects/-p/${name}.jsonl`, claudeSays(name)),
-      { CLAUDE_CONFIG_DIR: join(home, name) }
-    );
+    const env = (name) => ({ CLAUDE_CONFIG_DIR: join(home, name) });
+    for (const name of ['work', 'typed']) write(`${name}/projects/-p/${name}.jsonl`, claudeSays(name));
     const setting = [{ id: 'work', command: 'claude', env: { ...env('work'), TOKEN: 'secret' } }];
     const found = await find({
       setting,

@@ -23,14 +23,21 @@ describe('the inbox', () => {
   cleansUp();
   let window, others, inbox, self, performed;
   beforeEach(() => {
-    [window, others, performed] = [claudeIn(), fakeOthers(), []];
+    window = claudeIn();
+    others = fakeOthers();
+    performed = [];
     self = { pid: 1, name: 'own', isFocused: false, focusedAt: 5 };
     const { roster, clock } = window;
     inbox = new Inbox({
-      ...{ roster, others, requests: new Requests(roster, clock) },
+      roster,
+      others,
+      requests: new Requests(roster, clock),
       self: () => self,
       placeOf: ({ terminal }) => `tab ${terminal}`,
-      perform: async (action) => (performed.push(action), { is: 'done' }),
+      perform: async (action) => {
+        performed.push(action);
+        return { is: 'done' };
+      },
     });
     afterTest(() => inbox.dispose());
   });
@@ -98,7 +105,7 @@ describe('the inbox', () => {
   });
 
   it('finds the user in the window with the focus, or in the last that had it', () => {
-    const attended = (...windows) => (
+    const attended = (...windows) => {
       others.set(
         ...windows.map((fields, at) => ({
           pid: at + 2,
@@ -107,9 +114,9 @@ describe('the inbox', () => {
           isFocused: false,
           ...fields,
         })),
-      ),
-      inbox.attended().pid
-    );
+      );
+      return inbox.attended().pid;
+    };
     assert.deepEqual(
       [
         attended({}),
@@ -134,7 +141,9 @@ describe('the inbox', () => {
       { type: 'send', text: 'Hello', isAgreed: false },
       { type: 'rename', title: 'Name' },
       { type: 'mute', muted: true },
-      ...['interrupt', 'close', 'dismiss', 'release', 'unqueue', 'explain'].map((type) => ({ type })),
+      ...['interrupt', 'close', 'dismiss', 'release', 'unqueue', 'explain', 'settle'].map((type) => ({
+        type,
+      })),
     ];
     const alert = {
       key: 'k',
@@ -149,6 +158,7 @@ describe('the inbox', () => {
       ...onRow.map((one) => ({ ...one, key: 'k', instance: 'i' })),
       { type: 'return', spot },
       { type: 'alert', alert },
+      { type: 'unsaved' },
     ])
       assert.deepEqual(overTheWire(parseAction(action)), action);
     for (const action of [{ type: 'later' }, { type: 'answer', reply: {} }])
@@ -164,7 +174,8 @@ describe('an agent in a detached tmux session', () => {
   const pane = { socket: '/tmux', id: '%1' };
   const key = '/tmux:%1';
   function windowWith(options = {}) {
-    const [others, clock] = [fakeOthers(), fakeClock()];
+    const others = fakeOthers();
+    const clock = fakeClock();
     const window = claudeIn({ ...options, isElsewhere: (one) => isListedIn(others, one) });
     const strays = new Strays(window.roster, others, clock, 50);
     afterTest(() => strays.dispose());
@@ -251,7 +262,9 @@ describe('a round of the agents', () => {
 describe('toasts', () => {
   let clock, queue, shown, stale;
   beforeEach(() => {
-    [clock, shown, stale] = [fakeClock(), [], []];
+    clock = fakeClock();
+    shown = [];
+    stale = [];
     const present = (alerts, earlier) =>
       shown.push(`${clock.now()} ${alerts.map(({ key }) => key)}${earlier ? `+${earlier}` : ''}`);
     queue = new ToastQueue({ isStale: ({ key }) => stale.includes(key), present }, clock);
@@ -316,8 +329,15 @@ describe('the alert command', () => {
       [undefined],
     );
     assert.deepEqual(JSON.parse(readFileSync(file, 'utf8')), {
-      ...{ version: 1, event: 'done', title: alert.heading, message: 'Finished.', level: 'info' },
-      ...{ agent: null, cwd: null, window: 'w', away: true },
+      version: 1,
+      event: 'done',
+      title: alert.heading,
+      message: 'Finished.',
+      level: 'info',
+      agent: null,
+      cwd: null,
+      window: 'w',
+      away: true,
     });
   });
 

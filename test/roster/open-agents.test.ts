@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Registry } from '../../src/agents/registry';
 import { launchFactsOf } from '../../src/roster/launch-facts';
@@ -16,7 +16,8 @@ describe('the agents to restore', () => {
   cleansUp();
   function windowWith(options = {}) {
     const window = claudeIn(options);
-    const [clock, failures] = [fakeClock(Date.now()), []];
+    const clock = fakeClock(Date.now());
+    const failures = [];
     const open = new OpenAgents({
       ...window,
       root: window.home,
@@ -24,8 +25,14 @@ describe('the agents to restore', () => {
       workspace: () => '/project',
       failed: (error) => failures.push(error),
     });
-    afterTest(() => (open.dispose(), open.flush()));
-    const stored = async () => (await open.flush(), (await openAgentsFile(window.home).read()).agents);
+    afterTest(() => {
+      open.dispose();
+      return open.flush();
+    });
+    async function stored() {
+      await open.flush();
+      return (await openAgentsFile(window.home).read()).agents;
+    }
     async function start(pid, line, hook = {}, env = {}, tty?) {
       window.processes.add(pid, line, { tty, env: { PATH: '/bin', ...env } });
       const from = window.sighting({ terminal: `t${pid % 10}` }, 'claude', pid);
@@ -37,11 +44,11 @@ describe('the agents to restore', () => {
     }
     return { ...window, open, clock, stored, start, failures };
   }
-  const restart = async (before) => (
-    await before.open.flush(),
-    before.open.dispose(),
-    windowWith({ home: before.home })
-  );
+  async function restart(before) {
+    await before.open.flush();
+    before.open.dispose();
+    return windowWith({ home: before.home });
+  }
 
   it('are those whose processes went with the editor, with their account and model, and no prompt', async () => {
     const first = windowWith();
@@ -153,9 +160,11 @@ describe('the agents to restore', () => {
 
   it('are not written over a file of a later format', async () => {
     const window = windowWith();
-    writeFileSync(join(window.home, 'open-agents.json'), '{"version":2}');
+    const file = join(window.home, 'open-agents.json');
+    writeFileSync(file, '{"version":2}');
     await window.start(101, 'claude');
     await waitFor('the failure', () => /later release/.test(window.failures[0]));
+    assert.equal(readFileSync(file, 'utf8'), '{"version":2}');
   });
 
   for (const [what, ended, setting, expected] of [

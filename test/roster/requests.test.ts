@@ -82,12 +82,17 @@ describe('what the user answers from the inbox', () => {
       const guest = window.sighting({ agent: { ...window.sighting().agent, nested: true } });
       assert.deepEqual([await hold(guest), await hold(window.sighting({}, 'copilot'))], [{}, {}]);
       assert.deepEqual(await hold(window.sighting({ terminal: undefined })), { again: true });
+      // The same hook is held when it is the agent's own.
+      void hold(window.sighting());
+      await waitFor('the request', () => pending().length === 1);
     });
   });
 
   describe('a question of ask_user', () => {
     let announced;
-    beforeEach(() => (announced = []));
+    beforeEach(() => {
+      announced = [];
+    });
     const ask = (
       asking,
       { ms = 5_000, signal = new AbortController().signal, from = window.sighting() } = {},

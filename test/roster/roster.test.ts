@@ -55,7 +55,11 @@ describe('the roster', () => {
     );
   };
   const reaches = (phase, key = 't1') => waitFor(phase, () => roster.get(key)?.phase === phase, 5_000);
-  const reload = async () => (await roster.stored(), open(), roster.restore('t1'));
+  const reload = async () => {
+    await roster.stored();
+    open();
+    await roster.restore('t1');
+  };
 
   it("follows an agent's files, from before their folder is there and after it has been removed", async () => {
     await roster.enter(sighting());
@@ -149,7 +153,9 @@ describe('the roster', () => {
     const guest = sighting('claude', {}, processes.add(50, 'claude').pid);
     await hook('Stop', {}, { ...guest, agent: { ...guest.agent, nested: true } });
     assert.deepEqual([roster.get('t1').kind, roster.get('t1').phase], ['copilot', 'unknown']);
-    assert.equal((await roster.enter(guest)).kind, 'claude');
+    // The same hook counts once that process is the terminal's own agent.
+    await hook('Stop', {}, guest);
+    assert.deepEqual([roster.get('t1').kind, roster.get('t1').phase], ['claude', 'finished']);
   });
 
   it("keeps a launch's record for the built-in agent that one of the user's own starts", async () => {
@@ -190,8 +196,13 @@ describe('the roster', () => {
     const { get } = processes;
     for (const change of [
       () => delete info.stopped,
-      () => (processes.get = () => Promise.reject(new Error('ps failed'))),
-      () => ((processes.get = get), processes.all.delete(info.pid)),
+      () => {
+        processes.get = () => Promise.reject(new Error('ps failed'));
+      },
+      () => {
+        processes.get = get;
+        processes.all.delete(info.pid);
+      },
     ]) {
       change();
       await clock.sleep(2_000);
