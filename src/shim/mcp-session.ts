@@ -21,12 +21,12 @@ const replayId = 'termspan-replay';
 const maxListens = 64;
 
 /** For each list method: the field of its result, and the kind of list that `list_changed` names. */
-const lists: Record<string, { field: string; kind: string } | undefined> = {
-  'tools/list': { field: 'tools', kind: 'tools' },
-  'prompts/list': { field: 'prompts', kind: 'prompts' },
-  'resources/list': { field: 'resources', kind: 'resources' },
-  'resources/templates/list': { field: 'resourceTemplates', kind: 'resources' },
-};
+const lists = new Map([
+  ['tools/list', { field: 'tools', kind: 'tools' }],
+  ['prompts/list', { field: 'prompts', kind: 'prompts' }],
+  ['resources/list', { field: 'resources', kind: 'resources' }],
+  ['resources/templates/list', { field: 'resourceTemplates', kind: 'resources' }],
+]);
 
 /**
  * The part of an MCP session that outlives any one window. The shim answers the handshake itself, at
@@ -85,7 +85,7 @@ export class McpSession {
 
   /** Notes that the agent holds the list that this request asked for. */
   answered(request: Request): void {
-    const list = lists[request.method];
+    const list = lists.get(request.method);
     if (list) this.listed.add(list.kind);
   }
 
@@ -128,8 +128,8 @@ export class McpSession {
 
 /** The answer to a request that no window will take: lists are empty, and a call fails with `why`. */
 export function answerAlone(request: Request, why: string): Message {
-  const list = lists[request.method];
-  if (list?.field) return cacheable(request, { [list.field]: [] });
+  const list = lists.get(request.method);
+  if (list) return cacheable(request, { [list.field]: [] });
   if (request.method === 'tools/call')
     return answer(request, { content: [{ type: 'text', text: why }], isError: true });
   if (request.method === 'resources/read' || request.method === 'prompts/get') {
@@ -139,7 +139,7 @@ export function answerAlone(request: Request, why: string): Message {
 }
 
 export function isList(request: Request): boolean {
-  return Object.hasOwn(lists, request.method);
+  return lists.has(request.method);
 }
 
 /** The protocol version in a request's `_meta`. Requests carry it from protocol 2026-07-28 on. */
