@@ -26,10 +26,18 @@ describe("a command's deadline", () => {
       signal: new AbortController().signal,
       progress() {},
       authorize() {},
-      ask: () => new Promise((resolve) => (answer = resolve)),
+      ask: () =>
+        new Promise((resolve) => {
+          answer = resolve;
+        }),
     };
-    const neverEnds = (watched) => new Promise(() => (channel = watched));
-    withDeadline(60_000, new Failure(1, 'late'), user, neverEnds).catch(({ message }) => (outcome = message));
+    const neverEnds = (watched) =>
+      new Promise(() => {
+        channel = watched;
+      });
+    withDeadline(60_000, new Failure(1, 'late'), user, neverEnds).catch(({ message }) => {
+      outcome = message;
+    });
   });
   afterEach(() => mock.timers.reset());
 

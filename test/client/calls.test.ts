@@ -14,7 +14,9 @@ import { fixtureServer, scratchShell, serverOf } from '../support/shell';
 describe("the MCP client's calls", () => {
   cleansUp();
   let shell;
-  beforeEach(() => (shell = scratchShell()));
+  beforeEach(() => {
+    shell = scratchShell();
+  });
   const connect = (...more) => shell.json('connect --name fx', '--', fixtureServer, ...more);
 
   it("describe a tool's arguments, by tools/get and by --help", async () => {

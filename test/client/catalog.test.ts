@@ -30,7 +30,9 @@ const savings = {
 describe('catalogs', () => {
   cleansUp();
   let shell;
-  beforeEach(() => (shell = scratchShell()));
+  beforeEach(() => {
+    shell = scratchShell();
+  });
   const write = (name, content) => {
     const file = join(shell.home, name);
     mkdirSync(dirname(file), { recursive: true });

@@ -21,7 +21,9 @@ const timedOut = /No answer came in 0.3 seconds/;
 describe('a server that sends too much', () => {
   cleansUp();
   let shell;
-  beforeEach(() => (shell = scratchShell()));
+  beforeEach(() => {
+    shell = scratchShell();
+  });
 
   for (const transport of transports) {
     it(`fails that one call over ${transport}: deep, endless, endless pages and floods`, async () => {
@@ -135,7 +137,9 @@ describe("a session's process", () => {
   it('names the fix when an update has removed its script or its program', async () => {
     await assert.rejects(connected({ dist: scratchFolder() }), /exited with status 1.*daemon\/stop/);
     const { execPath } = process;
-    afterTest(() => (process.execPath = execPath));
+    afterTest(() => {
+      process.execPath = execPath;
+    });
     process.execPath = join(scratchFolder(), 'node');
     await assert.rejects(connected(), /could not start.*daemon\/stop/);
   });
@@ -143,7 +147,9 @@ describe("a session's process", () => {
   it('drops log lines while its parent does not read, and then says how many', async () => {
     const posted = [];
     let release;
-    const reading = new Promise((resolve) => (release = resolve));
+    const reading = new Promise((resolve) => {
+      release = resolve;
+    });
     const worker = new SessionWorker((message) => {
       posted.push(message);
       return reading;

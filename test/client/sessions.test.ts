@@ -10,7 +10,9 @@ import { everythingOver, fixtureServer, freePort, scratchShell, serverOf } from 
 describe('the MCP client', () => {
   cleansUp();
   let shell;
-  beforeEach(() => (shell = scratchShell()));
+  beforeEach(() => {
+    shell = scratchShell();
+  });
 
   for (const transport of ['stdio', 'http', 'sse']) {
     it(`keeps state between commands with server-everything over ${transport}`, async () => {

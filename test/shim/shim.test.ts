@@ -109,7 +109,9 @@ describe('the shim', () => {
     const shim = handShim();
     await shim.initialize();
     let open;
-    window.gate = new Promise((resolve) => (open = resolve));
+    window.gate = new Promise((resolve) => {
+      open = resolve;
+    });
     const answer = shim.request(1, 'tools/call', { name: 'set_session_title', arguments: { title: 'last' } });
     shim.child.stdin.end();
     await waitFor('the call to start', () => window.titles.length);

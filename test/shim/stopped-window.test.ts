@@ -123,7 +123,9 @@ describe('a window that does not answer', () => {
         for (let n = 0; n < 24; n++) await clock.step(5).then(() => greet(window.endpoint()));
       };
       let open;
-      window.gate = new Promise((resolve) => (open = resolve));
+      window.gate = new Promise((resolve) => {
+        open = resolve;
+      });
       const first = agent.call('set_session_title', { title: 'long' });
       await waitFor('the call', () => window.titles.length);
       await twoMinutes();
@@ -139,7 +141,9 @@ describe('a window that does not answer', () => {
   it('ends a call of "--server editor" that is under way', async () => {
     const socket = Object.assign(new PassThrough(), { write: () => true });
     const transport = new WindowTransport({ socket, endpoint: { name: 'one' } }, clock);
-    const closed = new Promise((resolve) => (transport.onclose = resolve));
+    const closed = new Promise((resolve) => {
+      transport.onclose = resolve;
+    });
     await transport.start();
     await clock.step(steps);
     await closed;

@@ -48,14 +48,17 @@ describe('the runtime folder', () => {
     chmodSync(folder, 0o755);
     assert.throws(() => listWindows(folder), /chmod go-rwx/);
     const { getuid } = process;
-    afterTest(() => (process.getuid = getuid));
+    afterTest(() => {
+      process.getuid = getuid;
+    });
     process.getuid = () => getuid() + 1;
     assert.throws(() => listWindows(folder), /another user/);
   });
 
   it('loses an endpoint only when its process is gone and nothing listens', async () => {
     const folder = scratchFolder();
-    const [dead, deadButListening] = [2 ** 30, 2 ** 30 + 1];
+    const dead = 2 ** 30;
+    const deadButListening = dead + 1;
     for (const pid of [process.pid, dead, deadButListening]) {
       const socket = socketPath(folder, String(pid), '');
       await writeEndpoint(windowFile(folder, pid), {
