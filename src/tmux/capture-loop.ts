@@ -1,6 +1,7 @@
 /**
- * For "run-shell -C": tmux expands it to commands that print each pane's screen, and after each `mark` with
- * the pane's number. display-message goes through strftime, where the % of an id would not survive.
+ * A format for "run-shell -C". tmux expands it to commands that print each pane's screen, followed by `mark`
+ * and the pane's number. The "%" of the pane's id is left off, because display-message passes its text
+ * through strftime.
  */
 export function captureLoop(mark: string): string {
   return `#{S:#{W:#{P:capture-pane -pJt #{pane_id} ; display-message -p ${mark}#{s/^.//:pane_id} ; }}}`;

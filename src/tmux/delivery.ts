@@ -1,11 +1,12 @@
-// One attempt to give input to a pane. tmux decides in the same chain whether the pane listens and whether
-// its own version is trusted, so nothing slips between, and neither question costs a process.
+// Makes one attempt to give input to a pane. The chain of commands that sends the input also checks that the
+// pane accepts input and that the server's version is trusted. So the pane cannot change between the check
+// and the sending, and the checks start no extra process.
 import { messageOf } from '../base/errors';
 import { randomWord, type Values } from './records';
 import type { Command, Tmux } from './tmux';
 import { knownReleases, type PasteStyle } from './versions';
 
-/** For each style, a tmux condition that holds on the servers that need it. */
+/** For each paste style, a tmux condition that is true on the servers that are known to need that style. */
 export type Trust = Record<PasteStyle, string>;
 
 export interface Paste {
@@ -17,18 +18,25 @@ export interface Paste {
 }
 
 export interface Delivery {
-  /** `enterDue`: the text was sent, and its Enter has to follow apart. `unchecked`: nothing was sent. */
+  /**
+   * With `enterDue`, the text was sent, and its Enter must be sent separately. With `unchecked`, nothing was
+   * sent, because the server's version is not trusted yet.
+   */
   outcome: 'sent' | 'enterDue' | 'unchecked';
-  /** Tells this run of the server from any other. */
+  /** The server's pid and start time, which tell it from a later server on the same socket. */
   server: string;
   version: string;
 }
 
+/** Longer text is piped to tmux, because a chain of commands holds at most 16 KB. */
 const inlineBytes = 8_000;
-/** Agents that draw on the normal screen are known by their program: their own, a runtime, or Claude Code's version. */
+/**
+ * An agent that draws on the normal screen is recognised by its pane's command. That is the agent's own name,
+ * its runtime, or for Claude Code its version number.
+ */
 const agentPrograms = 'claude|codex|gemini|copilot|opencode|qwen|pi$|node|bun|[0-9.]+$';
 const fullScreen = `#{||:#{alternate_on},#{m/r:^(${agentPrograms}),#{pane_current_command}}}`;
-const deaf = '#{||:#{pane_in_mode},#{||:#{pane_dead},#{pane_input_off}}}';
+const ignoresInput = '#{||:#{pane_in_mode},#{||:#{pane_dead},#{pane_input_off}}}';
 const stateFields = [
   'pane_in_mode',
   'pane_dead',
@@ -52,15 +60,18 @@ export function trustIn(checked: ReadonlyMap<string, PasteStyle>): Trust {
   return { plain: condition('plain'), withS: condition('withS') };
 }
 
-/** Holds where no style is trusted. */
+/** A tmux condition that is true on a server for which neither paste style is trusted. */
 const untrusted = ({ plain, withS }: Trust): string => `#{?${either(plain, withS)},0,1}`;
 
-/** tmux parses only the branch that it takes, so the other may hold a flag that it does not know. */
+/**
+ * An if-else that tmux evaluates. tmux parses only the branch that it takes, so the other branch may hold a
+ * flag that this version does not know.
+ */
 function branch(pane: string, condition: string, then: string, otherwise = ''): Command {
   return ['if-shell', '-F', '-t', pane, condition, then, otherwise];
 }
 
-/** The text goes through a buffer, which has no size limit and is not copied to synchronized panes. */
+/** Sends text through a paste buffer, which has no size limit and is not copied to synchronized panes. */
 export async function paste(
   tmux: Tmux,
   pane: string,
@@ -69,7 +80,7 @@ export async function paste(
   buffer = `termspan-${randomWord()}`,
 ): Promise<Delivery> {
   const piped = Buffer.byteLength(text) > inlineBytes || text.includes('\0');
-  const refused = either(deaf, untrusted(trust));
+  const refused = either(ignoresInput, untrusted(trust));
   // -p ends lines with a carriage return, as a terminal's paste does; -r leaves them as they are.
   const pasting = (flag: '-p' | '-r'): string => {
     const rest = `-d ${flag} -b ${buffer} -t ${pane}`;
@@ -78,7 +89,8 @@ export async function paste(
   const before = [...first];
   const after = [branch(pane, untrusted(trust), 'display-message -p unchecked')];
   if (text) {
-    // Loading waits for the text, and the pane may change meanwhile. So its state is read afterwards.
+    // load-buffer waits for the piped text, and the pane may change meanwhile. So the pane's state is read
+    // after the buffer is filled.
     before.push(['has-session', '-t', pane]);
     before.push(piped ? ['load-buffer', '-b', buffer, '-'] : ['set-buffer', '-b', buffer, '--', text]);
     after.push(branch(pane, refused, `delete-buffer -b ${buffer}`, pasting(bracket ? '-p' : '-r')));
@@ -93,10 +105,10 @@ export async function paste(
   );
 }
 
-/** `keys` are names, such as C-c and Enter. */
+/** Presses keys that are given by name, such as C-c and Enter. */
 export async function press(tmux: Tmux, pane: string, keys: string[], trust: Trust): Promise<Delivery> {
   const names = keys.map((name) => `'${name.replace("'", `'"'"'`)}'`).join(' ');
-  const refused = either(either(deaf, '#{pane_synchronized}'), untrusted(trust));
+  const refused = either(either(ignoresInput, '#{pane_synchronized}'), untrusted(trust));
   const state = await despiteReadOnlyClient((flags) =>
     tmux.show(pane, stateFields, {
       after: [
@@ -115,8 +127,9 @@ export async function press(tmux: Tmux, pane: string, keys: string[], trust: Tru
 }
 
 /**
- * tmux 3.7 takes the user's most recent client for the sender of send-keys, and sends nothing if that one
- * only watches ("attach -r"). The keys are not that client's, so `send` then gets flags that name none.
+ * tmux 3.7 treats the user's most recent client as the sender of send-keys, and sends nothing if that client
+ * is read-only ("attach -r"). The keys do not come from that client, so `send` is then called again, with
+ * flags that name a client which does not exist.
  */
 export async function despiteReadOnlyClient<Result>(
   send: (flags: string[]) => Promise<Result>,
@@ -129,7 +142,7 @@ export async function despiteReadOnlyClient<Result>(
   }
 }
 
-/** Throws if the pane was not listening. */
+/** Reads what an attempt did from the chain's output. Throws if the pane did not accept input. */
 function deliveryOf(pane: string, state: State): Delivery {
   const refuse = (why: string): never => {
     throw new Error(`Nothing was sent: pane ${pane} ${why}.`);

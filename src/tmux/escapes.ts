@@ -1,11 +1,13 @@
+// Escapes text for the places where tmux would interpret it. The rules hold for tmux 3.2a to 3.7c.
+
 /** tmux takes an argument's final semicolon for the end of a command, even after `--`. */
 export function asArgument(text: string): string {
   return text.endsWith(';') ? `${text.slice(0, -1)}\\;` : text;
 }
 
 /**
- * For an argument that tmux expands as a format, where `#(command)` would run. A run of hashes just
- * before `[` is left alone by tmux, and so it is here.
+ * Escapes an argument that tmux expands as a format, where `#(command)` would run. tmux leaves a run of
+ * hashes just before `[` as it is, so those hashes are not doubled.
  */
 export function unexpanded(text: string): string {
   return text.replace(/(#+)(\[?)/g, (run, hashes: string, bracket: string) =>
@@ -13,14 +15,14 @@ export function unexpanded(text: string): string {
   );
 }
 
-/** For the command of pipe-pane, which goes through strftime as well. */
+/** Escapes the command of pipe-pane, which tmux passes through strftime as well. */
 export function unexpandedWithTime(text: string): string {
   return unexpanded(text).replaceAll('%', '%%');
 }
 
-/** A name or title, ready to pass. What some release of tmux would store changed is refused. */
+/** Escapes a name or a title. Throws if some release of tmux would not store it exactly as typed. */
 export function storable(text: string, what: 'session name' | 'window name' | 'title'): string {
-  const rules: [RegExp, string, boolean][] = [
+  const rules: [pattern: RegExp, description: string, applies: boolean][] = [
     [/[\p{Cc}\p{Cs}\p{Cn}\u2028\u2029]/u, 'a control character', true],
     [/\\/, 'a backslash', what !== 'title'],
     [/\$[A-Za-z_{]/, '"$" before a letter, "_" or "{"', what !== 'title'],
@@ -48,7 +50,10 @@ export function assertInert(text: string, what: 'name' | 'title'): void {
   if (/".*#/s.test(text)) refuse('"#" after a double quote');
 }
 
-/** For a title that cannot be refused: a space keeps tmux from ever reading a format in it. */
+/**
+ * Escapes a title that cannot be refused. A space after the "#" of "#(" and "#{" keeps tmux from ever reading
+ * a format there.
+ */
 export function inertTitle(text: string): string {
   return unexpanded(text.replace(formatStart, '# '));
 }

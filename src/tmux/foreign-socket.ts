@@ -2,7 +2,7 @@
 // its whole environment to the server, and reads or writes any file that the server names. This client
 // speaks just enough of tmux's protocol to get what one command prints, and obeys nothing.
 import { connect } from 'node:net';
-import { layoutOf, type Values } from './records';
+import { recordFormatOf, type Values } from './records';
 
 const answerMs = 3_000;
 const maxBytes = 2 ** 20;
@@ -25,7 +25,9 @@ const types = {
 };
 const utf8Flag = 0x10000;
 const stdoutStream = 1;
-/** Four numbers: the type, the length with this header, the protocol's version and a pid. */
+/**
+ * A message's header is four numbers: its type, its length with the header, the protocol's version and a pid.
+ */
 const headerBytes = 16;
 
 const numbers = (...values: number[]): Buffer => Buffer.from(new Int32Array(values).buffer);
@@ -48,18 +50,18 @@ function request(command: string[]): Buffer {
   ]);
 }
 
-/** Empty where no tmux answers within the limits. */
+/** Returns an empty list if no tmux server answers within the limits of time and size. */
 export async function foreignSessions<Field extends string>(
   path: string,
   fields: readonly Field[],
   signal: AbortSignal,
 ): Promise<Values<Field>[]> {
-  const layout = layoutOf(fields);
-  return layout.parse(await outputAt(path, ['list-sessions', '-F', layout.format], signal).catch(() => ''));
+  const records = recordFormatOf(fields);
+  return records.parse(await outputAt(path, ['list-sessions', '-F', records.format], signal).catch(() => ''));
 }
 
 async function outputAt(path: string, command: string[], signal: AbortSignal): Promise<string> {
-  // Linux takes a NUL at the start for a socket that is no file.
+  // On Linux, a path that starts with NUL names an abstract socket, which is not a file.
   if (path.includes('\0')) return '';
   const socket = connect({ path, signal });
   const timer = setTimeout(() => socket.destroy(), answerMs);
@@ -79,9 +81,9 @@ async function outputAt(path: string, command: string[], signal: AbortSignal): P
         const body = unread.subarray(headerBytes, length);
         unread = unread.subarray(length);
         if (type === types.exit) return String(Buffer.concat(printed));
-        // It asks for a file, and would wait for it.
+        // The server asks to read a file, and would wait for the content.
         if (type === types.readOpen) return '';
-        // Every stream is said to be open, so that the server goes on. Only standard output is kept.
+        // The server is told that every stream has opened, so that it goes on. Only standard output is kept.
         if (type === types.writeOpen) socket.write(message(types.writeReady, numbers(body.readInt32LE(), 0)));
         if (type === types.write && body.readInt32LE() === stdoutStream) printed.push(body.subarray(4));
       }

@@ -1,17 +1,18 @@
-// All that tmux may be asked on behalf of a tool that is neither execute nor teardown. Such a tool must not
-// run a program, type into a pane, start a server or read a file, so whatever is not listed here is refused.
+// The allowlist of tmux commands for tools that are neither execute nor teardown. Such a tool must not run a
+// program, type into a pane, start a server or read a file, so whatever is not listed here is refused.
 import { isCaptureLoop } from './capture-loop';
 import { assertInert } from './escapes';
 
 /** Whether an argument is harmless in its place. A check may throw instead, with a better reason. */
 type Check = (text: string, takesAnyName?: boolean) => boolean;
 
+/** One allowed way to call a command. */
 interface Form {
   /** The letters of the flags that stand alone. */
   switches?: string;
   /** The flags that take a value. */
   values?: Record<string, Check>;
-  /** A check for each argument that follows the flags. There must be exactly so many. */
+  /** One check for each argument that follows the flags. The number of arguments must match exactly. */
   operands?: Check[];
   /** The letter of a flag without which the command does something else. */
   needs?: string;
@@ -22,7 +23,7 @@ const matches =
   (text) =>
     pattern.test(text);
 
-/** tmux takes it as it is. */
+/** For an argument that tmux does not expand. */
 const literal: Check = () => true;
 const number = matches(/^-?\d+$/);
 /** Ids and indexes, such as %1, $0:@2 or @2.+ */
@@ -30,10 +31,13 @@ const target = matches(/^[$@%][\d$@%:.+-]+$/);
 /** The user's own buffers may hold a password or a file. */
 const ownBuffer = matches(/^termspan[_-]/);
 
-/** tmux expands it, so each "#" must be doubled, or stand before "[". */
+/** For an argument that tmux expands. Each "#" must be doubled, or stand before "[". */
 const escaped: Check = (text) => !text.replace(/#+\[|##/g, '').includes('#');
 
-/** Variables, loops and matches. "#(…)" runs a program, and "#{E:…}" expands text that may hold one. */
+/**
+ * A format may hold only variables, loops and matches. "#(…)" would run a program, and "#{E:…}" expands text
+ * that may hold such a call.
+ */
 const format: Check = (text) => {
   if (/#\{buffer_(sample|full)\}/.test(text))
     throw new Error(
@@ -42,6 +46,7 @@ const format: Check = (text) => {
   return !text.replace(/#\{(@?[\w-]+\}|[SWP]:|m\/r:)/g, '').includes('#');
 };
 
+/** For a name or a title, which tmux stores and may expand again later. */
 const stored =
   (what: 'name' | 'title'): Check =>
   (text, takesAnyName) => {
@@ -102,7 +107,10 @@ export function assertHarmless([name = '', ...args]: string[], takesAnyName = fa
   );
 }
 
-/** Reads the arguments as tmux does: flags, perhaps several in a word, up to "--" or the first other word. */
+/**
+ * Whether the arguments fit a form. They are parsed as tmux parses them: flags come first, perhaps several in
+ * one word, and end at "--" or at the first word that is not a flag.
+ */
 function fits(
   { switches = '', values = {}, operands = [], needs }: Form,
   args: string[],

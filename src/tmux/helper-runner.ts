@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Ran } from '../system/run';
 import type { Runner, TmuxJob } from './runner';
 
-/** With no job, it cancels the job of that id. */
-export interface Order {
+/** A message to the helper process. Without `job`, it cancels the running job that has this id. */
+export interface HelperRequest {
   id: number;
   job?: TmuxJob;
 }
@@ -12,10 +12,10 @@ const idleMs = 60_000;
 const died =
   "Termspan's helper process ended during the call, so its outcome is unknown. Check before you try again";
 
-/** Runs jobs in a small process that starts on first use, and ends when idle. */
+/** Runs jobs in the helper process (helper.ts), which starts on first use and ends after an idle minute. */
 export class HelperRunner {
   private child?: ChildProcess;
-  private sent = 0;
+  private lastId = 0;
   private readonly waiting = new Map<number, (ran: Ran) => void>();
   private idle?: NodeJS.Timeout;
 
@@ -27,10 +27,13 @@ export class HelperRunner {
   readonly run: Runner = (job, signal) =>
     new Promise((resolve) => {
       signal?.throwIfAborted();
-      const child = (this.child ??= this.start());
-      const id = ++this.sent;
-      const order = (message: Order): void => void child.send(message, () => undefined);
-      const cancel = (): void => order({ id });
+      this.child ??= this.start();
+      const { child } = this;
+      const id = ++this.lastId;
+      const send = (request: HelperRequest): void => {
+        child.send(request, () => undefined);
+      };
+      const cancel = (): void => send({ id });
       this.waiting.set(id, (ran) => {
         this.waiting.delete(id);
         signal?.removeEventListener('abort', cancel);
@@ -38,7 +41,7 @@ export class HelperRunner {
         resolve(ran);
       });
       signal?.addEventListener('abort', cancel);
-      order({ id, job });
+      send({ id, job });
     });
 
   dispose(): void {
@@ -63,7 +66,9 @@ export class HelperRunner {
       this.dispose();
     };
     child.on('message', ({ id, ran }: { id: number; ran: Ran }) => this.waiting.get(id)?.(ran));
-    this.idle = setTimeout(() => this.waiting.size === 0 && this.dispose(), idleMs).unref();
+    this.idle = setTimeout(() => {
+      if (this.waiting.size === 0) this.dispose();
+    }, idleMs).unref();
     return child.on('exit', ended).on('error', ended);
   }
 }
@@ -72,6 +77,6 @@ function endGroup(leader: number): void {
   try {
     process.kill(-leader, 'SIGKILL');
   } catch {
-    // It had no jobs left.
+    // The process group is already empty.
   }
 }

@@ -1,13 +1,17 @@
-// The helper process. Spawning costs in proportion to the parent's memory, so the editor spawns from here.
+// The helper process. The time that Node takes to spawn a program grows with the parent's memory, so the
+// large extension host has this small process start tmux for it.
 import type { Ran } from '../system/run';
-import type { Order } from './helper-runner';
+import type { HelperRequest } from './helper-runner';
 import { directRunner } from './runner';
 
 const run = directRunner(process.env);
 const running = new Map<number, AbortController>();
 
-process.on('message', ({ id, job }: Order) => {
-  if (!job) return running.get(id)?.abort();
+process.on('message', ({ id, job }: HelperRequest) => {
+  if (!job) {
+    running.get(id)?.abort();
+    return;
+  }
   const controller = new AbortController();
   running.set(id, controller);
   const failed = (error: unknown): Ran => ({ status: null, stdout: '', stderr: String(error) });

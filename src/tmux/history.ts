@@ -1,15 +1,18 @@
+// Takes snapshots of a pane's text, and finds a place in that text again after more has been printed.
 import { randomWord } from './records';
 import type { Tmux } from './tmux';
 
 /** All that a pane holds, as unwrapped lines, which a resize does not change. */
 export interface Snapshot {
   pane: string;
-  /** Tells this pane's process from a later one under the same id. */
-  life: string;
-  /** When it was taken. */
+  /**
+   * The pids of the server and of the pane's process. They tell this pane from a later one with the same id.
+   */
+  pids: string;
+  /** When the snapshot was taken. */
   at: number;
   lines: string[];
-  /** If asked for: what the pane will hold again once its full-screen program has ended. */
+  /** With `looksBehind`: the lines that the pane will hold again once its full-screen program has ended. */
   linesBehind?: string[];
   /** The spaces that `lines` leaves off the last line, as after a prompt. */
   lastSpaces: string;
@@ -24,18 +27,22 @@ export interface Snapshot {
   alternate: boolean;
 }
 
-/** A place in a pane's output. History shifts, so it is known by the content of its last lines. */
+/**
+ * A place in a pane's output. Line numbers shift as tmux trims the history, so the place is recognised by the
+ * hashes of the last lines before it.
+ */
 export interface Cursor {
   pane: string;
-  life: string;
+  pids: string;
   /** Where the hashed lines began. They can only have moved up since. */
   start: number;
   hashes: string[];
 }
 
+/** How many lines in a row must match before a cursor's place counts as found. */
 const anchorLines = 8;
 const maxHashes = 208;
-/** After 3.7c, tmux no longer tells the pid that a dead pane had. */
+/** Stands for the pid of a dead pane, which versions of tmux after 3.7c no longer report. */
 const noProcess = '0';
 
 /** The lines of a capture, less the blank rows at the bottom of the screen. */
@@ -66,7 +73,7 @@ export async function snapshot(tmux: Tmux, pane: string, { looksBehind = false }
   const [all = '', screen = '', covered = ''] = state.rest.split(`${word}\n`);
   return {
     pane,
-    life: `${state.pid}.${state.pane_pid || noProcess}`,
+    pids: `${state.pid}.${state.pane_pid || noProcess}`,
     at: Date.now(),
     lines: linesOf(all),
     linesBehind:
@@ -83,20 +90,23 @@ export async function snapshot(tmux: Tmux, pane: string, { looksBehind = false }
   };
 }
 
-/** Whether the pane has had another process, or the socket another server, since `life`. */
-export function wasRestarted(life: string, now: Snapshot): boolean {
-  return now.life !== life && now.life !== life.replace(/\d+$/, noProcess);
+/** Whether the pane's process, or the server on the socket, has been replaced since `pids` was recorded. */
+export function wasRestarted(pids: string, now: Snapshot): boolean {
+  return now.pids !== pids && now.pids !== pids.replace(/\d+$/, noProcess);
 }
 
-/** A resize moves lines out of history too, and a full history loses its oldest by itself. */
+/**
+ * Whether the pane's history was cleared between two snapshots. A shorter history alone does not prove that:
+ * a resize also moves lines out of it, and a full history drops its oldest lines.
+ */
 export function wasCleared(before: Snapshot, now: Snapshot): boolean {
   const isResized = now.height !== before.height || now.width !== before.width;
   return now.historySize < before.historySize && !now.trimmed && !isResized;
 }
 
-export function cursorOf({ pane, life, lines, height }: Snapshot): Cursor {
+export function cursorOf({ pane, pids, lines, height }: Snapshot): Cursor {
   const start = Math.max(0, lines.length - Math.min(height + anchorLines, maxHashes));
-  return { pane, life, start, hashes: lines.slice(start).map(hashOf) };
+  return { pane, pids, start, hashes: lines.slice(start).map(hashOf) };
 }
 
 /** The index of the first line that is new or changed since `cursor`, and whether some may have been lost. */
@@ -105,7 +115,7 @@ export function changedFrom(
   { lines, trimmed }: Snapshot,
 ): { from: number; missed: boolean; isLastLineKept: boolean } {
   const now = lines.slice(0, start + hashes.length).map(hashOf);
-  const agreeing = (at: number): number => {
+  const matchingLinesAt = (at: number): number => {
     const differs = hashes.findIndex((hash, offset) => hash !== now[at + offset]);
     return differs === -1 ? hashes.length : differs;
   };
@@ -114,10 +124,10 @@ export function changedFrom(
     missed,
     isLastLineKept: run === hashes.length,
   });
-  // The last line was perhaps still being written.
+  // The cursor's last line need not match, because the program may still have been writing it.
   const needed = Math.min(anchorLines, Math.max(hashes.length - 1, trimmed ? 1 : 0));
-  if (!trimmed && agreeing(start) >= needed) return found(start, agreeing(start), false);
-  const places = Array.from({ length: start + 1 }, (_, at) => ({ at, run: agreeing(at) })).filter(
+  if (!trimmed && matchingLinesAt(start) >= needed) return found(start, matchingLinesAt(start), false);
+  const places = Array.from({ length: start + 1 }, (_, at) => ({ at, run: matchingLinesAt(at) })).filter(
     ({ run }) => run >= needed,
   );
   const whole = places.filter(({ run }) => run >= hashes.length - 1);
@@ -126,16 +136,16 @@ export function changedFrom(
   return last ? found(last.at, last.run, likely.length > 1) : found(0, 0, true);
 }
 
-export function encodeCursor({ pane, life, start, hashes }: Cursor): string {
-  return `v1:${pane}:${life}:${start}:${hashes.join('')}`;
+export function encodeCursor({ pane, pids, start, hashes }: Cursor): string {
+  return `v1:${pane}:${pids}:${start}:${hashes.join('')}`;
 }
 
 export function decodeCursor(text: string): Cursor {
-  const [, pane, life = '', start, hashes = ''] =
+  const [, pane, pids = '', start, hashes = ''] =
     /^v1:(%\d+):(\d+\.\d+):(\d{1,7}):((?:[\w-]{4})*)$/.exec(text) ?? [];
   if (!pane)
     throw new Error('This is not a cursor from capture_since. Call it with no cursor to start over.');
-  return { pane, life, start: Number(start), hashes: hashes.match(/.{4}/g) ?? [] };
+  return { pane, pids, start: Number(start), hashes: hashes.match(/.{4}/g) ?? [] };
 }
 
 /** 24 bits of FNV-1a, in four characters. A cursor passes through a model, so it is kept short. */

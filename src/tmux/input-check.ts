@@ -4,30 +4,34 @@ import { join } from 'node:path';
 import { messageOf } from '../base/errors';
 import { until } from '../base/until';
 import { paste, press, type Trust } from './delivery';
-import { layoutOf, randomWord, type Values } from './records';
+import { recordFormatOf, randomWord, type Values } from './records';
 import type { Command, Tmux } from './tmux';
 import { type PasteStyle, pasteStyles } from './versions';
 
-/** For the recorder to start, and again for each sample to arrive. */
+/** How long the recorder may take to start, and each sample to arrive. */
 const stepMs = 5_000;
 const ids = ['pid', 'session_id', 'pane_id'] as const;
 const everyAscii = String.fromCharCode(...Array(128).keys());
 const sample = `${everyAscii}é日🙂`;
 
-/** Asks for bracketed pastes, and writes all that it gets to the file $1. It ends after 20 silent seconds. */
+/**
+ * A shell script that turns on bracketed paste, and writes all its input to the file $1. It ends after 20
+ * seconds without input.
+ */
 const recorder = `stty raw -echo -iexten min 0 time 200 && : >"$1" && printf '\\033[?2004hready' && exec cat >>"$1"`;
 
-/** The style with which input arrives unchanged on this server. Throws if there is none. */
+/** Finds the paste style with which input arrives unchanged on this server. Throws if there is none. */
 export async function checkInput(tmux: Tmux, version: string): Promise<PasteStyle> {
-  // Not TMPDIR: the server has to reach the file, and may have been started with another.
+  // TMPDIR is not used: the server has to reach the file, and may have been started with a different TMPDIR.
   const folder = await mkdtemp('/tmp/termspan-check-');
   const file = join(folder, 'received');
-  // It names both the tmux session and the buffer.
+  // The tmux session and the paste buffer share this name.
   const name = `termspan-check-${randomWord()}`;
   let removal: Command = ['kill-session', '-t', `=${name}`];
   try {
     const { pid, session_id: session, pane_id: pane } = await startRecorder(tmux, name, file);
-    // A hook may rename the session. Its id would mean one of the user's on a server that has restarted.
+    // A hook may rename the session, so it is killed by its id. The server's pid is checked first, because
+    // after a restart the same id would belong to one of the user's sessions.
     removal = ['if-shell', '-F', `#{==:#{pid},${pid}}`, `kill-session -t '${session}'`];
     await untilReady(tmux, pane);
     return await findStyle(tmux, pane, name, file);
@@ -48,21 +52,21 @@ export async function checkInput(tmux: Tmux, version: string): Promise<PasteStyl
 
 /** Makes a detached tmux session that runs the recorder. The user's hooks may add panes to it at once. */
 async function startRecorder(tmux: Tmux, name: string, file: string): Promise<Values<(typeof ids)[number]>> {
-  const layout = layoutOf(ids);
+  const records = recordFormatOf(ids);
   const program = ['/bin/sh', '-c', recorder, 'sh', file];
   const ran = await tmux.attempt([
-    ['new-session', '-d', '-E', '-P', '-F', layout.format, '-s', name, '--', ...program],
-    // The user's global value would end the session as soon as this chain has run.
+    ['new-session', '-d', '-E', '-P', '-F', records.format, '-s', name, '--', ...program],
+    // If the user has destroy-unattached on globally, the session would end as soon as this chain has run.
     ['set-option', '-t', `=${name}:`, 'destroy-unattached', 'off'],
   ]);
-  const [made] = layout.parse(ran.stdout);
+  const [made] = records.parse(ran.stdout);
   if (!made) throw new Error(`no pane could be made for it: ${ran.stderr.trim()}`);
   return made;
 }
 
 async function untilReady(tmux: Tmux, pane: string): Promise<void> {
   await tmux.run(
-    // The user's global values would keep the pane for ever, or refuse keys.
+    // If the user has these options on globally, the pane would stay for ever, or keys would be refused.
     ['set-option', '-w', '-t', pane, 'remain-on-exit', 'off'],
     ['set-option', '-w', '-t', pane, 'synchronize-panes', 'off'],
   );
@@ -75,7 +79,8 @@ async function findStyle(tmux: Tmux, pane: string, buffer: string, file: string)
   const failures: string[] = [];
   for (const style of pasteStyles) {
     const trust: Trust = { plain: '0', withS: '0', [style]: '1' };
-    const [begin, end] = [randomWord(), randomWord()];
+    const begin = randomWord();
+    const end = randomWord();
     const expected = `${begin}${sample}\x1b[200~${sample.replace('\n', '\r')}\x1b[201~\x03\r${end}`;
     try {
       await paste(tmux, pane, { text: begin + sample }, trust, buffer);
@@ -83,7 +88,11 @@ async function findStyle(tmux: Tmux, pane: string, buffer: string, file: string)
       await press(tmux, pane, ['C-c', 'Enter'], trust);
       await paste(tmux, pane, { text: end }, trust, buffer);
       let received = '';
-      await until(async () => (received = await readFile(file, 'utf8')).includes(end), stepMs);
+      const hasArrived = async (): Promise<boolean> => {
+        received = await readFile(file, 'utf8');
+        return received.includes(end);
+      };
+      await until(hasArrived, stepMs);
       if (received.includes(expected)) return style;
       failures.push(received.includes(end) ? 'text arrived changed' : 'text did not arrive');
     } catch (error) {

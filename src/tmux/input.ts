@@ -12,7 +12,9 @@ const key = new RegExp(`^(?:(?:[CMS]-)*(?:${keyNames})|(?:[CM]-)+[!-~]|\\^[A-Za-
 /** Only a key's proper spelling is a key. tmux would take "up", "end" and "0x41" for keys too. */
 export const isKey = (text: string): boolean => key.test(text);
 
-/** Each one lengthens the chain that sends input. One that is forgotten is checked again. */
+/**
+ * Each remembered server lengthens the chain that sends input. A forgotten server is simply checked again.
+ */
 const maxCheckedServers = 4;
 
 /** Gives text to a pane's program, exactly as it is. */
@@ -25,8 +27,9 @@ export async function sendText(
   if (bracket && text.includes('\x1b[201~'))
     throw new Error('The text holds the sequence that ends a paste. Remove it.');
   await assertLinesFit(tmux, pane, text);
+  // `splice` empties this list, so that the commands run with the first attempt only.
   const pending = [...before];
-  const { outcome } = await onceChecked(tmux, (trust) =>
+  const { outcome } = await deliverChecked(tmux, (trust) =>
     paste(tmux, pane, { text, enter, bracket, before: pending.splice(0) }, trust),
   );
   if (outcome !== 'enterDue') return;
@@ -35,11 +38,14 @@ export async function sendText(
 }
 
 export async function sendKey(tmux: Tmux, pane: string, name: string, enter: boolean): Promise<void> {
-  await onceChecked(tmux, (trust) => press(tmux, pane, enter ? [name, 'Enter'] : [name], trust));
+  await deliverChecked(tmux, (trust) => press(tmux, pane, enter ? [name, 'Enter'] : [name], trust));
 }
 
-/** A server of an unknown version takes nothing at the first attempt. It is checked, and then remembered. */
-async function onceChecked(tmux: Tmux, deliver: (trust: Trust) => Promise<Delivery>): Promise<Delivery> {
+/**
+ * Delivers input. If the server's version is unknown, the first attempt sends nothing. The server is then
+ * checked and remembered, and the attempt is made again.
+ */
+async function deliverChecked(tmux: Tmux, deliver: (trust: Trust) => Promise<Delivery>): Promise<Delivery> {
   const checked = tmux.checkedServers;
   const first = await deliver(trustIn(checked));
   if (first.outcome !== 'unchecked') return first;

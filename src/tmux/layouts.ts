@@ -12,20 +12,22 @@ const presets = [
 
 /** tmux allows no window more columns or rows than this, but does not check a layout for it. */
 const maxCells = 10_000;
-/** tmux writes no longer layout. */
+/** tmux never writes a layout that is longer than this. */
 const maxLength = 8_200;
 
 /**
- * Some releases of tmux, 3.7c among them, crash on a layout that they cannot parse, which would end every program on the
- * server. So only a sound one is passed on.
+ * Returns the layout to give to select-layout, and throws if it is not valid. Some releases of tmux, 3.7c
+ * among them, crash on a layout that they cannot parse, which would end every program on the server.
  */
 export function checkLayout(layout: string, version: string): string {
+  // The mirrored presets are not offered on tmux 3.4 and earlier.
   const known = presets.filter((name) => !name.endsWith('mirrored') || !/^3\.[0-4]\D*$/.test(version));
-  // tmux takes the start of a name too, if only one has it.
+  // tmux also accepts the start of a preset's name, if only one preset starts that way.
   const begun = known.filter((name) => name.startsWith(layout) && !name.endsWith('mirrored'));
   const [meant, other] = begun.length > 0 ? begun : known.filter((name) => name.startsWith(layout));
   if (meant && !other) return meant;
-  const [, checksum, cells = ''] = (layout.length <= maxLength && /^([\da-f]{4}),(.+)$/.exec(layout)) || [];
+  const parts = layout.length <= maxLength ? /^([\da-f]{4}),(.+)$/.exec(layout) : null;
+  const [, checksum, cells = ''] = parts ?? [];
   if (checksum === checksumOf(cells)) {
     if (isTiled(cells)) return layout;
     // tmux 3.7 lists floating panes at the end, between "<" and ">", and cannot read that back.
@@ -38,7 +40,7 @@ export function checkLayout(layout: string, version: string): string {
 /** tmux 3.7 drops a floating pane from a window that it arranges, and crashes when that pane is next moved. */
 export async function assertNoneFloats(tmux: Tmux, window: string, version: string): Promise<void> {
   if (!/^3\.7[a-z]?$/.test(version)) return;
-  // No pane counts as floating while one is zoomed, so the zoom is lifted for the look.
+  // tmux reports no floating pane while a pane is zoomed, so the zoom is turned off while the layout is read.
   const { window_zoomed_flag: zoomed } = await tmux.show(window, ['window_zoomed_flag']);
   const toggle = zoomed === '1' ? [['resize-pane', '-Z', '-t', window]] : [];
   const { window_layout } = await tmux.show(window, ['window_layout'], { before: toggle, after: toggle });
@@ -48,6 +50,7 @@ export async function assertNoneFloats(tmux: Tmux, window: string, version: stri
     );
 }
 
+/** The checksum that tmux puts at the start of a layout. */
 export function checksumOf(cells: string): string {
   let sum = 0;
   for (const char of cells) sum = ((sum >> 1) + ((sum & 1) << 15) + char.charCodeAt(0)) & 0xffff;

@@ -9,7 +9,7 @@ export const matchingBudget = (): Budget => ({ ms: 2_000 });
 
 const idleMs = 60_000;
 
-/** Compiles a pattern as Python's users write them too: (?i), (?P<name>…), \A and \Z. */
+/** Compiles a pattern. Python's syntax is accepted too: (?i), (?P<name>…), \A and \Z. */
 export function compile(
   pattern: string,
   { regex, matchCase }: { regex: boolean; matchCase: boolean },
@@ -34,14 +34,16 @@ export function compile(
   }
 }
 
-// vm's timeout interrupts a regular expression, and the worker lives on.
-const program = `
+// The source of the worker thread. It matches inside `vm`, whose timeout can interrupt a regular expression
+// without ending the worker.
+const workerSource = `
 const { parentPort } = require('node:worker_threads');
 const vm = require('node:vm');
 const context = vm.createContext({});
 const script = new vm.Script('job()');
 parentPort.on('message', ({ id, patterns, text, ms }) => {
-  const [lines, hits] = [text.split('\\n'), []];
+  const lines = text.split('\\n');
+  const hits = [];
   context.job = () => lines.forEach((line, at) => {
     const pattern = patterns.findIndex((one) => one.test(line));
     if (pattern !== -1) hits.push(at, pattern);
@@ -57,6 +59,9 @@ parentPort.on('message', ({ id, patterns, text, ms }) => {
 
 interface Answer {
   id: number;
+  /**
+   * Pairs of a line's index and a pattern's index, in one flat list. It is absent if matching did not finish.
+   */
   hits?: number[];
   spent: number;
 }
@@ -64,7 +69,7 @@ interface Answer {
 /** Matches lines on a thread of its own, so that no pattern can hold up anything else. */
 export class Matcher {
   private worker?: Worker;
-  private sent = 0;
+  private lastId = 0;
   private readonly waiting = new Map<number, (answer: Answer) => void>();
   private idle?: NodeJS.Timeout;
 
@@ -72,10 +77,11 @@ export class Matcher {
   async match(patterns: RegExp[], lines: string[], budget: Budget): Promise<Map<number, number>> {
     const found = new Map<number, number>();
     if (patterns.length === 0 || lines.length === 0) return found;
-    const id = ++this.sent;
+    const id = ++this.lastId;
     const { hits, spent } = await new Promise<Answer>((resolve) => {
       this.waiting.set(id, resolve);
-      (this.worker ??= this.start()).postMessage({
+      this.worker ??= this.start();
+      this.worker.postMessage({
         id,
         patterns,
         text: lines.join('\n'),
@@ -99,8 +105,14 @@ export class Matcher {
   }
 
   private start(): Worker {
-    this.idle = setTimeout(() => this.waiting.size === 0 && this.dispose(), idleMs).unref();
-    return new Worker(program, { eval: true, execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 2 } })
+    this.idle = setTimeout(() => {
+      if (this.waiting.size === 0) this.dispose();
+    }, idleMs).unref();
+    return new Worker(workerSource, {
+      eval: true,
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: 2 },
+    })
       .on('message', (answer: Answer) => this.waiting.get(answer.id)?.(answer))
       .on('error', () => this.dispose());
   }

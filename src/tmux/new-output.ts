@@ -1,27 +1,39 @@
 import { changedFrom, cursorOf, type Snapshot } from './history';
 
-/** Text that was typed into a pane. Each typing is another object. */
+/**
+ * Text that was typed into a pane. These objects are compared by identity, so the same text typed twice
+ * counts twice.
+ */
 export interface Typing {
   text: string;
   at: number;
 }
 
-/** An echo comes at once, or not at all. */
+/** A terminal echoes typed text within this time, or not at all. */
 const echoMs = 2_000;
 
 export const endsLikePrompt = (text: string): boolean => /[$#%>❯➜→»λ]$/.test(text);
 
-/** Tells, from one look at a pane to the next, what its program has printed since a wait began. */
+/**
+ * Compares successive snapshots of a pane to find what its program has printed since a wait began. The echo
+ * of text that send_keys typed does not count as output.
+ */
 export class NewOutput {
   /** The lines that were passed over as the echo of what was typed. */
   readonly echoes: string[] = [];
   private before: Snapshot;
-  /** The start of the last line, if that is not to be given again when more is added to it. */
+  /** The part of the last line that is old, and that `take` leaves out when the line grows. */
   private oldStart = '';
-  /** Its echo has been seen behind a prompt, so no other line can be one. */
+  /**
+   * The typed text whose echo has already been seen after a prompt. A later line with that text is real
+   * output.
+   */
   private echoed?: Typing;
 
-  /** `typing` is what was last typed into the pane. `isLastLineOld` is for a last line that has matched already. */
+  /**
+   * `entry` is the pane at the start of the wait, and `typing` is what was last typed into it. Set
+   * `isLastLineOld` if the last line already matches, so that only what is added to it counts as new.
+   */
   constructor(
     private readonly entry: Snapshot,
     isLastLineOld: boolean,
@@ -31,11 +43,12 @@ export class NewOutput {
     const last = entry.lines.at(-1) ?? '';
     if (isLastLineOld || (entry.isAtLineStart && fillsItsRows(last, entry))) this.oldStart = last;
     const shown = typing && screenOf(entry).findLast((line) => line.endsWith(typing.text));
-    // An echo behind the prompt that is there now may be that of an earlier command.
+    // If the text follows the same prompt that the pane shows now, it may be the echo of an earlier command,
+    // and this one's echo may still come.
     if (shown && shown !== typing.text && (shown === last || !shown.startsWith(last))) this.echoed = typing;
   }
 
-  /** The lines that are new since the last look. */
+  /** Returns the lines that are new since the previous snapshot. */
   take(now: Snapshot, typing: Typing | undefined): string[] {
     const { before } = this;
     const { lines, isLastLineKept } = changedLines(before, now);
@@ -51,8 +64,9 @@ export class NewOutput {
       this.echoed = typing;
       this.echoes.push(echo);
     }
-    const isJoined = atCursor && fillsItsRows(atCursor, now);
-    const oldStart = isJoined ? atCursor : hasGrown ? this.oldStart : '';
+    let oldStart = hasGrown ? this.oldStart : '';
+    // tmux has joined the first line of output to the echo, so the echo is cut off that line.
+    if (atCursor && fillsItsRows(atCursor, now)) oldStart = atCursor;
     this.oldStart = lines.length === 1 ? oldStart : '';
     const echoAt = echo ? lines.indexOf(echo) : -1;
     return lines.flatMap((line, at) => {
@@ -61,7 +75,7 @@ export class NewOutput {
     });
   }
 
-  /** The pane's lines from the one that its cursor was on at the start. */
+  /** The pane's lines, from the line that its cursor was on when the wait began. */
   get all(): string[] {
     const { from, isLastLineKept } = changedFrom(cursorOf(this.entry), this.before);
     const wasInLine = isLastLineKept && !this.entry.isAtLineStart && from > 0;
@@ -71,10 +85,15 @@ export class NewOutput {
 
 const screenOf = ({ lines, height }: Snapshot): string[] => lines.slice(-height);
 
-/** tmux joins such a line with the next one. */
+/**
+ * Whether a line ends exactly at the pane's right edge. tmux's capture joins such a line with the next one.
+ */
 const fillsItsRows = (line: string, { width }: Snapshot): boolean => line.length % width === 0;
 
-/** The line up to the end of an echo that stands right where the cursor was, with nothing behind it on its row. */
+/**
+ * Looks for the echo of `typed` exactly where the cursor was, with nothing after it on its row. Returns the
+ * line up to the end of that echo.
+ */
 function echoAtCursor(line: string, before: Snapshot, typed: string): string | undefined {
   const { length } = before.lines.at(-1) ?? '';
   const at = line.indexOf(typed, length - typed.length);
@@ -84,8 +103,8 @@ function echoAtCursor(line: string, before: Snapshot, typed: string): string | u
 }
 
 /**
- * Text that is typed while a shell starts or is busy stands alone on a line, or is not shown at all. The shell shows
- * it again behind its next prompt.
+ * Looks for the echo of text that was typed while the shell was starting or busy. Such text first stands
+ * alone on a line, or is not shown at all, and the shell then shows it again after its next prompt.
  */
 function echoOfTypedAhead(
   lines: string[],
@@ -100,7 +119,10 @@ function echoOfTypedAhead(
   );
 }
 
-/** The lines of `now` that `before` did not have. Where the place was lost, that goes by their content. */
+/**
+ * The lines of `now` that `before` did not have. If the old position cannot be found, lines are compared by
+ * their content.
+ */
 function changedLines(before: Snapshot, now: Snapshot): { lines: string[]; isLastLineKept: boolean } {
   const { from, missed, isLastLineKept } = changedFrom(cursorOf(before), now);
   const old = new Set(missed ? before.lines : []);

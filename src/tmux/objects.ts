@@ -1,3 +1,4 @@
+// Turns tmux's variables into the descriptions of sessions, windows and panes that tools return.
 import type { Values } from './records';
 
 /** A pane of one server. */
@@ -9,7 +10,7 @@ export interface PaneRef {
 type Info = Record<string, string | number | boolean | null>;
 type Of<Fields extends readonly string[]> = Values<Fields[number]>;
 
-// Which values are strings and which are numbers follows libtmux-mcp, whose clients read these.
+// Values are strings or numbers exactly as in libtmux-mcp 0.1.0a20, because its clients read these results.
 
 export const sessionFields = [
   'session_id',
@@ -53,16 +54,16 @@ export function windowInfo(values: Of<typeof windowFields>): Info {
   };
 }
 
-const edges = ['pane_left', 'pane_top', 'pane_right', 'pane_bottom'] as const;
-const borders = ['pane_at_left', 'pane_at_right', 'pane_at_top', 'pane_at_bottom'] as const;
-const placeText = ['pane_id', 'pane_tty', 'pane_current_command', 'pane_current_path'] as const;
+export const edgeFields = ['pane_left', 'pane_top', 'pane_right', 'pane_bottom'] as const;
+export const borderFields = ['pane_at_left', 'pane_at_right', 'pane_at_top', 'pane_at_bottom'] as const;
+export const placeText = ['pane_id', 'pane_tty', 'pane_current_command', 'pane_current_path'] as const;
 /** What every description of a pane has. */
-export const placeFields = [...placeText, ...edges, ...borders, 'socket_path'] as const;
+export const placeFields = [...placeText, ...edgeFields, ...borderFields, 'socket_path'] as const;
 
 export function placeInfo(values: Of<typeof placeFields>, caller: PaneRef | undefined): Info {
   const info = pick(values, placeText, String);
-  pick(values, edges, Number, info);
-  pick(values, borders, isOn, info);
+  pick(values, edgeFields, Number, info);
+  pick(values, borderFields, isOn, info);
   info.is_caller = caller ? caller.id === values.pane_id && caller.socket === values.socket_path : null;
   return info;
 }
@@ -85,6 +86,7 @@ export function paneInfo(values: Of<typeof paneFields>, caller: PaneRef | undefi
 
 export const isOn = (value: string): boolean => value === '1';
 
+/** Converts these fields with `read`, and adds them to `into`. */
 export function pick<Field extends string>(
   values: Values<Field>,
   fields: readonly Field[],
@@ -95,8 +97,16 @@ export function pick<Field extends string>(
   return into;
 }
 
-/** tmux lists a linked window, and its panes, once for each session that has it. */
-export function once<Row>(rows: Row[], idOf: (row: Row) => unknown): Row[] {
+/**
+ * Keeps the first row of each id. tmux lists a linked window, and its panes, once for each session that has
+ * it.
+ */
+export function uniqueBy<Row>(rows: Row[], idOf: (row: Row) => unknown): Row[] {
   const seen = new Set<unknown>();
-  return rows.filter((row) => !seen.has(idOf(row)) && seen.add(idOf(row)));
+  return rows.filter((row) => {
+    const id = idOf(row);
+    if (seen.has(id)) return false;
+    seen.add(id);
+    return true;
+  });
 }

@@ -3,6 +3,7 @@ import type { Tmux } from './tmux';
 
 export type Scope = 'server' | 'session' | 'window' | 'pane';
 
+/** Where an option or a hook is read or set. */
 export interface Place {
   scope?: Scope;
   /** A session's name or id, a window's id or a pane's id. */
@@ -27,15 +28,25 @@ export async function flagsFor(
     });
     return ['-t', `${named}:`];
   }
-  const [form, example] = scope === 'window' ? [/^@\d+$/, '@1'] : [/^%\d+$/, '%1'];
-  if (target !== undefined && !form.test(target))
-    throw new Error(`With scope ${scope}, target is an id such as ${example}.`);
-  return scope === 'window'
-    ? ['-w', '-t', await findWindow(tmux, { window_id: target }, purpose)]
-    : ['-p', '-t', await findPane(tmux, { pane_id: target }, purpose)];
+  if (scope === 'window') {
+    assertId(target, scope, /^@\d+$/, '@1');
+    return ['-w', '-t', await findWindow(tmux, { window_id: target }, purpose)];
+  }
+  assertId(target, scope, /^%\d+$/, '%1');
+  return ['-p', '-t', await findPane(tmux, { pane_id: target }, purpose)];
 }
 
-/** The scope that one of tmux's own options or hooks has. tmux goes by this, whatever flags it is given. */
+function assertId(target: string | undefined, scope: Scope, form: RegExp, example: string): void {
+  if (target !== undefined && !form.test(target))
+    throw new Error(`With scope ${scope}, target is an id such as ${example}.`);
+}
+
+/** Whether an option whose own scope is `own` can be set in the scope `wanted`. Panes take window options. */
+export function scopeFits(own: Scope | undefined, wanted: Scope | undefined): boolean {
+  return wanted === own || (own === 'window' && wanted === 'pane');
+}
+
+/** The scope of a built-in option or hook. tmux uses that scope, whatever flags it is given. */
 export async function scopeOf(tmux: Tmux, option: string): Promise<Scope> {
   const name = option.replace(/\[\d+\]$/, '');
   const tables = [
@@ -53,7 +64,10 @@ export async function scopeOf(tmux: Tmux, option: string): Promise<Scope> {
   return scope;
 }
 
-/** Flags for an option, so that tmux never picks a session or a window by itself. */
+/**
+ * The flags for reading or setting an option. They always name the target, so that tmux never picks a session
+ * or a window by itself.
+ */
 export async function flagsForOption(
   tmux: Tmux,
   option: string,
@@ -69,6 +83,6 @@ export async function flagsForOption(
   }
   const own = await scopeOf(tmux, option);
   // Given a target, tmux finds the session, the window or the pane that the option belongs to from there.
-  const fits = place.scope === own || (own === 'window' && place.scope === 'pane');
+  const fits = scopeFits(own, place.scope);
   return flagsFor(tmux, { ...place, scope: fits || place.target !== undefined ? place.scope : own }, purpose);
 }

@@ -1,8 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import { titleAsSet } from './versions';
 
 export type Values<Field extends string> = Record<Field, string>;
 
-export interface Layout<Field extends string> {
+/** A tmux format that prints one record of variables for each object, and the parser for its output. */
+export interface RecordFormat<Field extends string> {
   /** For -F or display-message. */
   format: string;
   parse(output: string): Values<Field>[];
@@ -11,14 +13,16 @@ export interface Layout<Field extends string> {
 }
 
 export function randomWord(): string {
-  return Buffer.from(crypto.getRandomValues(new Uint8Array(6))).toString('hex');
+  return randomBytes(6).toString('hex');
 }
 
-/** Names and paths can hold tabs and line breaks, so fields are set apart by a word that none can guess. */
-export function layoutOf<Field extends string>(fields: readonly Field[]): Layout<Field> {
+/** Names and paths can hold tabs and line breaks, so fields are separated by a random word. */
+export function recordFormatOf<Field extends string>(fields: readonly Field[]): RecordFormat<Field> {
   const word = randomWord().slice(0, 8);
-  const [between, end] = [`<${word}>`, `</${word}>\n`];
-  // How a title is stored depends on the server's version, which then comes last.
+  const between = `<${word}>`;
+  const end = `</${word}>\n`;
+  // How tmux stores a title depends on the server's version, so the version is asked for as an extra last
+  // field.
   const asked = fields.some((field) => field === 'pane_title') ? [...fields, 'version'] : fields;
   return {
     format: `${asked.map((field) => `${between}#{${field}}`).join('')}${end.trimEnd()}`,

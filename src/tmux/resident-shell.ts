@@ -8,14 +8,18 @@ import { forTmux, type Runner, type TmuxJob } from './runner';
 const idleMs = 60_000;
 
 /**
- * Node's fork takes about as long as a tmux command, and a shell's next to nothing. So one shell stays,
- * and starts programs for us, one at a time. It ends with us, or after an idle minute.
+ * Keeps one `sh` running, and has it start programs one at a time. A fork takes Node about as long as a whole
+ * tmux command takes, and takes a shell almost no time. The shell ends with this process, or after an idle
+ * minute.
  */
 export class ResidentShell {
   private child?: ChildProcess;
   private sink?: Sink;
   private idle?: NodeJS.Timeout;
-  /** Follows each job's output on both streams, with its status in three digits. */
+  /**
+   * The shell prints this on stdout and on stderr after each job, followed by the job's status in three
+   * digits.
+   */
   private readonly mark = randomWord();
   private openStreams = 0;
 
@@ -33,7 +37,8 @@ export class ResidentShell {
   /** Ends the shell and its job. The next job starts another. */
   dispose(): void {
     const { child, sink } = this;
-    [this.child, this.sink] = [undefined, undefined];
+    this.child = undefined;
+    this.sink = undefined;
     clearTimeout(this.idle);
     child?.kill();
     for (const stream of child?.stdio ?? []) stream?.destroy();
@@ -41,8 +46,10 @@ export class ResidentShell {
   }
 
   private start({ program, args }: TmuxJob, sink: Sink): () => void {
-    const child = (this.child ??= this.open());
-    [this.sink, this.openStreams] = [sink, 2];
+    this.child ??= this.open();
+    const { child } = this;
+    this.sink = sink;
+    this.openStreams = 2;
     this.idle?.refresh();
     const report = `printf '${this.mark}%03d' "$status"`;
     const command = [program, ...args].map(singleQuoted).join(' ');
@@ -55,22 +62,31 @@ export class ResidentShell {
   }
 
   private open(): ChildProcess {
-    // What the shell says as it starts, as about a missing locale, must not pass for a job's error.
+    // The shell's start-up warnings, as about a missing locale, must not be taken for a job's errors. So its
+    // stderr is ignored at first, and its first command redirects stderr to the fourth pipe.
     const child = spawn('/bin/sh', ['-s'], {
       env: forTmux(this.env),
       stdio: ['pipe', 'pipe', 'ignore', 'pipe'],
     });
-    const lost = (): void => void (this.child === child && this.dispose());
+    const lost = (): void => {
+      if (this.child === child) this.dispose();
+    };
     child.on('error', lost).on('exit', lost).unref();
     for (const stream of child.stdio) if (stream instanceof Socket) stream.on('error', lost).unref();
     child.stdout?.on('data', this.reader('out'));
     child.stdio[3]?.on('data', this.reader('err'));
     child.stdin?.write(`exec 2>&3 3>&-; trap '[ -n "$status" ] || kill -9 $!; exit' TERM INT HUP\n`);
-    this.idle = setTimeout(() => (this.sink ? this.idle?.refresh() : this.dispose()), idleMs).unref();
+    this.idle = setTimeout(() => {
+      if (this.sink) this.idle?.refresh();
+      else this.dispose();
+    }, idleMs).unref();
     return child;
   }
 
-  /** Passes a stream on, but for its last few bytes, which may be the beginning of the mark. */
+  /**
+   * Forwards a stream to the current job. The last few bytes are held back, since they may be the start of
+   * the mark.
+   */
   private reader(stream: 'out' | 'err'): (chunk: Buffer) => void {
     let held = Buffer.alloc(0);
     return (chunk) => {
@@ -81,7 +97,8 @@ export class ResidentShell {
       const tail = held.toString('latin1');
       if (tail.length < mark.length + 3 || !tail.startsWith(mark) || this.sink !== sink) return;
       held = Buffer.alloc(0);
-      if (--this.openStreams > 0) return;
+      this.openStreams--;
+      if (this.openStreams > 0) return;
       this.sink = undefined;
       sink?.end({ status: Number(tail.slice(mark.length)) });
     };

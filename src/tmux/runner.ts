@@ -1,14 +1,20 @@
 import { type Job, type Ran, runProgram } from '../system/run';
 
 export interface TmuxJob extends Job {
-  /** It may wait for long, or start a server that keeps its environment and pipes. So no shell stands between. */
+  /**
+   * Runs the job in a process of its own, not through the resident shell. That is for a job that may wait for
+   * long, or may start a server, which would keep the shell's environment and pipes.
+   */
   alone?: boolean;
 }
 
 /** Runs a program with exactly these arguments. It ends with its timeout, or when `signal` aborts. */
 export type Runner = (job: TmuxJob, signal?: AbortSignal) => Promise<Ran>;
 
-/** A socket is always named outright, and a stale pane must never become the default target. */
+/**
+ * The environment for tmux. TMUX and TMUX_PANE are removed, because the socket is always named explicitly,
+ * and a stale pane must never become the default target.
+ */
 export function forTmux(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...environment, TMUX: undefined, TMUX_PANE: undefined, ELECTRON_RUN_AS_NODE: undefined };
 }

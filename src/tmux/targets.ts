@@ -1,8 +1,11 @@
-import { once } from './objects';
+import { uniqueBy } from './objects';
 import type { Values } from './records';
 import type { Tmux } from './tmux';
 
-/** The most specific of these counts. Ids have been checked for their form. */
+/**
+ * The arguments that name a session, a window or a pane. The most specific one counts. The form of each id
+ * has already been validated.
+ */
 export interface Target {
   pane_id?: string;
   window_id?: string;
@@ -11,7 +14,10 @@ export interface Target {
   session_name?: string;
 }
 
-/** With no target, a read looks at the first session, and a change acts only where just one is possible. */
+/**
+ * Decides what happens when no target is named. A read uses the first session, and a change goes ahead only
+ * if there is exactly one candidate.
+ */
 export type Purpose = 'read' | 'change';
 
 const fields = [
@@ -52,7 +58,7 @@ async function panesIn(
 }
 
 function choose(rows: Row[], id: 'session_id' | 'window_id' | 'pane_id', purpose: Purpose): Row {
-  const [first, ...others] = once(rows, (row) => row[id]);
+  const [first, ...others] = uniqueBy(rows, (row) => row[id]);
   if (first && (purpose === 'read' || others.length === 0)) return first;
   throw new Error(
     `${others.length + 1} ${id.replace('_id', 's')} are possible, so nothing was done. Give a ${id}.`,
@@ -64,7 +70,10 @@ export async function findSession(tmux: Tmux, target: Target, purpose: Purpose):
   return session_id ?? choose(await panesIn(tmux, { session_name }), 'session_id', purpose).session_id;
 }
 
-/** A window's id, behind its session's where that is known, since a window can be in several. */
+/**
+ * Returns a window as "$session:@window", since a window can be linked into several sessions. A window id
+ * that was given without a session is returned as it is.
+ */
 export async function findWindow(tmux: Tmux, target: Target, purpose: Purpose): Promise<string> {
   if (target.window_id && !namesSession(target)) return target.window_id;
   const rows = await panesIn(tmux, target);

@@ -1,13 +1,15 @@
+// Builds tmux's command lines, runs them and parses their output. Where a comment in this folder names no
+// version, it describes tmux 3.2a to 3.7c.
 import type { Ran } from '../system/run';
 import { asArgument } from './escapes';
 import { assertHarmless } from './harmless';
-import { layoutOf, type Values } from './records';
+import { recordFormatOf, type Values } from './records';
 import type { Runner } from './runner';
 import type { PasteStyle } from './versions';
 
 export type Command = string[];
 
-/** Neither field means the default server. */
+/** Names a server. With neither field set, it is the default server. */
 export interface Socket {
   name?: string;
   path?: string;
@@ -15,11 +17,11 @@ export interface Socket {
 
 export interface TmuxOptions {
   signal?: AbortSignal;
-  /** Without it, only the commands that harmless.ts lists are taken. */
+  /** Allows any command. Otherwise only the commands that harmless.ts lists are accepted. */
   mayExecute?: boolean;
-  /** Those commands may then store even a name or a title that tmux could run later. */
+  /** Lets the listed commands store even a name or a title that tmux could run later. */
   takesAnyName?: boolean;
-  /** The servers of unknown versions that have passed the check of their input. It outlives a call. */
+  /** The servers of unknown versions that have passed input-check.ts. The map is shared between calls. */
   checkedServers?: Map<string, PasteStyle>;
 }
 
@@ -53,7 +55,7 @@ export class Tmux {
     return new Tmux(this.runner, this.program, this.socket, { ...this.options, signal: undefined });
   }
 
-  /** Runs a chain, which stops at its first error, and gives what happened. */
+  /** Runs a chain of commands, which stops at its first error. A failure of tmux is returned, not thrown. */
   attempt(
     commands: Command[],
     { input, timeoutMs = commandMs }: { input?: string; timeoutMs?: number } = {},
@@ -65,9 +67,8 @@ export class Tmux {
     if (text.includes('\0')) throw new Error('tmux cannot be given a NUL character. Remove it.');
     if (Buffer.byteLength(text) > chainBytes)
       throw new Error('tmux takes at most 16 KB in one command. Send less.');
-    const { name, path } = this.socket;
-    // Without -u, a C locale turns tabs and other scripts into underscores.
-    const args = ['-u', ...(path ? ['-S', path] : name ? ['-L', name] : []), ...chain];
+    // Without -u, tmux in a C locale prints tabs and non-ASCII characters as underscores.
+    const args = ['-u', ...socketFlags(this.socket), ...chain];
     const alone = commands.some(([first]) => first === 'new-session' || first === 'wait-for');
     return this.runner({ program: this.program, args, input, timeoutMs, alone }, this.signal);
   }
@@ -78,12 +79,12 @@ export class Tmux {
 
   /** Runs a list command, such as list-panes. With no server there is nothing to list. */
   async list<Field extends string>(command: Command, fields: readonly Field[]): Promise<Values<Field>[]> {
-    const layout = layoutOf(fields);
-    const ran = await this.attempt([[...command, '-F', layout.format]]);
+    const records = recordFormatOf(fields);
+    const ran = await this.attempt([[...command, '-F', records.format]]);
     const isEmpty =
       ran.status !== 0 &&
       (noServer.test(ran.stderr) || /^(no current target|server exited)/.test(ran.stderr));
-    return isEmpty ? [] : layout.parse(outputOf(ran));
+    return isEmpty ? [] : records.parse(outputOf(ran));
   }
 
   /**
@@ -95,22 +96,22 @@ export class Tmux {
     fields: readonly Field[],
     { before = [], after = [], input }: { before?: Command[]; after?: Command[]; input?: string } = {},
   ): Promise<Values<Field> & { rest: string }> {
-    const layout = layoutOf(fields);
+    const records = recordFormatOf(fields);
     // display-message falls back to some other pane when its target is missing; has-session fails.
     const show = [
       ['has-session', '-t', target],
-      ['display-message', '-p', '-t', target, layout.format],
+      ['display-message', '-p', '-t', target, records.format],
     ];
     const output = outputOf(await this.attempt([...before, ...show, ...after], { input }));
-    const [values] = layout.parse(output);
+    const [values] = records.parse(output);
     if (!values) throw new Error(`tmux did not describe ${target}. The server may have ended.`);
-    return { ...values, rest: layout.rest(output) };
+    return { ...values, rest: records.rest(output) };
   }
 
-  /** The values of variables that belong to the server itself. Nothing if none runs. */
+  /** The values of variables that belong to the server itself, or undefined if no server runs. */
   async showServer<Field extends string>(fields: readonly Field[]): Promise<Values<Field> | undefined> {
-    const layout = layoutOf(fields);
-    return layout.parse((await this.attempt([['display-message', '-p', layout.format]])).stdout)[0];
+    const records = recordFormatOf(fields);
+    return records.parse((await this.attempt([['display-message', '-p', records.format]])).stdout)[0];
   }
 
   /** Runs a command that makes something, and gives these variables for it. */
@@ -118,14 +119,20 @@ export class Tmux {
     [name = '', ...args]: Command,
     fields: readonly Field[],
   ): Promise<Values<Field>> {
-    const layout = layoutOf(fields);
-    const ran = await this.attempt([[name, '-P', '-F', layout.format, ...args]]);
-    const [values] = layout.parse(outputOf(ran));
+    const records = recordFormatOf(fields);
+    const ran = await this.attempt([[name, '-P', '-F', records.format, ...args]]);
+    const [values] = records.parse(outputOf(ran));
     if (!values) throw new Error(`tmux made nothing: ${ran.stderr.trim() || 'it gave no reason'}.`);
     return values;
   }
 }
 
+function socketFlags({ name, path }: Socket): string[] {
+  if (path) return ['-S', path];
+  return name ? ['-L', name] : [];
+}
+
+/** Returns what tmux printed, or throws an error that says why it failed. */
 export function outputOf({ status, stdout, stderr, timedOut }: Ran): string {
   if (status === 0) return stdout;
   if (timedOut)

@@ -8,7 +8,10 @@
 export const pasteStyles = ['plain', 'withS'] as const;
 export type PasteStyle = (typeof pasteStyles)[number];
 
-/** The releases whose input is known. tmux reads these patterns too, so they hold no comma or brace. */
+/**
+ * The releases whose paste style is known. These patterns also go into tmux formats, so they must hold no
+ * comma or brace.
+ */
 export const knownReleases: Record<PasteStyle, RegExp> = {
   plain: /^3\.([2-5]a?|6[ab]?)$/,
   withS: /^3\.7[a-c]?$/,

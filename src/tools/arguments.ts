@@ -4,15 +4,16 @@ import type { Fields, Tool } from './tool';
 
 type Prepared<Services> = Exclude<ReturnType<Tool<Services>['prepare']>, z.ZodError>;
 
-/** Validates arguments strictly, after mending what agents are known to send by habit. */
+/** Validates arguments strictly, after correcting the mistakes that agents are known to make. */
 export function prepareCall<Services>(tool: Tool<Services>, given: unknown): Prepared<Services> {
   const args: Fields = isContainer(given) ? { ...given } : {};
-  // Gemini adds this to every schema, and forwards it.
+  // Gemini CLI 0.72.0 adds this argument to every tool's schema, and passes it on to the server.
   delete args.wait_for_previous;
   let prepared = tool.prepare(args);
   // An object sent as a string may hold nulls of its own, hence a second round.
   for (let round = 0; round < 2 && prepared instanceof z.ZodError; round++) {
-    if (!prepared.issues.map((issue) => mend(args, issue)).includes(true)) break;
+    const corrected = prepared.issues.map((issue) => coerce(args, issue));
+    if (!corrected.includes(true)) break;
     prepared = tool.prepare(args);
   }
   if (!(prepared instanceof z.ZodError)) return prepared;
@@ -20,7 +21,8 @@ export function prepareCall<Services>(tool: Tool<Services>, given: unknown): Pre
   throw new Error(`Invalid arguments for ${tool.name}: ${problems.join('; ')}.`);
 }
 
-function mend(args: Fields, issue: z.core.$ZodIssue): boolean {
+/** Corrects, in place, the argument that `issue` is about. Returns whether it changed anything. */
+function coerce(args: Fields, issue: z.core.$ZodIssue): boolean {
   const { path } = issue;
   const key = String(path.at(-1));
   const holder = path
@@ -29,19 +31,26 @@ function mend(args: Fields, issue: z.core.$ZodIssue): boolean {
   if (!isContainer(holder) || path.length === 0) return false;
   const value = holder[key];
   const expected = issue.code === 'invalid_type' ? issue.expected : undefined;
-  // These stand for "not given".
-  if (value === null || (value === '' && expected === 'record')) return delete holder[key];
-  // Only a whole number is sure to read as it was typed.
+  // Agents send these for an argument that they mean to leave out.
+  if (value === null || (value === '' && expected === 'record')) {
+    delete holder[key];
+    return true;
+  }
+  // A number is accepted for a string only if it is an integer, since any other may not convert back to what
+  // was typed.
   const converted =
     typeof value === 'number' && expected === 'string' && Number.isSafeInteger(value)
       ? String(value)
-      : spelledBy(value, expected);
+      : parseAs(value, expected);
   if (converted !== undefined) holder[key] = converted;
   return converted !== undefined;
 }
 
-/** The number, switch, object or list that a text spells, where one of those is expected. */
-function spelledBy(value: unknown, expected: string | undefined): unknown {
+/**
+ * Parses a string as the number, boolean, object or array that the schema expects. Returns undefined if it is
+ * none of those.
+ */
+function parseAs(value: unknown, expected: string | undefined): unknown {
   if (typeof value !== 'string') return undefined;
   if (expected === 'boolean') return switchIn(value);
   const isNumber = expected === 'number' || expected === 'int';

@@ -13,15 +13,18 @@ import {
   toolsets,
   type ToolSummary,
 } from './ports/policy';
-import { type Call, type Outcome, type Tool, type ToolQuestion, type ToolResult } from './tool';
+import type { Call, Fields, Tool, ToolOutput, ToolQuestion, ToolResult } from './tool';
 
-/** Not a tool's failure but a message for the protocol, so it passes through the dispatcher untouched. */
+/**
+ * An error that is meant for the protocol layer. The dispatcher rethrows it, and does not turn it into a
+ * tool's error result.
+ */
 export class Interruption extends Error {}
 
 /** What a tool needs to know of its caller. */
 export type Needs = Pick<Tool<unknown>, 'needsTerminal' | 'anyWindow'>;
 
-/** One call's side of a connection. */
+/** What the connection supplies for one call. */
 export interface Request extends Asker, Partial<Pick<Call, 'lacksTmuxTools' | 'waitsUpTo'>> {
   policy: () => Policy;
   identify: (needs: Needs) => Promise<Caller>;
@@ -71,8 +74,8 @@ export class Dispatcher<Services> {
     }
   }
 
-  /** A call short of its last step: the outcome is whole, and a failure is thrown. */
-  async run(name: string, args: unknown, request: Request, inBatch = false): Promise<Outcome> {
+  /** Like `call`, but the output is not cut to size, and a failure is thrown. */
+  async run(name: string, args: unknown, request: Request, inBatch = false): Promise<ToolOutput> {
     const tool = this.admit(name, request.policy(), inBatch);
     const prepared = prepareCall(tool, args);
     const caller = await request.identify(tool);
@@ -82,18 +85,19 @@ export class Dispatcher<Services> {
       executesFreely: this.executesFreely(request.policy()),
       lacksTmuxTools: request.lacksTmuxTools,
       waitsUpTo: request.waitsUpTo ?? (() => undefined),
-      // Part of the batch has run, so its caller must not be found to be another window's now.
+      // Rows reuse the batch's caller. Part of the batch has already run, so a new lookup must not hand the
+      // call to another window.
       inspect: (inner, innerArgs) =>
         this.call(inner, innerArgs, { ...request, identify: async () => caller }, true),
     };
     const context = { ...this.services, ...call };
-    const assertOn = (): unknown => this.admit(name, request.policy(), inBatch);
+    const assertEnabled = (): unknown => this.admit(name, request.policy(), inBatch);
     if (tool.toolset === 'execute' && request.policy().confirmExecute) {
       const describe = async (): Promise<ToolQuestion> =>
         executeQuestion(name, prepared.args, await prepared.destination(context));
-      await confirmed(describe, assertOn, caller, request);
+      await confirmed(describe, assertEnabled, caller, request);
     }
-    const agreed = await confirmed(() => prepared.question(context), assertOn, caller, request);
+    const agreed = await confirmed(() => prepared.question(context), assertEnabled, caller, request);
     if (tool.toolset === 'teardown' && !agreed) throw new Error(`${name} has no question, so it cannot run.`);
     request.signal.throwIfAborted();
     return prepared.run(context, agreed?.target ?? '');
@@ -106,6 +110,7 @@ export class Dispatcher<Services> {
     );
   }
 
+  /** Returns the tool of this name, or throws with the reason why it may not run. */
   private admit(name: string, policy: Policy, inBatch: boolean): Tool<Services> {
     const problem = policyProblem(policy, this.tools);
     if (problem) throw new Error(`All tools are off. ${problem}`);
@@ -118,7 +123,7 @@ export class Dispatcher<Services> {
     }
     if (inBatch && tool.isUnbatchable)
       throw new Error(`${name} cannot be a row of a batch. Call it directly.`);
-    // Enabling the batch enables its rows, short of an explicit exclusion.
+    // Enabling the batch tool enables every tool in its rows, unless that tool is explicitly excluded.
     const off =
       (inBatch ? whyExcluded(tool, policy) : whyOff(tool, policy)) ?? tool.unavailable?.(this.services);
     if (off) throw new Error(`${name} is off: ${off}`);
@@ -140,17 +145,16 @@ function whyOff(tool: ToolSummary, policy: Policy): string | undefined {
   );
 }
 
-function toResult(outcome: Outcome): ToolResult {
+function toResult(output: ToolOutput): ToolResult {
   const fields = limitResult(
-    typeof outcome === 'string' || Array.isArray(outcome) ? { result: outcome } : outcome,
+    typeof output === 'string' || Array.isArray(output) ? { result: output } : output,
   );
+  return { content: [{ type: 'text', text: textOf(fields) }], structuredContent: fields };
+}
+
+/** A string result is given as plain text, which a model reads more easily than a JSON string. */
+function textOf(fields: Fields): string {
   const { result, note } = fields;
-  // Plain text is easier on a model than the same text as a JSON string.
-  const text =
-    typeof result === 'string'
-      ? typeof note === 'string'
-        ? `[${note}]\n${result}`
-        : result
-      : JSON.stringify(fields);
-  return { content: [{ type: 'text', text }], structuredContent: fields };
+  if (typeof result !== 'string') return JSON.stringify(fields);
+  return typeof note === 'string' ? `[${note}]\n${result}` : result;
 }

@@ -18,6 +18,11 @@ const keys = new Map([
   ['PageDown', '\x1b[6~'],
 ]);
 
+/** Text as a terminal sends it to a program that has turned on bracketed paste. */
+export function bracketedPaste(text: string): string {
+  return `\x1b[200~${text}\x1b[201~`;
+}
+
 /** What a terminal sends for the key of this name. */
 export function bytesOf(key: string): string {
   const bytes = /^C-[a-z\\\]]$/.test(key) ? String.fromCharCode(key.charCodeAt(2) & 0x1f) : keys.get(key);

@@ -1,6 +1,6 @@
 import type { Fields } from './tool';
 
-/** Claude Code and Gemini cut a longer result themselves, mid-JSON. */
+/** Claude Code 2.1.358 and Gemini CLI 0.72.0 cut a longer result themselves, in the middle of its JSON. */
 export const resultBytes = 40_000;
 
 const noteBytes = 400;
@@ -8,7 +8,10 @@ const noteBytes = 400;
 /** Lists of output lines, or of commands: their newest entries matter most. */
 const keepsTail = new Set(['lines', 'output', 'tail', 'commands', 'matched_lines']);
 
-/** An agent's answer is what its caller came for, and its screen holds only a part of it. */
+/**
+ * This field is trimmed last. It holds an agent's answer, which is what the caller wants most, and the
+ * terminal's screen shows only part of it.
+ */
 const cutLast = 'answer';
 
 export function sizeOf(value: unknown): number {
@@ -19,11 +22,11 @@ export function sizeOf(value: unknown): number {
  * Trims a result inside its largest fields until it fits, so that it stays valid. Text and output keep
  * their tail, other lists their head, and the result says what was cut.
  */
-export function limitResult(result: Fields, most = resultBytes): Fields {
-  if (sizeOf(result) <= most) return result;
+export function limitResult(result: Fields, maxBytes = resultBytes): Fields {
+  if (sizeOf(result) <= maxBytes) return result;
   const cuts: string[] = [];
-  const trimmed = trimFields(result, most - noteBytes, cuts);
-  const note = `Cut to fit ${Math.round(most / 1000)} KB: ${cuts.slice(0, 3).join('; ')}. Ask for less to see the rest.`;
+  const trimmed = trimFields(result, maxBytes - noteBytes, cuts);
+  const note = `Cut to fit ${Math.round(maxBytes / 1000)} KB: ${cuts.slice(0, 3).join('; ')}. Ask for less to see the rest.`;
   return { ...trimmed, note: typeof trimmed.note === 'string' ? `${trimmed.note} ${note}` : note };
 }
 

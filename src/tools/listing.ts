@@ -9,7 +9,7 @@ function jsonSchemaOf(type: z.ZodType, trim?: (schema: Schema) => void): Fields 
   const schema = z.toJSONSchema(type, {
     io: 'input',
     override({ jsonSchema }) {
-      // zod bounds every integer by the safe range, which would only cost the model tokens.
+      // zod 4 bounds every integer by the safe range, which would only cost the model tokens.
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       delete jsonSchema.propertyNames;
@@ -39,10 +39,16 @@ export function fullListing<Services>(tool: Tool<Services>): Listing {
   };
 }
 
-/** No model writes a text this long by mistake, so such a limit is left for the error to name. */
+/**
+ * No model exceeds a longer limit by mistake, so such a limit is not listed. The validation error still names
+ * it.
+ */
 const generousLength = 1_000;
 
-/** A tool as the editor lists it. An agent sends that with every request, so what a model has no use for is left out. */
+/**
+ * A tool as the editor lists it. An agent sends the listing to its model with every request, so whatever a
+ * model has no use for is left out.
+ */
 export function briefListing<Services>(tool: Tool<Services>): Listing {
   const inputSchema = jsonSchemaOf(tool.input, (schema) => {
     if (schema.minLength === 1) delete schema.minLength;

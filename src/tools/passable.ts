@@ -1,6 +1,9 @@
 import * as z from 'zod';
 
-/** Text that travels to its shell in a file, and so may hold any character that a program's argument can. */
+/**
+ * A schema for text that reaches its shell in a script file. It may hold any character that a program's
+ * argument can.
+ */
 function passable(maxKB: number): z.ZodString {
   return z
     .string()

@@ -1,8 +1,10 @@
+// What a tool declares, and what its handler is given.
 import * as z from 'zod';
 import type { Caller } from './ports/caller';
 import type { Question } from './ports/confirm';
 import type { ToolSummary } from './ports/policy';
 
+/** MCP's tool annotations. */
 export interface Hints {
   readOnlyHint: boolean;
   destructiveHint: boolean;
@@ -13,7 +15,7 @@ export interface Hints {
 export type Fields = Record<string, unknown>;
 
 /** A string or a list is delivered as `{ result }`. */
-export type Outcome = Fields | string | unknown[];
+export type ToolOutput = Fields | string | unknown[];
 
 export interface ToolResult {
   [field: string]: unknown;
@@ -22,14 +24,18 @@ export interface ToolResult {
   isError?: boolean;
 }
 
+/** What every handler knows about the call that it serves. */
 export interface Call {
   caller: Caller;
   signal: AbortSignal;
   /** The caller may use every execute tool, and the user is not asked. */
   executesFreely: boolean;
-  /** The client may have a list of tools that lacks those which need a tmux server. */
+  /** The client's list of tools may lack the tools that need a tmux server. */
   lacksTmuxTools?: boolean;
-  /** Says that the call waits for up to so long. A client that has asked for progress gets it from then on. */
+  /**
+   * Announces that the call may wait this long. From then on, a client that asked for progress notifications
+   * gets them.
+   */
   waitsUpTo: (seconds: number) => void;
   /** Runs an inspect tool for a batch. */
   inspect: (tool: string, args: unknown) => Promise<ToolResult>;
@@ -37,21 +43,24 @@ export interface Call {
 
 export interface Tool<Services> extends ToolSummary {
   input: z.ZodType;
-  /** The fields of its result. */
+  /** The schema of the tool's result. */
   output?: z.ZodType;
-  /** The arguments whose names say what they are, so that a brief listing need not. */
+  /** Arguments whose names explain themselves. The brief listing leaves out their descriptions. */
   plainArguments?: string[];
   hints: Hints;
-  /** A lean list has it only while a tmux server runs. */
+  /** Where the tmux tools are listed on demand, this tool is listed only while a tmux server runs. */
   needsTmuxServer?: boolean;
-  /** It is no row for a batch, whose rows together would wait far beyond the longest wait. */
+  /**
+   * The tool cannot be a row of a batch, because several such rows could together wait far longer than one
+   * call may.
+   */
   isUnbatchable?: boolean;
   /** Agents that hide tools behind a search show this one from the start. */
   alwaysLoad?: boolean;
   needsTerminal?: boolean;
-  /** It does the same in every window, and changes nothing, so the caller need not be located afresh. */
+  /** The tool does the same in every window and changes nothing, so the caller need not be located again. */
   anyWindow?: boolean;
-  /** Why it cannot be offered just now, whatever the policy says. */
+  /** Returns the reason if the tool cannot be offered just now, whatever the policy says. */
   unavailable?: (services: Services) => string | undefined;
   /** Validates the arguments, and returns the call that is ready to run. */
   prepare: (args: unknown) => Prepared<Call & Services> | z.ZodError;
@@ -59,22 +68,26 @@ export interface Tool<Services> extends ToolSummary {
 
 /** What a tool asks the user before it runs. */
 export interface ToolQuestion extends Omit<Question, 'caller'> {
-  /** The id of what it acts on. `run` gets it, so that a name is not looked up again after the yes. */
+  /**
+   * The id of what the tool acts on. `run` gets it, so that a name is not looked up again after the user
+   * agrees.
+   */
   target?: string;
 }
 
 /** The terminal or pane that an execute tool acts on, for the question of termspan.confirmExecute. */
 export interface Destination {
   label: string;
-  /** It must be the same after the yes, so it covers all that the label names. */
+  /** Identifies all that the label names. The call runs only if this is unchanged after the user agrees. */
   identity: string;
 }
 
+/** A call whose arguments are valid and are bound to the tool's handlers. */
 export interface Prepared<Context> {
   args: Fields;
   destination: (context: Context) => Promise<Destination | undefined>;
   question: (context: Context) => Promise<ToolQuestion | undefined>;
-  run: (context: Context, target: string) => Promise<Outcome>;
+  run: (context: Context, target: string) => Promise<ToolOutput>;
 }
 
 export type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape, z.core.$strict>>;
@@ -89,27 +102,27 @@ export interface Basics<Shape extends z.ZodRawShape, Services> extends Omit<
 
 /**
  * A teardown tool must have a question, and an execute tool may. The dispatcher calls `question` and
- * `destination` before it asks and again after the yes, so they only look.
+ * `destination` before it asks the user and again after the user agrees, so they must change nothing.
  */
 export type Behaviour<Args, Context> =
   | {
       toolset: 'teardown';
       destination?: undefined;
       question: (args: Args, context: Context) => Promise<ToolQuestion & { target: string }>;
-      run: (args: Args, context: Context, target: string) => Promise<Outcome>;
+      run: (args: Args, context: Context, target: string) => Promise<ToolOutput>;
     }
   | {
       toolset: 'execute';
       destination?: (args: Args, context: Context) => Promise<Destination | undefined>;
       question?: (args: Args, context: Context) => Promise<ToolQuestion | undefined>;
       /** `target` is empty unless the user was asked, and agreed. */
-      run: (args: Args, context: Context, target: string) => Promise<Outcome>;
+      run: (args: Args, context: Context, target: string) => Promise<ToolOutput>;
     }
   | {
       toolset: 'inspect' | 'manage';
       destination?: undefined;
       question?: undefined;
-      run: (args: Args, context: Context) => Promise<Outcome>;
+      run: (args: Args, context: Context) => Promise<ToolOutput>;
     };
 
 /** For a family of tools whose handlers take other arguments, or another context, than the dispatcher gives. */

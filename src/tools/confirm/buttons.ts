@@ -10,8 +10,9 @@ export function buttonsFor({ no, yes, offerAlways, caller }: Question, desktop: 
 }
 
 /**
- * A dialog can appear while the user types, so Enter and Tab, Enter must both be harmless. Enter presses the first
- * item. Tab goes on to the second on Windows; elsewhere VS Code reverses the row, and Tab wraps to the last.
+ * Orders a dialog's buttons. A dialog can appear while the user types, so both Enter and Tab followed by
+ * Enter must be harmless. In VS Code 1.139, Enter presses the first item. On Windows, Tab moves to the second
+ * item. Elsewhere VS Code reverses the row, and Tab wraps around to the last item.
  */
 export function inSafeOrder(harmless: string[], harmful: string[], desktop: Desktop): string[] {
   if (harmful.length === 0) return harmless;

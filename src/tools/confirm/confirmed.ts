@@ -2,7 +2,7 @@ import type { Caller } from '../ports/caller';
 import type { Answer, Confirm, Question } from '../ports/confirm';
 import type { Destination, Fields, ToolQuestion } from '../tool';
 
-/** A call's way to the user. */
+/** What a call needs in order to ask the user. */
 export interface Asker {
   confirm: Confirm;
   /** Tells the user that their yes did nothing, and why. */
@@ -17,12 +17,13 @@ const refusals: Record<Exclude<Answer, 'yes'>, string> = {
 };
 
 /**
- * Asks what `describe` gives, if anything, and throws unless the answer is yes. Minutes may have passed by
- * then, so the target is described again and must be the same, and `assertOn` must still not throw.
+ * Asks the question that `describe` returns, if there is one, and throws unless the answer is yes. Minutes
+ * may have passed by then, so it checks again that the call is still running, that the tool is still enabled
+ * and that the target is the same.
  */
 export async function confirmed(
   describe: () => Promise<ToolQuestion | undefined>,
-  assertOn: () => void,
+  assertEnabled: () => void,
   caller: Caller,
   { confirm, voided, signal }: Asker,
 ): Promise<ToolQuestion | undefined> {
@@ -37,7 +38,7 @@ export async function confirmed(
   const now = await describe().catch(() => undefined);
   const checks: [why: string, check: () => void][] = [
     ['its call had ended', () => signal.throwIfAborted()],
-    ['that tool had been turned off', assertOn],
+    ['that tool had been turned off', assertEnabled],
     ['the target had changed', () => assertSame(asked, now)],
   ];
   for (const [why, check] of checks) {

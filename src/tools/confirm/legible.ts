@@ -1,3 +1,4 @@
+// Makes an agent's text safe to show in a question, so that the text can hide nothing from the user.
 import { plainLine, shorten } from '../../base/text';
 import type { Tab } from '../ports/terminals';
 
@@ -7,20 +8,28 @@ const maxLines = 12;
 const glanceChars = 400;
 const glanceLines = 6;
 
-/** What takes no room or looks like a space: controls, format characters, fillers, odd spaces, the blank Braille cell. */
+/**
+ * Characters that take no room or look like a space: controls, format characters, fillers, unusual spaces and
+ * the blank Braille cell.
+ */
 const unseen = /(?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
-/** These are spelled out too, so that a text cannot pass one of its own for ours. */
+/** The marks that this file inserts. They are escaped in the text too, so that the text cannot forge one. */
 const ownMarks = /[⟦⟧⏎↩]/g;
 /** Blank space that could push what follows out of sight. */
 const gap = /[\n\t ]{3,}/g;
 const maxGapChars = 24;
 
-/** Nothing in it is invisible, and no blank space pushes a part out of sight. */
+/**
+ * Escapes every invisible character, and shortens blank space that could push part of the text out of sight.
+ */
 export function spelledInFull(text: string): string {
   return text.replace(unseen, spell).replace(ownMarks, spell).replace(gap, closeGap);
 }
 
-/** Text that the user must judge, as a dialog can show it: nothing is invisible, and a cut or a length comes first. */
+/**
+ * Formats text that the user must judge in a dialog. Nothing in the result is invisible, and if the text is
+ * cut or long, the first line says so.
+ */
 export function legible(text: string): string {
   const spelled = spelledInFull(text);
   const lines = spelled.split('\n');
@@ -32,25 +41,35 @@ export function legible(text: string): string {
   return `This text is long. It ends at ⟦end⟧.\n\n${shown} ⟦end⟧`;
 }
 
-/** Whether `legible` keeps all of its lines, and neither cuts it nor makes the user scroll. */
+/**
+ * Whether `legible` shows the text with all its lines, without cutting it and without making the user scroll.
+ */
 export function isWholeInDialog(text: string): boolean {
   return !/^(CUT: |This text is long)/.test(legible(text));
 }
 
-/** The system's dialog on Windows replaces part of a word that is wider than its line with "…". */
+/**
+ * Breaks up long words. The native dialog on Windows replaces part of a word that is wider than its line with
+ * "…".
+ */
 export function withShortWords(text: string): string {
   return text.replace(/\S{40}(?=\S)/gu, '$&↩ ');
 }
 
-/** A name inside a question's sentence. It cannot close its own quotes, or pad the sentence. */
-export function quoted(name: string, most = 100): string {
+/**
+ * Quotes a name for use in a question's sentence. The name cannot close its own quotes, or pad the sentence.
+ */
+export function quoted(name: string, maxChars = 100): string {
   const line = plainLine(name)
     .replace(/\p{Z}+/gu, ' ')
     .replace(unseen, '');
-  return `"${shorten(line.replaceAll('"', "'"), most)}"`;
+  return `"${shorten(line.replaceAll('"', "'"), maxChars)}"`;
 }
 
-/** A terminal, so that the user can tell it from others. A tab's hover shows its process id. */
+/**
+ * Names a terminal so that the user can tell it from others. The process id helps because a tab's hover shows
+ * it.
+ */
 export function tabLabel({ name, pid, rank, namesakes }: Tab): string {
   if (namesakes === 1) return quoted(name);
   return `${quoted(name)} (number ${rank} of ${namesakes} with that name, oldest first; process ID ${pid})`;

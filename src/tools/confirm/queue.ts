@@ -11,13 +11,19 @@ export interface Presenter {
   voided(question: Question, why: string): void;
 }
 
-/** A yes that comes sooner after the dialog opens is typing, or the second half of a double click. */
+/**
+ * A yes that comes sooner than this after the dialog opens is taken for typing, or for the second half of a
+ * double click.
+ */
 export const readingMs = 1_000;
 
-/** Puts questions one at a time. No API closes a dialog, so they wait here, where a stale one can be dropped. */
+/**
+ * Asks questions one at a time. VS Code 1.139 has no API that closes a dialog, so questions wait here, where
+ * one whose call has ended can still be dropped.
+ */
 export class QuestionQueue {
   private queue: Promise<unknown> = Promise.resolve();
-  /** The callers whose execute tools the user has allowed for good. */
+  /** The callers for which the user has chosen "Allow for This Agent". */
   private readonly allowed = new Set<string>();
 
   constructor(
@@ -43,7 +49,10 @@ export class QuestionQueue {
     });
   }
 
-  /** For a dialog that the user has opened. `present` gives the button, and a `harmful` one must not come too soon. */
+  /**
+   * Queues a dialog that the user has opened. `present` shows it and returns the chosen button. It is shown
+   * again if a `harmful` button is pressed too soon.
+   */
   choose(
     present: (again: boolean) => Promise<string | undefined>,
     harmful: string[],

@@ -1,15 +1,18 @@
-// A request as the user reads it before they answer.
+// Formats an agent's request, such as for permission, so that the user can read it before they answer.
 import type { Question, Replacement, Request } from '../../agents/request';
 import { plainLine, spelledOut } from '../../base/text';
 import { readText } from '../../system/files';
 import { isWholeInDialog, legible, spelledInFull } from './legible';
 
-/** What opens in the editor: a text, or with `before` a diff. `name` gives it its language. */
+/**
+ * A document to open in the editor: a text, or a diff if `before` is set. The extension of `name` chooses its
+ * language.
+ */
 export interface Page {
   name: string;
   text: string;
   before?: string;
-  /** What the user must know beside it. */
+  /** A warning to show with the page. */
   caution?: string;
 }
 
@@ -35,12 +38,18 @@ export function wishOf(request: Request): string {
   }
 }
 
-/** A notification joins lines and spaces, so only a short single line is whole in it. */
+/**
+ * Whether a notification shows the text exactly. VS Code collapses line breaks and spaces there, so only a
+ * short single line qualifies.
+ */
 export function isWholeInToast(text: string): boolean {
   return text.length <= toastChars && !/[\n\t]| {2}/.test(text) && legible(text) === text;
 }
 
-/** Nothing for a request that a dialog or a picker shows whole. `heading` says whose it is. */
+/**
+ * The page that shows a request in full, or undefined if a dialog or a picker already shows all of it.
+ * `heading` says whose request it is.
+ */
 export async function pageFor(request: Request, heading: string): Promise<Page | undefined> {
   const page = (name: string, text: string): Page => ({
     name,
@@ -64,7 +73,10 @@ export async function pageFor(request: Request, heading: string): Promise<Page |
   }
 }
 
-/** The file before and after. If it does not hold the text to replace, only that text and its replacement. */
+/**
+ * The file's text before and after the replacements. If the file lacks a text that is to be replaced, the
+ * result is just the old texts and the new ones.
+ */
 export function applied(file: string, replacements: Replacement[]): [before: string, after: string] {
   let after = file;
   for (const { from, to, isEverywhere } of replacements) {
@@ -93,20 +105,29 @@ function diff(path: string, before: string, after: string): Page {
   };
 }
 
-/** At its default settings the editor marks no change of the spaces at a line's ends. */
+/**
+ * With its default settings, the diff editor of VS Code 1.139 does not mark changed spaces at the start or
+ * end of a line.
+ */
 function cautionFor(before: string, after: string): string | undefined {
-  const [old, now] = [new Set(before.split('\n')), new Set(after.split('\n'))];
+  const old = new Set(before.split('\n'));
+  const now = new Set(after.split('\n'));
   const gone = new Set([...old].filter((line) => !now.has(line)).map((line) => line.trim()));
   const isIndented = [...now].some((line) => !old.has(line) && gone.has(line.trim()));
   return isIndented ? 'It changes indentation too, which the diff may not mark.' : undefined;
 }
 
-/** The editor does not wrap plain text, so the end of a long line would be off the screen. */
+/**
+ * Breaks long lines. The editor does not wrap plain text, so the end of a long line would be off the screen.
+ */
 function folded(text: string): string {
   return `${spelledInFull(text).replace(new RegExp(`.{${pageChars}}(?=.)`, 'gu'), '$&↩\n')}\n⟦end⟧`;
 }
 
-/** A file that is there must not look like a new one. */
+/**
+ * A file's text, or '' if it is missing. An unreadable file gives a notice, so that it does not look like a
+ * new file.
+ */
 async function currentText(path: string): Promise<string> {
   const text = await readText(path).catch(
     () => '[The file exists, but Termspan cannot read it as UTF-8 text.]\n',
@@ -114,9 +135,9 @@ async function currentText(path: string): Promise<string> {
   return withLineFeeds(text ?? '').replace(/^\ufeff/, '');
 }
 
-/** The question is the picker's title, which wraps. */
+/** The question's text may be longer than an option's, because it becomes the picker's title, which wraps. */
 function isWholeInPicker({ text, options }: Question): boolean {
-  const fits = (line: string, most: number): boolean => line.length <= most && !line.includes('\n');
+  const fits = (line: string, maxChars: number): boolean => line.length <= maxChars && !line.includes('\n');
   return (
     fits(text, 3 * pickerChars) &&
     options.every(({ label, description = '' }) => fits(label, pickerChars) && fits(description, pickerChars))

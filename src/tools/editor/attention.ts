@@ -21,7 +21,8 @@ export const setSessionTitle = defineEditorTool({
     if (!isPlaced(caller)) throw new Error('The caller has no terminal.');
     const { why, ...result } = await editor.setTitle(caller, title);
     const { pane } = caller;
-    // The tab has its title whatever becomes of the pane's.
+    // The pane gets the title too. If tmux fails to set it, the tab still has its title, so the result is
+    // ignored.
     if (pane)
       await tmux
         .client?.()

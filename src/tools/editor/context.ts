@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { severities } from '../ports/editor';
 import { defineEditorTool, pathArgument } from './define';
-import { bases, locate } from './paths';
+import { baseFolders, locate } from './paths';
 
 export const getEditorContext = defineEditorTool({
   name: 'get_editor_context',
@@ -25,7 +25,7 @@ export const getDiagnostics = defineEditorTool({
     severity: z.enum(severities).default('hint').describe('The least serious to include'),
   },
   async run(args, { editor, caller }) {
-    const path = args.path && (await locate(args.path, bases(caller, editor))).path;
+    const path = args.path && (await locate(args.path, baseFolders(caller, editor))).path;
     const rank = (severity: (typeof severities)[number]): number => severities.indexOf(severity);
     const found = editor.diagnostics(path).filter(({ severity }) => rank(severity) <= rank(args.severity));
     return {

@@ -46,12 +46,12 @@ export function defineEditorTool<Shape extends z.ZodRawShape>(
   return defineTool<Shape, EditorServices>({ ...tool, hints });
 }
 
-/** Text for the user's eyes, made one inert line as it enters. */
-export function visibleText(most: number): z.ZodType<string, string> {
+/** A schema for text that the user will see. It turns the text into one line with no control characters. */
+export function visibleText(maxChars: number): z.ZodType<string, string> {
   return z
     .string()
     .min(1)
-    .max(most)
+    .max(maxChars)
     .transform(plainLine)
     .refine((text) => text !== '', 'needs a visible character');
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { defineEditorTool, pathArgument } from './define';
-import { bases, locate, lookFor } from './paths';
+import { baseFolders, locate, lookFor } from './paths';
 
-const busy = 'The user is typing, or is in another terminal, so the keyboard stays there.';
+const userIsBusy = 'The user is typing, or is in another terminal, so the keyboard stays there.';
 
 const position = z.int().min(1).optional();
 
@@ -19,16 +19,18 @@ export const openInEditor = defineEditorTool({
     focus: z.boolean().default(false).describe('Also move the keyboard there. Only if the user asked'),
   },
   async run(args, { editor, caller }) {
-    const from = bases(caller, editor);
+    const from = baseFolders(caller, editor);
     const suffix = /^(.+?):(\d+)(?::(\d+))?:?$/s.exec(args.path);
-    const [, name = args.path, row, col] = suffix && !(await lookFor(args.path, from)) ? suffix : [];
+    // An ending such as ":12:5" is a position, unless a file really has that name.
+    const hasPosition = suffix && !(await lookFor(args.path, from));
+    const [, name = args.path, row, col] = hasPosition ? suffix : [];
     const { path, kind } = await locate(name, from);
     const endLine = args.end_line;
     const focus = args.focus && editor.mayTakeKeyboard(caller);
     if (kind === 'folder') {
       if (!args.focus)
         throw new Error(`${path} is a folder, and revealing one takes the keyboard. Pass focus: true.`);
-      if (!focus) throw new Error(`${path} was not revealed. ${busy}`);
+      if (!focus) throw new Error(`${path} was not revealed. ${userIsBusy}`);
       await editor.revealFolder(path);
       return { path, line: null };
     }
@@ -41,7 +43,7 @@ export const openInEditor = defineEditorTool({
     const isShort = line !== undefined && opened.line !== undefined && opened.line !== line;
     const note = [
       isShort && `The file ends at line ${opened.line}, so it opened there, not at ${line}.`,
-      args.focus && !focus && busy,
+      args.focus && !focus && userIsBusy,
     ]
       .filter(Boolean)
       .join(' ');

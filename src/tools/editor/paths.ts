@@ -12,7 +12,7 @@ export interface Found {
 }
 
 /** The folders that a relative path is tried against, in order. */
-export function bases(caller: Caller, editor: Editor): string[] {
+export function baseFolders(caller: Caller, editor: Editor): string[] {
   return [...(caller.cwd ? [caller.cwd] : []), ...editor.folders()];
 }
 
@@ -24,6 +24,7 @@ function candidates(path: string, from: string[]): string[] {
   return isAbsolute(path) ? [resolve(path)] : [...new Set(from.map((base) => resolve(base, path)))];
 }
 
+/** Finds the file or folder that a tool's path argument names, or returns undefined. */
 export async function lookFor(path: string, from: string[]): Promise<Found | undefined> {
   for (const candidate of candidates(path, from)) {
     const stats = await stat(candidate).catch(() => undefined);
@@ -35,6 +36,7 @@ export async function lookFor(path: string, from: string[]): Promise<Found | und
   return undefined;
 }
 
+/** Like `lookFor`, but throws if nothing is found, or if it is not of this `kind`. */
 export async function locate(path: string, from: string[], kind?: Found['kind']): Promise<Found> {
   const found = await lookFor(path, from);
   if (!found) {

@@ -7,7 +7,7 @@ import type { Caller } from '../ports/caller';
 import type { CallerChanges } from '../ports/review';
 import type { Fields } from '../tool';
 import { defineEditorTool, pathArgument } from './define';
-import { bases, locate, lookFor } from './paths';
+import { baseFolders, locate, lookFor } from './paths';
 
 const line = z.int().min(1).optional();
 const commentId = z.string().max(20);
@@ -15,7 +15,10 @@ const commentId = z.string().max(20);
 function filesOf({ top, changes }: CallerChanges, { cwd }: Caller): Fields[] {
   const named = (path: string): string => pathFrom(cwd, join(top, path));
   return changes.map(({ path, from, status, added, removed, doubt }) => ({
-    ...{ path: named(path), status, added: added ?? null, removed: removed ?? null },
+    path: named(path),
+    status,
+    added: added ?? null,
+    removed: removed ?? null,
     ...(from !== undefined && { from: named(from) }),
     ...(doubt && { shared: true }),
   }));
@@ -32,7 +35,7 @@ export const showDiff = defineEditorTool({
     line: line.describe('In the file, from 1'),
   },
   async run({ path: wanted, against, line: at }, { editor, caller }) {
-    const from = bases(caller, editor);
+    const from = baseFolders(caller, editor);
     const { path, kind } =
       wanted === undefined ? { path: undefined, kind: 'folder' } : await locate(wanted, from);
     if (path !== undefined && kind === 'file') {
@@ -65,13 +68,11 @@ export const getReview = defineEditorTool({
       thread.comments.map(({ id, author, text }, at) => ({
         id,
         path: pathFrom(caller.cwd, join(review.top, thread.path)),
-        ...{
-          line: thread.line,
-          end_line: thread.endLine,
-          author,
-          text,
-          resolved: thread.isResolved === true,
-        },
+        line: thread.line,
+        end_line: thread.endLine,
+        author,
+        text,
+        resolved: thread.isResolved === true,
         ...(at > 0 && { reply_to: thread.id }),
         ...(thread.isOutdated && { outdated: true }),
         ...('side' in thread.on && { side: thread.on.side }),
@@ -80,7 +81,7 @@ export const getReview = defineEditorTool({
     const { path, selection, text } = review.selection ?? {};
     return {
       files: filesOf(review, caller),
-      // A long list keeps its head.
+      // Open comments go first, because a list that is too long is cut at its end.
       comments: comments.sort((a, b) => Number(a.resolved) - Number(b.resolved)),
       selection: path && selection && text ? { path: pathFrom(caller.cwd, path), ...selection, text } : null,
     };
@@ -110,23 +111,19 @@ export const annotateDiff = defineEditorTool({
   async run({ notes: given, resolve, clear }, { editor, caller }) {
     if (given.length + resolve.length === 0 && !clear) throw new Error('Give notes, resolve or clear.');
     const notes: Note[] = [];
-    for (const [
-      at,
-      { path, line: first, end_line: endLine, text: raw = '', reply_to: replyTo },
-    ] of given.entries()) {
+    for (const [at, note] of given.entries()) {
+      const { path, line: first, end_line: endLine, text: raw = '', reply_to: replyTo } = note;
       const fault = (what: string): Error => new Error(`Note ${at + 1} ${what}. Nothing was added.`);
       const text = printable(raw).trim();
-      if (replyTo !== undefined && !text) throw fault('is a reply with no text');
-      if (replyTo !== undefined) notes.push({ replyTo, text });
-      else if (path === undefined || first === undefined) throw fault('needs path and line, or reply_to');
-      else if ((endLine ?? first) < first) throw fault('has end_line before line');
-      else
-        notes.push({
-          path: (await locate(path, bases(caller, editor), 'file')).path,
-          line: first,
-          endLine,
-          text,
-        });
+      if (replyTo !== undefined) {
+        if (!text) throw fault('is a reply with no text');
+        notes.push({ replyTo, text });
+        continue;
+      }
+      if (path === undefined || first === undefined) throw fault('needs path and line, or reply_to');
+      if ((endLine ?? first) < first) throw fault('has end_line before line');
+      const file = await locate(path, baseFolders(caller, editor), 'file');
+      notes.push({ path: file.path, line: first, endLine, text });
     }
     const { ids, leftOpen } = await editor.review.annotate(caller, { notes, resolve, clear });
     if (leftOpen.length === 0) return { ids };

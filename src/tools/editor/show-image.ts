@@ -2,7 +2,7 @@ import { imageMeta } from 'image-meta';
 import { withFile } from '../../system/files';
 import { imageBytes } from '../ports/editor';
 import { defineEditorTool, pathArgument, visibleText } from './define';
-import { bases, locate } from './paths';
+import { baseFolders, locate } from './paths';
 
 const mediaTypes: Record<string, string | undefined> = {
   png: 'image/png',
@@ -21,7 +21,7 @@ export const showImage = defineEditorTool({
     caption: visibleText(300).optional().describe('One line under the image'),
   },
   async run({ path: wanted, caption }, { editor, caller }) {
-    const { path, size } = await locate(wanted, bases(caller, editor), 'file');
+    const { path, size } = await locate(wanted, baseFolders(caller, editor), 'file');
     if (size > imageBytes) throw new Error(`${path} is larger than 50 MB. Scale it down first.`);
     const { mediaType, width, height } = await measure(path);
     const { deferred } = await editor.show(caller, { image: { path, mediaType, caption } });
@@ -37,7 +37,7 @@ interface Measured {
 
 function measure(path: string): Promise<Measured> {
   return withFile(path, async (file, size) => {
-    // A JPEG's size can stand behind megabytes of metadata.
+    // A JPEG's dimensions can come after megabytes of metadata.
     const head = Buffer.alloc(Math.min(size, 4 * 1024 * 1024));
     await file.read(head, 0, head.length, 0);
     const measured = measureSvg(head) ?? measureBitmap(head);
@@ -51,8 +51,9 @@ function measureBitmap(head: Buffer): Measured | undefined {
     const { type = '', width, height, orientation = 1 } = imageMeta(head);
     const mediaType = mediaTypes[type];
     if (!mediaType) return undefined;
-    const [across, down] = orientation > 4 ? [height, width] : [width, height];
-    return { mediaType, width: across ?? null, height: down ?? null };
+    // The EXIF orientations 5 to 8 turn the image on its side.
+    if (orientation > 4) return { mediaType, width: height ?? null, height: width ?? null };
+    return { mediaType, width: width ?? null, height: height ?? null };
   } catch {
     return undefined;
   }

@@ -1,27 +1,28 @@
 import * as z from 'zod';
 import { builtInAgents } from '../../agents/registry';
 import { quoted, tabLabel } from '../confirm/legible';
+import { bytesOf } from '../keys';
 import { commandText, promptText } from '../passable';
 import type { Caller } from '../ports/caller';
 import type { Keystrokes, TerminalAccess } from '../ports/terminals';
 import type { Destination } from '../tool';
 import { defineEditorTool, pathArgument, visibleText } from './define';
-import { bytesOf } from '../keys';
-import { bases, locate } from './paths';
+import { baseFolders, locate } from './paths';
 
 const terminal = z.string().min(1).describe('Id from list_terminals, or a unique name');
 const since = z.string().optional().describe('A cursor from an earlier result: only what came after');
 const timeout = z.number().positive().max(600).default(30).describe('Seconds');
 const cwd = pathArgument.optional().describe('Folder to start in');
-const typeable = (most: number): z.ZodString =>
+const typeable = (maxChars: number): z.ZodString =>
   z
     .string()
     .min(1)
-    .max(most)
+    .max(maxChars)
     .refine((text) => !/[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/.test(text), 'must hold no control characters');
 const returnsText = { openWorldHint: true };
 
-function other(terminals: TerminalAccess, wanted: string, caller: Caller): string {
+/** The id of the terminal that `wanted` names. Throws if that is the caller's own. */
+function resolveOther(terminals: TerminalAccess, wanted: string, caller: Caller): string {
   const id = terminals.resolve(wanted);
   if (id === caller.terminal) throw new Error(`${id} is your own terminal. Name another.`);
   return id;
@@ -32,7 +33,7 @@ async function terminalDestination(
   { terminals, caller }: { terminals: TerminalAccess; caller: Caller },
 ): Promise<Destination | undefined> {
   if (wanted === undefined) return undefined;
-  const id = other(terminals, wanted, caller);
+  const id = resolveOther(terminals, wanted, caller);
   const { tab } = await terminals.describe(id);
   return { label: `the terminal ${tabLabel(tab)}`, identity: JSON.stringify([id, tab.steadyName]) };
 }
@@ -78,8 +79,8 @@ export const runInTerminal = defineEditorTool({
     waitsUpTo(args.timeout);
     const job = {
       command: args.command.replaceAll('\r\n', '\n'),
-      terminal: args.terminal && other(terminals, args.terminal, caller),
-      cwd: args.cwd && (await locate(args.cwd, bases(caller, editor), 'folder')).path,
+      terminal: args.terminal && resolveOther(terminals, args.terminal, caller),
+      cwd: args.cwd && (await locate(args.cwd, baseFolders(caller, editor), 'folder')).path,
     };
     return { ...(await terminals.run(caller, job, { ms: args.timeout * 1000, signal })) };
   },
@@ -135,9 +136,9 @@ export const sendToTerminal = defineEditorTool({
   },
   destination: terminalDestination,
   question: (args, { terminals, caller }) =>
-    terminals.questionFor(other(terminals, args.terminal, caller), keystrokes(args)),
+    terminals.questionFor(resolveOther(terminals, args.terminal, caller), keystrokes(args)),
   async run(args, { terminals, caller }, agreed) {
-    const id = agreed || other(terminals, args.terminal, caller);
+    const id = agreed || resolveOther(terminals, args.terminal, caller);
     return { terminal: id, ...(await terminals.send(caller, id, keystrokes(args), agreed !== '')) };
   },
 });
@@ -156,7 +157,7 @@ export const closeTerminal = defineEditorTool({
   description: 'Close another terminal and end what runs in it. The user is asked first.',
   input: { terminal },
   async question(args, { terminals, caller }) {
-    const id = other(terminals, args.terminal, caller);
+    const id = resolveOther(terminals, args.terminal, caller);
     const { tab, cwd: folder, busy, command } = await terminals.describe(id);
     const running = busy ? quoted(command ?? 'a program', 200) : undefined;
     const loss = running
@@ -194,7 +195,8 @@ export const startAgent = defineEditorTool({
     title: visibleText(200).optional().describe('For its tab'),
     worktree: z
       .union([z.boolean(), z.string().regex(/^\w[\w./-]{0,99}$/)])
-      // A switch that comes as text is no branch's name.
+      // An agent may send the boolean as a string, and "true" or "false" is then not meant as a branch's
+      // name.
       .transform((value) => (value === 'true' || value === 'false' ? value === 'true' : value))
       .optional()
       .describe('Work in a new git worktree: true, or a new or existing branch'),
@@ -206,8 +208,8 @@ export const startAgent = defineEditorTool({
   },
   async run(args, { terminals, editor, caller, signal }) {
     const folder = args.cwd
-      ? (await locate(args.cwd, bases(caller, editor), 'folder')).path
-      : bases(caller, editor)[0];
+      ? (await locate(args.cwd, baseFolders(caller, editor), 'folder')).path
+      : baseFolders(caller, editor)[0];
     return terminals.startAgent(caller, { ...args, cwd: folder }, signal);
   },
 });

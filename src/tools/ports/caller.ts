@@ -15,21 +15,22 @@ export interface Caller {
   pane?: PaneRef;
   /** No client at all is attached to its pane's session. */
   isDetached?: boolean;
-  /** The id that its agent gave with this call. */
+  /** The conversation id that the agent sent with this call. */
   conversation?: string;
-  /** The program that it works for. A script has none. */
+  /** The agent that the calling process belongs to. It is absent when a script calls. */
   agent?: AgentProcess;
 }
 
+/** A caller whose terminal is known. */
 export type PlacedCaller = Caller & { terminal: string };
 
 export function isPlaced(caller: Caller): caller is PlacedCaller {
   return caller.terminal !== undefined;
 }
 
-/** A terminal, as the search for a caller needs it. */
+/** A terminal's process, which the search for a caller's terminal compares with the caller's ancestors. */
 export interface TerminalProcess extends ProcessRef {
   id: string;
-  /** When this window came to hold it. A window that lost its client keeps an older time. */
+  /** When this window took the terminal over. A window that has lost its client keeps an older time. */
   since: number;
 }

@@ -4,14 +4,16 @@ export interface Question {
   caller: Caller;
   /** Completes "<the caller> wants to …". */
   wish: string;
-  /** Any text. Whatever shows it makes it legible first. */
+  /** Untrusted text. The code that shows it passes it through `legible` first. */
   detail?: string;
   /** The labels of the harmless and the harmful button. */
   no: string;
   yes: string;
-  /** Offers to stop asking this agent questions that have this set. */
+  /**
+   * Offers a button that allows this question, and this agent's later questions that also set `offerAlways`.
+   */
   offerAlways?: boolean;
-  /** All that the question names, and what identifies it. An answer counts only for the subject that it was given about. */
+  /** Identifies all that the question names. An answer counts only while the subject stays the same. */
   subject: string;
 }
 

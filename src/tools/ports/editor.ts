@@ -39,14 +39,17 @@ export interface Editor {
   review: Review;
   folders(): string[];
   setTitle(caller: PlacedCaller, title: string): Promise<TitleResult>;
-  /** `line` is where it went in a text file. `deferred` says where it waits for the user instead. */
+  /**
+   * `line` is the line at which a text file opened. If the item was not shown at once, `deferred` tells where
+   * it waits for the user.
+   */
   show(caller: Caller, showing: Showing): Promise<{ line?: number; deferred?: string }>;
   /** False while the user types in a file, or has gone to another terminal than the caller's. */
   mayTakeKeyboard(caller: Caller): boolean;
   revealFolder(path: string): Promise<void>;
   context(): EditorContext;
   diagnostics(path?: string): Diagnostic[];
-  /** False if the user has chosen not to be shown it. */
+  /** Returns false if the user has muted the notification. */
   notify(caller: Caller, message: string, level: Level): Promise<boolean>;
   ask(caller: Caller, asking: Asking, deadline: Deadline): Promise<Asked>;
 }

@@ -4,11 +4,14 @@ export const toolsets = ['inspect', 'manage', 'execute', 'teardown'] as const;
 export type Toolset = (typeof toolsets)[number];
 export const defaultToolsets: Toolset[] = ['inspect', 'manage', 'execute'];
 
-/** One party's choice of tools. Names are unchecked, as people typed them. */
+/**
+ * A choice of tools from one source, such as a setting or a flag. The names are as people typed them, and are
+ * not validated yet.
+ */
 export interface Selection extends ToolSelection {
-  /** Where it was made, such as "the user's settings". */
+  /** Where the choice was made, such as "the user's settings". */
   source: string;
-  /** A sentence on how to enable a tool there, by its toolset or singly. */
+  /** Sentences that say how to enable a whole toolset, or a single tool, in that source. */
   fixToolset: string;
   fixTool: string;
 }
@@ -34,8 +37,9 @@ export function selects(selection: Selection, { name, toolset }: ToolSummary): b
 }
 
 /**
- * The inclusions and exclusions that give exactly the `chosen` tools. One that its toolset makes needless just
- * now is kept while the choice agrees with it, since it counts again when that toolset is switched.
+ * The inclusions and exclusions that give exactly the `chosen` tools. An existing entry that its toolset
+ * makes redundant is kept if it agrees with the choice, because it matters again once that toolset is
+ * switched on or off.
  */
 export function exceptionsFor(
   chosen: string[],
@@ -54,7 +58,9 @@ export function exceptionsFor(
   };
 }
 
-/** Names the first unknown toolset or tool. A policy with one enables nothing. */
+/**
+ * Describes the first unknown toolset or tool in a policy. A policy that names one enables no tool at all.
+ */
 export function policyProblem({ selections }: Policy, tools: ToolSummary[]): string | undefined {
   for (const { toolsets: sets, include, exclude, source } of selections) {
     const set = sets.find((name) => !toolsets.some((known) => known === name));
@@ -70,6 +76,6 @@ export function policyProblem({ selections }: Policy, tools: ToolSummary[]): str
 export interface TmuxSettings {
   enabled: boolean;
   path: string;
-  /** When a lean list has the tmux tools. */
+  /** Whether the tmux tools are always listed, or only while a tmux server runs. */
   list: 'whenRunning' | 'always';
 }

@@ -3,15 +3,21 @@ import type { Deadline, Reading, WaitOutcome } from '../../terminals/results';
 import type { ToolQuestion } from '../tool';
 import type { Caller, PaneRef } from './caller';
 
-/** How the agent in a terminal stands. Each is null where there is none, or it does not apply. */
-export interface AgentStanding {
+/**
+ * The status of the agent in a terminal. A field is null if there is no agent, or if the field does not
+ * apply.
+ */
+export interface AgentStatus {
   state: AgentState | null;
   outcome: Outcome | null;
-  /** What it waits for: one line in a list, and all that is known after a wait. */
+  /**
+   * What the agent is waiting for. A list of terminals gives one line of it, and a wait gives all that is
+   * known.
+   */
   request: string | null;
 }
 
-export interface TerminalInfo extends AgentStanding {
+export interface TerminalInfo extends AgentStatus {
   id: string;
   name: string;
   cwd: string | null;
@@ -25,16 +31,22 @@ export interface TerminalInfo extends AgentStanding {
 
 /** A terminal as the user knows it. */
 export interface Tab {
-  /** Without a mark or a spinner. */
+  /** The tab's name without a state mark or a spinner. */
   name: string;
-  /** What must not change while the user is asked. An agent's own titles blink, so they are no part of it. */
+  /**
+   * A name that must not change while the user is asked. It leaves out an agent's own titles, because those
+   * blink.
+   */
   steadyName: string;
   pid: number;
-  /** How many terminals have that name, and which of them this is, from 1. */
+  /**
+   * `namesakes` counts the terminals with this name, and `rank` is this one's position among them, from 1.
+   */
   namesakes: number;
   rank: number;
 }
 
+/** An agent that another agent starts with start_agent. */
 export interface Sibling {
   prompt: string;
   agent?: string;
@@ -64,17 +76,20 @@ export interface TerminalAccess {
     job: { command: string; terminal?: string; cwd?: string },
     deadline: Deadline,
   ): Promise<WaitOutcome & { terminal: string }>;
-  /** Waits for the first of these to stop. */
+  /** Waits until the first of these terminals stops. */
   wait(
     ids: string[],
     wanted: { text?: string; since?: string },
     deadline: Deadline,
   ): Promise<
-    WaitOutcome & AgentStanding & { terminal: string; matched: boolean; answer?: string; reason?: string }
+    WaitOutcome & AgentStatus & { terminal: string; matched: boolean; answer?: string; reason?: string }
   >;
   /** What the user has to agree to before this is typed, if anything. */
   questionFor(id: string, input: Keystrokes): Promise<ToolQuestion | undefined>;
-  /** The same for a tmux pane whose process is `pid`. With `isSeries`, more is typed there straight afterwards. */
+  /**
+   * Like `questionFor`, for a tmux pane whose process is `pid`. `isSeries` says that more is typed there
+   * straight afterwards.
+   */
   questionForPane(
     pane: PaneRef & { pid: number },
     input: Keystrokes,

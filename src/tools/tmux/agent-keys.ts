@@ -1,9 +1,12 @@
 import { findPane, type Target } from '../../tmux/targets';
 import type { Keystrokes } from '../ports/terminals';
 import type { ToolQuestion } from '../tool';
-import { type PaneProcess, paneKey, rememberedPanes, type TmuxContext } from './define';
+import { type PaneProcess, paneKey, rememberForPane, type TmuxContext } from './define';
 
-/** What the user has to agree to before these are typed, in order. Only the editor knows of agents, and can ask. */
+/**
+ * The question that the user must answer before these inputs are typed into panes that run agents. There is
+ * none outside the editor, which alone knows of agents and can ask.
+ */
 export async function agentQuestion(
   inputs: (Keystrokes & { target: Target })[],
   context: TmuxContext,
@@ -36,7 +39,10 @@ export async function agentQuestion(
   );
 }
 
-/** Asking tmux would double the time of a key. A pane keeps its process for as long as that has its tty. */
+/**
+ * Finds a pane's process. The answer is cached, because asking tmux would double the time that sending a key
+ * takes. A cached process is still the pane's for as long as it has a tty.
+ */
 async function paneProcess(id: string, { tmux, setup }: TmuxContext): Promise<PaneProcess> {
   const key = paneKey(tmux, id);
   const known = setup.paneProcesses.get(key);
@@ -45,7 +51,6 @@ async function paneProcess(id: string, { tmux, setup }: TmuxContext): Promise<Pa
   const { socket_path: socket, pane_pid } = await tmux.show(id, ['socket_path', 'pane_pid']);
   const pid = Number(pane_pid);
   const found = { socket, id, pid, start: (await setup.processes.get(pid))?.start };
-  if (setup.paneProcesses.size >= rememberedPanes) setup.paneProcesses.clear();
-  setup.paneProcesses.set(key, found);
+  rememberForPane(setup.paneProcesses, key, found);
   return found;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { TmuxContext } from './define';
 
-// Checks are refinements, which a listing leaves out: these arguments stand in it some forty times.
+// The schemas of the arguments that tmux tools share. Their checks are written as refinements, which a tool
+// listing leaves out, because these arguments appear in the listing some forty times.
 const id = (what: string, sign: string): z.ZodString =>
   z
     .string()
@@ -13,7 +13,7 @@ const id = (what: string, sign: string): z.ZodString =>
 export const paneId = id('pane', '%').describe('Such as %1');
 export const windowId = id('window', '@').describe('Such as @1');
 export const name = z.string().min(1).max(500);
-/** An empty text is taken for none, as libtmux-mcp takes it. */
+/** An optional string. An empty one counts as not given, as it does in libtmux-mcp 0.1.0a20. */
 export const optionalText = (
   what: string,
   text = z.string(),
@@ -58,36 +58,3 @@ export const lineNumber = (what: string): z.ZodOptional<z.ZodInt> =>
 
 export const timeout = (seconds: number): z.ZodDefault<z.ZodNumber> =>
   z.number().positive().default(seconds).describe('Seconds');
-
-/** A wait's length under the server's ceiling, and a clock for it. */
-export function startWait(
-  wanted: number,
-  { setup, waitsUpTo }: TmuxContext,
-): { seconds: number; leftMs: () => number; elapsed: () => number } {
-  const seconds = Math.min(wanted, setup.waitMaxSeconds);
-  waitsUpTo(seconds);
-  const elapsed = stopwatch();
-  return { seconds, elapsed, leftMs: () => (seconds - elapsed()) * 1000 };
-}
-
-/** Gives the seconds since it was made. */
-export function stopwatch(): () => number {
-  const began = performance.now();
-  return () => Math.round(performance.now() - began) / 1000;
-}
-
-export function tailOf(
-  lines: string[],
-  most: number | null | undefined,
-): { kept: string[]; dropped: number } {
-  const kept = most ? lines.slice(-most) : lines;
-  return { kept, dropped: lines.length - kept.length };
-}
-
-/** The last whole lines that fit in so many bytes. A last line that is longer keeps its end. */
-export function lastBytesOf(lines: string[], most: number): string[] {
-  let room = most + 1;
-  const from = lines.findLastIndex((line) => (room -= Buffer.byteLength(line) + 1) < 0) + 1;
-  if (from < lines.length || lines.length === 0) return lines.slice(from);
-  return [String(Buffer.from(lines.at(-1) ?? '').subarray(-most)).replace(/^\ufffd+/, '')];
-}

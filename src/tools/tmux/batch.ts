@@ -1,17 +1,17 @@
 import * as z from 'zod';
 import { limitResult, resultBytes, sizeOf } from '../limit-result';
 import type { Fields } from '../tool';
-import { onError, stopwatch } from './arguments';
+import { onError } from './arguments';
 import { defineTmuxTool } from './define';
 import * as results from './results';
-import { tallied } from './typing';
+import { stopwatch } from './timing';
 
 const operation = z.strictObject({
   tool: z.string().describe("An inspect tool's name"),
   arguments: z.record(z.string(), z.unknown()).optional().describe('Its arguments'),
 });
 
-/** What a row needs besides its payload. */
+/** The bytes that a row takes besides its payload. */
 const rowBytes = 250;
 
 export const callReadToolsBatch = defineTmuxTool({
@@ -51,11 +51,25 @@ export const callReadToolsBatch = defineTmuxTool({
     }
     const fitted = sizeOf(rows) > resultBytes - rowBytes ? fit(rows) : rows;
     const cut = sizeOf(rows) - sizeOf(fitted);
-    return { ...tallied(fitted, on_error), response_truncated: cut > 0, response_truncated_bytes: cut };
+    return { ...batchResult(fitted, on_error), response_truncated: cut > 0, response_truncated_bytes: cut };
   },
 });
 
-/** Every row stays. Its text goes, which only repeats its fields, and the larger rows share what is left. */
+/** The result of a batch: its rows, how many succeeded and failed, and where it stopped. */
+export function batchResult(rows: Fields[], policy: z.output<typeof onError>): Fields {
+  const failed = rows.filter(({ success }) => !success).length;
+  return {
+    results: rows,
+    succeeded: rows.length - failed,
+    failed,
+    stopped_at: failed && policy === 'stop' ? rows.length - 1 : null,
+  };
+}
+
+/**
+ * Shrinks the rows to fit in a result, and keeps them all. Their text content is dropped, since it only
+ * repeats their fields. Small rows stay whole, and the larger ones share the room that is left.
+ */
 function fit(rows: (Fields & { structured_content: Fields | null })[]): Fields[] {
   const sizes = rows.map((row) => sizeOf(row.structured_content)).sort((a, b) => a - b);
   let room = resultBytes - rowBytes * (rows.length + 1) - sizeOf(rows.map(({ error }) => error));

@@ -4,10 +4,11 @@ import { randomWord } from '../../tmux/records';
 import { findPane } from '../../tmux/targets';
 import { outputOf } from '../../tmux/tmux';
 import { agentQuestion } from './agent-keys';
-import { maxLines, paneTarget, tailOf } from './arguments';
+import { maxLines, paneTarget } from './arguments';
 import { defineTmuxTool } from './define';
 import * as results from './results';
 import { paneDestination } from './destination';
+import { tailOf } from './tails';
 import { bracket } from './typing';
 
 // The user's own buffers hold what they have copied, passwords included, and stay out of reach.

@@ -13,11 +13,13 @@ import {
 } from '../../tmux/history';
 import { isOn, pick, placeFields, placeInfo } from '../../tmux/objects';
 import { findPane, namesSession } from '../../tmux/targets';
-import { lastBytesOf, lineNumber, maxLines, paneTarget, stopwatch, tailOf } from './arguments';
+import { lineNumber, maxLines, paneTarget } from './arguments';
 import { defineTmuxTool } from './define';
 import * as results from './results';
 import { paneDestination } from './destination';
 import { absolute, flag } from './spawning';
+import { lastBytesOf, tailOf } from './tails';
+import { stopwatch } from './timing';
 
 export const capturePane = defineTmuxTool({
   name: 'capture_pane',
@@ -70,7 +72,7 @@ export const captureSince = defineTmuxTool({
     const now = await snapshot(tmux, cursor && !named ? cursor.pane : await findPane(tmux, args, 'read'));
     if (cursor && cursor.pane !== now.pane)
       throw new Error(`The cursor is for pane ${cursor.pane}, not ${now.pane}.`);
-    if (cursor && wasRestarted(cursor.life, now))
+    if (cursor && wasRestarted(cursor.pids, now))
       throw new Error(`Pane ${now.pane} was restarted since the cursor. Call with no cursor.`);
     const { from, missed } = cursor ? changedFrom(cursor, now) : { from: -now.height, missed: false };
     const fresh = now.lines.slice(from);
@@ -153,7 +155,8 @@ export const pipePane = defineTmuxTool({
       return `Piping stopped for pane ${pane}`;
     }
     const path = absolute(args.output_path, caller);
-    // tmux reports success even where the file cannot be written. Opening a named pipe would wait.
+    // tmux reports success even if the file cannot be written, so the file is opened here first. A named pipe
+    // is skipped, because opening it would block.
     const existing = await stat(path).catch(() => undefined);
     if (!existing?.isFIFO()) await appendFile(path, '');
     await tmux.run([

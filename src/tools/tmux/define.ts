@@ -1,3 +1,4 @@
+// What all tmux tools share. Where a comment in this folder names no version, it describes tmux 3.2a to 3.7c.
 import * as z from 'zod';
 import type { ProcessTable } from '../../system/processes/table';
 import { Matcher } from '../../tmux/matcher';
@@ -15,14 +16,16 @@ export interface TmuxSetup {
   processes: ProcessTable;
   /** The path of tmux, or why its tools are off. */
   program: () => { path: string } | { off: string };
-  /** In the editor, tmux even while its tools are off. */
+  /** In the editor: a way to run tmux that works even while the tmux tools are off. */
   client?: () => Tmux | undefined;
-  /** The server that is meant when a call names none, ahead of the caller's own. */
+  /**
+   * The server to use when a call names none. It takes precedence over the server that the caller runs in.
+   */
   socket?: Socket;
   /** Whether run_command keeps its line out of the shell's history unless told otherwise. */
   suppressHistory: boolean;
   waitMaxSeconds: number;
-  /** The folder that holds the folders of runs. */
+  /** The folder in which each run_command gets a folder of its own. */
   runsFolder: string;
   /** In the editor: what the user has to agree to before this is typed for an agent. */
   questionForPane?: TerminalAccess['questionForPane'];
@@ -34,7 +37,10 @@ export interface TmuxSetup {
 export interface TmuxState {
   matcher: Matcher;
   checkedServers: Map<string, PasteStyle>;
-  /** The keys of these four are a socket and a pane's id. */
+  /**
+   * The panes in which a run_command is under way. This set and the three maps below use `paneKey` for their
+   * keys.
+   */
   running: Set<string>;
   lastTyped: Map<string, Typing>;
   /** The shell and the prompt at which a command was last typed. */
@@ -44,7 +50,13 @@ export interface TmuxState {
 
 export type PaneProcess = PaneRef & { pid: number; start?: string };
 
-export const rememberedPanes = 100;
+const maxRememberedPanes = 100;
+
+/** Sets an entry in one of the maps of `TmuxState`. A full map is emptied first, so that it stays small. */
+export function rememberForPane<Value>(map: Map<string, Value>, key: string, value: Value): void {
+  if (map.size >= maxRememberedPanes) map.clear();
+  map.set(key, value);
+}
 
 export interface TmuxServices {
   tmux: TmuxSetup & TmuxState;
@@ -64,7 +76,9 @@ export function tmuxServices(setup: TmuxSetup): TmuxServices {
   };
 }
 
-/** A tool has no way to tmux but `tmux`, which takes only what the tool's toolset allows. */
+/**
+ * A tool can reach tmux only through `tmux`, which accepts only the commands that the tool's toolset allows.
+ */
 export type TmuxContext = Call & { tmux: Tmux; setup: Omit<TmuxSetup, 'runner' | 'program'> & TmuxState };
 
 export function whyNoTmux({ tmux }: TmuxServices): string | undefined {
@@ -89,7 +103,7 @@ function tmuxAt(
   });
 }
 
-// A user's aliases and hooks can extend any tmux command, so nothing is promised of any.
+// A user's aliases and hooks can extend any tmux command, so no tmux tool is marked as read-only or harmless.
 const hints = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
 
 const socketName = z
@@ -109,7 +123,7 @@ const plainArguments = [
 
 type TmuxDeclaration<Shape extends z.ZodRawShape> = Omit<Basics<Shape, TmuxServices>, 'hints' | 'output'> &
   Behaviour<Input<Shape>, TmuxContext> & {
-    /** It acts on no single server, so it takes no socket_name. */
+    /** The tool acts on no single server, so it takes no socket_name. */
     serverless?: boolean;
     output: z.ZodRawShape;
   };
@@ -119,7 +133,8 @@ export function defineTmuxTool<Shape extends z.ZodRawShape>({
   serverless,
   ...tool
 }: TmuxDeclaration<Shape>): Tool<TmuxServices> {
-  // An empty name means the default server, but a kill does not go there by such a slip.
+  // An empty name means the default server. A teardown tool refuses it, so that a slip cannot kill something
+  // there.
   const server =
     tool.toolset === 'teardown' ? socketName.refine((name) => name !== '', 'must not be empty') : socketName;
   const input: z.ZodRawShape = serverless ? tool.input : { ...tool.input, socket_name: server };

@@ -6,7 +6,10 @@ import type { TmuxContext } from './define';
 const fields = ['pid', 'pane_pid', 'pane_current_command', 'session_name'] as const;
 const maxNamed = 3;
 
-/** A session or a window stands for its active pane, which may be another by the time the user answers. */
+/**
+ * The pane that a tool would act on. A session or a window stands for its active pane, which may have changed
+ * by the time the user answers.
+ */
 export async function paneDestination(target: Target, { tmux }: TmuxContext): Promise<Destination> {
   const id = await findPane(tmux, target, 'change');
   const pane = await tmux.show(id, fields);
@@ -16,7 +19,7 @@ export async function paneDestination(target: Target, { tmux }: TmuxContext): Pr
   };
 }
 
-/** A target that is missing is left for the batch to report. */
+/** The panes that a batch would act on. A missing target is left for the batch itself to report. */
 export async function panesDestination(targets: Target[], context: TmuxContext): Promise<Destination> {
   const found: (Destination | undefined)[] = [];
   for (const target of targets) found.push(await paneDestination(target, context).catch(() => undefined));

@@ -14,7 +14,8 @@ export const displayMessage = defineTmuxTool({
   },
   output: results.message,
   async run(args, { tmux }) {
-    // Odd parts are names. Only those reach tmux, so the text around them is never read as a format.
+    // The parts at odd indexes are names of variables. Only those reach tmux, so the text around them is
+    // never read as a format.
     const parts = args.format_string.split(/#\{(@?[\w-]+)\}/);
     if (parts.some((part) => /#[{(]/.test(part))) {
       throw new Error(
@@ -25,6 +26,8 @@ export const displayMessage = defineTmuxTool({
       await findPane(tmux, args, 'read'),
       parts.filter((_, at) => at % 2),
     );
-    return parts.map((part, at) => (at % 2 ? (part === 'rest' ? '' : values[part]) : part)).join('');
+    // `rest` is a field that Tmux.show adds, and not a variable of tmux.
+    const valueOf = (name: string): string | undefined => (name === 'rest' ? '' : values[name]);
+    return parts.map((part, at) => (at % 2 ? valueOf(part) : part)).join('');
   },
 });

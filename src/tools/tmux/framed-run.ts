@@ -25,9 +25,9 @@ const lookMs = 200;
 const lastOutputMs = 2_000;
 const keptChars = 1024 * 1024;
 
-export interface Outcome {
+export interface RunResult {
   lines: string[];
-  /** Nothing while the command runs on. */
+  /** Absent while the command is still running. */
   ending?: { exitCode?: number };
   awaits?: AwaitedInput;
   hasBegun: boolean;
@@ -37,15 +37,16 @@ export interface Outcome {
 }
 
 /**
- * Runs a command by the same script as in the editor. Its output is read as it was printed, through pipe-pane.
- * A pane has one pipe, so where that is the user's, the output is read from the screen.
+ * Runs a command in a pane, with the same script as run_in_terminal, which frames the output with two marks.
+ * The output is read exactly as it was printed, through pipe-pane. A pane can have only one pipe, so if the
+ * user already has one there, the output is read from the screen.
  */
 export async function runFramed(
   { tmux, setup }: TmuxContext,
   prompt: PanePrompt,
   { command, indent }: { command: string; indent: string },
   leftMs: () => number,
-): Promise<Outcome> {
+): Promise<RunResult> {
   const { pane, shell, isPiped } = prompt;
   const folder = RunFolder.create(setup.runsFolder, { shell, work: { command } });
   const pipe = isPiped ? undefined : new PanePipe(tmux, pane, folder);
@@ -54,7 +55,7 @@ export async function runFramed(
   const input = new InputWatch(prompt.terminal, { processes: setup.processes, probe, clock });
   let output = '';
   let position = 0;
-  const readOn = async (): Promise<boolean> => {
+  const readMore = async (): Promise<boolean> => {
     for (let piece = await file.read(); piece; piece = leftMs() > 0 ? await file.read() : '') {
       const text = frame.take(piece);
       position += text.length;
@@ -65,16 +66,18 @@ export async function runFramed(
   };
   const isPipeOurs = async (): Promise<boolean> => (await pipe?.isOpen()) ?? false;
   const hasAllOutput = async (): Promise<boolean> =>
-    frame.phase === 'after' || (await readOn()) || !(await isPipeOurs());
+    frame.phase === 'after' || (await readMore()) || !(await isPipeOurs());
   const pause = new Pause(clock);
-  const watcher = watchFolder(folder.path, (name) => name === 'done' && pause.cut());
+  const watcher = watchFolder(folder.path, (name) => {
+    if (name === 'done') pause.cut();
+  });
   tmux.signal?.addEventListener('abort', pause.cut);
   try {
     await sendText(tmux, pane, folder.keys(indent), { before: pipe ? [pipe.opening] : [] });
     for (;;) {
       await pause.wait(Math.min(lookMs, leftMs()));
       tmux.signal?.throwIfAborted();
-      const [ending] = await Promise.all([folder.ending(), readOn(), isPipeOurs()]);
+      const [ending] = await Promise.all([folder.ending(), readMore(), isPipeOurs()]);
       if (ending) await until(hasAllOutput, lastOutputMs, 1);
       if (!ending && !isRunning(prompt.pid)) throw new Error(`Pane ${pane} died before the command ended.`);
       const screen =
@@ -109,13 +112,16 @@ export async function runFramed(
   }
 }
 
-/** What stands between the two visible marks. tmux has turned tabs into spaces there. */
+/**
+ * Reads the output from the screen, between the script's two visible marks. tmux has turned tabs into spaces
+ * there.
+ */
 async function fromScreen(
   tmux: Tmux,
   pane: string,
   id: string,
   hasEnded: boolean,
-): Promise<Pick<Outcome, 'lines' | 'isCut' | 'isFullScreen'>> {
+): Promise<Pick<RunResult, 'lines' | 'isCut' | 'isFullScreen'>> {
   let all: string[] = [];
   let isFullScreen = false;
   const indexOf = (mark: string): number => all.findIndex((line) => line.includes(mark));
@@ -132,7 +138,12 @@ async function fromScreen(
   const begin = indexOf(`begin ${id}`);
   const end = indexOf(`end ${id}`);
   const lines = all.slice(begin + 1, end === -1 ? undefined : end).map((line) => line.trimEnd());
-  // The end mark brings a line break of its own; an unfinished command has blank rows below it.
-  while (lines.at(-1) === '') if (lines.pop() === '' && end !== -1) break;
+  if (end === -1) {
+    // The screen has blank rows below a command that has not finished.
+    while (lines.at(-1) === '') lines.pop();
+  } else if (lines.at(-1) === '') {
+    // The end mark begins with a line break of its own.
+    lines.pop();
+  }
   return { lines, isCut: begin === -1 && !isFullScreen, isFullScreen };
 }

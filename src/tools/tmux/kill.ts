@@ -1,3 +1,4 @@
+import { counted } from '../../base/prose';
 import { plainLine } from '../../base/text';
 import type { Values } from '../../tmux/records';
 import { findSession, namesSession } from '../../tmux/targets';
@@ -24,7 +25,7 @@ type Pane = Values<(typeof fields)[number]>;
 
 const maxNamed = 10;
 
-/** Lists the panes in `scope`, or just the one, and throws if the caller runs in any of them. */
+/** Lists the panes in `scope`, or just the pane `only`. Throws if the caller runs in any of them. */
 export async function refuseOwn(
   { tmux, caller }: TmuxContext,
   scope: string[],
@@ -45,8 +46,8 @@ export async function refuseOwn(
   return [first, ...others];
 }
 
-interface Victim {
-  /** A pane, a window or a session, by id; nothing for the server. */
+interface KillTarget {
+  /** The id of a pane, a window or a session. It is absent for the whole server. */
   id?: string;
   scope: string[];
   wish: (first: Pane, panes: Pane[]) => string;
@@ -54,7 +55,7 @@ interface Victim {
 
 async function killQuestion(
   context: TmuxContext,
-  { id, scope, wish }: Victim,
+  { id, scope, wish }: KillTarget,
 ): Promise<ToolQuestion & { target: string }> {
   const panes = await refuseOwn(context, scope, id ?? 'this server', id?.startsWith('%') ? id : undefined);
   const [first] = panes;
@@ -71,7 +72,10 @@ async function killQuestion(
   };
 }
 
-/** A respawned pane keeps its id. A name that tmux gives by itself only follows the program, and late. */
+/**
+ * What must stay the same while the user is asked. It has the pid, because a respawned pane keeps its id. It
+ * leaves out a window name that tmux sets automatically, which only follows the program, and with a delay.
+ */
 function identityOf(pane: Pane): string {
   const window = pane['automatic-rename'] === '1' ? '' : pane.window_name;
   return JSON.stringify([pane.pane_id, pane.pane_pid, pane.pane_current_command, pane.session_name, window]);
@@ -152,7 +156,7 @@ export const killServer = defineTmuxTool({
     }
     const wish = (pane: Pane, panes: Pane[]): string => {
       const count = new Set(panes.map(({ session_id }) => session_id)).size;
-      return `kill the tmux server at ${plainLine(pane.socket_path)}, with ${count} session${count === 1 ? '' : 's'}`;
+      return `kill the tmux server at ${plainLine(pane.socket_path)}, with ${counted(count, 'session')}`;
     };
     return killQuestion(context, { scope: ['-a'], wish });
   },

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { unexpanded } from '../../tmux/escapes';
-import { flagsFor, flagsForOption, scopeOf } from '../../tmux/options';
+import { flagsFor, flagsForOption, scopeFits, scopeOf } from '../../tmux/options';
 import { findSession, namesSession, type Target } from '../../tmux/targets';
 import type { Tmux } from '../../tmux/tmux';
 import type { Fields } from '../tool';
@@ -17,8 +17,12 @@ const place = {
 
 const option = name.describe('Such as history-limit or @mine');
 
-/** libtmux-mcp gives switches and numbers as such. A user option stays text, as it was typed. */
-function typed(text: string): string | number | boolean {
+/**
+ * Converts a built-in option's value to a boolean or a number, as libtmux-mcp 0.1.0a20 does. A user option
+ * stays text, as it was typed.
+ */
+function optionValue(option: string, text: string): string | number | boolean {
+  if (option.startsWith('@')) return text;
   if (text === 'on' || text === 'off') return text === 'on';
   return /^(0|[1-9]\d{0,14})$/.test(text) ? Number(text) : text;
 }
@@ -39,10 +43,9 @@ export const showOption = defineTmuxTool({
       '--',
       unexpanded(args.option),
     ]);
-    const text = output.slice(0, -1);
     return {
       option: args.option,
-      value: output === '' ? null : args.option.startsWith('@') ? text : typed(text),
+      value: output === '' ? null : optionValue(args.option, output.slice(0, -1)),
     };
   },
 });
@@ -56,9 +59,9 @@ export const setOption = defineTmuxTool({
   async run(args, { tmux }) {
     const flags = await flagsForOption(tmux, args.option, args, 'change');
     await tmux.run(['set-option', ...flags, '--', unexpanded(args.option), args.value]);
-    const isAimed = args.target !== undefined && !args.global_ && !args.option.startsWith('@');
-    const own = isAimed ? await scopeOf(tmux, args.option) : args.scope;
-    const fits = own === args.scope || (own === 'window' && args.scope === 'pane');
+    const hasTarget = args.target !== undefined && !args.global_ && !args.option.startsWith('@');
+    const own = hasTarget ? await scopeOf(tmux, args.option) : args.scope;
+    const fits = scopeFits(own, args.scope);
     const note = `${args.option} belongs to the ${own}, so it was set there, and not for the ${args.scope}.`;
     return { option: args.option, value: args.value, status: 'set', ...(!fits && { note }) };
   },
@@ -100,7 +103,7 @@ export const showHook = defineTmuxTool({
   },
 });
 
-async function environmentOf(tmux: Tmux, target: Target): Promise<string[]> {
+async function environmentFlags(tmux: Tmux, target: Target): Promise<string[]> {
   return namesSession(target) ? ['-t', await findSession(tmux, target, 'read')] : ['-g'];
 }
 
@@ -111,8 +114,8 @@ export const showEnvironment = defineTmuxTool({
   input: sessionTarget,
   output: { variables: z.record(z.string(), z.union([z.string(), z.boolean()])) },
   async run(args, { tmux }) {
-    // Only the shell form marks where a value of several lines ends.
-    const output = await tmux.run(['show-environment', '-s', ...(await environmentOf(tmux, args))]);
+    // Only the shell syntax of -s shows where a value of several lines ends.
+    const output = await tmux.run(['show-environment', '-s', ...(await environmentFlags(tmux, args))]);
     const entries = [...output.matchAll(/^(?:unset (.+);|([^=\n]+)="((?:[^"\\]|\\[^])*)"; export .+;)$/gm)];
     const variables = entries.map(([, removed, key = '', value = '']): [string, string | boolean] =>
       removed === undefined ? [key, value.replace(/\\([$`"\\])/g, '$1')] : [`-${removed}`, true],
@@ -133,7 +136,7 @@ export const setEnvironment = defineTmuxTool({
   },
   output: results.texts('name', 'value', 'status'),
   async run(args, { tmux }) {
-    await tmux.run(['set-environment', ...(await environmentOf(tmux, args)), '--', args.name, args.value]);
+    await tmux.run(['set-environment', ...(await environmentFlags(tmux, args)), '--', args.name, args.value]);
     return { name: args.name, value: args.value, status: 'set' };
   },
 });

@@ -10,6 +10,7 @@ const closingMs = 1_000;
 
 /** Copies what a pane prints to the output file of a run, by pipe-pane. */
 export class PanePipe {
+  /** The pid of the `cat` that tmux pipes the output to. */
   private copier?: number;
   private isGuarded = false;
 
@@ -21,20 +22,26 @@ export class PanePipe {
     writeFileSync(folder.pathOf('output'), '');
   }
 
-  /** The tmux command that starts it. Nothing goes to the pane: -I makes tmux notice at once when cat ends. */
+  /**
+   * The tmux command that starts the pipe. Nothing is written to the pane: -I is there only because it makes
+   * tmux notice at once when `cat` ends.
+   */
   get opening(): string[] {
     const path = (file: 'copier' | 'output'): string => quote('sh', this.folder.pathOf(file));
     const script = `echo $$ >${path('copier')}; exec cat >>${path('output')}`;
     return ['pipe-pane', '-IO', '-t', this.pane, unexpandedWithTime(script)];
   }
 
-  /** False once another pipe has replaced it. */
+  /** Returns false once another pipe has replaced this one. */
   async isOpen(): Promise<boolean> {
     this.copier ??= Number(await this.folder.read('copier')) || undefined;
     return this.copier === undefined || isRunning(this.copier);
   }
 
-  /** Makes it end if this process is killed. That costs a process, so a quick command goes without. */
+  /**
+   * Starts a watchdog that ends the pipe if this process is killed. The watchdog costs a process, so a quick
+   * command does without one.
+   */
   async guard(): Promise<void> {
     if (this.isGuarded || !this.copier) return;
     this.isGuarded = true;
@@ -42,7 +49,7 @@ export class PanePipe {
     await this.tmux.attempt([['run-shell', '-b', `${watch} 2>/dev/null; true`]]);
   }
 
-  /** A signal takes less time than starting tmux once more. */
+  /** Ends the pipe. It signals `cat` if it knows the pid, which is quicker than starting tmux once more. */
   async close(): Promise<void> {
     if (!(await this.isOpen())) return;
     const { copier } = this;
@@ -51,7 +58,7 @@ export class PanePipe {
       return;
     }
     if (isRunning(copier)) process.kill(copier);
-    // While it lasts, the next command would take it for a pipe of the user's.
+    // Until the pipe has gone, the next command would take it for a pipe of the user's.
     await until(() => !isRunning(copier), closingMs, 1);
   }
 }

@@ -19,10 +19,16 @@ async function describe({ tmux, caller }: TmuxContext, pane: string, ...before: 
   return paneInfo(await tmux.show(pane, paneFields, { before }), caller.pane);
 }
 
-/** How long a new process gets to become its program. A shell that runs a list of commands never does. */
+/**
+ * How long to wait for a new pane's process to become its program. A shell that runs a list of commands never
+ * does.
+ */
 const startMs = 250;
 
-/** A pane's new process is at first a copy of tmux, and then the shell that starts its command. */
+/**
+ * Describes a new pane once its program has started. The pane's process is at first a fork of tmux, and then
+ * the shell that starts the command.
+ */
 async function onceStarted(
   context: TmuxContext,
   first: Fields,
@@ -187,11 +193,11 @@ export const selectPane = defineTmuxTool({
     if (pane) return describe(context, pane, ['select-pane', '-t', pane]);
     if (!direction) throw new Error('Give pane_id or direction.');
     const window = await findWindow(context.tmux, target, 'change');
-    const where =
-      direction === 'next' || direction === 'previous'
-        ? ['-t', `${window}.${direction === 'next' ? '+' : '-'}`]
-        : [moves[direction], '-t', window];
-    return describe(context, window, ['select-pane', ...where]);
+    if (direction === 'next' || direction === 'previous') {
+      const offset = direction === 'next' ? '+' : '-';
+      return describe(context, window, ['select-pane', '-t', `${window}.${offset}`]);
+    }
+    return describe(context, window, ['select-pane', moves[direction], '-t', window]);
   },
 });
 

@@ -1,3 +1,4 @@
+// The MCP prompts for tmux. Their names and arguments are those of libtmux-mcp 0.1.0a20.
 import * as z from 'zod';
 import type { Fields } from '../tool';
 import { defineTmuxTool } from './define';
@@ -7,7 +8,7 @@ interface Prompt {
   name: string;
   description: string;
   arguments: { name: string; description: string; required: boolean }[];
-  /** Gets each argument spelled as JSON, ready to stand in a call. */
+  /** Gets each argument as JSON, so that the text can quote it in a tool call. */
   text: (args: Record<string, string | undefined>) => string;
 }
 
@@ -78,7 +79,7 @@ export function renderPrompt(
   return { description: recipe.description, messages: [{ role: 'user', content: { type: 'text', text } }] };
 }
 
-/** For clients that have no prompts. */
+/** The same prompts as tools, for clients that do not support MCP prompts. */
 export const promptTools = [
   defineTmuxTool({
     name: 'list_prompts',

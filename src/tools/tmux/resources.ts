@@ -1,17 +1,19 @@
-import type { Fields, Outcome } from '../tool';
+// The MCP resources for tmux, whose URIs are those of libtmux-mcp 0.1.0a20. Each is read by calling inspect
+// tools.
+import type { Fields, ToolOutput } from '../tool';
 
 /** Runs an inspect tool, under the caller's policy. */
-type Inspect = (tool: string, args: Fields) => Promise<Outcome>;
+type Inspect = (tool: string, args: Fields) => Promise<ToolOutput>;
 
 interface Resource {
   path: string;
   description: string;
   mimeType?: string;
-  read: (args: Fields, inspect: Inspect) => Promise<Outcome>;
+  read: (args: Fields, inspect: Inspect) => Promise<ToolOutput>;
 }
 
-const fieldsOf = (outcome: Outcome): Fields =>
-  typeof outcome === 'string' || Array.isArray(outcome) ? {} : outcome;
+const fieldsOf = (output: ToolOutput): Fields =>
+  typeof output === 'string' || Array.isArray(output) ? {} : output;
 
 const resources: Resource[] = [
   {
@@ -71,16 +73,19 @@ export async function readResource(
       key,
       key === 'pane_id' ? paneIdIn(value) : decodeURIComponent(value),
     ]);
-    const outcome = await read(
+    const output = await read(
       { ...Object.fromEntries(new URLSearchParams(query)), ...Object.fromEntries(args) },
       inspect,
     );
-    return { uri, mimeType, text: typeof outcome === 'string' ? outcome : JSON.stringify(outcome) };
+    return { uri, mimeType, text: typeof output === 'string' ? output : JSON.stringify(output) };
   }
   throw new Error('There is no such resource. resources/templates/list gives their forms.');
 }
 
-/** People write %12 as it is; a client that fills the template writes %2512. */
+/**
+ * Reads a pane's id from a URI. People write %12 as it is, but a client that fills in the template encodes it
+ * as %2512.
+ */
 function paneIdIn(text: string): string {
   return text.replace(/^%25(?=\d)/, '%');
 }

@@ -1,6 +1,6 @@
 // The shapes of the tmux tools' results, which `termspan serve` lists as their output schemas.
 import * as z from 'zod';
-import { paneText } from '../../tmux/objects';
+import { borderFields, edgeFields, paneText, placeText } from '../../tmux/objects';
 
 type Shape = z.ZodRawShape;
 
@@ -42,9 +42,9 @@ export const window = {
 
 /** What every description of a pane has. */
 export const place = {
-  ...texts('pane_id', 'pane_tty', 'pane_current_command', 'pane_current_path'),
-  ...counts('pane_left', 'pane_top', 'pane_right', 'pane_bottom'),
-  ...switches('pane_at_left', 'pane_at_right', 'pane_at_top', 'pane_at_bottom'),
+  ...texts(...placeText),
+  ...counts(...edgeFields),
+  ...switches(...borderFields),
   is_caller: z.boolean().nullable(),
 };
 

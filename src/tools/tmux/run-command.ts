@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { passwordCall } from '../../terminals/running/input-watch';
 import { findPane } from '../../tmux/targets';
-
 import { commandText } from '../passable';
-import { paneTarget, startWait, tailOf, timeout } from './arguments';
+import { paneTarget, timeout } from './arguments';
 import { defineTmuxTool, paneKey } from './define';
 import * as results from './results';
 import { paneDestination } from './destination';
-import { type Outcome, runFramed } from './framed-run';
+import { type RunResult, runFramed } from './framed-run';
 import { shellAtPrompt } from './shell-prompt';
+import { tailOf } from './tails';
+import { startWait } from './timing';
 
 export const runCommand = defineTmuxTool({
   name: 'run_command',
@@ -73,7 +74,7 @@ export const runCommand = defineTmuxTool({
 
 const startLost = 'The start of the output is no longer kept, and how much is missing is unknown.';
 
-function noteOn({ hasBegun, isFullScreen, isCut, awaits, ending }: Outcome): string | undefined {
+function noteOn({ hasBegun, isFullScreen, isCut, awaits, ending }: RunResult): string | undefined {
   if (!hasBegun) return 'The shell did not begin the command, and will not run it. Look with capture_pane.';
   if (isFullScreen)
     return 'The command shows a full-screen program, and this is its screen. Use send_keys to go on.';

@@ -3,7 +3,7 @@ import { captureLoop } from '../../tmux/capture-loop';
 import { linesOf } from '../../tmux/history';
 import { compile, matchingBudget } from '../../tmux/matcher';
 import { pick, placeFields, placeInfo } from '../../tmux/objects';
-import { layoutOf, randomWord } from '../../tmux/records';
+import { recordFormatOf, randomWord } from '../../tmux/records';
 import { paneScope } from '../../tmux/targets';
 import { outputOf, type Tmux } from '../../tmux/tmux';
 import { lineNumber, matchCase, pattern, regex, sessionTarget } from './arguments';
@@ -17,20 +17,24 @@ const homeFields = ['window_id', 'window_name', 'session_id', 'session_name'] as
 
 /** Lists the panes, and in the same spawn has tmux loop over them to capture their screens. */
 async function listWithScreens(tmux: Tmux): Promise<{ panes: string[]; screens: Map<string, string[]> }> {
-  const [layout, mark] = [layoutOf(['pane_id']), randomWord()];
+  const records = recordFormatOf(['pane_id']);
+  const mark = randomWord();
   const ran = await tmux.attempt([
-    ['list-panes', '-a', '-F', layout.format],
+    ['list-panes', '-a', '-F', records.format],
     ['run-shell', '-C', captureLoop(mark)],
   ]);
-  const panes = layout.parse(ran.stdout).map(({ pane_id }) => pane_id);
-  const parts = layout.rest(ran.stdout).split(new RegExp(`${mark}(\\d+)\n`));
+  const panes = records.parse(ran.stdout).map(({ pane_id }) => pane_id);
+  const parts = records.rest(ran.stdout).split(new RegExp(`${mark}(\\d+)\n`));
   const screens = parts.flatMap((text, at): [string, string[]][] =>
     at % 2 === 0 && parts[at + 1] ? [[`%${parts[at + 1]}`, linesOf(text)]] : [],
   );
   return { panes, screens: new Map(screens) };
 }
 
-/** The text of each pane in a scope. Whatever the quick way did not get is captured by its id. */
+/**
+ * Yields the text of each pane that the `list` command covers. All the screens of a server come from
+ * `listWithScreens` in one spawn. Any other pane or range is captured by the pane's id.
+ */
 async function* textsOf(
   tmux: Tmux,
   list: string[],
@@ -48,7 +52,10 @@ async function* textsOf(
   );
 }
 
-/** Captures many panes in few spawns. A chain stops at a pane that has vanished, and goes on after it. */
+/**
+ * Captures many panes in few spawns. A chain stops at a pane that has vanished, so the next chain starts
+ * after that pane.
+ */
 async function* captureAll(
   tmux: Tmux,
   panes: string[],
@@ -56,6 +63,7 @@ async function* captureAll(
 ): AsyncGenerator<[pane: string, lines: string[]][]> {
   const mark = randomWord();
   for (let left = panes; left.length > 0;) {
+    // Each pane takes eight arguments besides the range, counting the two ";".
     const some = left.slice(0, Math.floor(chainArguments / (8 + range.length)));
     const ran = await tmux.attempt(
       some.flatMap((pane) => [
@@ -95,12 +103,13 @@ export const searchPanes = defineTmuxTool({
     limit: z.int().nullable(),
   },
   async run(args, { tmux, setup, caller }) {
-    const { limit, offset, max_matched_lines_per_pane: most } = args;
+    const { limit, offset, max_matched_lines_per_pane: maxLines } = args;
     const wanted = compile(args.pattern, { regex: args.regex, matchCase: args.match_case });
     const list = ['list-panes', ...(await paneScope(tmux, args))];
 
     const range: string[] = [...flag('-S', args.content_start), ...flag('-E', args.content_end)];
-    const [budget, found] = [matchingBudget(), new Map<string, string[]>()];
+    const budget = matchingBudget();
+    const found = new Map<string, string[]>();
     for await (const captures of textsOf(tmux, list, range)) {
       const lines = captures.flatMap(([, text]) => text);
       const owners = captures.flatMap(([pane, text]) => text.map(() => pane));
@@ -122,12 +131,12 @@ export const searchPanes = defineTmuxTool({
         ? {
             ...placeInfo(values, caller.pane),
             ...pick(values, homeFields, String),
-            matched_lines: found.get(pane)?.slice(-most),
+            matched_lines: found.get(pane)?.slice(-maxLines),
           }
         : [];
     });
     const skipped = ids.slice(offset + page.length);
-    const truncated = skipped.length > 0 || page.some((pane) => (found.get(pane)?.length ?? 0) > most);
+    const truncated = skipped.length > 0 || page.some((pane) => (found.get(pane)?.length ?? 0) > maxLines);
     return { matches, truncated, truncated_panes: skipped, total_panes_matched: ids.length, offset, limit };
   },
 });

@@ -32,7 +32,8 @@ export const getSessionInfo = defineTmuxTool({
   },
 });
 
-// The command has its folder here, since Codex runs a login shell, which on Debian sets PATH anew.
+// The note gives the command's full path, because Codex 0.177.3 runs a login shell, which on Debian resets
+// PATH.
 const moreTools =
   'Termspan now lists the other tmux tools, such as run_command and capture_pane. If your list lacks them, call them from your shell: ' +
   '"~/.termspan/bin/termspan tools/list --server editor", then "~/.termspan/bin/termspan tools/call TOOL key=value --server editor". They also come when the user restarts you.';

@@ -7,12 +7,16 @@ import { isScriptShell, type ScriptShell } from '../../terminals/script/job';
 import { sendText } from '../../tmux/input';
 import { endsLikePrompt } from '../../tmux/new-output';
 import type { Tmux } from '../../tmux/tmux';
-import { paneKey, rememberedPanes, type TmuxContext } from './define';
+import { paneKey, rememberForPane, type TmuxContext } from './define';
 
-/** How long a program, such as one of a start-up file, may hold the pane, and how long the shell itself. */
+/** How long to wait for a program that holds the pane, such as one that a start-up file runs. */
 const programMs = 1_000;
+/** How long to wait for the shell itself to finish starting. */
 const startingMs = 10_000;
-/** fish stays where it is after Ctrl-C on an empty line. */
+/**
+ * After Ctrl-C on an empty line, fish does not move its cursor. The wait for a new prompt then ends after
+ * this time.
+ */
 const unmovedMs = 200;
 
 export interface PanePrompt extends Prompt {
@@ -32,7 +36,10 @@ const fields = [
   'history_size',
 ] as const;
 
-/** `line` is the text before the cursor, on its row, with a mark at its end if more text follows the cursor. */
+/**
+ * Reads the pane's state and the row of its cursor. `line` is the text before the cursor, and ends in "…" if
+ * more text follows the cursor. `place` changes when the cursor moves to another row, or when `line` changes.
+ */
 async function cursorLine(
   tmux: Tmux,
   pane: string,
@@ -40,22 +47,32 @@ async function cursorLine(
   const state = await tmux.show(pane, fields, { after: [['capture-pane', '-p', '-t', pane]] });
   const row = state.rest.split('\n')[Number(state.cursor_y)] ?? '';
   const column = Number(state.cursor_x);
-  // A prompt on the right is further away.
+  // Only the next three cells are checked, so that a prompt at the right edge does not count as typed text.
   const line = row.slice(0, column).trimEnd() + (row.slice(column, column + 3).trim() ? '…' : '');
   return { ...state, line, place: `${state.history_size} ${state.cursor_y} ${line}` };
 }
 
 const looksEmpty = (line: string): boolean => endsLikePrompt(line) && !/^[a-z ]*>$/.test(line);
 
-/** No key clears PowerShell's line before ours, so there a half-typed "a >" must not pass for a prompt. */
+/**
+ * Whether the line holds only a prompt. For PowerShell, no key that clears the line is sent before the
+ * command, so the test is stricter: a half-typed "a >" must not pass for a prompt.
+ */
 const needsNoClearing = (shell: ScriptShell, line: string): boolean =>
   looksEmpty(line) && (shell !== 'powershell' || /^PS [^>]*>$/.test(line));
 
-/** Half-typed lines or an unfinished command would run with ours. Only Ctrl-C drops those in every shell. */
+/**
+ * Clears a half-typed line or an unfinished command, which would otherwise run together with ours. Only
+ * Ctrl-C does that in every shell.
+ */
 async function dropPendingInput(tmux: Tmux, pane: string, shell: ScriptShell): Promise<void> {
-  // The shell readies the tty just before it prints its prompt.
+  // The shell sets the tty's modes just before it prints its prompt, so the prompt may not be there yet.
   let before = { line: '', place: '' };
-  await until(async () => (before = await cursorLine(tmux, pane)).line, programMs, 20);
+  const showsPrompt = async (): Promise<boolean> => {
+    before = await cursorLine(tmux, pane);
+    return before.line !== '';
+  };
+  await until(showsPrompt, programMs, 20);
   if (needsNoClearing(shell, before.line)) return;
   await sendText(tmux, pane, '\x03');
   const sent = Date.now();
@@ -76,9 +93,11 @@ export async function shellAtPrompt(
   const terminal = { pid: Number(pane_pid), tty: pane_tty };
   const key = paneKey(tmux, pane);
   let found: Foreground = {};
-  const look = async (): Promise<unknown> =>
-    (found = await foregroundOf(setup.processes, terminal.pid)).shell;
-  await until(look, programMs, 20);
+  const hasShell = async (): Promise<boolean> => {
+    found = await foregroundOf(setup.processes, terminal.pid);
+    return found.shell !== undefined;
+  };
+  await until(hasShell, programMs, 20);
   const refuse = (why: string): never => {
     throw new Error(
       `Pane ${pane} is not at a prompt of bash, zsh, fish, sh or PowerShell: ${why}. Use send_keys, or another pane.`,
@@ -87,7 +106,8 @@ export async function shellAtPrompt(
   const { shell, shellProcess } = found;
   if (!isScriptShell(shell) || !shellProcess)
     return refuse(`it runs ${found.program ?? 'an unknown program'}`);
-  // Asking the system starts a process, which a prompt that has taken a command before does not need.
+  // Checking the tty starts a process. That is skipped if this shell has taken a command at the same prompt
+  // before.
   const prompt = `${shellProcess.pid} ${line}`;
   if (!needsNoClearing(shell, line) || setup.prompts.get(key) !== prompt) {
     const began = Date.now();
@@ -104,10 +124,9 @@ export async function shellAtPrompt(
     if (!(isThere ?? looksEmpty(now)) && !isPlain)
       refuse('its shell is still starting, or is asking something');
     if (!needsNoClearing(shell, now)) await dropPendingInput(tmux, pane, shell);
-    if (setup.prompts.size >= rememberedPanes) setup.prompts.clear();
-    setup.prompts.set(key, `${shellProcess.pid} ${now}`);
+    rememberForPane(setup.prompts, key, `${shellProcess.pid} ${now}`);
   }
-  // PowerShell prints its prompt before it is ready for an Enter.
+  // PowerShell 7 prints its prompt before it is ready for an Enter.
   if (shell === 'powershell') await until(() => systemTty.hasReader(pane_tty) !== false, programMs, 2);
   return { pane, shell, pid: shellProcess.pid, terminal, isPiped: pane_pipe === '1' };
 }

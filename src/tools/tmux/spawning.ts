@@ -27,7 +27,10 @@ export function absolute(path: string, caller: Caller): string {
   return resolve(caller.cwd ?? homedir(), expandHome(path));
 }
 
-/** `fallback` is where it starts if no folder is named; with none, tmux decides. */
+/**
+ * The flags that give a new pane its folder and environment. `fallback` is the folder to use if the call
+ * names none. Without either, tmux decides.
+ */
 export async function spawnFlags(
   args: Input<typeof spawning>,
   caller: Caller,

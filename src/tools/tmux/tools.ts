@@ -16,9 +16,19 @@ import * as waits from './waits';
 import * as windows from './windows';
 
 export const tmuxTools: Tool<TmuxServices>[] = [
+  // Every export of these modules must be a tool.
   ...[servers, sessions, windows, panes, capture, waits, options, buffers].flatMap((area) =>
     Object.values<Tool<TmuxServices>>(area),
   ),
-  ...[displayMessage, searchPanes, runCommand, sendKeys, sendKeysBatch, pasteText, callReadToolsBatch],
-  ...[killPane, killWindow, killSession, killServer],
+  displayMessage,
+  searchPanes,
+  runCommand,
+  sendKeys,
+  sendKeysBatch,
+  pasteText,
+  callReadToolsBatch,
+  killPane,
+  killWindow,
+  killSession,
+  killServer,
 ];

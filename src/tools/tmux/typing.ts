@@ -5,10 +5,12 @@ import { findPane, type Target } from '../../tmux/targets';
 import type { Keystrokes } from '../ports/terminals';
 import type { Fields, Input } from '../tool';
 import { agentQuestion } from './agent-keys';
-import { onError, paneTarget, stopwatch } from './arguments';
-import { defineTmuxTool, paneKey, rememberedPanes, type TmuxContext } from './define';
+import { onError, paneTarget } from './arguments';
+import { batchResult } from './batch';
+import { defineTmuxTool, paneKey, rememberForPane, type TmuxContext } from './define';
 import * as results from './results';
 import { paneDestination, panesDestination } from './destination';
+import { stopwatch } from './timing';
 
 const keystrokes = {
   keys: z.string().describe('Text, or one key such as C-c, Escape or Up'),
@@ -31,7 +33,7 @@ const targetProblem = (operation: Target): string | undefined => {
   const [issue] = z.object(paneTarget).safeParse(operation).error?.issues ?? [];
   return issue && `${issue.path.join('.')} ${issue.message}.`;
 };
-const sound = <Row extends Target>(operations: Row[]): Row[] =>
+const withValidTargets = <Row extends Target>(operations: Row[]): Row[] =>
   operations.filter((one) => !targetProblem(one));
 
 export const bracket = z.boolean().default(true).describe('As a bracketed paste, if the program wants those');
@@ -43,8 +45,10 @@ async function type(
 ): Promise<void> {
   const { keys, enter } = args;
   if (!args.literal && isKey(keys)) return sendKey(tmux, pane, keys, enter);
-  if (setup.lastTyped.size >= rememberedPanes) setup.lastTyped.clear();
-  setup.lastTyped.set(paneKey(tmux, pane), { text: keys.slice(0, maxEchoChars).trim(), at: Date.now() });
+  rememberForPane(setup.lastTyped, paneKey(tmux, pane), {
+    text: keys.slice(0, maxEchoChars).trim(),
+    at: Date.now(),
+  });
   await sendText(tmux, pane, args.suppress_history ? ` ${keys}` : keys, { enter });
 }
 
@@ -81,8 +85,9 @@ export const sendKeysBatch = defineTmuxTool({
     timeout: z.number().positive().optional().describe('Seconds after which no more are begun'),
   },
   output: results.batchOf({ pane_id: z.string().nullable() }),
-  destination: ({ operations }, context) => panesDestination(sound(operations), context),
-  question: ({ operations }, context) => agentQuestion(sound(operations).map(keystrokesOf), context),
+  destination: ({ operations }, context) => panesDestination(withValidTargets(operations), context),
+  question: ({ operations }, context) =>
+    agentQuestion(withValidTargets(operations).map(keystrokesOf), context),
   async run({ operations, on_error, timeout = Infinity }, context) {
     const rows: Fields[] = [];
     const total = stopwatch();
@@ -104,20 +109,9 @@ export const sendKeysBatch = defineTmuxTool({
       rows.push({ index, pane_id, success: error === null, error, elapsed_seconds: elapsed() });
       if (error !== null && on_error === 'stop') break;
     }
-    return tallied(rows, on_error);
+    return batchResult(rows, on_error);
   },
 });
-
-/** The result of a batch. */
-export function tallied(rows: Fields[], policy: z.output<typeof onError>): Fields {
-  const failed = rows.filter(({ success }) => !success).length;
-  return {
-    results: rows,
-    succeeded: rows.length - failed,
-    failed,
-    stopped_at: failed && policy === 'stop' ? rows.length - 1 : null,
-  };
-}
 
 export const pasteText = defineTmuxTool({
   name: 'paste_text',

@@ -6,14 +6,16 @@ import { NewOutput, type Typing } from '../../tmux/new-output';
 import { findPane } from '../../tmux/targets';
 import { outputOf } from '../../tmux/tmux';
 import type { Fields } from '../tool';
-import { lastBytesOf, matchCase, paneTarget, pattern, regex, startWait, timeout } from './arguments';
+import { matchCase, paneTarget, pattern, regex, timeout } from './arguments';
 import { defineTmuxTool, paneKey } from './define';
 import * as results from './results';
+import { lastBytesOf } from './tails';
+import { startWait } from './timing';
 
 const tailLines = 20;
 const tailBytes = 2_000;
 
-const tailOf = (lines: string[]): string[] => lastBytesOf(lines.slice(-tailLines), tailBytes);
+const shortTail = (lines: string[]): string[] => lastBytesOf(lines.slice(-tailLines), tailBytes);
 
 export const waitForText = defineTmuxTool({
   name: 'wait_for_text',
@@ -56,7 +58,10 @@ export const waitForText = defineTmuxTool({
     const typedBefore = typing();
     const entry = await snapshot(tmux, pane, { looksBehind: true });
     const screen = entry.lines.slice(-entry.height);
-    /** By line, the first pattern that it matches. The last line is also tried with the spaces at its end. */
+    /**
+     * Maps each matching line's index to the first pattern that it matches. The last line is also tried with
+     * its trailing spaces, so that a prompt such as "Name: " can match.
+     */
     const match = async (lines: string[], { lastSpaces }: Snapshot): Promise<Map<number, number>> => {
       const spaced = lastSpaces && lines.length > 0 ? [lines.at(-1) + lastSpaces] : [];
       const hits = [...(await setup.matcher.match(all, [...lines, ...spaced], budget))];
@@ -77,8 +82,8 @@ export const waitForText = defineTmuxTool({
         found,
         outcome,
         matched_index: index,
-        matched_lines: tailOf(lines),
-        tail: tailOf(now.alternate ? now.lines.slice(-now.height) : output.all),
+        matched_lines: shortTail(lines),
+        tail: shortTail(now.alternate ? now.lines.slice(-now.height) : output.all),
         saw_new_output: sawNew,
         matched_at_entry: !found && [...atEntry.values()].some((at) => at >= stop.length),
         alternate_screen: sawAlternate,
@@ -94,8 +99,9 @@ export const waitForText = defineTmuxTool({
       const began = Date.now();
       now = await snapshot(tmux, pane);
       costMs = Date.now() - began;
-      if (wasRestarted(entry.life, now)) throw new Error(`Pane ${pane} was restarted during the wait.`);
-      // A pager or an editor paints old text as readily as new.
+      if (wasRestarted(entry.pids, now)) throw new Error(`Pane ${pane} was restarted during the wait.`);
+      // A full-screen program, such as a pager, paints old text as well as new, so its screen is never
+      // matched.
       sawAlternate ||= now.alternate;
       if (now.alternate) {
         sawNew ||= now.lines.join('\n') !== entry.lines.join('\n');

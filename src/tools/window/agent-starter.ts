@@ -16,23 +16,28 @@ import { foregroundOf } from '../../system/processes/foreground';
 import { findProgram } from '../../system/programs';
 import type { HostTerminal } from '../../terminals/host';
 import type { Recorder } from '../../terminals/recording/recorder';
-import { launch as goAhead, type Launched } from '../../terminals/running/launches';
+import { launch as launchProgram, type Launched } from '../../terminals/running/launches';
 import type { Attendant, Opener } from '../../terminals/running/opener';
 import type { Terminals } from '../../terminals/terminals';
 import type { Caller } from '../ports/caller';
 import type { Sibling, StartedSibling } from '../ports/terminals';
 
+/** How to start an agent. */
 export interface Launch {
   agent: Adapter;
-  /** What follows the program and Termspan's own arguments. */
+  /** The arguments that follow the program and Termspan's own arguments. */
   args?: string[];
-  /** Attaching takes no other argument. */
+  /** Leaves out Termspan's own arguments, because an agent's command for attaching accepts no others. */
   bare?: boolean;
   cwd?: string;
-  /** The variables that choose its account. */
+  /** The environment variables that choose the agent's account. */
   env?: Record<string, string>;
-  /** The user's alias for the agent is passed over, as where it may be what turned its checks off. */
+  /**
+   * Bypasses the user's shell alias for the agent, for example when the alias may have turned its permission
+   * checks off.
+   */
   ignoresAlias?: boolean;
+  /** What is already known for the new agent's record. */
   known?: Partial<Pick<AgentRecord, 'title' | 'titledBy' | 'startedBy' | 'conversation'>>;
 }
 
@@ -49,7 +54,7 @@ export interface StarterParts {
   registry(): Registry;
   defaultFolder(): string | undefined;
   titlesReachTabs(): boolean;
-  /** The arguments that give an agent Termspan for one launch, if it needs any. */
+  /** The arguments that connect an agent to Termspan for one launch, if it needs any. */
   connectingArguments(agent: Adapter): Promise<string[]>;
 }
 
@@ -58,16 +63,22 @@ const maxSiblings = 8;
 const startMs = 60_000;
 /** An agent that gives no sign of life counts as started once its process has lasted this long. */
 const survivalMs = { builtIn: 8_000, custom: 1_000 };
-/** Windows takes this many characters in a command line, and cmd.exe, which runs a .cmd file, fewer. */
+/** The longest command line on Windows. The limit is lower for a batch file, which cmd.exe runs. */
 const windowsChars = { program: 32_000, batch: 8_000 };
 
-/** Starts agents in new terminals. A terminal gets no name, since that would pin it. */
+/**
+ * Starts agents in new terminals. The terminals are created without a name, because VS Code would then keep
+ * that name and ignore later titles.
+ */
 export class AgentStarter {
+  /**
+   * Siblings that are being started and have no record in the roster yet. They count towards `maxSiblings`.
+   */
   private starting = 0;
 
   constructor(private readonly parts: StarterParts) {}
 
-  /** Throws if the user's setting has a fault. */
+  /** The known agents. Throws if the user's setting that defines agents is invalid. */
   agents(): Adapter[] {
     const { agents, problem } = this.parts.registry();
     if (problem) throw new Error(problem);
@@ -95,7 +106,10 @@ export class AgentStarter {
     return { ...this.titlesOff(agent).env, ...agent.launch.env };
   }
 
-  /** Starts an agent for the user, whose alias or function it honours. `terminal` is one that a profile has opened. */
+  /**
+   * Starts an agent for the user, through their shell alias or function if they have one. `terminal` is a
+   * terminal that a profile has already opened.
+   */
   async open(launch: Launch, terminal?: HostTerminal): Promise<void> {
     const launched = await this.start(launch, {
       signal: new AbortController().signal,
@@ -105,7 +119,7 @@ export class AgentStarter {
     await launched.letGo();
   }
 
-  /** Starts an agent for the user in a new worktree. Gives what they should be told. */
+  /** Starts an agent for the user in a new worktree. Returns the notes that the user should be shown. */
   async openInWorktree(agent: Adapter, wish: WorktreeWish): Promise<string[]> {
     const { task, signal } = wish;
     const args = task ? fill(agent.launch.args.prompt, { prompt: asPlainPrompt(task) }) : [];
@@ -158,7 +172,7 @@ export class AgentStarter {
           { signal, isUsers: false },
         );
       } finally {
-        // From here on its row counts.
+        // From here on, the sibling is counted by its record in the roster.
         this.starting--;
       }
       const note = [await this.confirmStart(agent, launched, signal), ...(tree?.notes ?? [])]
@@ -197,11 +211,13 @@ export class AgentStarter {
         signal,
         attendant: isUsers ? this.parts.attendant : undefined,
       },
-      (made) => isUsers && made.show(),
+      (made) => {
+        if (isUsers) made.show();
+      },
       terminal,
     );
     const { id, pid, start } = started.tracked;
-    return goAhead(started, words.join(' '), recorder, () => {
+    return launchProgram(started, words.join(' '), recorder, () => {
       signal.throwIfAborted();
       const place = { key: id, terminal: id, shell: { pid, start }, cwd };
       roster.add({ ...place, name: agent.title, kind: agent.id, titledAt: terminals.clock.now(), ...known });
@@ -213,7 +229,10 @@ export class AgentStarter {
     });
   }
 
-  /** Throws unless the agent is running, or has ended well. It gives what the result has to say besides. */
+  /**
+   * Waits for the agent to start. Throws unless it is running or has exited with code 0. Returns a note for
+   * the result, if there is one.
+   */
   private async confirmStart(
     agent: Adapter,
     launched: Launched,
@@ -243,7 +262,7 @@ export class AgentStarter {
     return [launched.note, told].filter(Boolean).join(' ');
   }
 
-  /** Throws if the caller may not start it. */
+  /** Chooses the agent to start as a sibling. Throws if the caller may not start it. */
   private siblingAgent(caller: Caller, { agent: wanted, model }: Sibling): Adapter {
     const { roster } = this.parts;
     const agents = this.agents();
@@ -269,13 +288,20 @@ export class AgentStarter {
     return [...(agent.launch.args.always ?? []), ...connecting, ...(this.titlesOff(agent).args ?? [])];
   }
 
-  /** An agent's own titles would overwrite ours. They stay on where ours may not reach the tab. */
+  /**
+   * The arguments and variables that turn off an agent's own titles, which would overwrite Termspan's. Its
+   * titles stay on where Termspan's may not reach the tab.
+   */
   private titlesOff({ launch }: Adapter): NonNullable<Launching['titlesOff']> {
-    return (this.parts.titlesReachTabs() && launch.titlesOff) || {};
+    if (!this.parts.titlesReachTabs()) return {};
+    return launch.titlesOff ?? {};
   }
 }
 
-/** An agent takes some prompts for its own commands, and a lone word such as "update" for a subcommand even after "--". */
+/**
+ * Keeps a prompt from being read as a command. An agent takes some prompts for its own commands, and takes a
+ * single word such as "update" for a subcommand, even after "--".
+ */
 function asPlainPrompt(prompt: string): string {
   if (isOwnCommand(prompt)) return `Task: ${prompt}`;
   return /^[\w-]+$/.test(prompt) ? `${prompt} ` : prompt;
@@ -290,9 +316,9 @@ function assertFits({ program, title }: Adapter, args: string[]): void {
     throw new Error(
       `${title} is a batch file, which cannot be given a line break or any of "%&|<>^!. Put the prompt in a file, and name that.`,
     );
-  const most = isBatch ? windowsChars.batch : windowsChars.program;
-  if (args.join(' ').length > most)
+  const maxChars = isBatch ? windowsChars.batch : windowsChars.program;
+  if (args.join(' ').length > maxChars)
     throw new Error(
-      `On Windows, ${title} takes a prompt of at most ${most} characters. Put it in a file, and name that.`,
+      `On Windows, ${title} takes a prompt of at most ${maxChars} characters. Put it in a file, and name that.`,
     );
 }

@@ -1,4 +1,4 @@
-// What Send to Agent puts under the user's line.
+// Formats the files, problems and commands that Send to Agent adds below the user's message.
 import { fenced } from '../../base/prose';
 import { headAndTail } from '../../base/text';
 import { pathFrom } from '../../system/paths';
@@ -11,13 +11,16 @@ export type Attachment =
 
 const maxQuoteBytes = 32 * 1024;
 
-/** It never begins with a path, which an agent would take for a slash command. `cwd` is the agent's folder. */
+/**
+ * Joins the user's line and the attachments into one message. An attachment never comes first, because an
+ * agent would take a leading path for a slash command. `cwd` is the agent's folder.
+ */
 export function compose(line: string, attachments: Attachment[], cwd: string | undefined): string {
   const named = (path: string): string => pathFrom(cwd, path);
   return [line.trim() || 'Look at this.', ...attachments.map((one) => describe(one, named))].join('\n\n');
 }
 
-/** For the title of the input box. */
+/** Describes the attachments in a few words, for the title of the input box. */
 export function summaryOf(attachments: Attachment[], named: (path: string) => string): string {
   const [first, second] = attachments;
   if (!first) return 'a message';

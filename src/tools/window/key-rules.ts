@@ -1,10 +1,11 @@
-// When one agent may type for another, and when the user has to be asked. One agent never approves for another.
+// Decides when one agent may type into another's terminal, and when the user has to be asked. One agent must
+// never approve a request for another.
 import { isOwnCommand } from '../../agents/unchecked';
 import type { Keystrokes } from '../ports/terminals';
 
-/** Where keys would land. */
-export type Standing =
-  /** An agent at its input prompt. */
+/** The state of the agent that would receive the keys. */
+export type ReceiverState =
+  /** The agent is at its input prompt. */
   | 'idle'
   | 'working'
   | 'suspended'
@@ -16,8 +17,8 @@ export type Standing =
   | 'exited';
 
 export interface Receiver {
-  standing: Standing;
-  /** Its input may hold text that the user typed, or that keys have changed. */
+  state: ReceiverState;
+  /** The agent's input box may hold text that the user typed, or that keys have changed. */
   mayHoldDraft: boolean;
 }
 
@@ -26,11 +27,15 @@ export type Verdict =
   /** `why` completes "where the agent …". */
   | { is: 'ask'; why: string };
 
-const stoppingKeys = new Set(['Escape', 'C-c']);
-/** These only move in the input or change its text. Others may change a mode, as C-y turns Gemini's checks off. */
+export const isStoppingKey = (key: string | undefined): boolean => key === 'Escape' || key === 'C-c';
+
+/**
+ * These keys only move the cursor or change the input's text. Others may change a mode: C-y turns off the
+ * permission checks of Gemini CLI 0.72.0.
+ */
 const editingKeys = /^(Enter|Space|Backspace|BSpace|Delete|DC|Left|Right|Home|End|C-[aeukw])$/;
 
-const doubts: Partial<Record<Standing, string>> = {
+const reasonsToAsk: Partial<Record<ReceiverState, string>> = {
   working: 'is working, and may ask for permission at any moment',
   suspended: 'is suspended, so that its shell would get this',
   asking: 'may be asking for permission',
@@ -38,27 +43,22 @@ const doubts: Partial<Record<Standing, string>> = {
   hidden: 'is in a tmux pane that is not shown, so that another program would get this',
 };
 
-/** Text that is submitted, as opposed to keys. */
+/** Whether the input is text followed by Enter, and not single keys. */
 export const isMessage = ({ text, key }: Keystrokes): boolean => text !== undefined && key === 'Enter';
 
-export function verdictOn(
-  { standing, mayHoldDraft }: Receiver,
-  input: Keystrokes,
-  canQueue: boolean,
-): Verdict {
+export function verdictOn({ state, mayHoldDraft }: Receiver, input: Keystrokes, canQueue: boolean): Verdict {
   const { text, key } = input;
-  if (standing === 'exited') return { is: text === undefined ? 'send' : 'refuse' };
-  const isStop = text === undefined && stoppingKeys.has(key ?? '');
-  // At its input prompt, these keys would clear a draft.
-  if (isStop && (standing === 'working' || (standing === 'idle' && !mayHoldDraft))) return { is: 'send' };
-  if (canQueue && isMessage(input) && (standing === 'working' || standing === 'suspended'))
-    return { is: 'queue' };
-  const doubt = doubts[standing];
-  if (doubt) return { is: 'ask', why: doubt };
+  if (state === 'exited') return { is: text === undefined ? 'send' : 'refuse' };
+  const isStop = text === undefined && isStoppingKey(key);
+  // At the input prompt, a stopping key would clear a draft, so it is sent freely only if there can be none.
+  if (isStop && (state === 'working' || (state === 'idle' && !mayHoldDraft))) return { is: 'send' };
+  if (canQueue && isMessage(input) && (state === 'working' || state === 'suspended')) return { is: 'queue' };
+  const why = reasonsToAsk[state];
+  if (why) return { is: 'ask', why };
   if (mayHoldDraft) return { is: 'ask', why: 'may hold a draft of yours, which this would change or submit' };
   if (text !== undefined && isOwnCommand(text))
     return { is: 'ask', why: 'would take this for a command of its own' };
-  // Through tmux, text can hold any key's bytes.
+  // Only the tmux tools cannot queue, and their text can hold the bytes of any key.
   const hasKeysInText = text !== undefined && !canQueue && /[\0-\x1f\x7f]/.test(text);
   if (hasKeysInText || (key !== undefined && !editingKeys.test(key)))
     return { is: 'ask', why: 'may change its permission mode at this key' };

@@ -9,13 +9,13 @@ import type { Recorder } from '../../terminals/recording/recorder';
 import type { Commands } from '../../terminals/running/commands';
 import type { Tracked } from '../../terminals/terminals';
 import { quoted, tabLabel } from '../confirm/legible';
-import { bytesOf } from '../keys';
+import { bracketedPaste, bytesOf } from '../keys';
 import type { Caller, PaneRef } from '../ports/caller';
 import type { Confirm } from '../ports/confirm';
 import type { Keystrokes } from '../ports/terminals';
 import type { ToolQuestion } from '../tool';
-import { isMessage, type Verdict, verdictOn } from './key-rules';
-import { type Addressee, agentAt, agentInTerminal, lastPromptOf, type ReceiverParts } from './receivers';
+import { isMessage, isStoppingKey, type Verdict, verdictOn } from './key-rules';
+import { type ReceivingAgent, agentAt, agentInTerminal, lastPromptOf, type ReceiverParts } from './receivers';
 import { tabOf } from './tabs';
 
 interface Queued {
@@ -23,7 +23,10 @@ interface Queued {
   text: string;
 }
 
-/** What another agent has typed into an agent's input and not submitted. Keys make its content unknown. */
+/**
+ * Records that another agent has typed into an agent's input without submitting it. `isKnown` becomes false
+ * once a key may have changed that text.
+ */
 interface Typed {
   at: number;
   isKnown: boolean;
@@ -34,14 +37,20 @@ const lookMs = 250;
 /** How long an agent may take to act on a message. */
 export const reactMs = 5_000;
 
-/** Types for one agent in another's terminal. A message waits until its agent is at its input prompt. */
+/**
+ * Types one agent's input into another terminal. A message for a busy agent is queued until that agent is
+ * back at its input prompt.
+ */
 export class Messages implements Disposable {
   private readonly queues = new Map<Tracked, Queued[]>();
-  /** Why a queued message was not delivered, until a wait has told it. */
+  /** By terminal id, why a queued message was not delivered. An entry stays until a wait has reported it. */
   private readonly dropped = new Map<string, string>();
   private readonly typed = new WeakMap<Tracked, Typed>();
-  /** One thing is typed into a terminal at a time, so that each is judged by what the last has left. */
-  private readonly turns = new WeakMap<Tracked, Promise<unknown>>();
+  /**
+   * The last action that was queued for each terminal. Actions run one at a time, so that each is judged by
+   * the state that the one before has left.
+   */
+  private readonly lastActions = new WeakMap<Tracked, Promise<unknown>>();
   private readonly closing = new AbortController();
 
   constructor(
@@ -49,7 +58,7 @@ export class Messages implements Disposable {
   ) {}
 
   async questionFor(tracked: Tracked, input: Keystrokes): Promise<ToolQuestion | undefined> {
-    await this.assertTakes(tracked, input);
+    await this.assertLinesFit(tracked, input);
     const { agent, verdict } = await this.judge(tracked, input);
     return this.questionOf(tracked, agent, verdict, input);
   }
@@ -64,7 +73,13 @@ export class Messages implements Disposable {
     const series = { is: 'ask', why: 'may ask for permission between these keys' } as const;
     const verdict = isSeries ? series : verdictOn(agent, input, false);
     if (verdict.is !== 'ask') return undefined;
-    return ask(`the tmux pane ${pane.id}`, [pane.socket, pane.id, pane.pid], agent, verdict.why, input);
+    return typingQuestion(
+      `the tmux pane ${pane.id}`,
+      [pane.socket, pane.id, pane.pid],
+      agent,
+      verdict.why,
+      input,
+    );
   }
 
   send(
@@ -73,7 +88,7 @@ export class Messages implements Disposable {
     input: Keystrokes,
     isAgreed: boolean,
   ): Promise<{ queued: boolean; note?: string }> {
-    return this.inTurn(tracked, async () => {
+    return this.serialize(tracked, async () => {
       const { agent, verdict } = await this.judge(tracked, input);
       if (verdict.is === 'refuse')
         throw new Error(
@@ -97,12 +112,17 @@ export class Messages implements Disposable {
     return [...this.queues.keys()].some((tracked) => tracked.id === id);
   }
 
-  /** Whether a message for it has not been delivered, and its sender has not been told so. */
+  /**
+   * Whether a message for this terminal is still queued, or was dropped and its sender has not been told yet.
+   */
   hasUndelivered(tracked: Tracked): boolean {
     return this.queues.has(tracked) || this.dropped.has(tracked.id);
   }
 
-  /** What a wait has to say of the messages for a terminal. */
+  /**
+   * The note about this terminal's messages for the result of wait_for_terminal. A lost message is reported
+   * only once.
+   */
   noteFor(tracked: Tracked): string | undefined {
     const { id } = tracked;
     const why = this.parts.commands.takeLostMessage(tracked)
@@ -113,9 +133,10 @@ export class Messages implements Disposable {
     return this.isWaitingIn(id) ? 'A message is still queued.' : undefined;
   }
 
-  inTurn<T>(tracked: Tracked, action: () => Promise<T>): Promise<T> {
-    const result = (this.turns.get(tracked) ?? Promise.resolve()).then(action);
-    this.turns.set(
+  /** Runs `action` once all earlier actions for this terminal have ended. */
+  serialize<T>(tracked: Tracked, action: () => Promise<T>): Promise<T> {
+    const result = (this.lastActions.get(tracked) ?? Promise.resolve()).then(action);
+    this.lastActions.set(
       tracked,
       result.catch(() => undefined),
     );
@@ -130,7 +151,7 @@ export class Messages implements Disposable {
     tracked: Tracked,
     input: Keystrokes,
     isQueued = false,
-  ): Promise<{ agent?: Addressee; verdict: Verdict }> {
+  ): Promise<{ agent?: ReceivingAgent; verdict: Verdict }> {
     const found = await agentInTerminal(tracked, this.parts);
     if (!found) return { verdict: { is: 'send' } };
     const agent = {
@@ -138,25 +159,25 @@ export class Messages implements Disposable {
       mayHoldDraft: found.mayHoldDraft || this.typedIn(tracked, found)?.isKnown === false,
     };
     const isBehindOthers =
-      !isQueued && isMessage(input) && agent.standing === 'idle' && this.queues.has(tracked);
+      !isQueued && isMessage(input) && agent.state === 'idle' && this.queues.has(tracked);
     return { agent, verdict: isBehindOthers ? { is: 'queue' } : verdictOn(agent, input, true) };
   }
 
-  private typedIn(tracked: Tracked, { record }: Addressee): Typed | undefined {
+  private typedIn(tracked: Tracked, { record }: ReceivingAgent): Typed | undefined {
     const typed = this.typed.get(tracked);
     return record && typed && typed.at > lastPromptOf(record) ? typed : undefined;
   }
 
   private questionOf(
     tracked: Tracked,
-    agent: Addressee | undefined,
+    agent: ReceivingAgent | undefined,
     verdict: Verdict,
     input: Keystrokes,
   ): ToolQuestion | undefined {
     if (!agent || verdict.is !== 'ask') return undefined;
     const tab = tabOf(tracked, this.parts.terminals, this.parts.roster);
     return {
-      ...ask(tabLabel(tab), [tracked.id, tab.steadyName], agent, verdict.why, input),
+      ...typingQuestion(tabLabel(tab), [tracked.id, tab.steadyName], agent, verdict.why, input),
       target: tracked.id,
     };
   }
@@ -168,7 +189,8 @@ export class Messages implements Disposable {
         `${maxQueued} messages are waiting for that agent already. Wait for it with wait_for_terminal.`,
       );
     this.queues.set(tracked, queue);
-    if (queue.push(message) === 1) void this.drain(tracked, queue);
+    queue.push(message);
+    if (queue.length === 1) void this.drain(tracked, queue);
   }
 
   private async drain(tracked: Tracked, queue: Queued[]): Promise<void> {
@@ -186,14 +208,17 @@ export class Messages implements Disposable {
     this.queues.delete(tracked);
   }
 
-  /** False while the message has to wait on. Throws if it can never be delivered. */
+  /**
+   * Tries to deliver a queued message. Returns false if it must wait longer, and throws if it can never be
+   * delivered.
+   */
   private async deliver(tracked: Tracked, { caller, text }: Queued): Promise<boolean> {
     const input = { text, key: 'Enter' };
-    const look = async (): Promise<{ agent: Addressee; question?: ToolQuestion } | undefined> => {
+    const look = async (): Promise<{ agent: ReceivingAgent; question?: ToolQuestion } | undefined> => {
       const { agent, verdict } = await this.judge(tracked, input, true);
-      if (!agent || agent.standing === 'exited' || tracked.terminal.exitStatus)
+      if (!agent || agent.state === 'exited' || tracked.terminal.exitStatus)
         throw new Error('the agent has exited.');
-      return agent.standing === 'idle'
+      return agent.state === 'idle'
         ? { agent, question: this.questionOf(tracked, agent, verdict, input) }
         : undefined;
     };
@@ -202,7 +227,7 @@ export class Messages implements Disposable {
     const answer =
       first.question && (await this.parts.confirm({ ...first.question, caller }, this.closing.signal));
     if (answer === 'no' || answer === 'unanswered') throw new Error('the user did not agree to it.');
-    return this.inTurn(tracked, async () => {
+    return this.serialize(tracked, async () => {
       const now = await look();
       if (!now || answer === 'changed' || (now.question && now.question.subject !== first.question?.subject))
         return false;
@@ -214,7 +239,7 @@ export class Messages implements Disposable {
   private async type(
     caller: Caller,
     tracked: Tracked,
-    agent: Addressee | undefined,
+    agent: ReceivingAgent | undefined,
     { text, key }: Keystrokes,
   ): Promise<void> {
     const { terminals, roster, recorder, activity } = this.parts;
@@ -222,11 +247,12 @@ export class Messages implements Disposable {
     const atPrompt = !(await activity.busyWith(tracked));
     if (atPrompt) activity.typed(tracked, key === 'Enter');
     activity.leftOnLine(tracked, key !== 'Enter' && key !== 'C-c');
-    const isIdle = agent?.standing === 'idle';
+    const isIdle = agent?.state === 'idle';
     const earlier = agent && this.typedIn(tracked, agent);
     if (text) {
       const sender = plainLine(roster.find(caller)?.title ?? caller.name);
-      // An answer to a question, or a command that the user has agreed to, goes as it is.
+      // A new message is signed with its sender. An answer to a question, or a command that the user has
+      // agreed to, is typed unchanged.
       const signed =
         isIdle && !earlier && !isOwnCommand(text)
           ? `[From the agent ${signature(sender, caller)}] ${text}`
@@ -234,31 +260,28 @@ export class Messages implements Disposable {
       const takesPastes = atPrompt
         ? shell === 'bash' || shell === 'zsh' || shell === 'fish'
         : (recorder.of(tracked).bracketed ?? false) || builtInAgent(agent?.record?.kind) !== undefined;
-      terminal.sendText(
-        takesPastes && /[\r\n\t]/.test(signed) ? `\x1b[200~${signed}\x1b[201~` : signed,
-        false,
-      );
+      terminal.sendText(takesPastes && /[\r\n\t]/.test(signed) ? bracketedPaste(signed) : signed, false);
       if (isIdle) this.typed.set(tracked, { at: terminals.clock.now(), isKnown: earlier?.isKnown ?? true });
     }
     if (!key) return;
     if (text) {
       await terminals.clock.sleep(enterGapMs);
-      if (isIdle && (await agentInTerminal(tracked, this.parts))?.standing !== 'idle')
+      if (isIdle && (await agentInTerminal(tracked, this.parts))?.state !== 'idle')
         throw new Error(
           'The agent there left its input prompt just now, so the text was typed but no key was pressed.',
         );
     }
     if (terminal.exitStatus) throw new Error(`The terminal ${tracked.id} has closed.`);
-    const isStop = key === 'Escape' || key === 'C-c';
     if (key === 'Enter') this.typed.delete(tracked);
-    else if (isIdle && !isStop) this.typed.set(tracked, { at: terminals.clock.now(), isKnown: false });
+    else if (isIdle && !isStoppingKey(key))
+      this.typed.set(tracked, { at: terminals.clock.now(), isKnown: false });
     // An Enter on an empty input starts nothing.
     if (agent?.record && key === 'Enter' && (text || earlier || !isIdle || agent.mayHoldDraft))
       roster.dispatch(agent.record.key, { type: 'prompted', waitMs: reactMs });
     terminal.sendText(bytesOf(key), false);
   }
 
-  private async assertTakes({ tty, id }: Tracked, { text }: Keystrokes): Promise<void> {
+  private async assertLinesFit({ tty, id }: Tracked, { text }: Keystrokes): Promise<void> {
     if (text && tty && hasLongLine(text)) await assertTakesLongLines(tty, id);
   }
 }
@@ -268,14 +291,14 @@ function signature(sender: string, { terminal }: Caller): string {
   return terminal ? `${quoted(sender, 60)} in terminal ${terminal}` : quoted(sender, 60);
 }
 
-function ask(
+function typingQuestion(
   place: string,
   identity: unknown[],
-  agent: Addressee,
+  agent: ReceivingAgent,
   why: string,
   { text, key }: Keystrokes,
 ): ToolQuestion {
-  const isAnswer = agent.standing === 'asking' || agent.standing === 'unknown';
+  const isAnswer = agent.state === 'asking' || agent.state === 'unknown';
   return {
     wish: `${isAnswer ? 'answer for you' : 'type'} in ${place}, where ${agent.name} ${why}`,
     detail: [key && `Key: ${key}`, text && `Text: ${text}`].filter(Boolean).join('\n'),

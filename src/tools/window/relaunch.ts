@@ -6,7 +6,10 @@ import type { Conversation } from '../../roster/conversations';
 import type { OpenAgent } from '../../roster/open-agents';
 import type { AgentStarter, Launch } from './agent-starter';
 
-/** One of the user's own agents resumes its conversations itself, if it can, since it may have another account. */
+/**
+ * The id of the agent that should resume a conversation. If a user-defined agent began it and can resume,
+ * that agent is chosen, because it may use another account than the built-in one.
+ */
 export function resumerOf(
   { kind, launchedAs }: Pick<Conversation, 'kind' | 'launchedAs'>,
   agents: Adapter[],
@@ -38,8 +41,9 @@ export function resumeLaunch(
 }
 
 /**
- * Of its old command line only the model is kept. `carried` names what turns its checks off all the same, since that
- * is in the user's own definition of the agent, or in their script around it. Throws if it is not installed.
+ * How to restart an agent that ended with the editor. Only the model is kept from its old command line.
+ * `carried` names an option that still turns its permission checks off, because the option is in the user's
+ * definition of the agent or in their wrapper script. Throws if the agent is not installed.
  */
 export function relaunchOf(
   ended: OpenAgent,
@@ -52,7 +56,7 @@ export function relaunchOf(
       ? resumeLaunch(agent, { ...ended, id }, 'resume')
       : { agent, cwd, env, known: { title, titledBy } };
   const modelArgs = model ? fill(agent.launch.args.model ?? [], { model }) : [];
-  // Codex refuses a flag that is given twice.
+  // Codex 0.177.3 refuses a flag that is given twice.
   const hasOwnModel = agent.launch.args.always?.some((arg) => /^(--model|-m)(=|$)/.test(arg));
   const isOwnProgram = agent.program !== builtInAgent(kind)?.program;
   return {

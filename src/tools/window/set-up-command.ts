@@ -9,10 +9,10 @@ export interface SetUpJob {
   command: string;
   cwd: string;
   name: string;
-  /** The user has asked for it, so its terminal comes to the front. */
+  /** The user asked for the worktree, so the command's terminal comes to the front. */
   isUsers: boolean;
   signal: AbortSignal;
-  /** It is waited for until then, and goes on afterwards. */
+  /** The time at which waiting for the command ends. The command itself keeps running. */
   until: number;
   onCreate: (terminal: HostTerminal) => void;
 }
@@ -20,8 +20,8 @@ export interface SetUpJob {
 export type SetUpEnding =
   { is: 'done' } | { is: 'running'; terminal: string } | { is: 'failed'; why: string; output: string };
 
-/** However late it begins, a command gets this long. */
-const leastMs = 5_000;
+/** A command is waited for at least this long, however late it begins. */
+const minWaitMs = 5_000;
 
 /** Runs a worktree's set-up command in a terminal of its own. */
 export async function runSetUp(
@@ -49,7 +49,12 @@ export async function runSetUp(
   const launched = await launch(started, command, recorder);
   const { terminal, id } = started.tracked;
   const hasEnded = (): unknown => launched.exit ?? terminal.exitStatus;
-  await until(() => hasEnded() ?? signal.aborted, Math.max(end - Date.now(), leastMs), 100, terminals.clock);
+  await until(
+    () => hasEnded() ?? signal.aborted,
+    Math.max(end - Date.now(), minWaitMs),
+    100,
+    terminals.clock,
+  );
   if (!hasEnded() && !signal.aborted) {
     void until(hasEnded, Infinity, 1_000, terminals.clock).then(() => launched.letGo());
     return { is: 'running', terminal: id };

@@ -1,4 +1,4 @@
-// A terminal's tab, as its agents' records make it.
+// Describes a terminal's tab from the records of the agents in it.
 import { builtInAgent } from '../../agents/registry';
 import { tabText } from '../../base/editor-text';
 import type { AgentRecord } from '../../roster/record';
@@ -43,7 +43,10 @@ export function tabOf(tracked: Tracked, terminals: Terminals, roster: Roster): T
   };
 }
 
-/** Where an agent is, for telling it from another of the same name. Tabs are counted in the order of their opening. */
+/**
+ * Says where an agent is, to tell it from another of the same name. Tabs are numbered in the order in which
+ * they were opened.
+ */
 export function placeOf(
   { pane, terminal }: Pick<AgentRecord, 'pane' | 'terminal'>,
   terminals: Terminals,

@@ -20,7 +20,7 @@ import type { TerminalActivity } from '../../terminals/running/activity';
 import { InputWatch } from '../../terminals/running/input-watch';
 import type { Runs } from '../../terminals/running/runs';
 import type { Terminals, Tracked } from '../../terminals/terminals';
-import type { AgentStanding, TerminalAccess, TerminalInfo } from '../ports/terminals';
+import type { AgentStatus, TerminalAccess, TerminalInfo } from '../ports/terminals';
 import type { AgentStarter } from './agent-starter';
 import type { Messages } from './messages';
 import { tabOf } from './tabs';
@@ -38,9 +38,12 @@ interface Parts {
 
 const closeMs = 5_000;
 
-function waitStateOf(record: AgentRecord | undefined, hasMail: boolean): 'prompted' | 'stopped' | undefined {
+function waitStateOf(
+  record: AgentRecord | undefined,
+  hasQueuedMessage: boolean,
+): 'prompted' | 'stopped' | undefined {
   if (record && shownPhase(record) === 'needs_you') return 'stopped';
-  if (record?.expected || hasMail) return 'prompted';
+  if (record?.expected || hasQueuedMessage) return 'prompted';
   return record && looks[record.phase].state === 'done' ? 'stopped' : undefined;
 }
 
@@ -54,12 +57,17 @@ export function terminalAccess(parts: Parts): TerminalAccess {
     return tracked;
   };
   const agentIn = (id: string): AgentRecord | undefined => foremost(roster.in(id));
-  /** A change can be on its way, so a key or a result goes by what the agents say now. */
+  /**
+   * Asks the terminal's agents for their current state, because the report of a change may still be on its
+   * way.
+   */
   const refresh = (id: string): Promise<unknown> =>
     Promise.all(roster.in(id).map(({ key }) => roster.refresh(key)));
-  /** An agent's words are its terminal's output too, and are kept back while the user has recording off. */
+  /**
+   * An agent's words are also its terminal's output, so they are withheld while the user has recording off.
+   */
   const ifRecorded = (text: string | undefined): string | undefined => (recorder.on ? text : undefined);
-  const standingOf = (record: AgentRecord | undefined, asked = requestOf): AgentStanding => ({
+  const statusOf = (record: AgentRecord | undefined, asked = requestOf): AgentStatus => ({
     state: record ? looks[shownPhase(record)].state : null,
     outcome: (record && looks[shownPhase(record)].outcome) ?? null,
     request: (record && ifRecorded(asked(record))) ?? null,
@@ -79,7 +87,7 @@ export function terminalAccess(parts: Parts): TerminalAccess {
       busy: command !== undefined,
       command: shown ?? null,
       agent: record?.name ?? null,
-      ...standingOf(record),
+      ...statusOf(record),
       title: record?.title ?? null,
       branch: (folder && (await branchAt(git, folder))) ?? null,
       started_by: record?.startedBy ?? null,
@@ -149,7 +157,7 @@ export function terminalAccess(parts: Parts): TerminalAccess {
       return {
         terminal: id,
         ...outcome,
-        ...standingOf(record, wholeRequestOf),
+        ...statusOf(record, wholeRequestOf),
         ...(answer && { answer }),
         ...(reason && { reason }),
         ...(note && { note }),
