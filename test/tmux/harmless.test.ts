@@ -39,10 +39,10 @@ async function watchedServer(path) {
     async drawn() {
       const word = `drawn${draws++}`;
       server.tmux('set', '-g', 'status-right', `#(echo ${word})`);
-      await waitFor(
-        'the status line',
-        () => (server.tmux('refresh-client', '-S'), client.screen().includes(word)),
-      );
+      await waitFor('the status line', () => {
+        server.tmux('refresh-client', '-S');
+        return client.screen().includes(word);
+      });
     },
     ran: () => readdirSync(server.folder).filter((name) => name.startsWith('ran')),
   };
@@ -146,9 +146,11 @@ describe('tmux tools that are neither execute nor teardown', () => {
       operations: others.map(({ name }) => ({ tool: name })),
       on_error: 'continue',
     });
+    assert.equal(batch.results.length, others.length);
     assert.ok(batch.results.every(({ error }) => /a batch runs only inspect tools/.test(error)));
     const { resourceTemplates } = await agent.client.listResourceTemplates();
     const { prompts } = await agent.client.listPrompts();
+    for (const tried of [answers, resourceTemplates, prompts]) assert.ok(tried.length > 0);
     for (const text of attempts(server)) {
       for (const { uriTemplate } of resourceTemplates) {
         const uri = uriTemplate.replace(/\{\?.*/, '').replace(/\{\w+\}/g, encodeURIComponent(text));
@@ -271,7 +273,8 @@ describe("a socket outside tmux's folder", () => {
 
   for (const { name: release, path } of tmuxReleases()) {
     it(`is listed, and its server gets no file read or written, on ${release}`, async () => {
-      const [own, other] = [startTmux(path), startTmux(path)];
+      const own = startTmux(path);
+      const other = startTmux(path);
       const agent = await own.serve();
       const list = async () =>
         (await agent.call('list_servers', { extra_socket_paths: [other.socket, '/no/socket'] })).result;
@@ -284,7 +287,8 @@ describe("a socket outside tmux's folder", () => {
         version: release.slice(5),
       });
 
-      const [secretFile, written] = [join(own.folder, 'secret'), join(own.folder, 'written')];
+      const secretFile = join(own.folder, 'secret');
+      const written = join(own.folder, 'written');
       writeFileSync(secretFile, secret);
       other.tmux('set-buffer', '-b', 'theirs', 'text');
       const loaded = () => other.tmux('list-buffers').includes(secret);
@@ -322,7 +326,10 @@ describe("a socket outside tmux's folder", () => {
 
   it('is given up if it is endless or silent, or the call is cancelled', async () => {
     const write = Buffer.alloc(16_000, Buffer.from(new Int32Array([304, 32, 8, 0, 1, 0, 0, 0]).buffer));
-    const endless = (socket) => socket.write(write, (error) => error || endless(socket));
+    const endless = (socket) =>
+      socket.write(write, (error) => {
+        if (!error) endless(socket);
+      });
     const controller = new AbortController();
     const all = [
       sessionsFrom(endless),

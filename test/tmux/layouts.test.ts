@@ -93,7 +93,9 @@ describe('a layout', () => {
     it(`that is taken never ends the server of ${release}`, () => {
       const server = startTmux(path, { shell: 'cat' });
       server.tmux('split-window', '-d');
-      for (const cells of fc.sample(fc.oneof(cell, damaged), 200).filter(isTaken)) {
+      const taken = fc.sample(fc.oneof(cell, damaged), 200).filter(isTaken);
+      assert.ok(taken.length > 50);
+      for (const cells of taken) {
         const { stderr } = spawnSync(path, ['select-layout', '-t', '@0', signed(cells)], { env: server.env });
         assert.doesNotMatch(String(stderr), /server/, cells);
       }

@@ -39,11 +39,14 @@ for (const { name: release, path } of tmuxReleases()) {
           );
         }
         assert.ok((await run('echo "unclosed')).exit_status > 0);
-        if (!shell.startsWith('fish'))
-          assert.deepEqual((await run('set -e; false; echo reached')).output, []);
+        if (!shell.startsWith('fish')) {
+          const stopped = await run('set -e; false; echo reached');
+          assert.deepEqual([stopped.exit_status, stopped.output], [1, []]);
+        }
         await agent.call('send_keys', { keys: 'touch pending \\' });
         await server.shows(/pending \\\n/);
-        assert.deepEqual((await run('ls | grep pending')).output, []);
+        const pending = await run('ls | grep pending');
+        assert.deepEqual([pending.exit_status, pending.output], [1, []]);
         await agent.call('send_keys', { keys: 'half typed', enter: false });
         const interrupted = run('sh -c "echo going; exec sleep 100"');
         await server.shows(/^going/m);
@@ -164,7 +167,8 @@ describe('patterns', () => {
     const server = startTmux();
     await server.running(`echo ${'a'.repeat(60)}! up; cat`);
     const agent = await server.serve();
-    const [order, looked] = [[], server.afterLook()];
+    const order = [];
+    const looked = server.afterLook();
     await Promise.all([
       agent
         .fails('search_panes', { pattern: '(a+)+$', regex: true }, /more than 2 seconds/)
@@ -216,17 +220,19 @@ describe('patterns', () => {
 describe('a cursor', () => {
   it('outlasts the death of its pane, but not a new process or server', () => {
     assert.deepEqual(
-      ['1.2', '1.0', '1.3', '9.2', '9.0'].map((life) => wasRestarted('1.2', { life })),
+      ['1.2', '1.0', '1.3', '9.2', '9.0'].map((pids) => wasRestarted('1.2', { pids })),
       [false, false, true, true, true],
     );
   });
 
   it('gives exactly the new lines, or admits a gap', () => {
-    const lines = fc.array(fc.constantFrom('a', 'b', 'c', ''), { minLength: 1, maxLength: 60 });
+    // Without `size`, fast-check makes lists too short for any line to be dropped.
+    const lines = fc.array(fc.constantFrom('a', 'b', 'c', ''), { minLength: 1, maxLength: 60, size: 'max' });
+    let foundAfterTrimming = 0;
     fc.assert(
       fc.property(lines, lines, fc.nat(20), (old, added, wanted) => {
         const dropped = Math.min(wanted, Math.max(0, old.length - 13));
-        const shot = (all, trimmed) => ({ pane: '%1', life: '1.2', height: 5, lines: all, trimmed });
+        const shot = (all, trimmed) => ({ pane: '%1', pids: '1.2', height: 5, lines: all, trimmed });
         const now = [...old, ...added].slice(dropped);
         const { from, missed } = changedFrom(
           decodeCursor(encodeCursor(cursorOf(shot(old, false)))),
@@ -234,7 +240,9 @@ describe('a cursor', () => {
         );
         if (!missed) assert.deepEqual(now.slice(from), added);
         else assert.ok(dropped > 0);
+        if (!missed && dropped > 0) foundAfterTrimming++;
       }),
     );
+    assert.ok(foundAfterTrimming > 0);
   });
 });

@@ -12,11 +12,16 @@ describe('running a program', () => {
   const job = (program, args, more = {}) => run({ program, args, timeoutMs: 30_000, ...more });
 
   it('passes any arguments as they are, through its resident shell', async () => {
+    const shell = new ResidentShell(env, assert.fail);
     await fc.assert(
       fc.asyncProperty(
         fc.array(awkwardText(['\n', '\x01', '\x81', '\u2081', "'\\''"]), { minLength: 1 }),
         async (args) => {
-          const { stdout } = await job('/usr/bin/printf', ['%s\\0', ...args]);
+          const { stdout } = await shell.run({
+            program: '/usr/bin/printf',
+            args: ['%s\\0', ...args],
+            timeoutMs: 30_000,
+          });
           assert.deepEqual(stdout.split('\0').slice(0, -1), args);
         },
       ),
@@ -45,7 +50,8 @@ describe('running a program', () => {
   });
 
   it("keeps the shell's own complaints out of a job's errors", async () => {
-    const [before, gone] = [process.cwd(), mkdtempSync('/tmp/termspan-test-')];
+    const before = process.cwd();
+    const gone = mkdtempSync('/tmp/termspan-test-');
     process.chdir(gone);
     rmdirSync(gone);
     const ran = new ResidentShell(env, assert.fail).run({

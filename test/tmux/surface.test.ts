@@ -21,14 +21,8 @@ describe('the tmux surface', () => {
           assert.ok(outputSchema.properties[field.split('.')[0]], `${name} declares ${field}`);
         const spelled = Object.entries(inputSchema.properties).map(([key, schema]) => {
           assert.ok(schema.description, `${name}.${key} is described`);
-          return (
-            key +
-            (inputSchema.required?.includes(key)
-              ? ''
-              : 'default' in schema
-                ? `=${JSON.stringify(schema.default)}`
-                : '?')
-          );
+          if (inputSchema.required?.includes(key)) return key;
+          return 'default' in schema ? `${key}=${JSON.stringify(schema.default)}` : `${key}?`;
         });
         // This default is the server's to configure.
         const expected = peer.tools[name].arguments.replace('suppress_history=true', 'suppress_history?');

@@ -42,8 +42,16 @@ for (const { name: release, path } of tmuxReleases()) {
       for (const text of [...known, ...fc.sample(awkwardText(['\t', '\n'], { minLength: 1 }), 25)]) {
         for (const [tool, args, field] of places) {
           const { isError, content, structuredContent } = await agent.raw(tool, args(text));
-          if (isError) assert.match(`${content[0].text} ${text}`, /as typed\. .*([\t\n\\.:]|\$[a-zA-Z_{])/s);
-          else assert.equal(structuredContent[field], text, tool);
+          if (isError) {
+            assert.match(content[0].text, /as typed\./);
+            assert.match(
+              text,
+              /[\t\n\\.:]|\$[a-zA-Z_{]/,
+              `${tool} refused ${JSON.stringify(text)} for no reason`,
+            );
+          } else {
+            assert.equal(structuredContent[field], text, tool);
+          }
         }
         await agent.call('set_option', { option: '@v', value: text, global_: true });
         assert.equal((await agent.call('show_option', { option: '@v', global_: true })).value, text);

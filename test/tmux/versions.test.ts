@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { sendText } from '../../src/tmux/input';
-import { layoutOf } from '../../src/tmux/records';
+import { recordFormatOf } from '../../src/tmux/records';
 import { directRunner } from '../../src/tmux/runner';
 import { Tmux } from '../../src/tmux/tmux';
 import { pretendTmux } from '../support/pretend-tmux';
@@ -105,9 +105,9 @@ describe('a server that behaves like tmux 3.7', () => {
 
   it('gives a title back with its backslashes as they were set', () => {
     const titleOn = (version, stored) => {
-      const layout = layoutOf(['pane_title', 'pane_id']);
+      const records = recordFormatOf(['pane_title', 'pane_id']);
       const values = { pane_title: stored, pane_id: '%1', version };
-      return layout.parse(`${layout.format.replace(/#\{(\w+)\}/g, (_, name) => values[name])}\n`)[0];
+      return records.parse(`${records.format.replace(/#\{(\w+)\}/g, (_, name) => values[name])}\n`)[0];
     };
     fc.assert(
       fc.property(awkwardText(['\\\\']), (title) => {
@@ -198,7 +198,10 @@ describe('a server of an unknown version', () => {
     await sendText(tmux, pane_id, 'a');
     const pid = Number(server.value('%0', 'pid'));
     server.tmux('kill-server');
-    await waitFor('a new server', () => (server.start(), Number(server.value('%0', 'pid')) !== pid));
+    await waitFor('a new server', () => {
+      server.start();
+      return Number(server.value('%0', 'pid')) !== pid;
+    });
     const again = await server.recorder();
     await sendText(tmux, again.pane_id, 'b');
     await again.got('b');

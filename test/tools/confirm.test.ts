@@ -17,7 +17,10 @@ describe('confirmation in the dispatcher', () => {
     const world = { subject: 'a', toolsets: ['execute', 'teardown'], controller: new AbortController() };
     const seen = { ran: [], asked: [], voided: [] };
     const input = { text: z.string().optional(), cwd: z.string().optional() };
-    const run = async (_args, _context, target) => (seen.ran.push(target), 'done');
+    const run = async (_args, _context, target) => {
+      seen.ran.push(target);
+      return 'done';
+    };
     const question = async () => {
       if (!world.subject) throw new Error('It is gone.');
       return { wish: 'kill', subject: world.subject, target: '%1' };
@@ -31,7 +34,10 @@ describe('confirmation in the dispatcher', () => {
       policy: () => ({ selections: [selection({ toolsets: world.toolsets })], confirmExecute: true }),
       identify: async () => ({}),
       signal: world.controller.signal,
-      confirm: async (asked) => (seen.asked.push(asked), meanwhile(world) ?? 'yes'),
+      confirm: async (asked) => {
+        seen.asked.push(asked);
+        return meanwhile(world) ?? 'yes';
+      },
       voided: (_question, why) => seen.voided.push(why),
     });
     return { ...seen, text: content[0].text };
@@ -42,6 +48,9 @@ describe('confirmation in the dispatcher', () => {
     assert.deepEqual([ran, asked.length, voided], [['%1'], 1, []]);
   });
 
+  const changing = (change) => (world) => {
+    Object.assign(world, change);
+  };
   for (const [what, tool, meanwhile, error, told] of [
     ['a no', 'kill', () => 'no', /said no/, []],
     ['silence', 'kill', () => 'unanswered', /did not answer/, []],
@@ -49,31 +58,19 @@ describe('confirmation in the dispatcher', () => {
     [
       'a target that changed',
       'kill',
-      (world) => void (world.subject = 'b'),
+      changing({ subject: 'b' }),
       /target changed/,
       ['the target had changed'],
     ],
-    [
-      'a target that went',
-      'kill',
-      (world) => void (world.subject = ''),
-      /target changed/,
-      ['the target had changed'],
-    ],
+    ['a target that went', 'kill', changing({ subject: '' }), /target changed/, ['the target had changed']],
     [
       'its toolset going off',
       'kill',
-      (world) => void (world.toolsets = []),
+      changing({ toolsets: [] }),
       /is off/,
       ['that tool had been turned off'],
     ],
-    [
-      'execute going off',
-      'run',
-      (world) => void (world.toolsets = []),
-      /is off/,
-      ['that tool had been turned off'],
-    ],
+    ['execute going off', 'run', changing({ toolsets: [] }), /is off/, ['that tool had been turned off']],
     ['the end of its call', 'kill', (world) => world.controller.abort(), /abort/, ['its call had ended']],
     ['a declaration with no question', 'mute', () => undefined, /has no question/, []],
   ]) {
@@ -109,7 +106,11 @@ describe('the queue of questions', () => {
       present: (question, again) =>
         new Promise((resolve) => {
           user.shown.push(question.wish + (again ? ' again' : ''));
-          user.press = async (button, afterMs) => ((user.now += afterMs), resolve(button), turn());
+          user.press = async (button, afterMs) => {
+            user.now += afterMs;
+            resolve(button);
+            return turn();
+          };
         }),
       voided: (_question, why) => user.voided.push(why),
     };

@@ -87,10 +87,18 @@ describe('the dispatcher', () => {
 
   it('keeps the tail of output and the head of a list', () => {
     const numbers = Array.from({ length: 50_000 }, (_, at) => at);
-    assert.equal(limitResult({ output: numbers }).output.at(-1), 49_999);
-    assert.equal(limitResult({ panes: numbers }).panes[0], 0);
+    const { output } = limitResult({ output: numbers });
+    const { panes } = limitResult({ panes: numbers });
+    for (const kept of [output, panes]) assert.ok(kept.length > 0 && kept.length < numbers.length);
+    assert.deepEqual(output, numbers.slice(-output.length));
+    assert.deepEqual(panes, numbers.slice(0, panes.length));
+  });
+
+  it("cuts other fields before an agent's answer, even if they are smaller", () => {
     const answer = 'x'.repeat(32_768);
-    assert.equal(limitResult({ answer, output: 'y'.repeat(20_000) }).answer, answer);
+    const limited = limitResult({ answer, output: 'y'.repeat(20_000) });
+    assert.equal(limited.answer, answer);
+    assert.ok(limited.output.length < 20_000);
   });
 
   it('makes any text one inert line', () => {

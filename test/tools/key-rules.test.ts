@@ -11,7 +11,7 @@ describe('keys for another agent', () => {
     { text: '!rm x', key: 'Enter' },
     { text: '1' },
   ];
-  for (const [standing, mayHoldDraft, verdicts] of [
+  for (const [state, mayHoldDraft, verdicts] of [
     ['idle', false, 'send send send ask ask send'],
     ['idle', true, 'ask ask ask ask ask ask'],
     ['working', false, 'queue ask send ask queue ask'],
@@ -21,15 +21,15 @@ describe('keys for another agent', () => {
     ['hidden', false, 'ask ask ask ask ask ask'],
     ['exited', false, 'refuse send send send refuse refuse'],
   ]) {
-    it(`are judged for one that is ${standing}${mayHoldDraft ? ' and may hold a draft' : ''}`, () =>
+    it(`are judged for one that is ${state}${mayHoldDraft ? ' and may hold a draft' : ''}`, () =>
       assert.equal(
-        inputs.map((input) => verdictOn({ standing, mayHoldDraft }, input, true).is).join(' '),
+        inputs.map((input) => verdictOn({ state, mayHoldDraft }, input, true).is).join(' '),
         verdicts,
       ));
   }
 
   it("are never queued by tmux's tools, nor hidden in their text", () => {
-    const verdict = (standing, input) => verdictOn({ standing, mayHoldDraft: false }, input, false).is;
+    const verdict = (state, input) => verdictOn({ state, mayHoldDraft: false }, input, false).is;
     assert.deepEqual([verdict('working', inputs[0]), verdict('idle', { text: 'a\x19' })], ['ask', 'ask']);
   });
 });

@@ -23,9 +23,12 @@ describe("the user's own message", () => {
     const recorder = new Recorder(terminals, true);
     user = { hadKeyboard: false, asked: 0, told: [] };
     replies = new Replies({
-      ...{ terminals, roster, recorder, activity: new TerminalActivity(terminals, recorder) },
+      terminals,
+      roster,
+      recorder,
+      activity: new TerminalActivity(terminals, recorder),
       registry: () => new Registry(),
-      messages: { inTurn: (_tracked, action) => action() },
+      messages: { serialize: (_tracked, action) => action() },
       hadKeyboardSince: () => user.hadKeyboard,
       holdsBack: () => user.asked++,
       undelivered: (_record, { text }, why) => user.told.push(`${text}: ${why}`),
@@ -52,7 +55,14 @@ describe("the user's own message", () => {
   };
   const pasted = (text) => [`\x1b[200~${text}\x1b[201~`, '\r'];
   const typed = (expected) =>
-    waitFor('the keys', () => (assert.deepEqual(terminal.typed, expected), true), 5_000);
+    waitFor(
+      'the keys',
+      () => {
+        assert.deepEqual(terminal.typed, expected);
+        return true;
+      },
+      5_000,
+    );
 
   it('goes as one paste, unsigned and with nothing that could end the paste', async () => {
     await start('claude', 'finished');
@@ -82,7 +92,8 @@ describe("the user's own message", () => {
     await typed(pasted('one'));
     user.hadKeyboard = true;
     for (const agree of [() => replies.release('t100'), () => replies.send('t100', 'more')]) {
-      [terminal.typed.length, user.asked] = [0, 0];
+      terminal.typed.length = 0;
+      user.asked = 0;
       await reports('running');
       await replies.send('t100', 'two');
       await reports('finished');
