@@ -125,7 +125,9 @@ function sourcesOf({ account, agents, stored }: Search): Source[] {
       const chosen = Object.entries(all).filter(([name]) => observe?.variables?.includes(name));
       const env = chosen.length > 0 ? Object.fromEntries(chosen) : undefined;
       const root = past.root({ home: account.home, env: { ...account.env, ...env } });
-      if (!byRoot.has(root)) byRoot.set(root, { kind, launchedAs, env, program, past, root });
+      // An agent that sets none of this kind's variables has nothing to do with the folder, and must not resume from it.
+      const source = { kind, launchedAs: env ? launchedAs : undefined, env, program, past, root };
+      if (!byRoot.has(root)) byRoot.set(root, source);
     }
     return [...byRoot.values()];
   });

@@ -173,6 +173,15 @@ describe('past conversations', () => {
     ]);
   });
 
+  it('are not given to another agent when a built-in one has been moved to another account', async () => {
+    write('.claude/projects/-p/usual.jsonl', claudeSays('In the usual folder'));
+    const setting = [{ id: 'claude', command: 'claude', env: { CLAUDE_CONFIG_DIR: join(home, 'work') } }];
+    assert.deepEqual(
+      (await find({ setting })).map(({ kind, id, launchedAs }) => [kind, id, launchedAs]),
+      [['claude', 'usual', undefined]],
+    );
+  });
+
   it("come newest first, after this folder's", async () => {
     for (const [path, at] of [
       ['-q/old', 2],
