@@ -43,7 +43,9 @@ export class Strays implements Disposable {
     this.windows = this.others.list().map(({ pid }) => pid);
     if (before.some((pid) => !this.windows.includes(pid))) {
       this.timer?.dispose();
-      this.timer = this.clock.after(reloadGraceMs, () => void this.adopt());
+      this.timer = this.clock.after(reloadGraceMs, () => {
+        void this.adopt();
+      });
     }
     this.giveWay();
   }

@@ -341,7 +341,8 @@ describe("an agent's own files", () => {
   describe("show which conversation is a Codex's", () => {
     const idOf = (n) =>
       now.toString(16).padStart(12, '0').replace(/^.{8}/, '$&-') + `-7000-8000-00000000000${n}`;
-    const [one, two] = [idOf(1), idOf(2)];
+    const one = idOf(1);
+    const two = idOf(2);
     const day = new Date(now).toLocaleDateString('sv').replaceAll('-', '/');
     const prompted = (id, secondsAgo, cwd = home) => {
       add(`.codex/thread-writer-locks/${id}.lock`, '');

@@ -50,7 +50,9 @@ export class AnswerRelay {
       // An answer that OpenCode did not take leaves the request open, so the user is shown it again.
       if (asObject(await this.post(...postFor(type, id, reply))).error) await relay();
     };
-    const timer = setTimeout(() => void relay().catch(() => undefined), settleMs);
+    const timer = setTimeout(() => {
+      relay().catch(() => undefined);
+    }, settleMs);
     const end = (): void => {
       clearTimeout(timer);
       ended.abort();
