@@ -29,7 +29,10 @@ describe('confirmation under serve', () => {
           await agent.fails(tool, args, /said no/);
         }
         const controller = new AbortController();
-        answer = () => (controller.abort(), accept);
+        answer = () => {
+          controller.abort();
+          return accept;
+        };
         await assert.rejects(agent.raw(tool, args, { signal: controller.signal }));
         await (
           await server.serve({ kind, args: ['--require-confirmation'] })
@@ -45,7 +48,10 @@ describe('confirmation under serve', () => {
         assert.deepEqual(server.panes(), ['%0']);
 
         let asked;
-        answer = ({ message }) => ((asked = message), accept);
+        answer = ({ message }) => {
+          asked = message;
+          return accept;
+        };
         await agent.call(tool, args);
         assert.match(asked, new RegExp(`^Tester wants to kill the tmux ${question.source}`));
         assert.deepEqual(server.panes(), []);
@@ -99,7 +105,10 @@ describe('confirmation under serve', () => {
     it(`kills nothing if, while the user is asked, ${what}`, async () => {
       const server = startTmux();
       server.tmux('new-session', '-d', '-s', 'other');
-      const ask = () => (server.tmux(...change), { action: 'accept', content: {} });
+      const ask = () => {
+        server.tmux(...change);
+        return { action: 'accept', content: {} };
+      };
       await (await server.serve({ ask })).fails(tool, args, /target changed/);
       assert.ok(['%0', '%1'].every((pane) => server.panes().includes(pane)));
     });

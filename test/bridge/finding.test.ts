@@ -16,13 +16,22 @@ describe('finding agents that never call', () => {
     const { terminals, processes, clock } = editor;
     ({ roster } = rosterIn({ processes, clock, shellOf: (id) => terminals.get(id) }));
     tmux = { 'list-sessions': [{ socket_path: '/s' }], 'list-clients': [], 'list-panes': [], asked: 0 };
-    const driver = { at: () => driver, list: async ([command]) => (tmux.asked++, tmux[command]) };
+    const driver = {
+      at: () => driver,
+      list: async ([command]) => {
+        tmux.asked++;
+        return tmux[command];
+      },
+    };
     const parts = { terminals, roster, registry: () => new Registry() };
     const panes = new PaneScanner({ ...parts, tmux: () => driver });
     tabTitles = new Emitter();
     const titles = { onDidSeeTitle: tabTitles.event, wrote: (_tracked, title) => title === '✦ Ours' };
     const finder = new AgentFinder({ ...parts, panes, titles, recorder: new Recorder(terminals, true) });
-    afterTest(() => (finder.dispose(), panes.dispose()));
+    afterTest(() => {
+      finder.dispose();
+      panes.dispose();
+    });
     terminal = await editor.open();
   });
   const foreground = (shell, pid, line) => {
@@ -38,7 +47,11 @@ describe('finding agents that never call', () => {
   const become = (expected) =>
     waitFor(
       `the rows "${expected}"`,
-      async () => (await editor.pass(100), assert.equal(rows(), expected), true),
+      async () => {
+        await editor.pass(100);
+        assert.equal(rows(), expected);
+        return true;
+      },
       5_000,
     );
 

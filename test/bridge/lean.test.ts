@@ -59,7 +59,10 @@ describe('a lean list of tools', () => {
     const clock = fakeClock();
     const watch = new TmuxWatch(new Pace(clock, () => false));
     let looks = 0;
-    watch.isRunning = async () => looks++ < 0;
+    watch.isRunning = async () => {
+      looks++;
+      return false;
+    };
     const looksIn = async (ms) => {
       looks = 0;
       await clock.sleep(ms);

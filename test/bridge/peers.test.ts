@@ -25,8 +25,15 @@ describe('other windows', () => {
         [name, trouble, ...cards.map(({ key }) => key)].filter(Boolean).join(' '),
       )
       .join();
-  const become = (expected) => waitFor(`"${expected}"`, () => (assert.equal(listed(), expected), true));
-  const show = (window, ...cards) => ((window.cards = cards), window.cardsChanged.fire());
+  const become = (expected) =>
+    waitFor(`"${expected}"`, () => {
+      assert.equal(listed(), expected);
+      return true;
+    });
+  const show = (window, ...cards) => {
+    window.cards = cards;
+    window.cardsChanged.fire();
+  };
   // A window is followed only if its process runs, so the other one goes by the pid of this one's parent.
   const other = () => fakeWindow(folder, { pid: process.ppid, name: 'other' });
   const close = { type: 'close', key: 'a' };
@@ -100,18 +107,28 @@ describe('other windows', () => {
     let asked = 0;
     await stranger(async (socket) => {
       socket.write(toLine({ version: 1, claim: null }));
-      socket.once('data', () => (asked++, socket.end('{}\n'))).resume();
+      socket
+        .once('data', () => {
+          asked++;
+          socket.end('{}\n');
+        })
+        .resume();
     });
     await peers.heardFromAll();
     await peers.heardFromAll();
     assert.deepEqual([listed(), asked], ['other old', 1]);
     rmSync(windowFile(folder, process.ppid));
-    await waitFor('it to go', async () => (await peers.look(), listed() === ''));
+    await waitFor('it to go', async () => {
+      await peers.look();
+      return listed() === '';
+    });
   });
 
   it('that are frozen are named as such, and listed as soon as they go on', async () => {
     const sockets = [];
-    await stranger(async (socket) => void sockets.push(socket));
+    await stranger(async (socket) => {
+      sockets.push(socket);
+    });
     await peers.look();
     await assert.rejects(peers.act(process.ppid, close), /"other" does not answer.*Nothing was done/);
     await become('other silent');

@@ -61,7 +61,8 @@ describe('the socket service', () => {
     ['deep nesting', `{"jsonrpc":"2.0","method":"m","params":${'{"a":'.repeat(99)}1${'}'.repeat(100)}`],
   ]) {
     it(`disconnects on ${what}, and serves the others`, async () => {
-      const [bad, good] = [await session(), await session()];
+      const bad = await session();
+      const good = await session();
       bad.send(line);
       await bad.dropped();
       assert.equal(
@@ -78,7 +79,9 @@ describe('the socket service', () => {
   it('refuses the call after the 32nd in flight, and finishes the others after a half-close', async () => {
     const peer = await session();
     let open;
-    window.gate = new Promise((resolve) => (open = resolve));
+    window.gate = new Promise((resolve) => {
+      open = resolve;
+    });
     const calls = Array.from({ length: 33 }, (_, id) => peer.request(id, 'tools/call', title('x')));
     assert.match((await calls.pop()).error.message, /More than 32/);
     // A named pipe has no half-close.
@@ -89,7 +92,8 @@ describe('the socket service', () => {
   });
 
   it('stalls a flooder that does not read, and nobody else', async () => {
-    const [flooder, good] = [await session(), await session()];
+    const flooder = await session();
+    const good = await session();
     flooder.socket.pause();
     for (let id = 0; id < 100_000; id++) flooder.send({ jsonrpc: '2.0', id, method: 'tools/list' });
     for (let id = 0; id < 50; id++) assert.ok((await good.request(id, 'tools/list')).result);
@@ -130,7 +134,9 @@ describe('the socket service', () => {
   it('opens no port, and no connection to one', async () => {
     const opened = [];
     const hook = createHook({
-      init: (_id, type) => void (/^(TCP|UDP|GETADDRINFO|PIPESERVER)/.test(type) && opened.push(type)),
+      init: (_id, type) => {
+        if (/^(TCP|UDP|GETADDRINFO|PIPESERVER)/.test(type)) opened.push(type);
+      },
     });
     afterTest(() => hook.disable());
     hook.enable();

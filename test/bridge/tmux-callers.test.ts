@@ -19,7 +19,9 @@ describe('a caller in tmux', () => {
   cleansUp();
 
   it('has tools while detached, and a terminal once a client of this window attaches', async () => {
-    const [server, folder, seen] = [startTmux(), scratchFolder(), []];
+    const server = startTmux();
+    const folder = scratchFolder();
+    const seen = [];
     const host = {
       tmux: () => ({ enabled: true, path: 'tmux' }),
       seen: (caller) => seen.push(caller.terminal),

@@ -21,7 +21,9 @@ describe('the call scheduler', () => {
     const input = new PassThrough();
     const heard = [];
     let begin;
-    const turn = new Promise((resolve) => (begin = resolve));
+    const turn = new Promise((resolve) => {
+      begin = resolve;
+    });
     const transport = new LineTransport(input, new PassThrough(), {
       strict: true,
       peerIsAlive: () => true,

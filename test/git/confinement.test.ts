@@ -118,7 +118,7 @@ describe("a read by git's driver", () => {
       'symbolic-ref': [['--quiet', 'HEAD']],
     };
     assert.deepEqual(Object.keys(reads), readCommands, 'Add the new read here.');
-    await Promise.allSettled([
+    const outcomes = await Promise.allSettled([
       ...Object.entries(reads).flatMap(([command, all]) =>
         all.map((args) => driver.read(top, command, ...args)),
       ),
@@ -131,6 +131,12 @@ describe("a read by git's driver", () => {
         await againstCommit(agent.turns, agent.id, 'HEAD');
       }),
     ]);
+    // Many of these reads fail in a trapped repository, but a driver that can run none would prove nothing.
+    assert.ok(
+      outcomes.some(({ value }) => Buffer.isBuffer(value) && value.length > 0),
+      'a read gives output',
+    );
+    return { hasTakenCheckpoints: outcomes.at(-1).status === 'fulfilled' };
   }
 
   const driverOf = (path = gitProgram) => new Git({ paths: () => [path], env: gitEnvironment });
@@ -208,7 +214,7 @@ describe("a read by git's driver", () => {
     const state = () =>
       readdirSync(top, { recursive: true }).map((name) => [name, statSync(join(top, name)).mtimeMs]);
     const before = state();
-    await readEverything(driverOf(), top);
+    assert.ok((await readEverything(driverOf(), top)).hasTakenCheckpoints);
     assert.deepEqual(state(), before);
   });
 

@@ -20,7 +20,10 @@ describe('comments', () => {
     const comments = new Comments(store);
     const spot = { path: 'src/a.js', line: 2, endLine: 2, quote: 'const token = issue(user);' };
     return {
-      ...{ top, store, id, comments },
+      top,
+      store,
+      id,
+      comments,
       add: (text, more) => comments.add(id, { ...spot, ...more }, text),
       annotate: (batch) => comments.annotate(id, { notes: [], resolve: [], clear: false, ...batch }),
       places: async () =>
@@ -147,6 +150,7 @@ describe('comments', () => {
     mkdirSync(join(top, 'x'));
     symlinkSync('../src', join(top, 'x/link'));
     await assert.rejects(annotate({ notes: [{ path: 'x/link/a.js', line: 1 }] }), /no text file/);
+    assert.deepEqual((await annotate({ notes: [{ path: 'src/a.js', line: 1 }] })).ids, ['c1']);
   });
 
   it('make room by dropping a resolved thread, and never an open one', async () => {
@@ -160,6 +164,10 @@ describe('comments', () => {
     await assert.rejects(add('More'), /1000 comments are open/);
     await comments.setResolved(id, 'c5', true);
     await add('More');
-    assert.equal((await comments.stored(id)).length, maxComments);
+    const idsOf = (list) => list.map((thread) => thread.id);
+    assert.deepEqual(idsOf(await comments.stored(id)), [
+      ...idsOf(threads).filter((one) => one !== 'c5'),
+      `c${maxComments + 1}`,
+    ]);
   });
 });

@@ -27,20 +27,27 @@ describe('following an agent', () => {
       run.follower?.dispose();
       run.turns = turnsIn(folder, { isAlive: async () => true });
       run.comments = new Comments(run.turns.store);
-      const follower = (run.follower = new Follower({
+      const follower = new Follower({
         ...window,
         ...run,
         clock: systemClock,
         isOn: () => run.isOn,
-      }));
-      afterTest(async () => (await follower.settled(), follower.dispose()));
+      });
+      run.follower = follower;
+      afterTest(async () => {
+        await follower.settled();
+        follower.dispose();
+      });
     };
     run.hook = (name, more) => window.hook(name, { cwd: top, ...more }, { from });
     run.prompt = async (ms = 9_000) => {
       const { at } = await run.hook('UserPromptSubmit', { prompt: 'Do\nit' });
       return run.follower.hold('t1', { at, until: at + ms, prompt: 'Do\nit' });
     };
-    run.stop = async () => (await run.hook('Stop'), run.follower.settled());
+    run.stop = async () => {
+      await run.hook('Stop');
+      await run.follower.settled();
+    };
     run.id = () => run.follower.journalOf('t1');
     run.changed = async () =>
       (await lastTurn(run.turns, await run.id())).changes.map(({ path, doubt }) =>
@@ -101,7 +108,10 @@ describe('following an agent', () => {
     let release;
     const blocking = run.turns.store.update(
       await run.id(),
-      (journal) => new Promise((resolve) => (release = () => resolve(journal))),
+      (journal) =>
+        new Promise((resolve) => {
+          release = () => resolve(journal);
+        }),
     );
     await waitFor("the journal's lock", () => release);
     await run.prompt(50);
@@ -231,6 +241,10 @@ describe('following an agent', () => {
     assert.equal(run.follower.summaryOf('t1'), undefined);
     run.isOn = true;
     assert.deepEqual(await run.changed(), []);
+    await run.prompt();
+    write(run.top, { b: '1' });
+    await run.stop();
+    assert.deepEqual(await run.changed(), ['b']);
   });
 
   it("is held only by its own prompt's hook", async () => {
@@ -245,9 +259,9 @@ describe('following an agent', () => {
       [from, 'codex', prompt],
       [from, 'qwen', {}],
     ];
-    assert.deepEqual(
-      await Promise.all(held.map(async (args) => (await heldBy(roster, ...args))?.key)),
-      ['t1', ...Array(5)].map((key) => key),
-    );
+    assert.deepEqual(await Promise.all(held.map(async (args) => (await heldBy(roster, ...args))?.key)), [
+      't1',
+      ...Array(5).fill(undefined),
+    ]);
   });
 });

@@ -52,6 +52,7 @@ describe("a comment's anchor", () => {
   it('does not go to a look-alike when its own line has been fixed', () => {
     const block = (name, body) => [`function ${name}() {`, '} catch (e) {', body, '}', '}'];
     const anchor = anchorAt([...block('a', 'return nothing;'), ...block('b', 'return nothing;')], 3, 3);
+    assert.equal(findAnchor(anchor, [...block('a', 'return nothing;'), ...block('b', 'throw e;')]), 3);
     assert.equal(
       findAnchor(anchor, [...block('a', 'throw e;'), ...block('b', 'return nothing;')]),
       undefined,
@@ -159,7 +160,9 @@ describe('the words for changes', () => {
       }),
       {
         turn: { text: '2 files +3 −1', facts: 'undone · earlier turn · maybe more', stamp: '0 undefined' },
-        ...{ note: 'No checkpoint of the last turn. The disk is full.', canUndo: false, canRedo: true },
+        note: 'No checkpoint of the last turn. The disk is full.',
+        canUndo: false,
+        canRedo: true,
       },
     );
   });

@@ -184,7 +184,10 @@ describe("a turn's changes", () => {
     assert.deepEqual((await sinceStart(turns, agent.id)).changes, []);
     git(top, 'checkout', '-qb', 'topic');
     write(top, { before: 'mine' });
-    await agent.turn(() => (write(top, { a: '1', b: '1' }), git(top, 'commit', '-qam', 'turn')));
+    await agent.turn(() => {
+      write(top, { a: '1', b: '1' });
+      git(top, 'commit', '-qam', 'turn');
+    });
     write(top, { b: 'mine', between: 'mine' });
     assert.deepEqual(doubts((await sinceStart(turns, agent.id)).changes), {
       a: 'own',

@@ -31,17 +31,37 @@ describe('undoing a turn', () => {
   cleansUp();
 
   const names = [
-    ...['a.txt', 'b.txt', 'crlf.bat', 'run.sh', 'src', 'src/c.txt', 'src/deep/d.txt', 'A.TXT'],
-    ...['with space.txt', '-dash', '日本語/é.txt', 'new\nline', 'q"uo\\te', ':(glob)*', 'x.log', 'build/out'],
-    ...['.gitignore', 'nested/n.txt'],
+    'a.txt',
+    'b.txt',
+    'crlf.bat',
+    'run.sh',
+    'src',
+    'src/c.txt',
+    'src/deep/d.txt',
+    'A.TXT',
+    'with space.txt',
+    '-dash',
+    '日本語/é.txt',
+    'new\nline',
+    'q"uo\\te',
+    ':(glob)*',
+    'x.log',
+    'build/out',
+    '.gitignore',
+    'nested/n.txt',
   ];
   const contents = [
-    ...['', 'one\n', 'one\ntwo\n', 'one\r\ntwo\r\n', 'mixed\r\nends\n', 'no end', '\ufeffbom\n', '*.log\n'],
-    ...[
-      Buffer.from('\ufeffwide\r\n', 'utf16le'),
-      Buffer.from('caf\xe9\n', 'latin1'),
-      Buffer.from([0, 13, 10, 10, 255]),
-    ],
+    '',
+    'one\n',
+    'one\ntwo\n',
+    'one\r\ntwo\r\n',
+    'mixed\r\nends\n',
+    'no end',
+    '\ufeffbom\n',
+    '*.log\n',
+    Buffer.from('\ufeffwide\r\n', 'utf16le'),
+    Buffer.from('caf\xe9\n', 'latin1'),
+    Buffer.from([0, 13, 10, 10, 255]),
   ];
   const name = fc.constantFrom(...names);
   const edit = fc.oneof(
@@ -70,16 +90,26 @@ describe('undoing a turn', () => {
     const isFolder = (path) => path === '.' || (isFolder(dirname(path)) && stats(path)?.isDirectory());
     const isFile = (path) => isFolder(dirname(path)) && stats(path)?.isFile();
     const actions = {
-      write: (path, content) => (clear(path), fs.writeFileSync(join(top, path), content)),
-      remove: (path) =>
-        isFolder(dirname(path)) && fs.rmSync(join(top, path), { recursive: true, force: true }),
-      chmod: (path, mode) => isFile(path) && fs.chmodSync(join(top, path), mode),
-      link: (path, target) => (
-        clear(path),
-        fs.rmSync(join(top, path), { force: true }),
-        fs.symlinkSync(target, join(top, path))
-      ),
-      move: (from, to) => isFile(from) && (clear(to), fs.renameSync(join(top, from), join(top, to))),
+      write(path, content) {
+        clear(path);
+        fs.writeFileSync(join(top, path), content);
+      },
+      remove(path) {
+        if (isFolder(dirname(path))) fs.rmSync(join(top, path), { recursive: true, force: true });
+      },
+      chmod(path, mode) {
+        if (isFile(path)) fs.chmodSync(join(top, path), mode);
+      },
+      link(path, target) {
+        clear(path);
+        fs.rmSync(join(top, path), { force: true });
+        fs.symlinkSync(target, join(top, path));
+      },
+      move(from, to) {
+        if (!isFile(from)) return;
+        clear(to);
+        fs.renameSync(join(top, from), join(top, to));
+      },
       add: (path) => git(top, '--literal-pathspecs', 'add', '-f', '--', path),
       assume: (path) => git(top, 'update-index', '--assume-unchanged', '--', path),
       addAll: () => git(top, 'add', '-A'),
@@ -101,18 +131,14 @@ describe('undoing a turn', () => {
     const scenario = fc.record({
       autocrlf: fc.constantFrom('false', 'true', 'input'),
       attributes: fc.constantFrom('', '* text=auto\n*.bat eol=crlf\n'),
-      ...{
-        committed: steps(14, 8),
-        isCheckedOut: fc.boolean(),
-        hasNested: fc.boolean(),
-        isUnborn: fc.nat(7),
-      },
-      ...{
-        dirty: steps(6),
-        turn: steps(8, 2),
-        later: fc.array(edit, { maxLength: 3 }),
-        picksAll: fc.boolean(),
-      },
+      committed: steps(14, 8),
+      isCheckedOut: fc.boolean(),
+      hasNested: fc.boolean(),
+      isUnborn: fc.nat(7),
+      dirty: steps(6),
+      turn: steps(8, 2),
+      later: fc.array(edit, { maxLength: 3 }),
+      picksAll: fc.boolean(),
     });
     const holds = async (given) => {
       const root = scratchFolder();
@@ -209,9 +235,10 @@ describe('undoing a turn', () => {
   it('leaves a file that was moved in from where no checkpoint looks, since it is the only copy', async () => {
     const { top, at, read, agent } = await made({ '.gitignore': '*.env\n', config: 'old' });
     write(top, { 'a.env': 'secret', 'b.env': 'other' });
-    await agent.turn(
-      () => (fs.renameSync(at('a.env'), at('backup')), fs.renameSync(at('b.env'), at('config'))),
-    );
+    await agent.turn(() => {
+      fs.renameSync(at('a.env'), at('backup'));
+      fs.renameSync(at('b.env'), at('config'));
+    });
     const { left } = await agent.go('undo');
     assert.match(`${left.backup}; ${left.config}`, /older than the turn.*; .*older than the turn/);
     assert.deepEqual([read('backup'), read('config')], ['secret', 'other']);
@@ -312,7 +339,10 @@ describe('undoing a turn', () => {
   ]) {
     it(`is refused after ${what}`, async () => {
       const { top, agent } = await made({ a: '0' });
-      await agent.turn(() => (write(top, { a: '1' }), git(top, ...during)));
+      await agent.turn(() => {
+        write(top, { a: '1' });
+        git(top, ...during);
+      });
       git(top, ...after);
       await assert.rejects(agent.plan('undo'), /HEAD has moved/);
     });
@@ -324,7 +354,10 @@ describe('undoing a turn', () => {
       fs.rmSync(join(folder, 'a'));
       git(folder, 'checkout', 'a');
     });
-    await agent.turn(() => (write(top, { a: 'three\n' }), git(top, 'commit', '-qam', 'turn')));
+    await agent.turn(() => {
+      write(top, { a: 'three\n' });
+      git(top, 'commit', '-qam', 'turn');
+    });
     const own = contentsOf(join(top, '.git'));
     await agent.go('undo');
     assert.deepEqual([read('a'), contentsOf(join(top, '.git'))], ['one\r\ntwo\r\n', own]);
@@ -343,11 +376,11 @@ describe('undoing a turn', () => {
     ['whose filter the turn has removed', filtered, /converts it/, { '.gitattributes': '' }],
     [
       'with mixed line ends that git has evened out',
-      (top) => (
-        write(top, { 'a.x': 'a\r\nb\n' }),
-        git(top, '-c', 'core.autocrlf=true', 'commit', '-qam', 'x'),
-        git(top, 'config', 'core.autocrlf', 'true')
-      ),
+      (top) => {
+        write(top, { 'a.x': 'a\r\nb\n' });
+        git(top, '-c', 'core.autocrlf=true', 'commit', '-qam', 'x');
+        git(top, 'config', 'core.autocrlf', 'true');
+      },
       /converts it/,
     ],
     ['over 10 MB', (top) => write(top, { 'a.x': Buffer.alloc(11 * 2 ** 20) }), /larger than 10 MB/],

@@ -18,7 +18,10 @@ function made(files = { a: 'a\n' }) {
   const parts = { git: driver, records: new WorktreeRecords(join(root, 'home'), driver) };
   const top = repository(join(root, 'top'), files);
   return {
-    ...{ root, top, parts, ...parts },
+    root,
+    top,
+    parts,
+    ...parts,
     make: (branch, more) =>
       makeWorktree(parts, { cwd: top, branch, signal: new AbortController().signal, ...more }),
     standing: async (path) => standingOf(driver, await parts.records.at(path)),
@@ -26,11 +29,11 @@ function made(files = { a: 'a\n' }) {
   };
 }
 const read = (folder, name) => fs.readFileSync(join(folder, name), 'utf8');
-const commit = (top, files, message = 'more') => (
-  write(top, files),
-  git(top, 'add', '-A'),
-  git(top, 'commit', '-qm', message)
-);
+function commit(top, files, message = 'more') {
+  write(top, files);
+  git(top, 'add', '-A');
+  git(top, 'commit', '-qm', message);
+}
 function addSubmodule(top, source, path) {
   git(top, '-c', 'protocol.file.allow=always', 'submodule', 'add', source, path);
   git(top, '-c', 'protocol.file.allow=always', 'submodule', 'update', '--init', '--recursive');
@@ -142,7 +145,10 @@ describe('making a worktree', () => {
     const { top, make } = made();
     const failing =
       (error) =>
-      async ({ path }) => (write(path, { work: '' }), Promise.reject(error));
+      async ({ path }) => {
+        write(path, { work: '' });
+        throw error;
+      };
     await assert.rejects(
       make('users', { isUsers: true, setUp: failing(new Error('Cancelled.')) }),
       /Cancelled. The worktree holds changes, so it is kept/,
@@ -189,19 +195,18 @@ describe('making a worktree', () => {
     const { top, make } = made({ '.gitignore': '*.env\nnode_modules/\ndist/\n', 'tracked.txt': 'committed' });
     write(top, {
       '.worktreeinclude': '\ufeff# Secrets\r\n*.env\r\n!no.env\r\nnode_modules/\r\n*.txt\r\n',
-      ...{
-        'my app/é.env': 'KEY',
-        'no.env': '',
-        'dist/x': '',
-        'untracked.txt': '',
-        'tracked.txt': 'dirty',
-        'node_modules/x/cli': 'run',
-      },
+      'my app/é.env': 'KEY',
+      'no.env': '',
+      'dist/x': '',
+      'untracked.txt': '',
+      'tracked.txt': 'dirty',
+      'node_modules/x/cli': 'run',
     });
     fs.chmodSync(join(top, 'my app/é.env'), 0o600);
     fs.symlinkSync('x/cli', join(top, 'node_modules/bin'));
     const { cwd, notes } = await make('x');
-    const [theirs, own] = [contentsOf(top), contentsOf(cwd)];
+    const theirs = contentsOf(top);
+    const own = contentsOf(cwd);
     const copied = ['my app/é.env', 'node_modules/bin', 'node_modules/x/cli'];
     assert.deepEqual(Object.keys(own).sort(), ['.git', '.gitignore', ...copied, 'tracked.txt']);
     assert.deepEqual(
@@ -301,26 +306,29 @@ describe('finishing a worktree', () => {
     ],
     [
       "an ignored file of the user's that the branch has changed",
-      ({ top, cwd }) => (
-        commit(cwd, { a: 'agent' }),
-        git(top, 'rm', '-q', 'a'),
-        commit(top, { '.gitignore': 'a' }),
-        write(top, { a: 'secret' })
-      ),
+      ({ top, cwd }) => {
+        commit(cwd, { a: 'agent' });
+        git(top, 'rm', '-q', 'a');
+        commit(top, { '.gitignore': 'a' });
+        write(top, { a: 'secret' });
+      },
       /would overwrite a/,
     ],
     [
       'a repository that was committed inside it',
-      ({ cwd }) => (repository(join(cwd, 'app'), { i: '' }), commit(cwd, {})),
+      ({ cwd }) => {
+        repository(join(cwd, 'app'), { i: '' });
+        commit(cwd, {});
+      },
       /work in app,/,
     ],
     [
       'another branch than its base checked out',
-      ({ top }) => (
-        git(top, 'branch', 'release'),
-        commit(top, { wip: '' }),
-        git(top, 'checkout', '-q', 'release')
-      ),
+      ({ top }) => {
+        git(top, 'branch', 'release');
+        commit(top, { wip: '' });
+        git(top, 'checkout', '-q', 'release');
+      },
       /is on release, but this worktree was made from main/,
     ],
     ['a detached main checkout', ({ top }) => git(top, 'checkout', '--detach'), /is on no branch/],
