@@ -99,11 +99,18 @@ const readsSettings = {
 };
 
 const readsSynchronously = {
-  selector:
-    'ImportSpecifier[imported.name=/^(read\\w+Sync|l?statSync|existsSync|realpathSync|readIfThere)$/]',
+  selector: 'ImportSpecifier[imported.name=/^(read\\w+Sync|l?statSync|existsSync|realpathSync)$/]',
   message:
     "A pipe or a dead network drive would freeze the editor. Use src/system/files.ts's readBytes or exists.",
 };
+
+/** Forms that save a line and slow the reader. */
+const terseForms = [
+  ['ReturnStatement > UnaryExpression[operator="void"]', 'Write the call, and then return.'],
+  ['VariableDeclarator[id.type="ArrayPattern"][init.type="ArrayExpression"]', 'Declare one variable a line.'],
+  ['ObjectExpression > SpreadElement > ObjectExpression', 'Write the fields out.'],
+  ['SequenceExpression', 'Write one statement a line.'],
+].map(([selector, message]) => ({ selector, message }));
 
 const testGlobals = [
   ...Object.getOwnPropertyNames(globalThis),
@@ -154,12 +161,12 @@ export default defineConfig(
   {
     files: ['src/**/*.ts'],
     ignores: ['src/editor/settings/reader.ts'],
-    rules: { 'no-restricted-syntax': ['error', readsSettings] },
+    rules: { 'no-restricted-syntax': ['error', ...terseForms, readsSettings], 'no-nested-ternary': 'error' },
   },
   {
     files: ['src/{agents,bridge,editor,git,review,roster,terminals,tools}/**/*.ts'],
     ignores: ['src/editor/settings/reader.ts'],
-    rules: { 'no-restricted-syntax': ['error', readsSettings, readsSynchronously] },
+    rules: { 'no-restricted-syntax': ['error', ...terseForms, readsSettings, readsSynchronously] },
   },
   importRules,
 );

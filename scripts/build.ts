@@ -3,7 +3,7 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { join, relative, resolve } from 'node:path';
 import * as esbuild from 'esbuild';
 import { version } from '../package.json';
-import { readIfThere } from '../src/system/files';
+import { readTextSync } from '../src/system/files';
 import { fingerprint } from './fingerprint';
 import { licencesOf } from './licences';
 import { nativeModule, thisTarget } from './native';
@@ -19,7 +19,7 @@ function sourceId(target: string): string {
 
 /** Builds dist/ unless it has been built from today's source. */
 export async function ensureBuilt(target = thisTarget()): Promise<void> {
-  if (readIfThere(join(ownDist, 'source-id')) !== sourceId(target)) await build(target);
+  if (readTextSync(join(ownDist, 'source-id')) !== sourceId(target)) await build(target);
 }
 
 /** Builds the bundles for a Marketplace platform. */

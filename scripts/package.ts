@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { version } from '../package.json';
-import { readIfThere, writeAtomically } from '../src/system/files';
+import { readTextSync, writeAtomically } from '../src/system/files';
 import { ensureBuilt } from './build';
 import { fingerprint } from './fingerprint';
 import { thisTarget } from './native';
@@ -15,7 +15,7 @@ export async function packageExtension(target = thisTarget()): Promise<string> {
   const stamp = join(artifacts, `vsix-${target}.txt`);
   const contents = (): string =>
     fingerprint(['dist/source-id', 'media', 'README.md', 'LICENSE', '.vscodeignore', vsixPath(target)]);
-  if (readIfThere(stamp) === contents()) return vsixPath(target);
+  if (readTextSync(stamp) === contents()) return vsixPath(target);
   const vsce = join(root, 'node_modules', '@vscode', 'vsce', 'vsce');
   // The Marketplace shows the README's image only from a full address.
   const { GITHUB_REPOSITORY: repository, GITHUB_SHA: commit } = process.env;

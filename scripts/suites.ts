@@ -40,7 +40,7 @@ const onWindows = [
   'bridge/identity',
   'bridge/peers',
   'bridge/service',
-  'bridge/turns',
+  'bridge/call-scheduler',
   'client/daemon',
   'cli/hook',
   'review/comments',

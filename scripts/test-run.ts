@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '../src/base/errors';
 import { parseObject } from '../src/base/json';
-import { readIfThere } from '../src/system/files';
+import { readTextSync } from '../src/system/files';
 import { artifacts, root, runCommand } from './places';
 
 /** Runs a script of one of our packages, and tells whether it succeeded. */
@@ -40,7 +40,7 @@ export class TestRun {
   async tally(mocha: (file: string) => Promise<boolean>): Promise<void> {
     const file = join(artifacts, `tally-${process.pid}.json`);
     const succeeded = await mocha(file);
-    const { passes = 0, failures = 0, pending = 0 } = parseObject(readIfThere(file) ?? '') ?? {};
+    const { passes = 0, failures = 0, pending = 0 } = parseObject(readTextSync(file) ?? '') ?? {};
     rmSync(file, { force: true });
     const skipped = process.env.CI ? Number(pending) : 0;
     this.passed += Number(passes);

@@ -10,7 +10,7 @@ import { startUp } from './editor/install/start-up';
 import { chooseTools, chooseToolsets } from './editor/pickers';
 import { askForServer } from './editor/server-questions';
 import { buildWorkbench } from './editor/workbench';
-import { heldBy, takeConnection, takeHook } from './roster/intake';
+import { agentAwaitingHook, takeConnection, takeHook } from './roster/intake';
 import { keyOf } from './roster/roster';
 import { systemProcesses } from './system/processes/system';
 import { policyProblem } from './tools/ports/policy';
@@ -64,7 +64,7 @@ export function activate(context: vscode.ExtensionContext): void {
         requests.hold(caller, agent, id, { at, input: event }, signal),
       async hook({ agent, at = Date.now(), event }, { caller }) {
         await takeHook(roster, caller, agent, { at, input: event });
-        const held = await heldBy(roster, caller, agent, event);
+        const held = await agentAwaitingHook(roster, caller, agent, event);
         return held ? review.hold(held.key, { at, input: event }) : {};
       },
     },

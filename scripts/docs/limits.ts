@@ -87,8 +87,8 @@ export function mcpServerLimits(): string {
         `\`--timeout\` plus ${time(server.startMs)}, and ${time(server.probeMs)} more for stdio`,
         'The connect fails.',
       ],
-      ["The server's description of itself", size(server.noteChars), 'The connect fails.'],
-      ["An error's `data`", size(server.noteChars), 'It is left out, with a note.'],
+      ["The server's description of itself", size(server.metadataChars), 'The connect fails.'],
+      ["An error's `data`", size(server.metadataChars), 'It is left out, with a note.'],
       [
         'Log messages',
         `${count(server.logChars)} characters each, and the last ${server.keptLogs} are kept`,
@@ -101,7 +101,7 @@ export function mcpServerLimits(): string {
       ],
       [
         "The server's questions",
-        `${server.questionsPerCommand} for one command, ${size(server.noteChars)} each`,
+        `${server.questionsPerCommand} for one command, ${size(server.metadataChars)} each`,
         'They are declined.',
       ],
       [
@@ -116,7 +116,7 @@ export function mcpServerLimits(): string {
       ],
       [
         "Other HTTP responses, such as OAuth's metadata and tokens",
-        `${size(server.sideBytes)}, ${time(server.sideMs)}`,
+        `${size(server.auxiliaryBytes)}, ${time(server.auxiliaryMs)}`,
         'That exchange fails.',
       ],
       [

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { commands } from '../../src/cli/commands';
 import { publicCommands, usageOf } from '../../src/cli/declaration';
-import { readIfThere } from '../../src/system/files';
+import { readTextSync } from '../../src/system/files';
 import { root } from '../places';
 import { mcpServerLimits, socketLimits } from './limits';
 import { blocks, code, table } from './markdown';
@@ -33,7 +33,7 @@ export async function generatedPages(): Promise<[path: string, text: string][]> 
   return Promise.all(
     Object.entries(generated).map(async ([name, generate]): Promise<[string, string]> => {
       const filepath = join(root, 'docs', name);
-      const [own] = (readIfThere(filepath) ?? '').split(marker);
+      const [own] = (readTextSync(filepath) ?? '').split(marker);
       const options = { ...(await resolveConfig(filepath)), filepath };
       return [filepath, await format(`${own}\n${marker}\n\n${generate()}\n`, options)];
     }),

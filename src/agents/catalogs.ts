@@ -86,7 +86,7 @@ export function usualFiles(cwd: string, env: NodeJS.ProcessEnv): string[] {
 }
 
 /** What holds for all the servers of one file. */
-export interface Setting {
+export interface CatalogContext {
   dialect: Dialect;
   /** What ${workspaceFolder} means. */
   workspace: string;
@@ -98,7 +98,7 @@ export interface Setting {
   inputs: JsonObject[];
 }
 
-export interface Listed {
+export interface ListedServer {
   name: string;
   fields: JsonObject;
   isDisabled: boolean;
@@ -116,7 +116,7 @@ export function serversIn(
   document: JsonObject,
   file: string,
   surroundings: Surroundings,
-): { setting: Setting; servers: Listed[] } | undefined {
+): { setting: CatalogContext; servers: ListedServer[] } | undefined {
   const vscode = asObject(asObject(document.settings).mcp ?? document.mcp ?? document);
   const ownProject = asObject(asObject(document.projects)[surroundings.cwd]);
   const isFlat = Object.values(document).length > 0 && Object.values(document).every(isServer);
@@ -156,7 +156,7 @@ function placeOf(
   { cwd, env, exists }: Surroundings,
   dialect: Dialect,
   isFlat: boolean,
-): Pick<Setting, 'workspace' | 'startFolder' | 'supplied'> {
+): Pick<CatalogContext, 'workspace' | 'startFolder' | 'supplied'> {
   const folder = dirname(file);
   const name = basename(file);
   const isAtTop = ['.mcp.json', ...opencodeNames].includes(name) && basename(folder) !== '.opencode';

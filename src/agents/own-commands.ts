@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { cleanEnvironment } from '../system/environment';
 import { readBytes } from '../system/files';
-import { type Ran, runProgram } from '../system/run';
+import { type ProgramResult, runProgram } from '../system/run';
 import type { Adapter } from './adapter';
 import type { Account } from './subject';
 
@@ -20,7 +20,7 @@ export function runAgentCommand(
   { program }: Pick<Adapter, 'program'>,
   args: string[],
   env: NodeJS.ProcessEnv = {},
-): Promise<Ran> {
+): Promise<ProgramResult> {
   return runProgram(
     { program, args, cwd: homedir(), timeoutMs: commandMs },
     { ...cleanEnvironment(), ...env },

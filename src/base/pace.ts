@@ -8,7 +8,7 @@ export const idleMs = 60_000;
 
 /**
  * Timers for polling things that have no change event. In an idle window each timer is slowed to a minute, and
- * `stir` makes the slowed timers fire at once.
+ * `wake` makes the slowed timers fire at once.
  */
 export class Pace {
   private lastEventAt: number;
@@ -44,7 +44,7 @@ export class Pace {
   }
 
   /** Reports an event. The window is no longer idle, and the timers that were slowed fire now. */
-  readonly stir = (): void => {
+  readonly wake = (): void => {
     this.lastEventAt = this.clock.now();
     for (const hurry of this.slowed) hurry();
     this.slowed.clear();

@@ -52,7 +52,7 @@ export function headAndTail(text: string, maxBytes: number): string {
 }
 
 /** Reads a word such as "true", "off" or "1" as a boolean. The result is undefined for any other word. */
-export function switchIn(word: string): boolean | undefined {
+export function parseBoolean(word: string): boolean | undefined {
   if (/^(1|true|yes|on)$/i.test(word.trim())) return true;
   return /^(0|false|no|off)$/i.test(word.trim()) ? false : undefined;
 }

@@ -92,7 +92,8 @@ export const commands: Commands = {
     load: () => import('./serve'),
   },
   doctor: {
-    summary: 'Check each link from the runtime folder to this terminal',
+    summary: 'Check each step on the way from this terminal to the editor',
+    flags: ['pause'],
     load: () => import('./doctor'),
   },
 

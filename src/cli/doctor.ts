@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { createInterface } from 'node:readline';
 import { isRegistered } from '../agents/own-commands';
 import { builtInAgents } from '../agents/registry';
 import { messageOf } from '../base/errors';
@@ -10,12 +12,13 @@ import { isWindows } from '../system/platform';
 import { systemProcesses } from '../system/processes/system';
 import type { ProcessTable } from '../system/processes/table';
 import { findProgram } from '../system/programs';
-import { type Finding, isFinding } from '../wire/findings';
+import { type Finding, isFinding, pausePrompt } from '../wire/findings';
 import { dial, type Link, requestOnce } from '../wire/handshake';
 import { limits } from '../wire/limits';
 import { runtimeFolder } from '../wire/runtime-folder';
 import { assertPrivate } from '../system/private-path';
 import { exitCodes } from '../base/failure';
+import type { Invocation } from './declaration';
 
 const ok = (link: string, text: string): Finding => ({ level: 'ok', link, text });
 const note = (link: string, text: string): Finding => ({ level: 'note', link, text });
@@ -26,7 +29,7 @@ const openOne =
 /** The window's own checks include setting a title, and a busy editor needs time to show it. */
 const examineMs = 20_000;
 
-export async function run(): Promise<number> {
+export async function run({ flags }: Invocation): Promise<number> {
   const findings: Finding[] = [];
   for await (const finding of examine(runtimeFolder(), systemProcesses())) {
     const { level, link, text } = finding;
@@ -34,7 +37,15 @@ export async function run(): Promise<number> {
     findings.push(finding);
   }
   process.stdout.write(`\n${verdictOf(findings)}\n`);
+  if (flags.pause) await waitForEnter();
   return findings.some(({ level }) => level === 'fail') ? exitCodes.failed : exitCodes.ok;
+}
+
+async function waitForEnter(): Promise<void> {
+  process.stdout.write(`${pausePrompt}\n`);
+  const lines = createInterface({ input: process.stdin });
+  lines.once('line', () => lines.close());
+  await once(lines, 'close');
 }
 
 export function verdictOf(findings: Finding[]): string {

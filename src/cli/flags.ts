@@ -22,6 +22,7 @@ export const flags = {
   options: { value: 'A,B', help: 'two to six answers to choose from; default: any text' },
   focus: { help: 'move the keyboard there too' },
   caption: { value: 'TEXT', help: 'one line under it' },
+  pause: { help: 'wait for Enter at the end' },
   wait: { help: 'for a request: print the answer, if the user gives one in the editor' },
 
   toolsets: { value: 'A,B', help: 'inspect, manage, execute, teardown (or TERMSPAN_TOOLSETS)' },

@@ -1,4 +1,4 @@
-import { switchIn } from '../base/text';
+import { parseBoolean } from '../base/text';
 import type { Socket } from '../tmux/tmux';
 import { defaultToolsets, type Policy } from '../tools/ports/policy';
 import { usage } from '../base/failure';
@@ -70,7 +70,7 @@ export function serveConfig(flags: Flags, env: NodeJS.ProcessEnv): ServeConfig {
 function switchOf(env: NodeJS.ProcessEnv, name: string): boolean | undefined {
   const value = env[name]?.trim();
   if (!value) return undefined;
-  const isOn = switchIn(value);
+  const isOn = parseBoolean(value);
   if (isOn === undefined) throw usage(`${name} must be 1 or 0, not "${value}".`);
   return isOn;
 }

@@ -8,7 +8,7 @@ const maxMessageChars = 2_000;
 /** The server's own error behind one of the SDK's, if there is one. */
 export function serverErrorOf(error: unknown): ServerError | undefined {
   if (!(error instanceof ProtocolError)) return undefined;
-  const isTooLarge = (JSON.stringify(error.data) ?? '').length > serverLimits.noteChars;
+  const isTooLarge = (JSON.stringify(error.data) ?? '').length > serverLimits.metadataChars;
   return {
     code: error.code,
     message: error.message.slice(0, maxMessageChars),

@@ -1,22 +1,28 @@
 const mebibyte = 1024 * 1024;
+const auxiliaryMs = 30_000;
 
-/** What one MCP server may cost. docs/cli.md says what happens past each. */
+/** What one MCP server may cost. docs/mcp-client.md says what happens past each. */
 export const serverLimits = {
   messageBytes: 16 * mebibyte,
   messageDepth: 256,
   listPages: 10_000,
   listChars: 32 * mebibyte,
   /** The size of what a server says of itself at connect, of each of its questions, and of the data of an error. */
-  noteChars: mebibyte,
+  metadataChars: mebibyte,
   questionsPerCommand: 100,
   logChars: 64 * 1024,
   keptLogs: 100,
+  stderrChars: 2_000,
   requestsPerPeriod: 1_000,
   requestPeriodMs: 10_000,
   /** The size and the time of an HTTP exchange that carries no MCP answer, such as OAuth's. */
-  sideBytes: 256 * 1024,
-  sideMs: 30_000,
+  auxiliaryBytes: 256 * 1024,
+  auxiliaryMs,
+  /** Another process may hold a login's lock for the whole of a token refresh. */
+  refreshWaitMs: auxiliaryMs + 5_000,
   loginMs: 180_000,
+  /** Beyond --timeout, a connect gets this long to start the session's process. */
+  startMs: 2_000,
   /**
    * How long to wait for an answer to the probe for protocol 2026-07-28, which an older stdio server may
    * ignore.

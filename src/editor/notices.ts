@@ -4,14 +4,14 @@ import { withoutIcons, withoutLinks } from '../base/editor-text';
 import { messageOf } from '../base/errors';
 import { plainLine } from '../base/text';
 
-const remarkMs = 4_000;
+const flashMs = 4_000;
 
 /** Escapes text for a picker or the status bar, which show one line and would turn `$(name)` into an icon. */
 export const pickerText = (text: string): string => withoutIcons(plainLine(text));
 
 /** Shows the text briefly in the status bar. Unlike a notification, that takes no key press away from a terminal. */
 export function flashStatus(text: string): void {
-  vscode.window.setStatusBarMessage(pickerText(text), remarkMs);
+  vscode.window.setStatusBarMessage(pickerText(text), flashMs);
 }
 
 export function inform(text: string): void {

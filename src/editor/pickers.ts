@@ -7,7 +7,7 @@ import {
   toolsets,
   type ToolSummary,
 } from '../tools/ports/policy';
-import { warn } from './notices';
+import { flashStatus, warn } from './notices';
 import { userSelection } from './settings/policy';
 import { saveSetting } from './settings/reader';
 
@@ -34,7 +34,7 @@ export async function chooseToolsets(tools: ToolSummary[], policy: () => Policy)
     'termspan.toolsets',
     picked.map(({ label }) => label),
   );
-  warnIfNarrowed(tools, policy());
+  reportChoice(tools, policy());
 }
 
 export async function chooseTools(tools: ToolSummary[], policy: () => Policy): Promise<void> {
@@ -57,12 +57,13 @@ export async function chooseTools(tools: ToolSummary[], policy: () => Policy): P
   );
   await saveSetting('termspan.excludeTools', exclude.length > 0 ? exclude : undefined);
   await saveSetting('termspan.includeTools', include.length > 0 ? include : undefined);
-  warnIfNarrowed(tools, policy());
+  reportChoice(tools, policy());
 }
 
-/** Warns if chosen tools stay off because of a selection after the user's own, which is the first. */
-function warnIfNarrowed(tools: ToolSummary[], { selections }: Policy): void {
+/** Says how many tools are on, and warns if a selection after the user's own, which is the first, keeps some off. */
+function reportChoice(tools: ToolSummary[], { selections }: Policy): void {
   const wanted = tools.filter((tool) => selects(userSelection(), tool));
+  flashStatus(`Termspan: ${wanted.length} of ${tools.length} tools are chosen`);
   for (const selection of selections.slice(1)) {
     const off = wanted.filter((tool) => !selects(selection, tool)).length;
     if (off) warn(`${off} of the chosen tools stay off in ${selection.source}.`);

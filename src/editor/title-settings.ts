@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Sequences, TitleSettings } from '../terminals/titles/sequences';
 import { templateWithSequence, titleTemplateKey } from '../terminals/titles/template';
-import { warn } from './notices';
+import { inform, warn } from './notices';
 import { levelsOf, saveSetting, setting } from './settings/reader';
 
 const offeredKey = 'offeredSequence.v1';
@@ -38,8 +38,18 @@ export class TemplateOffer {
 
   async accept(): Promise<void> {
     const { template } = this;
-    if (template) return saveSetting(titleTemplateKey, template);
-    if (this.isNeeded) warn(`This workspace sets ${titleTemplateKey}. Add \${sequence} to it there.`);
+    if (template) {
+      await saveSetting(titleTemplateKey, template);
+      inform(`Background tabs now show titles. Your setting ${titleTemplateKey} is now "${template}".`);
+    } else if (this.isNeeded) {
+      warn(`This workspace sets ${titleTemplateKey}. Add \${sequence} to it there.`);
+    } else if (this.sequences.canWrite) {
+      inform(
+        `Nothing was changed: your setting ${titleTemplateKey} already shows titles on background tabs.`,
+      );
+    } else {
+      warn('Termspan cannot write titles here, so no setting would help. "Termspan: Run Doctor" says why.');
+    }
   }
 
   /** Records that the offer has been made, here or by Set Up, so that it is not made again. */

@@ -19,7 +19,7 @@ import { systemTty } from '../system/tty-state';
 import { Recorder } from '../terminals/recording/recorder';
 import { TerminalActivity } from '../terminals/running/activity';
 import { Commands } from '../terminals/running/commands';
-import { passwordCall } from '../terminals/running/input-watch';
+import { passwordAlert } from '../terminals/running/input-watch';
 import { Opener } from '../terminals/running/opener';
 import { Owners } from '../terminals/running/owners';
 import { Runs } from '../terminals/running/runs';
@@ -42,9 +42,10 @@ import { buildInbox, type InboxParts } from './agents/inbox-parts';
 import { launchCommands, registerProfiles } from './agents/launch-commands';
 import { offerToChat } from './chat';
 import { Dialogs } from './dialogs';
-import { runDoctor } from './doctor';
+import { DoctorCommand } from './doctor';
 import { workspaceFolders } from './inspection';
 import { circumstancesOf } from './install/circumstances';
+import { inform } from './notices';
 import { ReviewGateway } from './review/gateway';
 import { Settings } from './settings/policy';
 import { onDidChangeSettings, saveSetting, setting } from './settings/reader';
@@ -260,9 +261,9 @@ export function buildWorkbench(
     firstAgent.dispose();
   });
   context.subscriptions.push(
-    ...activityEvents.map((event) => event(pace.stir)),
+    ...activityEvents.map((event) => event(pace.wake)),
     vscode.window.onDidChangeWindowState(() => {
-      if (isUserHere()) pace.stir();
+      if (isUserHere()) pace.wake();
     }),
     registerProfiles(starter),
     offerToChat(home),
@@ -270,7 +271,7 @@ export function buildWorkbench(
     commands.onDidChange((tracked) => titles.commandChanged(tracked)),
     commands.onDidAskPassword(({ tracked: { id }, command }) =>
       editor
-        .notify({ id, terminal: id, name: 'A command' }, passwordCall(command), 'warning')
+        .notify({ id, terminal: id, name: 'A command' }, passwordAlert(command), 'warning')
         .catch(() => undefined),
     ),
     titles.onDidFail(() => templateOffer.makeOnce()),
@@ -281,6 +282,7 @@ export function buildWorkbench(
     }),
   );
   const setUpParts = { home, sequences, templateOffer, titles, agents: () => starter.agents() };
+  const doctor = new DoctorCommand({ home, status, opener, recorder });
   return {
     ...setUpParts,
     ...inboxParts,
@@ -317,8 +319,11 @@ export function buildWorkbench(
       undoSetUp: async () => (await import('./install/set-up')).undoSetUp(setUpParts),
       testNotification: testDesktopNotification,
       enableBackgroundTitles: () => templateOffer.accept(),
-      allowTitleAndNotify: () => saveSetting(allowSetting, true),
-      doctor: () => runDoctor(home, status, opener, recorder),
+      async allowTitleAndNotify() {
+        await saveSetting(allowSetting, true);
+        inform('Agents that you start in new terminals now title their tabs and notify you without asking.');
+      },
+      doctor: () => doctor.run(),
       showLog: () => log.show(),
     },
   };

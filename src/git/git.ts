@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { cleanEnvironment } from '../system/environment';
 import { findProgram } from '../system/programs';
-import { failureOf, type Ran, runForBytes } from '../system/run';
+import { failureOf, type ProgramResult, runForBytes } from '../system/run';
 import { neverBare, readArguments, type ReadCommand, readEnvironment, withoutFilters } from './confinement';
 import { GitError } from './errors';
 import { findTop } from './layout';
@@ -84,7 +84,7 @@ export class Git {
     variables: NodeJS.ProcessEnv,
     timeoutMs: number,
     input?: string,
-  ): Promise<Ran<Buffer>> {
+  ): Promise<ProgramResult<Buffer>> {
     const inherited = Object.entries(cleanEnvironment(this.options.env)).filter(
       ([name]) => !repositoryVariables.test(name),
     );

@@ -38,7 +38,7 @@ export interface Thread {
 }
 
 /** The place where the user begins a thread. `unsaved` is the file's text in the editor, if that is not saved. */
-export type Spot = Pick<Thread, 'path' | 'line' | 'endLine' | 'quote'> & {
+export type ThreadLocation = Pick<Thread, 'path' | 'line' | 'endLine' | 'quote'> & {
   stored?: Extract<Thread['on'], { side: unknown }>;
   unsaved?: string;
 };
@@ -131,15 +131,15 @@ export class Comments {
   }
 
   /** Begins a thread with a comment of the user's. */
-  async add(id: string, { stored, unsaved, ...spot }: Spot, text: string): Promise<void> {
+  async add(id: string, { stored, unsaved, ...location }: ThreadLocation, text: string): Promise<void> {
     const { top } = await this.store.get(id);
-    const file = unsaved === undefined ? await fileReader(top)(spot.path) : linesIn(Buffer.from(unsaved));
-    const on = stored ?? { anchor: anchorAt(file ?? [], spot.line, spot.endLine) };
+    const file = unsaved === undefined ? await fileReader(top)(location.path) : linesIn(Buffer.from(unsaved));
+    const on = stored ?? { anchor: anchorAt(file ?? [], location.line, location.endLine) };
     await this.update(id, (all) => {
       const first = newComment(all, 'user', text);
       all.threads.push({
-        ...spot,
-        quote: spot.quote.slice(0, maxQuoteChars),
+        ...location,
+        quote: location.quote.slice(0, maxQuoteChars),
         id: first.id,
         on,
         comments: [first],

@@ -7,7 +7,7 @@ import { watchFolder } from '../system/files';
 import { isUnder } from '../system/paths';
 import { type Comments, isUnsent } from './comments';
 import { journalName } from './store/journal';
-import { spellingsOf } from './store/saves';
+import { realPathsOf } from './store/saves';
 import { commentsName } from './store/store';
 import { summaryOf } from './summary';
 import { problemOf, type Turns } from './turns';
@@ -88,7 +88,7 @@ export class FollowedAgent {
     if (journal && place.top === top && place.conversation === conversation) return place.id;
     place?.watcher?.close();
     this.place = undefined;
-    const [storeFolder = ''] = await spellingsOf(store.folder);
+    const [storeFolder = ''] = await realPathsOf(store.folder);
     if (record.cwd && !top) this.problem = 'No checkpoints: not in a git repository';
     if (top && isUnder(storeFolder, top)) this.problem = 'No checkpoints: its repository is the home folder';
     if (!top || this.problem) return undefined;

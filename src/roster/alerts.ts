@@ -5,7 +5,7 @@ import { plainLine, shorten } from '../base/text';
 import type { Card } from './card';
 import type { AgentRecord, AlertKind, UserQuestion } from './record';
 import type { Roster } from './roster';
-import { answerOf, reasonOf, requestOf } from './summary';
+import { answerOf, failureReasonOf, requestOf } from './summary';
 
 export type Level = 'info' | 'warning' | 'error';
 
@@ -120,7 +120,7 @@ function messageFor(record: AgentRecord): string {
     case 'needs_you':
       return `Needs you. ${requestOf(record)}`;
     case 'failed':
-      return `Failed. ${reasonOf(record) ?? ''}`.trim();
+      return `Failed. ${failureReasonOf(record) ?? ''}`.trim();
     case 'finished':
       return `Finished. ${shorten(plainLine(withoutMarkdown(answerOf(record) ?? '')), maxAnswerChars)}`.trim();
     default:

@@ -5,7 +5,7 @@ import { withoutMarkdown } from '../base/prose';
 import { pathOf } from '../base/showing';
 import { shorten } from '../base/text';
 import { type AgentRecord, isDetached, noTerminal, type Pane, type Phase } from './record';
-import { answerOf, looks, reasonOf, shownPhase, waitingSince, wholeRequestOf } from './summary';
+import { answerOf, looks, failureReasonOf, shownPhase, waitingSince, wholeRequestOf } from './summary';
 
 /** A request that can be answered from the inbox. */
 export interface Pending {
@@ -155,7 +155,7 @@ function cardOf(record: AgentRecord, label: string, pending: Pending | undefined
     request: asked
       ? { text: asked, id: pending?.id, whole: isShort ? pending.request : undefined }
       : undefined,
-    result: cut(reasonOf(record)) ?? (answer && withoutMarkdown(answer).trim()),
+    result: cut(failureReasonOf(record)) ?? (answer && withoutMarkdown(answer).trim()),
     message: cut(record.message),
     queued: (record.queued ?? []).map(({ text }) => shorten(text, 200)),
     isHolding: record.queued?.[0]?.stage === 'held',

@@ -69,7 +69,7 @@ export async function takeHook(
 }
 
 /** The record of the agent that waits for this hook before it begins a turn, if any does. */
-export async function heldBy(
+export async function agentAwaitingHook(
   roster: Roster,
   caller: Sighting,
   kind: unknown,

@@ -14,7 +14,7 @@ export interface Verdict {
   /** Why the phase follows from the evidence, for the log. It holds no text of the user's. */
   rule: string;
   /** At this time the verdict may change, even with no further report. */
-  reviewAt?: number;
+  recheckAt?: number;
   /** The previous phase is only being kept until the next one is known. */
   isProvisional?: boolean;
 }
@@ -77,12 +77,12 @@ function judgeActivity(record: AgentRecord, turn: Turn | undefined, now: number)
   const { activity } = record.evidence;
   if (!activity) return undefined;
   const { is, source, since } = activity;
-  const verdict = (phase: Phase, rule: string, reviewAt?: number): Verdict => ({
+  const verdict = (phase: Phase, rule: string, recheckAt?: number): Verdict => ({
     phase,
     source,
     at: since,
     rule,
-    reviewAt,
+    recheckAt,
   });
   const isNewer = !turn || activity.at >= turn.at;
   const counts = isNewer || source === 'status' || turn.state === 'calling';
@@ -106,7 +106,7 @@ function judgeActivity(record: AgentRecord, turn: Turn | undefined, now: number)
           source: turn.source,
           at: turn.at,
           rule: 'it has asked',
-          reviewAt: lagEnd,
+          recheckAt: lagEnd,
         };
       const isOver = turn && !isOpen(turn) && turn.state !== 'none';
       return isOver && since < lagEnd ? undefined : verdict('working', 'it is busy');

@@ -52,16 +52,16 @@ export type Event =
   /** The agent's questions for the user, or the user's messages for the agent, have changed. */
   | { type: 'asked'; questions: UserQuestion[] }
   | { type: 'queued'; messages: QueuedMessage[] }
-  /** The time that a `review` effect asked for has come. */
-  | { type: 'review' };
+  /** The time that a `recheck` effect asked for has come. */
+  | { type: 'recheck' };
 
 export type Effect =
   | { type: 'alert'; kind: AlertKind }
   | { type: 'log'; from: Phase; change: Change }
   /** Look up the stored title of this conversation. */
   | { type: 'recall'; conversation: string }
-  /** Send a `review` event at this time, because the passing of time alone may change the record. */
-  | { type: 'review'; at: number };
+  /** Send a `recheck` event at this time, because the passing of time alone may change the record. */
+  | { type: 'recheck'; at: number };
 
 /** The roster's records, and the one way to change them. */
 export interface Records {
@@ -118,10 +118,10 @@ export function reduce(record: AgentRecord, event: Event, now: number): Step {
   const conversation = next.conversation?.id;
   if (conversation && conversation !== record.conversation?.id)
     effects.push({ type: 'recall', conversation });
-  const due = [verdict.reviewAt, alertAt, next.connectBy, next.expected?.until].filter(
+  const due = [verdict.recheckAt, alertAt, next.connectBy, next.expected?.until].filter(
     (at): at is number => at !== undefined && at > now,
   );
-  if (due.length > 0) effects.push({ type: 'review', at: Math.min(...due) });
+  if (due.length > 0) effects.push({ type: 'recheck', at: Math.min(...due) });
   return { record: next, effects };
 }
 
@@ -184,7 +184,7 @@ function apply(record: AgentRecord, event: Event, now: number): AgentRecord {
       return { ...record, questions: event.questions.length > 0 ? event.questions : undefined };
     case 'queued':
       return { ...record, queued: event.messages.length > 0 ? event.messages : undefined };
-    case 'review':
+    case 'recheck':
       return record;
   }
 }

@@ -111,7 +111,7 @@ export class Roster implements Disposable {
     if (previous) this.drop(previous, true);
     const tracked = this.track(newRecord(fields, this.parts.clock.now()));
     this.agents.set(fields.key, tracked);
-    this.step(tracked, { type: 'review' }, true);
+    this.step(tracked, { type: 'recheck' }, true);
     return tracked.record;
   }
 
@@ -207,7 +207,7 @@ export class Roster implements Disposable {
     const { record, effects } = reduce(before, event, this.parts.clock.now());
     const hasChanged = isNew || !isSameData(before, record);
     if (hasChanged) tracked.record = record;
-    tracked.cancelReview();
+    tracked.cancelRecheck();
     for (const effect of effects) this.carryOut(tracked, effect);
     if (!hasChanged) return;
     const hasExited = record.phase === 'exited' && before.phase !== 'exited';
@@ -238,8 +238,8 @@ export class Roster implements Disposable {
         );
         break;
       }
-      case 'review':
-        tracked.scheduleReview(effect.at);
+      case 'recheck':
+        tracked.scheduleRecheck(effect.at);
         break;
       case 'alert':
         // A listener may dispatch an event, which must wait until this step is over.

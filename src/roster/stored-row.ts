@@ -2,7 +2,7 @@
 import { isObject } from '../base/json';
 import { plainLine, shorten } from '../base/text';
 import { type AgentRecord, type Evidence, newRecord, type Phase } from './record';
-import { type AgentState, looks, reasonOf, requestOf } from './summary';
+import { type AgentState, looks, failureReasonOf, requestOf } from './summary';
 
 /** The fields of a record that release 0.1.0 stored too, under the same names. */
 type LegacyField =
@@ -40,7 +40,7 @@ export interface StoredRow extends Pick<AgentRecord, LegacyField> {
 export function toStored(record: AgentRecord): StoredRow {
   const { key, terminal, shell, pane, name, kind, agent, cwd, title, titledBy, titledAt, ...others } = record;
   const { unread, calledAt, muted, connected, startedBy, waiting, ...rest } = others;
-  const line = requestOf(record) ?? reasonOf(record) ?? record.message;
+  const line = requestOf(record) ?? failureReasonOf(record) ?? record.message;
   return {
     key,
     terminal,

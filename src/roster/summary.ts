@@ -81,7 +81,7 @@ export function namedCall(evidence: Evidence): string | undefined {
 }
 
 /** Why the agent's turn failed, if a source has said. */
-export function reasonOf({ phase, evidence }: AgentRecord): string | undefined {
+export function failureReasonOf({ phase, evidence }: AgentRecord): string | undefined {
   if (phase !== 'failed') return undefined;
   return (evidence.turn?.state === 'failed' ? evidence.turn.text : undefined) ?? leadingTurn(evidence)?.text;
 }

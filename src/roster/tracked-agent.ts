@@ -26,7 +26,7 @@ const justExitedMs = 30_000;
  */
 export class TrackedAgent {
   observer?: Observer;
-  private reviewTimer?: Disposable;
+  private recheckTimer?: Disposable;
   /** The conversation whose stored title is being looked up. That title must not be overwritten meanwhile. */
   private recalling?: string;
   /** The process whose launch is being read. */
@@ -39,13 +39,13 @@ export class TrackedAgent {
     private readonly parts: TrackingParts,
   ) {}
 
-  scheduleReview(at: number): void {
+  scheduleRecheck(at: number): void {
     const { clock } = this.parts;
-    this.reviewTimer = clock.after(at - clock.now(), () => this.roster.step(this, { type: 'review' }));
+    this.recheckTimer = clock.after(at - clock.now(), () => this.roster.step(this, { type: 'recheck' }));
   }
 
-  cancelReview(): void {
-    this.reviewTimer?.dispose();
+  cancelRecheck(): void {
+    this.recheckTimer?.dispose();
   }
 
   /** Offers the record the title that this conversation had before. */
@@ -120,7 +120,7 @@ export class TrackedAgent {
   /** `hasEnded` is false for an agent that a window may load again. */
   dispose(hasEnded = false): void {
     this.observer?.dispose(hasEnded);
-    this.cancelReview();
+    this.cancelRecheck();
   }
 
   /** The window's other agents. One that has only just exited counts too, because its files still look current. */

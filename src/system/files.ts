@@ -50,7 +50,7 @@ export async function readText(path: string): Promise<string | undefined> {
  * Reads a file synchronously, so it is for short-lived commands and never for the extension host. The result is
  * undefined if the file does not exist. Any other failure throws.
  */
-export function readIfThere(path: string): string | undefined {
+export function readTextSync(path: string): string | undefined {
   try {
     return readFileSync(path, 'utf8');
   } catch (error) {

@@ -21,7 +21,7 @@ export interface Job {
 }
 
 /** The result of running a program. */
-export interface Ran<Output = string> {
+export interface ProgramResult<Output = string> {
   /** The exit status. It is null if the program was killed, or never started. */
   status: number | null;
   stdout: Output;
@@ -35,7 +35,7 @@ export interface Sink {
   err: (chunk: Buffer) => void;
   /** Is called when the program has exited. The timeout no longer applies, but output may still come. */
   exited: () => void;
-  end: (ran: Partial<Omit<Ran, 'stdout'>>) => void;
+  end: (ran: Partial<Omit<ProgramResult, 'stdout'>>) => void;
 }
 
 /** How long output may still come after a program has exited. */
@@ -46,17 +46,17 @@ export function runProgram(
   job: Job,
   env: NodeJS.ProcessEnv = cleanEnvironment(),
   signal?: AbortSignal,
-): Promise<Ran> {
+): Promise<ProgramResult> {
   return supervise(job, signal, (sink) => start(job, env, sink));
 }
 
 /** Like `runProgram`, for output that need not be text. */
-export function runForBytes(job: Job, env: NodeJS.ProcessEnv): Promise<Ran<Buffer>> {
+export function runForBytes(job: Job, env: NodeJS.ProcessEnv): Promise<ProgramResult<Buffer>> {
   return collectOutput(job, undefined, (sink) => start(job, env, sink));
 }
 
 /** Why a job failed, from the end of its output if it printed anything. The result is undefined if it succeeded. */
-export function failureOf({ status, stdout, stderr, timedOut }: Ran): string | undefined {
+export function failureOf({ status, stdout, stderr, timedOut }: ProgramResult): string | undefined {
   if (status === 0) return undefined;
   if (timedOut) return 'it did not end in time';
   return (stderr.trim() || stdout.trim() || `it ended with status ${status}`).slice(-400);
@@ -70,7 +70,7 @@ export async function supervise(
   job: Job,
   signal: AbortSignal | undefined,
   begin: (sink: Sink) => () => void,
-): Promise<Ran> {
+): Promise<ProgramResult> {
   const ran = await collectOutput(job, signal, begin);
   return { ...ran, stdout: String(ran.stdout) };
 }
@@ -79,14 +79,14 @@ function collectOutput(
   { timeoutMs, maxMiB = 32 }: Job,
   signal: AbortSignal | undefined,
   begin: (sink: Sink) => () => void,
-): Promise<Ran<Buffer>> {
+): Promise<ProgramResult<Buffer>> {
   return new Promise((resolve) => {
     signal?.throwIfAborted();
     const out: Buffer[] = [];
     const err: Buffer[] = [];
     let size = 0;
     let ended = false;
-    const end = (ran: Partial<Ran<Buffer>>): void => {
+    const end = (ran: Partial<ProgramResult<Buffer>>): void => {
       if (ended) return;
       ended = true;
       clearTimeout(timer);

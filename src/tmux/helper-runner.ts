@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { Ran } from '../system/run';
+import type { ProgramResult } from '../system/run';
 import type { Runner, TmuxJob } from './runner';
 
 /** A message to the helper process. Without `job`, it cancels the running job that has this id. */
@@ -16,7 +16,7 @@ const died =
 export class HelperRunner {
   private child?: ChildProcess;
   private lastId = 0;
-  private readonly waiting = new Map<number, (ran: Ran) => void>();
+  private readonly waiting = new Map<number, (ran: ProgramResult) => void>();
   private idle?: NodeJS.Timeout;
 
   constructor(
@@ -65,7 +65,7 @@ export class HelperRunner {
       if (child.pid && this.waiting.size > 0) endGroup(child.pid);
       this.dispose();
     };
-    child.on('message', ({ id, ran }: { id: number; ran: Ran }) => this.waiting.get(id)?.(ran));
+    child.on('message', ({ id, ran }: { id: number; ran: ProgramResult }) => this.waiting.get(id)?.(ran));
     this.idle = setTimeout(() => {
       if (this.waiting.size === 0) this.dispose();
     }, idleMs).unref();

@@ -1,6 +1,6 @@
 // The helper process. The time that Node takes to spawn a program grows with the parent's memory, so the
 // large extension host has this small process start tmux for it.
-import type { Ran } from '../system/run';
+import type { ProgramResult } from '../system/run';
 import type { HelperRequest } from './helper-runner';
 import { directRunner } from './runner';
 
@@ -14,7 +14,7 @@ process.on('message', ({ id, job }: HelperRequest) => {
   }
   const controller = new AbortController();
   running.set(id, controller);
-  const failed = (error: unknown): Ran => ({ status: null, stdout: '', stderr: String(error) });
+  const failed = (error: unknown): ProgramResult => ({ status: null, stdout: '', stderr: String(error) });
   void run(job, controller.signal)
     .catch(failed)
     .then((ran) => {

@@ -1,4 +1,4 @@
-import { type Job, type Ran, runProgram } from '../system/run';
+import { type Job, type ProgramResult, runProgram } from '../system/run';
 
 export interface TmuxJob extends Job {
   /**
@@ -9,7 +9,7 @@ export interface TmuxJob extends Job {
 }
 
 /** Runs a program with exactly these arguments. It ends with its timeout, or when `signal` aborts. */
-export type Runner = (job: TmuxJob, signal?: AbortSignal) => Promise<Ran>;
+export type Runner = (job: TmuxJob, signal?: AbortSignal) => Promise<ProgramResult>;
 
 /**
  * The environment for tmux. TMUX and TMUX_PANE are removed, because the socket is always named explicitly,

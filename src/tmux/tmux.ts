@@ -1,6 +1,6 @@
 // Builds tmux's command lines, runs them and parses their output. Where a comment in this folder names no
 // version, it describes tmux 3.2a to 3.7c.
-import type { Ran } from '../system/run';
+import type { ProgramResult } from '../system/run';
 import { asArgument } from './escapes';
 import { assertHarmless } from './harmless';
 import { recordFormatOf, type Values } from './records';
@@ -59,7 +59,7 @@ export class Tmux {
   attempt(
     commands: Command[],
     { input, timeoutMs = commandMs }: { input?: string; timeoutMs?: number } = {},
-  ): Promise<Ran> {
+  ): Promise<ProgramResult> {
     const { mayExecute, takesAnyName } = this.options;
     if (!mayExecute) commands.forEach((command) => assertHarmless(command, takesAnyName));
     const chain = commands.flatMap((command, at) => [...(at ? [';'] : []), ...command.map(asArgument)]);
@@ -133,7 +133,7 @@ function socketFlags({ name, path }: Socket): string[] {
 }
 
 /** Returns what tmux printed, or throws an error that says why it failed. */
-export function outputOf({ status, stdout, stderr, timedOut }: Ran): string {
+export function outputOf({ status, stdout, stderr, timedOut }: ProgramResult): string {
   if (status === 0) return stdout;
   if (timedOut)
     throw new Error(`tmux did not answer in ${commandMs / 1000} seconds, so the outcome is unknown.`);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { shorten, switchIn } from '../base/text';
+import { shorten, parseBoolean } from '../base/text';
 import type { Fields, Tool } from './tool';
 
 type Prepared<Services> = Exclude<ReturnType<Tool<Services>['prepare']>, z.ZodError>;
@@ -52,7 +52,7 @@ function coerce(args: Fields, issue: z.core.$ZodIssue): boolean {
  */
 function parseAs(value: unknown, expected: string | undefined): unknown {
   if (typeof value !== 'string') return undefined;
-  if (expected === 'boolean') return switchIn(value);
+  if (expected === 'boolean') return parseBoolean(value);
   const isNumber = expected === 'number' || expected === 'int';
   if (!(isNumber ? /^\s*-?\d/ : /^\s*[[{]/).test(value)) return undefined;
   try {

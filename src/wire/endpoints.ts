@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { codeOf } from '../base/errors';
 import { isStringList, type JsonObject, parseObject } from '../base/json';
-import { readIfThere } from '../system/files';
+import { readTextSync } from '../system/files';
 import { assertPrivate } from '../system/private-path';
 
 /** What a listening process publishes about itself. */
@@ -32,7 +32,7 @@ export function parseEndpoint({
 /** Reads synchronously, for a command that must start fast. A file that cannot be read counts as no endpoint. */
 export function readEndpoint(file: string): Endpoint | undefined {
   try {
-    return parseEndpoint(parseObject(readIfThere(file) ?? '') ?? {});
+    return parseEndpoint(parseObject(readTextSync(file) ?? '') ?? {});
   } catch {
     return undefined;
   }

@@ -16,3 +16,6 @@ export function isFinding(value: unknown): value is Finding {
     typeof value.text === 'string'
   );
 }
+
+/** The last line of `termspan doctor --pause`. */
+export const pausePrompt = 'Press Enter to close.';

@@ -26,7 +26,7 @@ describe('the pace of polling', () => {
   it('slows to once a minute in an idle window, and is back at the first event', async () => {
     assert.equal(await pollsIn(settleMs), settleMs / 100);
     assert.equal(await pollsIn(3 * idleMs), 3);
-    pace.stir();
+    pace.wake();
     assert.deepEqual([await pollsIn(0), await pollsIn(1_000)], [1, 10]);
   });
 
@@ -38,7 +38,7 @@ describe('the pace of polling', () => {
   it('does not bring back a timer that was ended', async () => {
     await clock.sleep(idleMs);
     timer.dispose();
-    pace.stir();
+    pace.wake();
     assert.equal(await pollsIn(2 * idleMs), 0);
   });
 });

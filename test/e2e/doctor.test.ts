@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { hideSequences, shared, showSequences, usesEditor } from '../support/editor';
+import { waitFor } from '../support/scratch';
 
 describe('the doctor', () => {
   usesEditor();
@@ -40,6 +41,21 @@ describe('the doctor', () => {
       await report(fromPalette),
       /note +Titles: a test title did not appear.*Show Titles on Background Tabs.*does not take titles/,
     );
+  });
+
+  it('has one terminal however often it runs, and closes that at Enter', async () => {
+    const { window } = shared;
+    const pids = () => window.run((api) => Promise.all(api.window.terminals.map((one) => one.processId)));
+    await report(fromPalette);
+    const [first] = await pids();
+    await fromPalette();
+    await waitFor('one new terminal', async () => {
+      const now = await pids();
+      return now.length === 1 && now[0] !== first;
+    });
+    await window.shows(/Press Enter to close/);
+    await window.page.keyboard.press('Enter');
+    await waitFor('no terminal', async () => (await pids()).length === 0);
   });
 
   it('is not taken in by the setting, on a tab that has a fixed name', async () => {

@@ -7,7 +7,7 @@ import { Follower } from '../../src/review/follower';
 import { lastTurn } from '../../src/review/scopes';
 import { carryOut } from '../../src/review/undo';
 import { planFor } from '../../src/review/undo-plan';
-import { heldBy } from '../../src/roster/intake';
+import { agentAwaitingHook } from '../../src/roster/intake';
 import { git, repository } from '../support/git';
 import { claudeIn } from '../support/inbox';
 import { turnsIn, write } from '../support/review';
@@ -259,9 +259,9 @@ describe('following an agent', () => {
       [from, 'codex', prompt],
       [from, 'qwen', {}],
     ];
-    assert.deepEqual(await Promise.all(held.map(async (args) => (await heldBy(roster, ...args))?.key)), [
-      't1',
-      ...Array(5).fill(undefined),
-    ]);
+    assert.deepEqual(
+      await Promise.all(held.map(async (args) => (await agentAwaitingHook(roster, ...args))?.key)),
+      ['t1', ...Array(5).fill(undefined)],
+    );
   });
 });

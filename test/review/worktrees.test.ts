@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { branchAt } from '../../src/git/branch';
 import { branchesOf } from '../../src/git/worktrees';
-import { baseOf, discard, removeMerged, standingOf } from '../../src/review/worktrees/finishing';
+import { baseOf, discard, removeMerged, worktreeStateOf } from '../../src/review/worktrees/finishing';
 import { makeWorktree, StillSettingUp } from '../../src/review/worktrees/making';
 import { commitAndMerge, obstacleTo } from '../../src/review/worktrees/merging';
 import { WorktreeRecords } from '../../src/review/worktrees/records';
@@ -24,7 +24,7 @@ function made(files = { a: 'a\n' }) {
     ...parts,
     make: (branch, more) =>
       makeWorktree(parts, { cwd: top, branch, signal: new AbortController().signal, ...more }),
-    standing: async (path) => standingOf(driver, await parts.records.at(path)),
+    standing: async (path) => worktreeStateOf(driver, await parts.records.at(path)),
     branches: () => git(top, 'branch', '--format=%(refname:short)').split('\n'),
   };
 }

@@ -3,7 +3,14 @@ import fc from 'fast-check';
 import { cardsOf, inOrderOfNeed } from '../../src/roster/card';
 import { headAndTail } from '../../src/base/text';
 import { fromStored, toStored } from '../../src/roster/stored-row';
-import { durationOf, foremost, looks, reasonOf, requestOf, waitingSince } from '../../src/roster/summary';
+import {
+  durationOf,
+  foremost,
+  looks,
+  failureReasonOf,
+  requestOf,
+  waitingSince,
+} from '../../src/roster/summary';
 import { Follower } from '../support/follower';
 import { awkwardText } from '../support/scratch';
 
@@ -22,7 +29,7 @@ function play(...steps) {
     ...record,
     alerts,
     request: requestOf(record),
-    reason: reasonOf(record),
+    reason: failureReasonOf(record),
     id: record.conversation?.id,
   };
 }

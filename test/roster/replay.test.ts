@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { builtInAgents } from '../../src/agents/registry';
-import { answerOf, reasonOf, requestOf } from '../../src/roster/summary';
+import { answerOf, failureReasonOf, requestOf } from '../../src/roster/summary';
 import { Follower, recordedFiles, recordingOf } from '../support/follower';
 import { refusal } from '../support/model';
 import '../support/scratch';
@@ -42,7 +42,7 @@ for (const adapter of builtInAgents) {
       const { ask, finish, 'HTTP error': failed } = await replay();
       assert.match(requestOf(ask), /touch made/);
       assert.equal(answerOf(finish), 'The answer.');
-      assert.ok(reasonOf(failed).endsWith(refusal), reasonOf(failed));
+      assert.ok(failureReasonOf(failed).endsWith(refusal), failureReasonOf(failed));
       assert.deepEqual([answerOf(failed), failed.answer === undefined], [undefined, false]);
       assert.deepEqual([finish.contextTokens, finish.cwd], [20_001, start.cwd]);
       assert.ok(finish.title && finish.conversation.id === failed.conversation.id);

@@ -35,16 +35,16 @@ export class Follower {
   dispatch(event) {
     const { record, effects } = reduce(this.record, event, this.now);
     this.record = record;
-    this.reviewAt = effects.find(({ type }) => type === 'review')?.at;
+    this.recheckAt = effects.find(({ type }) => type === 'recheck')?.at;
     for (const { type, kind } of effects) if (type === 'alert') this.alerts.push(kind);
   }
 
   report = (reports) => this.dispatch({ type: 'reported', reports });
 
   advanceTo(time) {
-    while (this.reviewAt <= time) {
-      this.now = this.reviewAt;
-      this.dispatch({ type: 'review' });
+    while (this.recheckAt <= time) {
+      this.now = this.recheckAt;
+      this.dispatch({ type: 'recheck' });
     }
     this.now = Math.max(this.now, time);
   }

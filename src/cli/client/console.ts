@@ -2,6 +2,7 @@ import type { JsonObject } from '../../base/json';
 import { printable, spelledOut } from '../../base/text';
 import type { FormAnswer } from '../../wire/forms';
 import { exitCodes, type ServerError } from '../../base/failure';
+import { SerialQueue } from '../../base/serial-queue';
 import { describeEvent, describeResult, type Style } from './rendering';
 import type { Channel, Progress } from '../../client/requests';
 
@@ -16,7 +17,7 @@ export class Console implements Channel {
   declined = false;
   private progressing = false;
   /** The last question in the queue. Questions are asked one at a time. */
-  private asking: Promise<unknown> = Promise.resolve();
+  private readonly questions = new SerialQueue();
 
   constructor(private readonly json: boolean) {}
 
@@ -59,7 +60,7 @@ export class Console implements Channel {
   }
 
   ask(server: string, question: JsonObject): Promise<FormAnswer> {
-    const answer = this.asking.then(async () => {
+    return this.questions.run(async () => {
       this.clearProgress();
       const given = await (await import('./questions')).ask(server, question, this.signal);
       if (given) return given;
@@ -69,8 +70,6 @@ export class Console implements Channel {
       );
       return { action: 'decline' as const };
     });
-    this.asking = answer.catch(() => undefined);
-    return answer;
   }
 
   authorize(url: string): void {

@@ -3,13 +3,13 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse as parseJsonc, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
-import { type Listed, serversIn, type Setting, usualFiles } from '../../agents/catalogs';
+import { type ListedServer, serversIn, type CatalogContext, usualFiles } from '../../agents/catalogs';
 import { codeOf, messageOf } from '../../base/errors';
 import { isObject, type JsonObject } from '../../base/json';
 import { decodeText } from '../decode';
 
 /** One server, as its file has it. Nothing in it has been expanded or run. */
-export interface Entry extends Listed, Setting {
+export interface Entry extends ListedServer, CatalogContext {
   file: string;
   /** The line on which `text` appears in the entry, or else the line on which the entry starts. */
   lineOf(text?: string): number;

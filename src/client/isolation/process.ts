@@ -9,10 +9,8 @@ import { withDeadline } from '../deadline';
 import { serverLimits } from '../server-limits';
 import type { FromSession, ToSession, Work } from './messages';
 
-/** Beyond --timeout, a connect gets this long to start the process. */
-const startMs = 2_000;
 /** Closing waits for a token refresh that is under way, and then for the server to end. */
-const closeMs = serverLimits.sideMs + 10_000;
+const closeMs = serverLimits.auxiliaryMs + 10_000;
 /** An update can remove the program or the script that an older daemon starts. */
 const afterUpdate = 'If Termspan, Node or the editor has been updated, run "termspan daemon/stop" first.';
 
@@ -67,7 +65,7 @@ export class SessionProcess {
       // The session may have been closed while it waited for the previous server of its name to end.
       if (this.ended) throw new Failure(exitCodes.noConnection, this.ended);
       this.start();
-      const json = await withDeadline(timeoutMs + startMs + probeMs, late, channel, (watched) =>
+      const json = await withDeadline(timeoutMs + serverLimits.startMs + probeMs, late, channel, (watched) =>
         this.command({ type: 'connect', spec, timeoutMs }, watched),
       );
       this.details = parseObject(json) ?? {};

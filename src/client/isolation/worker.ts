@@ -104,9 +104,9 @@ export class SessionWorker {
         void this.send({ type: 'progress', id, progress: brief });
       },
       ask: async (_server, params) => {
-        const { questionsPerCommand, noteChars } = serverLimits;
+        const { questionsPerCommand, metadataChars } = serverLimits;
         asked++;
-        if (asked > questionsPerCommand || JSON.stringify(params).length > noteChars)
+        if (asked > questionsPerCommand || JSON.stringify(params).length > metadataChars)
           return { action: 'decline' };
         const question = this.nextQuestion++;
         void this.send({ type: 'ask', id, question, params });

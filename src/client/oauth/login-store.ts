@@ -13,9 +13,6 @@ export interface StoredLogin {
   expiresAt?: number;
 }
 
-/** Another process may hold the lock for the whole of a token refresh. */
-const waitMs = serverLimits.sideMs + 5_000;
-
 export function withTokens(login: StoredLogin, tokens: StoredOAuthTokens | undefined): StoredLogin {
   return { ...login, tokens, expiresAt: tokens?.expires_in && Date.now() + tokens.expires_in * 1000 };
 }
@@ -41,7 +38,7 @@ export class LoginStore {
       const changed = await change(login);
       return changed === login ? stored : changed;
     };
-    return this.file(nameOf(url)).update(changeStored, { waitMs });
+    return this.file(nameOf(url)).update(changeStored, { waitMs: serverLimits.refreshWaitMs });
   }
 
   /** Removes one server's login, or all, and says how many there were. */

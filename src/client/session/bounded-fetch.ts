@@ -8,8 +8,11 @@ import { serverLimits } from '../server-limits';
 export type OnOversize = (what: string, id: Id | undefined) => void;
 
 /** A `fetch` for the SDK's transports and its OAuth, whose responses cannot grow or last without end. */
-export function boundedFetch(onOversize: OnOversize, sideMs: number = serverLimits.sideMs): FetchLike {
-  const { messageBytes, sideBytes } = serverLimits;
+export function boundedFetch(
+  onOversize: OnOversize,
+  auxiliaryMs: number = serverLimits.auxiliaryMs,
+): FetchLike {
+  const { messageBytes, auxiliaryBytes } = serverLimits;
   return async (url, init = {}) => {
     const id = requestIdOf(init.body);
     // OAuth's requests carry the user's headers too, so they are recognised by their lack of the transport's
@@ -18,10 +21,10 @@ export function boundedFetch(onOversize: OnOversize, sideMs: number = serverLimi
     if (!takesEvents || (id === undefined && init.method === 'POST')) {
       // An MCP request is ended by its command's timeout. OAuth, notifications and our answers need one of their
       // own.
-      const signals = [init.signal ?? [], id === undefined ? AbortSignal.timeout(sideMs) : []].flat();
+      const signals = [init.signal ?? [], id === undefined ? AbortSignal.timeout(auxiliaryMs) : []].flat();
       const response = await fetch(url, { ...init, signal: AbortSignal.any(signals) });
-      return limited(response, wholeBody(), sideBytes, () => {
-        throw new Error(`${new URL(url).host} sent a response larger than ${sideBytes / 1024} KiB`);
+      return limited(response, wholeBody(), auxiliaryBytes, () => {
+        throw new Error(`${new URL(url).host} sent a response larger than ${auxiliaryBytes / 1024} KiB`);
       });
     }
     const response = await fetch(url, init);

@@ -150,7 +150,7 @@ export class Session {
       // it.
       setTimeout(() => {
         forgotten.close().catch(() => undefined);
-      }, serverLimits.sideMs).unref();
+      }, serverLimits.auxiliaryMs).unref();
     }
     return this.renewing;
   }
@@ -267,9 +267,9 @@ export class Session {
    * gate.
    */
   private checkDetails(): void {
-    const { messageDepth, noteChars } = serverLimits;
+    const { messageDepth, metadataChars } = serverLimits;
     const details = this.details();
-    if (isDeeperThan(details, messageDepth) || JSON.stringify(details).length > noteChars)
+    if (isDeeperThan(details, messageDepth) || JSON.stringify(details).length > metadataChars)
       throw new Error(
         `What it says of itself is larger than 1 MiB, or nested more than ${messageDepth} deep.`,
       );

@@ -92,7 +92,6 @@ export class WindowTransport extends StreamTransport {
   }
 }
 
-const stderrChars = 2_000;
 const graceMs = 200;
 
 /** A stdio server, started once, in a process group that never outlives us. */
@@ -125,7 +124,7 @@ export class ProcessTransport extends StreamTransport {
     this.pid = child.pid;
     let tail = '';
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      tail = (tail + text).slice(-stderrChars);
+      tail = (tail + text).slice(-serverLimits.stderrChars);
     });
     this.tree = processTreeOf(child);
     // For a .cmd file that is missing, cross-spawn 7.1 emits 'error' in place of 'exit'.

@@ -121,10 +121,13 @@ export class Navigation {
     });
     this.attaching.set(key, terminal);
     terminal.show();
-    await panes.showPane(pane);
     const isHere = (): boolean => roster.in(terminals.of(terminal)?.id).some((record) => record.key === key);
-    await until(() => terminal.exitStatus ?? isHere(), attachMs, 50);
-    this.attaching.delete(key);
+    try {
+      await panes.showPane(pane);
+      await until(() => terminal.exitStatus ?? isHere(), attachMs, 50);
+    } finally {
+      this.attaching.delete(key);
+    }
     const record = roster.get(key);
     if (record && isHere()) attention.reached(record);
     return terminals.of(terminal)?.id;

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
+import type { RowAction } from '../../roster/actions';
 import { can, type Card } from '../../roster/card';
 import type { Inbox } from '../../roster/inbox';
 import { looks } from '../../roster/summary';
 import { quoted } from '../../tools/confirm/legible';
 import type { Dialogs } from '../dialogs';
-import { complain, inform } from '../notices';
+import { complain, flashStatus, inform } from '../notices';
 import { chooseAgent } from './choose-agent';
 import { type Entry, isRow } from './entries';
 import type { Sender } from './sender';
@@ -41,6 +42,13 @@ export function rowCommands({
         complain(error);
       }
     };
+  /** The Agents view may be closed, so the status bar confirms what was done. */
+  const doing =
+    (action: RowAction, done: string) =>
+    async (card: Card): Promise<void> => {
+      await inbox.act(card, action);
+      flashStatus(`${done} ${quoted(card.label)}`);
+    };
   const any = (): boolean => true;
   return {
     goToAgent: onRow('Go to Agent', any, async (card, entry) => {
@@ -53,30 +61,26 @@ export function rowCommands({
     sendHeldMessage: onRow(
       'Send Queued Message Now',
       ({ isHolding }) => isHolding,
-      (card) => inbox.act(card, { type: 'release' }),
+      doing({ type: 'release' }, 'Released the message for'),
     ),
     cancelMessages: onRow(
       'Cancel Queued Messages',
       ({ queued }) => queued.length,
-      (card) => inbox.act(card, { type: 'unqueue' }),
+      doing({ type: 'unqueue' }, 'Cancelled the messages for'),
     ),
-    interruptAgent: onRow('Interrupt Agent', can.interrupt, (card) => inbox.act(card, { type: 'interrupt' })),
+    interruptAgent: onRow('Interrupt Agent', can.interrupt, doing({ type: 'interrupt' }, 'Pressed Esc in')),
     renameAgent: onRow('Rename Agent', any, async (card) => {
       const prompt = 'A name that the agent cannot change. Leave it empty to let the agent name itself.';
       const title = await vscode.window.showInputBox({ value: card.title, prompt });
       if (title !== undefined) await inbox.act(card, { type: 'rename', title });
     }),
-    muteAgent: onRow(
-      'Mute Agent',
-      ({ muted }) => !muted,
-      (card) => inbox.act(card, { type: 'mute', muted: true }),
-    ),
+    muteAgent: onRow('Mute Agent', ({ muted }) => !muted, doing({ type: 'mute', muted: true }, 'Muted')),
     unmuteAgent: onRow(
       'Unmute Agent',
       ({ muted }) => muted,
-      (card) => inbox.act(card, { type: 'mute', muted: false }),
+      doing({ type: 'mute', muted: false }, 'Unmuted'),
     ),
-    dismissAgent: onRow('Dismiss Agent', any, (card) => inbox.act(card, { type: 'dismiss' })),
+    dismissAgent: onRow('Dismiss Agent', any, doing({ type: 'dismiss' }, 'Dismissed')),
     closeAgent: onRow('Close Agent', can.close, async (card) => {
       const place = card.pane ? `the tmux pane ${card.pane.id}` : 'the terminal';
       const message = `Close ${place} of ${quoted(card.label)}?`;

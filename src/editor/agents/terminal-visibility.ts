@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { SerialQueue } from '../../base/serial-queue';
 import { setting } from '../settings/reader';
 import { allTabs } from '../tab-groups';
 
@@ -19,7 +20,7 @@ const answerMs = 1_000;
 export class TerminalVisibility implements vscode.Disposable {
   private readonly asked = new Set<string>();
   private providers?: vscode.Disposable[];
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
 
   /** Whether any terminal has the keyboard. Undefined if that cannot be found out. */
   hasKeyboard(): Promise<boolean | undefined> {
@@ -42,9 +43,7 @@ export class TerminalVisibility implements vscode.Disposable {
     // In an untrusted workspace, fetching tasks would prompt for trust. With task.autoDetect off, no provider is
     // called.
     if (!vscode.workspace.isTrusted || setting('task.autoDetect') === 'off') return undefined;
-    const answer = this.queue.then(() => withinTime(this.probe(type)));
-    this.queue = answer;
-    return answer;
+    return this.queue.run(() => withinTime(this.probe(type)));
   }
 
   private async probe(type: string): Promise<boolean> {

@@ -11,7 +11,7 @@ import { WorktreeRecords } from '../../review/worktrees/records';
 import type { Card } from '../../roster/card';
 import { livenessOf } from '../../system/processes/table';
 import type { Review } from '../../tools/ports/review';
-import type { WorktreeWish } from '../../tools/window/agent-starter';
+import type { WorktreeRequest } from '../../tools/window/agent-starter';
 import type { RowEntry } from '../agents/entries';
 import { onDidChangeSettings, setting } from '../settings/reader';
 import type { CommandHandlers } from '../wiring';
@@ -39,7 +39,7 @@ export interface BuiltReview {
   unsaved(): Promise<string[]>;
   entriesUnder(card: Card, line: 'changes' | 'comments'): Promise<RowEntry[]>;
   showAsked(label: string, diff: Extract<Diff, { revision: string }>): Promise<void>;
-  prepareWorktree(wish: WorktreeWish): Promise<MadeWorktree>;
+  prepareWorktree(wish: WorktreeRequest): Promise<MadeWorktree>;
 }
 
 /**

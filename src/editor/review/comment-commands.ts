@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors';
 import { counted } from '../../base/prose';
 import { gitPath } from '../../git/layout';
 import { messageFor } from '../../review/comment-message';
-import { isUnsent, type Spot } from '../../review/comments';
+import { isUnsent, type ThreadLocation } from '../../review/comments';
 import { newsOf } from '../../review/undo';
 import { can, type Card } from '../../roster/card';
 import { quoted } from '../../tools/confirm/legible';
@@ -70,13 +70,13 @@ async function addComment(
     throw new Error('The comment was not kept, since its agent has gone or its changes are no longer shown.');
   if ('id' in owner) await comments.reply(owner.journal, owner.id, text.trim());
   else {
-    await comments.add(owner.journal, await spotOf(widget, owner.top), text.trim());
+    await comments.add(owner.journal, await locationOf(widget, owner.top), text.trim());
     widget.dispose();
   }
   await threads.draw(owner.journal, true);
 }
 
-async function spotOf({ uri, range }: vscode.CommentThread, top: string): Promise<Spot> {
+async function locationOf({ uri, range }: vscode.CommentThread, top: string): Promise<ThreadLocation> {
   const document = await vscode.workspace.openTextDocument(uri);
   const stored = storedSideOf(uri);
   const first = range?.start.line ?? 0;

@@ -1,13 +1,13 @@
 // The details in the dialogs of Finish Worktree. `closing` lists the agents whose terminals would be closed.
 import { counted, listed } from '../../base/prose';
 import { plainLine } from '../../base/text';
-import type { Standing } from '../../review/worktrees/finishing';
+import type { WorktreeState } from '../../review/worktrees/finishing';
 import type { Card } from '../../roster/card';
 import { quoted } from '../../tools/confirm/legible';
 
 const maxNamed = 8;
 
-export function discardDetail(standing: Standing, closing: Card[]): string {
+export function discardDetail(standing: WorktreeState, closing: Card[]): string {
   const { tree, commits, uncommitted, repositories } = standing;
   const fate = tree.isNewBranch || !tree.branch ? 'lost' : 'kept on its branch';
   const lines = [
@@ -21,7 +21,7 @@ export function discardDetail(standing: Standing, closing: Card[]): string {
   return lines.filter(Boolean).join('\n\n');
 }
 
-export function mergeDetail(standing: Standing, closing: Card[]): string {
+export function mergeDetail(standing: WorktreeState, closing: Card[]): string {
   const { commits, uncommitted } = standing;
   const lines = [
     uncommitted.length > 0 && `Committed first: ${listed(uncommitted, maxNamed)}`,
@@ -37,7 +37,7 @@ function commitList(subjects: string[]): string {
 }
 
 /** Says what is removed together with the worktree. */
-function removalLines({ tree, ignored }: Standing, closing: Card[]): string[] {
+function removalLines({ tree, ignored }: WorktreeState, closing: Card[]): string[] {
   const fate = tree.isNewBranch ? 'is deleted' : 'stays';
   const branch = tree.branch ? `The branch ${plainLine(tree.branch)} ${fate}.` : '';
   const labels = closing.map(({ label }) => quoted(label));

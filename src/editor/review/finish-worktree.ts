@@ -8,8 +8,8 @@ import {
   assertAsTold,
   discard,
   removeMerged,
-  type Standing,
-  standingOf,
+  type WorktreeState,
+  worktreeStateOf,
 } from '../../review/worktrees/finishing';
 import { commitAndMerge, obstacleTo } from '../../review/worktrees/merging';
 import type { KnownWorktree } from '../../review/worktrees/records';
@@ -38,7 +38,7 @@ export async function finishWorktree(parts: ReviewParts, from: unknown): Promise
   const tree = await chooseWorktree(parts, from);
   if (!tree) return;
   await assertQuiet(parts, tree.path);
-  const standing = await standingOf(git, tree);
+  const standing = await worktreeStateOf(git, tree);
   const { target, commits, uncommitted } = standing;
   const hasWork = commits.length + uncommitted.length + standing.repositories.length > 0;
   const obstacle = hasWork ? await obstacleTo(git, standing) : undefined;
@@ -122,7 +122,7 @@ async function assertQuiet(
   if (unsaved.length > 0) throw new Error(`Save or revert ${listed(unsaved, 3)} first.`);
 }
 
-async function askAndDiscard(parts: ReviewParts, standing: Standing): Promise<void> {
+async function askAndDiscard(parts: ReviewParts, standing: WorktreeState): Promise<void> {
   const { tree } = standing;
   const pressed = await parts.dialogs.choose(
     `Discard the worktree ${quoted(nameOf(tree))}?`,
@@ -137,7 +137,7 @@ async function askAndDiscard(parts: ReviewParts, standing: Standing): Promise<vo
   sayRemoved(`${nameOf(tree)} is discarded.`, await discard(parts, standing));
 }
 
-async function askAndMerge(parts: ReviewParts, standing: Standing): Promise<void> {
+async function askAndMerge(parts: ReviewParts, standing: WorktreeState): Promise<void> {
   const { git, dialogs, inbox } = parts;
   const { tree, target, uncommitted } = standing;
   const suggested = tree.task || agentsIn(inbox.cards(), tree.path)[0]?.title || nameOf(tree);

@@ -4,7 +4,7 @@ import { commonFolderOf } from '../../git/layout';
 import type { Worktree } from '../../git/worktrees';
 import { type MadeWorktree, makeWorktree, StillSettingUp } from '../../review/worktrees/making';
 import { legible } from '../../tools/confirm/legible';
-import type { WorktreeWish } from '../../tools/window/agent-starter';
+import type { WorktreeRequest } from '../../tools/window/agent-starter';
 import type { SetUpEnding } from '../../tools/window/set-up-command';
 import { warn } from '../notices';
 import { setting } from '../settings/reader';
@@ -16,7 +16,7 @@ const maxSetUpChars = 2_000;
 const setUpMs = { user: 30 * 60_000, agent: 45_000 };
 
 /** Makes a worktree for the user or for start_agent, and runs the project's set-up command in it. */
-export async function prepareWorktree(parts: ReviewParts, wish: WorktreeWish): Promise<MadeWorktree> {
+export async function prepareWorktree(parts: ReviewParts, wish: WorktreeRequest): Promise<MadeWorktree> {
   const { git, setUpTerminals, worktreesView } = parts;
   const { signal, isUsers } = wish;
   const until = Date.now() + (isUsers ? setUpMs.user : setUpMs.agent);

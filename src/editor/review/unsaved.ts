@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { asObject } from '../../base/json';
-import { spellingsOf } from '../../review/store/saves';
+import { realPathsOf } from '../../review/store/saves';
 import type { Inbox } from '../../roster/inbox';
 import { allTabs } from '../tab-groups';
 
@@ -13,7 +13,7 @@ export async function unsavedFiles(): Promise<string[]> {
     ...tabs.filter(({ isDirty }) => isDirty).map(({ input }) => asObject(input).uri),
   ];
   const paths = uris.flatMap((uri) => (uri instanceof vscode.Uri && uri.scheme === 'file' ? uri.fsPath : []));
-  return (await Promise.all(paths.map(spellingsOf))).flat();
+  return (await Promise.all(paths.map(realPathsOf))).flat();
 }
 
 /**

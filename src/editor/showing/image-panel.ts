@@ -2,7 +2,7 @@ import type { FSWatcher } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { readBytes, watchFolder } from '../../system/files';
-import { type Image, imageBytes } from '../../tools/ports/editor';
+import { type Image, maxImageBytes } from '../../tools/ports/editor';
 
 /** A file is read again only once it has been left alone for this long, so that it is whole. */
 const settleMs = 200;
@@ -68,7 +68,7 @@ export class ImagePanel implements vscode.Disposable {
   /** Tells whether the file could be read. */
   private async read(): Promise<boolean> {
     const { image } = this;
-    const content = await readBytes(image.path, imageBytes).catch(() => undefined);
+    const content = await readBytes(image.path, maxImageBytes).catch(() => undefined);
     if (content && this.image === image) this.bytes = new Uint8Array(content);
     return content !== undefined;
   }

@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { type Diff, multiFileDiffOf, pathOf, type Showing } from '../../base/showing';
+import { SerialQueue } from '../../base/serial-queue';
 import type { Git } from '../../git/git';
 import { findBareAbove } from '../../git/layout';
 import type { Disclosure } from './disclosure';
@@ -30,7 +31,7 @@ export class Stage implements vscode.Disposable {
   private readonly tabs: Tabs;
   private readonly revisions: vscode.Disposable;
   /** Openings go one at a time, since each one changes where the next can go. */
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
 
   constructor(private readonly parts: Parts) {
     this.tabs = new Tabs(parts.memory);
@@ -54,9 +55,8 @@ export class Stage implements vscode.Disposable {
     if (many) return asked ? this.parts.showMany(owner, many).then(() => ({})) : undefined;
     const loaded = await this.load(owner, showing);
     if (loaded.isVisible) return {};
-    const placed = this.queue.then(() => withinLimit(this.place(owner, showing, loaded, asked)));
-    this.queue = placed.catch(() => undefined);
-    return (await placed) ? { line: loaded.line } : undefined;
+    const isPlaced = await this.queue.run(() => withinLimit(this.place(owner, showing, loaded, asked)));
+    return isPlaced ? { line: loaded.line } : undefined;
   }
 
   dispose(): void {

@@ -30,7 +30,7 @@ export class Saves {
   add(paths: string[]): Promise<void> {
     const at = Date.now();
     const written = this.file.update(async ({ saves }) => {
-      const fresh = new Set((await Promise.all(paths.slice(0, maxSaves).map(spellingsOf))).flat());
+      const fresh = new Set((await Promise.all(paths.slice(0, maxSaves).map(realPathsOf))).flat());
       const older = saves.filter(([path]) => !fresh.has(path));
       return { saves: [...older, ...[...fresh].map((path): Save => [path, at])].slice(-maxSaves) };
     });
@@ -53,9 +53,9 @@ export class Saves {
  * The real paths behind a path, which in the editor may contain links. If the path itself is a link there are two,
  * since saving changes the link's target and removing changes the link.
  */
-export async function spellingsOf(path: string): Promise<string[]> {
+export async function realPathsOf(path: string): Promise<string[]> {
   if (dirname(path) === path) return [path];
-  const [folder = ''] = await spellingsOf(dirname(path));
+  const [folder = ''] = await realPathsOf(dirname(path));
   const own = join(folder, basename(path));
   return [...new Set([await realpath(path).catch(() => own), own])];
 }

@@ -14,7 +14,7 @@ import type { MakingParts } from './making';
 import type { KnownWorktree } from './records';
 
 /** The state of a worktree, as the user is told of it before it is merged or discarded. */
-export interface Standing {
+export interface WorktreeState {
   tree: KnownWorktree;
   /** The checkout to merge into: the one that has the worktree's base branch, or else the main one. */
   target: { path: string; branch?: string };
@@ -36,7 +36,7 @@ export async function baseOf(git: Git, tree: KnownWorktree): Promise<string | un
   return isThere ? tree.base : (await targetOf(git, tree)).branch;
 }
 
-async function targetOf(git: Git, tree: KnownWorktree): Promise<Standing['target']> {
+async function targetOf(git: Git, tree: KnownWorktree): Promise<WorktreeState['target']> {
   const others = (await checkoutsOf(git, tree.path)).filter(({ path }) => path !== tree.path);
   const target = others.find(({ branch }) => branch !== undefined && branch === tree.base) ?? others[0];
   if (!target)
@@ -44,7 +44,7 @@ async function targetOf(git: Git, tree: KnownWorktree): Promise<Standing['target
   return target;
 }
 
-export async function standingOf(git: Git, tree: KnownWorktree): Promise<Standing> {
+export async function worktreeStateOf(git: Git, tree: KnownWorktree): Promise<WorktreeState> {
   const { path } = tree;
   const target = await targetOf(git, tree);
   const { commit: tip, branch } = await readHead(git, path);
@@ -71,7 +71,7 @@ export async function standingOf(git: Git, tree: KnownWorktree): Promise<Standin
   };
 }
 
-/** The files for `Standing.ignored`. `git ls-files -v` tags assume-unchanged and skip-worktree files with h, S or s. */
+/** The files for `WorktreeState.ignored`. `git ls-files -v` tags assume-unchanged and skip-worktree files with h, S or s. */
 async function unseenIn(git: Git, top: string): Promise<string[]> {
   const flagged = namesIn(await git.change(top, 'ls-files', '-z', '-v')).filter((entry) =>
     /^[hSs] /.test(entry),
@@ -89,15 +89,15 @@ async function unseenIn(git: Git, top: string): Promise<string[]> {
  * Removes a worktree after its merge. Rejects if the worktree holds anything that the target lacks, or an ignored file
  * that the user was not told of.
  */
-export async function removeMerged(parts: MakingParts, told: Standing): Promise<string | undefined> {
-  const now = await standingOf(parts.git, told.tree);
+export async function removeMerged(parts: MakingParts, told: WorktreeState): Promise<string | undefined> {
+  const now = await worktreeStateOf(parts.git, told.tree);
   const unnamed = now.ignored.filter((path) => !told.ignored.includes(path));
   const left = [...now.commits, ...now.uncommitted, ...now.repositories, ...unnamed];
   if (left.length > 0) throw new Error(`It has changed meanwhile: ${listed(left, 5)}.`);
   return remove(parts, now);
 }
 
-export async function discard(parts: MakingParts, told: Standing): Promise<string | undefined> {
+export async function discard(parts: MakingParts, told: WorktreeState): Promise<string | undefined> {
   await assertAsTold(parts.git, told);
   return remove(parts, told);
 }
@@ -108,7 +108,7 @@ export async function discard(parts: MakingParts, told: Standing): Promise<strin
  */
 async function remove(
   { git, records }: MakingParts,
-  { tree, target }: Standing,
+  { tree, target }: WorktreeState,
 ): Promise<string | undefined> {
   const remains = await removeWorktree(git, { from: target.path, path: tree.path });
   await records.remove(tree.path);
@@ -116,8 +116,8 @@ async function remove(
   return remains;
 }
 
-export async function assertAsTold(git: Git, told: Standing): Promise<void> {
-  if (!isSameData(told, await standingOf(git, told.tree)))
+export async function assertAsTold(git: Git, told: WorktreeState): Promise<void> {
+  if (!isSameData(told, await worktreeStateOf(git, told.tree)))
     throw new Error(
       'The worktree has changed since you were asked, so nothing was done. Run Finish Worktree again.',
     );

@@ -8,7 +8,7 @@ import { readHead } from '../../git/status';
 import { commitNamed, mergeBase, namesIn } from '../../git/trees';
 import { exists } from '../../system/files';
 import { Disk } from '../disk';
-import { assertAsTold, changedIn, type Standing } from './finishing';
+import { assertAsTold, changedIn, type WorktreeState } from './finishing';
 import { ignoredIn } from './includes';
 
 export type Merged = { is: 'merged' } | { is: 'conflict'; paths: string[] };
@@ -28,7 +28,7 @@ const operationFiles = {
  */
 export async function obstacleTo(
   git: Git,
-  { tree, target, tip, repositories, uncommitted }: Standing,
+  { tree, target, tip, repositories, uncommitted }: WorktreeState,
 ): Promise<string | undefined> {
   const checkout = `The checkout ${basename(target.path)}`;
   if (!target.branch) return `${checkout} is on no branch. Check one out there first.`;
@@ -51,7 +51,7 @@ export async function obstacleTo(
 }
 
 /** Commits what is uncommitted, and merges in the target. A conflict stays there for the user to resolve. */
-export async function commitAndMerge(git: Git, standing: Standing, message: string): Promise<Merged> {
+export async function commitAndMerge(git: Git, standing: WorktreeState, message: string): Promise<Merged> {
   const { tree, target, uncommitted } = standing;
   await assertAsTold(git, standing);
   const obstacle = await obstacleTo(git, standing);
@@ -90,7 +90,7 @@ export async function commitAndMerge(git: Git, standing: Standing, message: stri
  * Rejects if the merge would overwrite an untracked file. Git itself overwrites an ignored file, such as the user's
  * .env, when a merge brings one of the same name.
  */
-async function assertSparesIgnored(git: Git, { target, tip, uncommitted }: Standing): Promise<void> {
+async function assertSparesIgnored(git: Git, { target, tip, uncommitted }: WorktreeState): Promise<void> {
   const top = target.path;
   const allButDeleted = ['-z', '--name-only', '--no-renames', '--diff-filter=d'];
   const brought = namesIn(await git.change(top, 'diff', ...allButDeleted, `HEAD...${tip}`, '--'));

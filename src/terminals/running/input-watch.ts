@@ -30,7 +30,7 @@ export function endsFullScreen(output: string): boolean {
 }
 
 /** What the user is told when a command asks for a password. */
-export function passwordCall(command: string): string {
+export function passwordAlert(command: string): string {
   return `"${shorten(plainLine(command), 80)}" asks for a password.`;
 }
 

@@ -14,6 +14,8 @@ export interface Launched {
   note?: string;
   /** Set once the program has ended, with the end of its output. */
   exit?: { code?: number; message: string };
+  /** Resolves once the program has ended, or has been let go of. */
+  ended: Promise<void>;
   /** Removes the launch's files. The program is from then on like any that the user has typed. */
   letGo(): Promise<void>;
 }
@@ -36,6 +38,7 @@ export async function launch(
   const launched: Launched = {
     tracked,
     note: direct?.note,
+    ended: Promise.resolve(),
     async letGo() {
       printed = undefined;
       run.onStreamEnd = (exitCode) => recording.end(execution, exitCode);
@@ -44,7 +47,7 @@ export async function launch(
     },
   };
   await run.release(beforeGo);
-  void run.follow(tracked, shellPid).then(async (ending) => {
+  launched.ended = run.follow(tracked, shellPid).then(async (ending) => {
     if (ending === 'left') return;
     const output = printed ?? '';
     const { lines } = await asPrinted(Buffer.from(output), () => sizeOfTty(tracked.tty));

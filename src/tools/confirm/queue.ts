@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from '../../base/clock';
+import { SerialQueue } from '../../base/serial-queue';
 import { type Answer, answerMs, type Question } from '../ports/confirm';
 
 export type Button = 'yes' | 'always' | 'no';
@@ -22,7 +23,7 @@ export const readingMs = 1_000;
  * one whose call has ended can still be dropped.
  */
 export class QuestionQueue {
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
   /** The callers for which the user has chosen "Allow for This Agent". */
   private readonly allowed = new Set<string>();
 
@@ -45,7 +46,7 @@ export class QuestionQueue {
       const timer = setTimeout(() => settle('unanswered', 'two minutes had passed'), this.waitMs);
       signal.addEventListener('abort', () => settle('no'), { once: true });
       if (signal.aborted) settle('no');
-      this.queue = this.queue.then(() => this.ask(question, () => ended)).then(settle, () => settle('no'));
+      void this.queue.run(() => this.ask(question, () => ended).then(settle, () => settle('no')));
     });
   }
 
@@ -57,15 +58,13 @@ export class QuestionQueue {
     present: (again: boolean) => Promise<string | undefined>,
     harmful: string[],
   ): Promise<string | undefined> {
-    const chosen = this.queue.then(async () => {
+    return this.queue.run(async () => {
       for (let again = false; ; again = true) {
         const openedAt = this.clock.now();
         const button = await present(again);
         if (!button || !harmful.includes(button) || this.clock.now() - openedAt >= readingMs) return button;
       }
     });
-    this.queue = chosen.catch(() => undefined);
-    return chosen;
   }
 
   private async ask(question: Question, ended: () => string | undefined): Promise<Answer> {

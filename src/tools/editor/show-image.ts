@@ -1,6 +1,6 @@
 import { imageMeta } from 'image-meta';
 import { withFile } from '../../system/files';
-import { imageBytes } from '../ports/editor';
+import { maxImageBytes } from '../ports/editor';
 import { defineEditorTool, pathArgument, visibleText } from './define';
 import { baseFolders, locate } from './paths';
 
@@ -22,7 +22,7 @@ export const showImage = defineEditorTool({
   },
   async run({ path: wanted, caption }, { editor, caller }) {
     const { path, size } = await locate(wanted, baseFolders(caller, editor), 'file');
-    if (size > imageBytes) throw new Error(`${path} is larger than 50 MB. Scale it down first.`);
+    if (size > maxImageBytes) throw new Error(`${path} is larger than 50 MB. Scale it down first.`);
     const { mediaType, width, height } = await measure(path);
     const { deferred } = await editor.show(caller, { image: { path, mediaType, caption } });
     return { path, width, height, ...(deferred && { note: deferred }) };

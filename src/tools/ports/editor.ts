@@ -7,7 +7,7 @@ import type { Review, Selected } from './review';
 
 export type { Diff, FileView, Image, Level, Showing };
 
-export const imageBytes = 50 * 1024 * 1024;
+export const maxImageBytes = 50 * 1024 * 1024;
 
 export interface Diagnostic {
   path: string;

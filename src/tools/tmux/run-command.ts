@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { passwordCall } from '../../terminals/running/input-watch';
+import { passwordAlert } from '../../terminals/running/input-watch';
 import { findPane } from '../../tmux/targets';
 import { commandText } from '../passable';
 import { paneTarget, timeout } from './arguments';
@@ -50,7 +50,7 @@ export const runCommand = defineTmuxTool({
       const { ending, awaits } = outcome;
       if (awaits === 'password')
         await setup
-          .callUser?.(context.caller, `In the tmux pane ${pane}, ${passwordCall(args.command)}`)
+          .callUser?.(context.caller, `In the tmux pane ${pane}, ${passwordAlert(args.command)}`)
           .catch(() => undefined);
       const { kept, dropped } = tailOf(outcome.hasBegun ? outcome.lines : [], args.max_lines);
       const note = noteOn(outcome);

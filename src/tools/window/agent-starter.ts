@@ -41,7 +41,7 @@ export interface Launch {
   known?: Partial<Pick<AgentRecord, 'title' | 'titledBy' | 'startedBy' | 'conversation'>>;
 }
 
-export type WorktreeWish = Omit<WorktreeOrder, 'setUp'>;
+export type WorktreeRequest = Omit<WorktreeOrder, 'setUp'>;
 
 export interface StarterParts {
   terminals: Terminals;
@@ -50,7 +50,7 @@ export interface StarterParts {
   attendant: Attendant;
   roster: Roster;
   git: Git;
-  prepareWorktree(wish: WorktreeWish): Promise<MadeWorktree>;
+  prepareWorktree(wish: WorktreeRequest): Promise<MadeWorktree>;
   registry(): Registry;
   defaultFolder(): string | undefined;
   titlesReachTabs(): boolean;
@@ -120,7 +120,7 @@ export class AgentStarter {
   }
 
   /** Starts an agent for the user in a new worktree. Returns the notes that the user should be shown. */
-  async openInWorktree(agent: Adapter, wish: WorktreeWish): Promise<string[]> {
+  async openInWorktree(agent: Adapter, wish: WorktreeRequest): Promise<string[]> {
     const { task, signal } = wish;
     const args = task ? fill(agent.launch.args.prompt, { prompt: asPlainPrompt(task) }) : [];
     assertFits(agent, args);

@@ -7,7 +7,7 @@ import {
   answerOf,
   foremost,
   looks,
-  reasonOf,
+  failureReasonOf,
   requestOf,
   shownPhase,
   wholeRequestOf,
@@ -153,7 +153,7 @@ export function terminalAccess(parts: Parts): TerminalAccess {
       await refresh(id);
       const record = agentIn(id) ?? roster.in(id)[0];
       const answer = record && ifRecorded(answerOf(record));
-      const reason = record && ifRecorded(reasonOf(record));
+      const reason = record && ifRecorded(failureReasonOf(record));
       return {
         terminal: id,
         ...outcome,
