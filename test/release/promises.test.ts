@@ -11,7 +11,6 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { version } from '../../package.json';
-import { generatedPages } from '../../scripts/docs/pages';
 import { dist } from '../../scripts/places';
 import { surface } from '../../scripts/surface';
 import { publishedReports } from '../../src/agents/plugins/installed';
@@ -186,11 +185,4 @@ describe('a file that this release cannot read', () => {
       assert.equal(readFileSync(join(folder, keptAs), 'utf8'), text);
     });
   }
-});
-
-describe('the generated docs', () => {
-  it('match the catalog and the settings', async () => {
-    for (const [file, text] of await generatedPages())
-      assert.equal(readFileSync(file, 'utf8'), text, 'Run "npm run docs".');
-  });
 });

@@ -96,18 +96,20 @@ export const annotateDiff = defineEditorTool({
     notes: z
       .array(
         z.strictObject({
-          path: pathArgument.optional(),
-          line,
-          end_line: line,
+          path: pathArgument.optional().describe('The file that the note is on'),
+          line: line.describe('Its first line, from 1'),
+          end_line: line.describe('Its last line'),
           text: z.string().max(5_000).optional().describe('Without it, the lines are highlighted'),
           reply_to: commentId.optional().describe("A comment's id, in place of path and line"),
         }),
       )
       .max(100)
-      .default([]),
+      .default([])
+      .describe('Notes to add, and replies to comments'),
     resolve: z.array(commentId).max(100).default([]).describe('Ids of comments'),
     clear: z.boolean().default(false).describe('First remove your earlier notes'),
   },
+  plainArguments: ['notes', 'path', 'line', 'end_line'],
   async run({ notes: given, resolve, clear }, { editor, caller }) {
     if (given.length + resolve.length === 0 && !clear) throw new Error('Give notes, resolve or clear.');
     const notes: Note[] = [];

@@ -25,9 +25,9 @@ const maxEchoChars = 10_000;
 /** A row's ids are checked when its turn comes, so that a bad one fails that row alone. */
 const row = z.strictObject({
   ...keystrokes,
-  pane_id: z.string().optional(),
-  session_id: z.string().optional(),
-  window_id: z.string().optional(),
+  pane_id: z.string().optional().describe('As for send_keys'),
+  session_id: z.string().optional().describe('As for send_keys'),
+  window_id: z.string().optional().describe('As for send_keys'),
 });
 const targetProblem = (operation: Target): string | undefined => {
   const [issue] = z.object(paneTarget).safeParse(operation).error?.issues ?? [];
