@@ -16,7 +16,7 @@ runCommand(async () => {
   ensurePrograms(isHeadless ? ['git', 'chromium'] : ['git']);
   const password = randomBytes(12).toString('hex');
   const vsix = await packageExtension();
-  const editor = new ScratchEditor(program, { vsix, password, settings: demoSettings });
+  const editor = new ScratchEditor(program, { vsix, password, machineSettings: demoSettings });
   const interrupted = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
   const show = async (): Promise<void> => {
     const folder = createProject(editor);

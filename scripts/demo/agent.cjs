@@ -31,7 +31,7 @@ async function hook(event, fields) {
 /** What the agent does for each prompt that it knows. Each gives the agent's answer. */
 const tasks = {
   async 'fix the open redirect'() {
-    await call('set_session_title', { title: 'Demo: fix login' });
+    await call('set_session_title', { title: 'Fix login (demo)' });
     const fixed = readFileSync('login.js', 'utf8').replace(
       'return next;',
       "return isLocal(next) ? next : '/';",
@@ -43,15 +43,15 @@ const tasks = {
   },
 
   async 'move to zod 4'() {
-    await call('set_session_title', { title: 'Demo: upgrade zod' });
-    const question = 'Demo: upgrade the tests as well?';
+    await call('set_session_title', { title: 'Upgrade zod (demo)' });
+    const question = 'Upgrade the tests too?';
     let result = await call('ask_user', { question, options: ['Yes', 'No'] });
     while (result.answer == null && !result.declined) result = await call('ask_user', { id: result.id });
     return result.declined ? 'You declined to answer.' : `You answered: ${result.answer}`;
   },
 
   async 'write the release notes'() {
-    await call('set_session_title', { title: 'Demo: release notes' });
+    await call('set_session_title', { title: 'Write notes (demo)' });
     console.log('  Looking busy for ten minutes…');
     await delay(600_000);
     return 'That was all the work that a demo can pretend.';

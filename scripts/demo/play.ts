@@ -16,9 +16,9 @@ export const demoSettings = {
 
 /** Each demo agent's prompt, and the name of its tab once it has done its part. */
 const parts: [prompt: string, tab: string][] = [
-  ['fix the open redirect', '✓ Demo: fix login'],
-  ['write the release notes', '◐ Demo: release notes'],
-  ['move to zod 4', '🔔 Demo: upgrade zod'],
+  ['fix the open redirect', '✓ Fix login (demo)'],
+  ['write the release notes', '◐ Write notes (demo)'],
+  ['move to zod 4', '🔔 Upgrade zod (demo)'],
 ];
 
 /** Makes the demo's project, which is a git repository, and gives its folder. */

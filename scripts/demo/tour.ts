@@ -5,8 +5,8 @@ import { readingMs } from '../../src/tools/confirm/queue';
 import { artifacts } from '../places';
 
 export const thingsToTry = `Things to try in the editor:
-  1. "Demo: upgrade zod" needs you. Answer it from its row in the Agents view.
-  2. Under "Demo: fix login", click "2 files" to review its changes.
+  1. "Upgrade zod (demo)" needs you. Answer it from its row in the Agents view.
+  2. Under "Fix login (demo)", click "2 files" to review its changes.
   3. Comment on a line there, and run "Termspan: Send Comments".
   4. Run "Termspan: Undo Turn".`;
 
@@ -22,11 +22,12 @@ export async function takeTour(page: Page): Promise<string[]> {
   };
 
   await page.frameLocator('iframe.webview').frameLocator('#active-frame').getByText('360 × 200').waitFor();
-  await row('upgrade the tests as well?').waitFor();
+  await row('Upgrade the tests too?').waitFor();
+  await widenTabs(page);
   await photograph('demo-inbox');
 
-  await row('Demo: upgrade zod').hover();
-  await row('Demo: upgrade zod').getByRole('button', { name: 'Answer Agent' }).click();
+  await row('Upgrade zod (demo)').hover();
+  await row('Upgrade zod (demo)').getByRole('button', { name: 'Answer Agent' }).click();
   const yes = page.locator('.quick-input-widget .monaco-list-row', { hasText: 'Yes' });
   await yes.waitFor();
   // Termspan takes a quicker answer for a stray click.
@@ -38,4 +39,15 @@ export async function takeTour(page: Page): Promise<string[]> {
   await page.locator('.multiDiffEntry .view-line', { hasText: 'isLocal(next)' }).first().waitFor();
   await photograph('demo-review');
   return paths;
+}
+
+/** Drags the edge of the terminals' tab list, which is too narrow at first to show whole titles. */
+export async function widenTabs(page: Page): Promise<void> {
+  const tabs = await page.locator('.part.panel .tabs-container').boundingBox();
+  if (!tabs) throw new Error('The list of terminal tabs is not on the screen.');
+  const y = tabs.y + tabs.height - 20;
+  await page.mouse.move(tabs.x, y);
+  await page.mouse.down();
+  await page.mouse.move(tabs.x - 110, y, { steps: 4 });
+  await page.mouse.up();
 }

@@ -15,6 +15,8 @@ export interface Profile {
 
 export interface ProfileOptions {
   settings?: Record<string, unknown>;
+  /** Settings that code-server, like any remote window, reads from its remote settings alone. */
+  machineSettings?: Record<string, unknown>;
   env?: Record<string, string>;
   /** Folders that go on PATH before the system's. */
   path?: string[];
@@ -41,18 +43,19 @@ const quiet = {
 
 const fromUser = /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|SystemRoot|ComSpec|PATHEXT|windir)$/i;
 
-export function createProfile({ settings, env, path = [] }: ProfileOptions): Profile {
+export function createProfile({ settings, machineSettings = {}, env, path = [] }: ProfileOptions): Profile {
   const windows = process.platform === 'win32';
   // A socket's path is short, and macOS's own temporary folder is not.
   const root = realpathSync.native(mkdtempSync(join(windows ? tmpdir() : '/tmp', 'termspan-scratch-')));
-  const [home, data, extensions, runtime] = [
-    join(root, 'my home'),
-    join(root, 'data'),
-    join(root, 'extensions'),
-    join(root, 'run'),
-  ];
-  for (const folder of [home, join(data, 'User'), join(root, 'tmux')]) mkdirSync(folder, { recursive: true });
-  writeFileSync(join(data, 'User', 'settings.json'), JSON.stringify({ ...quiet, ...settings }, null, 2));
+  const home = join(root, 'my home');
+  const data = join(root, 'data');
+  const extensions = join(root, 'extensions');
+  const runtime = join(root, 'run');
+  for (const folder of [home, join(data, 'User'), join(data, 'Machine'), join(root, 'tmux')])
+    mkdirSync(folder, { recursive: true });
+  const userSettings = { ...quiet, ...settings, ...machineSettings };
+  writeFileSync(join(data, 'User', 'settings.json'), JSON.stringify(userSettings, null, 2));
+  writeFileSync(join(data, 'Machine', 'settings.json'), JSON.stringify(machineSettings, null, 2));
   writeFileSync(join(home, '.bashrc'), "PS1='\\W \\$ '\n");
   writeFileSync(join(home, '.zshrc'), '');
   // The editor takes its environment from a login shell, and the system's profile resets PATH.
@@ -63,7 +66,11 @@ export function createProfile({ settings, env, path = [] }: ProfileOptions): Pro
     ? [process.env.PATH ?? '']
     : ['/usr/local/bin', '/usr/bin', '/bin', '/opt/homebrew/bin'];
   return {
-    ...{ root, home, data, extensions, runtime },
+    root,
+    home,
+    data,
+    extensions,
+    runtime,
     env: {
       ...Object.fromEntries(
         Object.entries(process.env).flatMap(([name, value]) =>

@@ -8,14 +8,14 @@ import { comment, thread } from '../support/reviewing';
 import { waitFor } from '../support/scratch';
 
 describe('the demo of "npm start"', () => {
-  usesOwnEditor({ settings: demoSettings, prepare: createProject, folder: 'demo' });
+  usesOwnEditor({ machineSettings: demoSettings, prepare: createProject, folder: 'demo' });
 
   it('has three labelled agents, and all that it suggests works', async () => {
     const { editor, window } = shared;
     await showSequences();
     await startAgents(editor, window.driver);
     await takeTour(window.page);
-    assert.match(await window.row('Demo: fix login').getAttribute('aria-label'), /Demo agent/);
+    assert.match(await window.row('Fix login (demo)').getAttribute('aria-label'), /Demo agent/);
 
     await window.command('workbench.action.closePanel');
     await comment('is-local.js', 'isLocal', 'This lets //example.com through.');
@@ -24,7 +24,7 @@ describe('the demo of "npm start"', () => {
     await window.row('I have replied').waitFor();
 
     await window.command('termspan.undoTurn');
-    await window.press('Undo Turn');
+    await window.press('Undo');
     await waitFor('the undo', () => !existsSync(join(window.folder, 'is-local.js')));
   });
 });

@@ -25,36 +25,38 @@ describe('the image panel', () => {
     await panel().getByText(size).waitFor();
   }
 
-  /** The part of the image that lies at a point of the view, both as fractions of their width and height. */
-  const partAt = (x, y) =>
+  /** The part of the image that lies at a point of the panel, in percent. With no point, at the view's centre. */
+  const partAt = (point?) =>
     panel()
       .locator('main')
-      .evaluate(
-        (main, point) => {
-          const view = main.getBoundingClientRect();
-          const image = main.firstElementChild.getBoundingClientRect();
-          return [
-            (view.left + point.x * main.clientWidth - image.left) / image.width,
-            (view.top + point.y * main.clientHeight - image.top) / image.height,
-          ].map((fraction) => Math.round(fraction * 20) / 20);
-        },
-        { x, y },
-      );
+      .evaluate((main, given) => {
+        const view = main.getBoundingClientRect();
+        const image = main.firstElementChild.getBoundingClientRect();
+        const { x, y } = given ?? {
+          x: view.left + main.clientWidth / 2,
+          y: view.top + main.clientHeight / 2,
+        };
+        return [(x - image.left) / image.width, (y - image.top) / image.height].map((part) =>
+          Math.round(part * 100),
+        );
+      }, point);
 
   it('zooms about the centre of the view, and about a click', async () => {
     await show('width="4000" height="3000"', '4000 × 3000');
     const fitted = await drawnWidth();
     for (let step = 0; step < 4; step++) await panel().getByLabel('Zoom in').click();
     assert.ok((await drawnWidth()) > 4 * fitted);
-    assert.deepEqual(await partAt(0.5, 0.5), [0.5, 0.5]);
+    assert.deepEqual(await partAt(), [50, 50]);
 
     await panel().getByRole('button', { name: 'Fit' }).click();
+    const { left, top, width, height } = await panel()
+      .locator('img')
+      .evaluate((image) => image.getBoundingClientRect().toJSON());
     await panel()
       .locator('img')
-      .click({ position: { x: fitted * 0.75, y: fitted * 0.75 * 0.25 } });
+      .click({ position: { x: width * 0.75, y: height * 0.25 } });
     assert.equal(await drawnWidth(), 4000);
-    const [across, down] = await partAt(0.5, 0.5);
-    assert.ok(Math.abs(across - 0.75) <= 0.05 && Math.abs(down - 0.25) <= 0.05, `${across}, ${down}`);
+    assert.deepEqual(await partAt({ x: left + width * 0.75, y: top + height * 0.25 }), [75, 25]);
   });
 
   for (const size of ['', 'width="100%" height="100%"']) {
