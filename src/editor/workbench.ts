@@ -45,6 +45,7 @@ import { Dialogs } from './dialogs';
 import { DoctorCommand } from './doctor';
 import { workspaceFolders } from './inspection';
 import { circumstancesOf } from './install/circumstances';
+import { openManual } from './manual';
 import { inform } from './notices';
 import { ReviewGateway } from './review/gateway';
 import { Settings } from './settings/policy';
@@ -325,6 +326,7 @@ export function buildWorkbench(
       },
       doctor: () => doctor.run(),
       showLog: () => log.show(),
+      openManual: () => openManual(context),
     },
   };
 }

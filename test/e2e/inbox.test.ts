@@ -159,6 +159,7 @@ describe('the inbox, with agents in one window and the user in another', () => {
       ['Edit', { file_path: path, old_string: 'old', new_string: 'new $&' }],
     );
     await asks(/Asks to edit notes.txt/);
+    await a.toast('Needs you. Asks to edit notes.txt').waitFor();
     await b.reload();
     await b.setFocus(false);
     await waitFor('the request', async () => (await listed())[0].request.startsWith('Asks to edit'));

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { version } from '../../package.json';
+import { linkFlags } from '../../scripts/package';
 import { dist, root } from '../../scripts/places';
 import { ensureAgents } from '../../scripts/programs';
 import { codex } from '../../src/agents/vendors/codex';
@@ -41,6 +42,19 @@ describe('packages', () => {
       readFileSync(join(installed, 'THIRD-PARTY-LICENSES.txt'), 'utf8'),
       /^zod [\d.]+ \(MIT\)\n\nMIT License/m,
     );
+  });
+
+  it("point the README's pictures at the clone's origin, and never carry its password", () => {
+    const images = (...args) => linkFlags(...args).at(-1);
+    for (const origin of [
+      'https://github.com/some-one/term.span\n',
+      'git@github.com:some-one/term.span.git',
+      'https://me:secret@github.com/some-one/term.span.git',
+    ])
+      assert.equal(images(origin), 'https://github.com/some-one/term.span/raw/HEAD');
+    assert.equal(images('https://github.com/a/b', 'c0ffee'), 'https://github.com/a/b/raw/c0ffee');
+    for (const origin of ['', '/srv/termspan.git', 'https://notgithub.com/a/b'])
+      assert.equal(images(origin), '--no-rewrite-relative-links');
   });
 
   it('uninstall leaves no broken entry, and waits for the last editor', async () => {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { lineFor, type Reply } from '../../agents/request';
 import { withoutLinks } from '../../base/editor-text';
 import { counted } from '../../base/prose';
+import { plainLine } from '../../base/text';
 import { type Alert, isStale, type Level } from '../../roster/alerts';
 import type { Card } from '../../roster/card';
 import type { Inbox } from '../../roster/inbox';
@@ -67,10 +68,13 @@ function forOne(parts: Parts, alert: Alert): Toast {
   const answers: Toast['buttons'] = direct
     ? direct.replies.map(([label, reply]) => [label, () => answer(reply)])
     : [['Answer…', () => answerer.open(card.key)]];
+  // The row names a file from the agent's folder, where the alert has only the tool call with the whole path.
+  const isAboutFile = card.request.whole !== undefined && 'path' in card.request.whole;
+  const text = isAboutFile ? plainLine(card.request.text) : direct?.text;
   return {
     heading,
     level: alert.level,
-    message: direct ? `Needs you. ${direct.text}` : alert.message,
+    message: text ? `Needs you. ${text}` : alert.message,
     buttons: [...buttons, ...answers],
   };
 }
