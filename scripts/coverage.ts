@@ -9,7 +9,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type CoverageMapData, createCoverageMap } from 'istanbul-lib-coverage';
+import { createCoverageMap } from 'istanbul-lib-coverage';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import { root } from './places';
 
@@ -23,6 +23,9 @@ const exempt = [
   /^system\/processes\/(system|native|fallback|macos-kernel|windows-api)\.ts$/,
 ];
 const leastPercent = 90;
+
+/** What a process saves: for each file, the statements that it has run. */
+type Reached = [path: string, statementIds: string[]][];
 
 /**
  * A copy of the checkout whose gated files count their own statements, in the tests' process and in every
@@ -38,7 +41,15 @@ export function instrumentedCopy(): { folder: string; holds: () => boolean } {
   symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'), 'junction');
   // Tests kill some processes, so counts are saved on the way as well as at the end.
   const saver = `globalThis.saveCounts ??= ((fs, file) => {
-    const save = () => { fs.writeFileSync(file + '.tmp', JSON.stringify(globalThis.__coverage__)); fs.renameSync(file + '.tmp', file); };
+    let saved;
+    const save = () => {
+      const reached = Object.values(globalThis.__coverage__).map(({ path, s }) => [path, Object.keys(s).filter((id) => s[id] > 0)]);
+      const text = JSON.stringify(reached);
+      if (text === saved) return;
+      fs.writeFileSync(file + '.tmp', text);
+      fs.renameSync(file + '.tmp', file);
+      saved = text;
+    };
     return [process.on('exit', save), setInterval(save, 200).unref()];
   })(require('node:fs'), require('node:path').join(${JSON.stringify(counts)}, process.pid + '-' + Date.now() + '.json'));`;
   const map = createCoverageMap();
@@ -55,7 +66,8 @@ export function instrumentedCopy(): { folder: string; holds: () => boolean } {
   }
   const holds = (): boolean => {
     for (const name of readdirSync(counts).filter((file) => file.endsWith('.json'))) {
-      map.merge(JSON.parse(readFileSync(join(counts, name), 'utf8')) as CoverageMapData);
+      const reached = JSON.parse(readFileSync(join(counts, name), 'utf8')) as Reached;
+      for (const [path, ids] of reached) for (const id of ids) map.fileCoverageFor(path).s[id] = 1;
     }
     const files = map.files().map((name) => {
       const coverage = map.fileCoverageFor(name);

@@ -106,6 +106,15 @@ export function ensureFromConda(program: keyof typeof fromConda): string {
 
 export const ensurePowerShell = (): string => findProgram('pwsh') ?? ensureFromConda('pwsh');
 
+/** The oldest and the newest tmux that conda-forge has of those that Termspan supports. */
+export const otherTmuxReleases = ['3.2a', '3.6a'];
+
+/** A suite installs each of these when it first needs it, and reports one that is missing. This only does so earlier. */
+export function ensureAllFromConda(): void {
+  for (const [name, version] of Object.values(fromConda)) condaForgeFolder(name, version);
+  if (process.platform === 'linux') for (const version of otherTmuxReleases) condaForgeFolder('tmux', version);
+}
+
 /** Agents change fast, so the tests pin them. */
 const agents = {
   '@anthropic-ai/claude-code': '2.1.358',

@@ -70,7 +70,8 @@ const covered = [
   'wire',
 ];
 
-const isIn = (suite: string, names: string[]): boolean =>
+/** Whether the suite is one of these, or in one of these folders. */
+export const isIn = (suite: string, names: string[]): boolean =>
   names.some((name) => suite === name || suite.startsWith(`${name}/`));
 
 export const needsEditor = (suite: string): boolean => isIn(suite, ['e2e']);

@@ -1,8 +1,13 @@
 import { rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import pMap from 'p-map';
 import { isWindows } from '../src/system/platform';
 import { instrumentedCopy } from './coverage';
 import { findEditor } from './editor/find';
-import { ensureAgents, ensurePrograms } from './programs';
+import { groupsOf } from './groups';
+import { packageExtension } from './package';
+import { root } from './places';
+import { ensureAgents, ensureAllFromConda, ensurePrograms } from './programs';
 import { allSuites, isCovered, isUnit, needsEditor, runsOnWindows } from './suites';
 import { runTool, type TestRun } from './test-run';
 
@@ -20,24 +25,46 @@ export async function prepareFor(suites: string[]): Promise<void> {
   ensureAgents();
 }
 
+/** Much of a suite's time is spent waiting, so one group more than there are cores keeps them busy. */
+const groupsAtOnce = Math.min(availableParallelism() + 1, 6);
+
+type Job = () => Promise<void>;
+
+function checks(run: TestRun): Job[] {
+  const tools: Record<string, [script: string, ...args: string[]]> = {
+    lint: ['eslint/bin/eslint.js', '--max-warnings', '0', '.'],
+    format: ['prettier/bin/prettier.cjs', '--check', '--log-level', 'warn', '.'],
+    types: ['typescript/bin/tsc'],
+  };
+  return Object.entries(tools).map(([name, [script, ...args]]) => async () => {
+    run.count(name, await runTool(script, args, { holdsOutput: true }));
+  });
+}
+
+const runSideBySide = (jobs: Job[]): Promise<unknown> =>
+  pMap(jobs, (job) => job(), { concurrency: groupsAtOnce });
+
 export async function testAll(run: TestRun): Promise<void> {
   const suites = allSuites();
   await prepareFor(suites);
-  const lint = async (): Promise<void> =>
-    run.count('lint', await runTool('eslint/bin/eslint.js', ['--max-warnings', '0', '.']));
-  const formatAndTypes = async (): Promise<void> => {
-    run.count('format', await runTool('prettier/bin/prettier.cjs', ['--check', '--log-level', 'warn', '.']));
-    run.count('types', await runTool('typescript/bin/tsc', []));
-  };
-  await Promise.all([lint(), formatAndTypes()]);
-  if (isWindows) return run.suites([...suites.filter(runsOnWindows), ...editorSuitesOnWindows]);
-  const { folder, holds } = instrumentedCopy();
-  try {
-    await run.suites(suites.filter(isCovered), { cwd: folder });
-    run.count('coverage', holds());
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
+  if (isWindows) {
+    await runSideBySide(checks(run));
+    return run.suites([...suites.filter(runsOnWindows), ...editorSuitesOnWindows]);
   }
-  await run.suites(suites.filter((suite) => !isCovered(suite) && !needsEditor(suite)));
-  await run.suites(suites.filter(needsEditor));
+  // Two groups must not install or build the same thing at once, so all of that comes first.
+  ensureAllFromConda();
+  await packageExtension();
+  const copy = instrumentedCopy();
+  try {
+    if (!(await runTool('tsx/dist/cli.mjs', ['scripts/build-command.ts'], { cwd: copy.folder })))
+      throw new Error('The copy that counts coverage could not be built.');
+    const groups = groupsOf(suites).map((group): Job => {
+      const cwd = group.every(isCovered) ? copy.folder : root;
+      return () => run.suites(group, { cwd, holdsOutput: true });
+    });
+    await runSideBySide([...checks(run), ...groups]);
+    run.count('coverage', copy.holds());
+  } finally {
+    rmSync(copy.folder, { recursive: true, force: true });
+  }
 }

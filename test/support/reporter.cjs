@@ -6,6 +6,10 @@ module.exports = class extends reporters.Spec {
   constructor(runner, options) {
     super(runner, options);
     const file = process.env.TERMSPAN_TALLY;
-    if (file) runner.once('end', () => writeFileSync(file, JSON.stringify(runner.stats)));
+    if (!file) return;
+    runner.once('end', () => {
+      const failed = this.failures.map((test) => test.fullTitle());
+      writeFileSync(file, JSON.stringify({ ...runner.stats, failed }));
+    });
   }
 };

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { ensureAgents, fromCondaForge } from '../../scripts/programs';
+import { ensureAgents, fromCondaForge, otherTmuxReleases } from '../../scripts/programs';
 import { findProgram } from '../../src/system/programs';
 import { quietPowerShell } from './agents';
 import { connectCli } from './clients';
@@ -22,7 +22,7 @@ if (named) {
  */
 export function tmuxReleases() {
   const alone = named || process.platform !== 'linux';
-  const others = (alone ? [] : ['3.2a', '3.6a']).map((version) => fromCondaForge('tmux', version));
+  const others = (alone ? [] : otherTmuxReleases).map((version) => fromCondaForge('tmux', version));
   if (process.env.CI && others.includes(undefined))
     throw new Error('tmux 3.2a and 3.6a come from conda-forge: install micromamba.');
   return [findProgram('tmux'), ...others]
