@@ -112,7 +112,8 @@ export const otherTmuxReleases = ['3.2a', '3.6a'];
 /** A suite installs each of these when it first needs it, and reports one that is missing. This only does so earlier. */
 export function ensureAllFromConda(): void {
   for (const [name, version] of Object.values(fromConda)) condaForgeFolder(name, version);
-  if (process.platform === 'linux') for (const version of otherTmuxReleases) condaForgeFolder('tmux', version);
+  if (process.platform === 'linux')
+    for (const version of otherTmuxReleases) condaForgeFolder('tmux', version);
 }
 
 /** Agents change fast, so the tests pin them. */

@@ -29,7 +29,8 @@ export async function runTool(
     stdio: ['ignore', output, output],
   });
   const chunks: Buffer[] = [];
-  for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk: Buffer) => chunks.push(chunk));
+  for (const stream of [child.stdout, child.stderr])
+    stream?.on('data', (chunk: Buffer) => chunks.push(chunk));
   await once(child, 'close');
   process.stdout.write(Buffer.concat(chunks));
   return child.exitCode === 0;

@@ -101,7 +101,13 @@ async function play(film) {
   await window.command('workbench.action.closePanel');
   await comment('login.js', 'startsWith', 'This still lets //example.com through.');
   await window.row('1 comment').waitFor();
-  console.log(JSON.stringify(await window.run((api) => api.languages.getDiagnostics().map(([u, d]) => [u.toString(), d.length, d[0]?.message]))));
+  console.log(
+    JSON.stringify(
+      await window.run((api) =>
+        api.languages.getDiagnostics().map(([u, d]) => [u.toString(), d.length, d[0]?.message]),
+      ),
+    ),
+  );
   await film.add('Review the turn, send comments back, or undo it', 4);
   await photograph(join(images, 'review.png'));
 }

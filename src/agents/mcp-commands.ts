@@ -1,7 +1,7 @@
 import { type Connecting, mcpServer } from './adapter';
 
 /** The `mcp add` and `mcp remove` commands, which Claude Code, Codex and Copilot CLI spell alike. `flags` go with both. */
-export function mcpCommands(...flags: string[]): Connecting['commands'] {
+export function mcpCommands(...flags: string[]): NonNullable<Connecting['commands']> {
   return {
     add(installation) {
       const { command, args } = mcpServer(installation);

@@ -14,7 +14,9 @@ describe('the packaged manual', () => {
     assert.equal(await images.count(), 2);
     // In a clone from GitHub the pictures and the links lead there, and tests use no network.
     if ((await images.first().getAttribute('src')).startsWith('https://github.com/')) return;
-    await waitFor('the pictures', () => images.evaluateAll((all) => all.every((one) => one.naturalWidth > 0)));
+    await waitFor('the pictures', () =>
+      images.evaluateAll((all) => all.every((one) => one.naturalWidth > 0)),
+    );
     await shot('manual');
     await preview().getByRole('link', { name: 'Review and undo' }).first().click();
     await preview().getByRole('heading', { name: 'Undo and redo' }).waitFor();
