@@ -7,6 +7,8 @@ const byId = (id) => document.getElementById(id);
 const minScale = 0.02;
 const maxScale = 32;
 const step = 1.5;
+/** A viewBox has no unit, and may be as small as 1 × 1. Its longer side is drawn at least this many pixels long. */
+const minViewBoxPixels = 200;
 
 /** The image's own size in pixels. */
 let size = { width: 0, height: 0 };
@@ -32,6 +34,7 @@ function centreOfView() {
 
 /** Changes the scale, and keeps the part of the image that is at `point` there. No scale means to fit the panel. */
 function zoom(wanted, point) {
+  if (image.hidden) return;
   const before = image.getBoundingClientRect();
   const from = point ?? centreOfView();
   const across = (from.x - before.left) / before.width;
@@ -61,9 +64,9 @@ function viewBoxSize(bytes) {
   ).documentElement;
   const isAbsolute = (name) => svg.hasAttribute(name) && !svg.getAttribute(name).endsWith('%');
   const { width, height } = svg.viewBox?.baseVal ?? {};
-  return width > 0 && height > 0 && !isAbsolute('width') && !isAbsolute('height')
-    ? { width, height }
-    : undefined;
+  if (!(width > 0 && height > 0) || isAbsolute('width') || isAbsolute('height')) return undefined;
+  const pixelsPerUnit = Math.max(1, minViewBoxPixels / Math.max(width, height));
+  return { width: width * pixelsPerUnit, height: height * pixelsPerUnit };
 }
 
 function report(problem) {

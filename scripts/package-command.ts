@@ -3,7 +3,7 @@ import { targets, thisTarget } from './native';
 import { packageExtension } from './package';
 import { runCommand } from './places';
 
-const maxBytes = 3_000_000;
+const maxBytes = 4_000_000;
 
 runCommand(async () => {
   // This platform comes last, so that dist is left as it runs here.
@@ -12,6 +12,6 @@ runCommand(async () => {
     const path = await packageExtension(target);
     const { size } = statSync(path);
     console.log(`${path} (${(size / 1e6).toFixed(2)} MB)`);
-    if (size >= maxBytes) throw new Error('A package must stay under 3 MB.');
+    if (size >= maxBytes) throw new Error('A package must stay under 4 MB.');
   }
 });

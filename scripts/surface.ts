@@ -1,9 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { contributes } from '../package.json';
 import { isObject, isStringList } from '../src/base/json';
 import { commands } from '../src/cli/commands';
 import { publicCommands } from '../src/cli/declaration';
 import { catalog } from '../src/tools/catalog';
 import { fullListing } from '../src/tools/listing';
+import { root } from './places';
 
 export interface Argument {
   name: string;
@@ -32,6 +35,12 @@ export function argumentsOf(tool: (typeof catalog)[number]): Argument[] {
   }));
 }
 
+/** The environment variables that the manual offers to users. Those that only Termspan sets are not among them. */
+export function offeredVariables(): string[] {
+  const page = readFileSync(join(root, 'docs', 'settings.md'), 'utf8');
+  return [...new Set(page.match(/TERMSPAN_[A-Z_]+/g))];
+}
+
 /** What a release offers, a line for each thing. A later release must still have every line. */
 export function surface(): string[] {
   return [
@@ -53,5 +62,6 @@ export function surface(): string[] {
       `cli ${name}`,
       ...flags.map((flag) => `cli ${name} --${flag}`),
     ]),
+    ...offeredVariables().map((name) => `variable ${name}`),
   ];
 }

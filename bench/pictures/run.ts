@@ -95,6 +95,7 @@ async function play(film) {
   await film.add('Answer from the inbox, without looking for the tab', 3.5);
   await window.choose('Allow', 'Allow');
 
+  await window.row('A login now redirects').waitFor();
   await unfold('1 file');
   await window.command('notifications.clearAll');
   await window.row('1 file').click();

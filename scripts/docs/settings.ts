@@ -1,6 +1,6 @@
 import { contributes } from '../../package.json';
 import { declarations, isDeclared } from '../../src/editor/settings/declarations';
-import { fieldTable } from './fields';
+import { fieldTable, typeName } from './fields';
 import { blocks, code, table } from './markdown';
 
 const setBy = {
@@ -13,6 +13,7 @@ const setBy = {
 export function settingsAndCommands(): string {
   const settings = Object.entries(contributes.configuration.properties).map(([name, setting]) => [
     code(name),
+    typeName(setting),
     code(JSON.stringify(setting.default)),
     isDeclared(name) ? setBy[declarations[name].setBy] : '',
     setting.description,
@@ -23,7 +24,7 @@ export function settingsAndCommands(): string {
     .map(({ title, command }) => [title, code(command)]);
   return blocks(
     '## Settings',
-    table(['Setting', 'Default', 'Who can set it', 'Meaning'], settings),
+    table(['Setting', 'Type', 'Default', 'Who can set it', 'Meaning'], settings),
     '## Commands',
     table(['In the Command Palette, after "Termspan:"', 'Id'], inPalette),
   );

@@ -42,7 +42,7 @@ import { buildInbox, type InboxParts } from './agents/inbox-parts';
 import { launchCommands, registerProfiles } from './agents/launch-commands';
 import { offerToChat } from './chat';
 import { Dialogs } from './dialogs';
-import { DoctorCommand } from './doctor';
+import { DoctorCommand } from './doctor-command';
 import { workspaceFolders } from './inspection';
 import { circumstancesOf } from './install/circumstances';
 import { openManual } from './manual';

@@ -1,7 +1,7 @@
 import { isWindows, windowsProgram } from './platform';
 import type { Command } from './run';
 import { titleSequence, writeToTty } from './tty';
-import { consoleTitleWriter } from './windows-console';
+import { attachToConsole } from './windows-console';
 
 /** Sets a terminal's title from outside, with the same effect as a program in it would have. */
 export interface TitleWriter {
@@ -16,9 +16,21 @@ const bySequence: TitleWriter = {
   write: async ({ tty }, titles) => tty !== undefined && writeToTty(tty, titles.map(titleSequence).join('')),
 };
 
+function byConsole(dist: string): TitleWriter {
+  const succeeds = (work: Promise<unknown>): Promise<boolean> =>
+    work.then(
+      () => true,
+      () => false,
+    );
+  return {
+    isAvailable: () => succeeds(import('koffi')),
+    write: ({ pid }, titles) => succeeds(attachToConsole(dist, pid, titles)),
+  };
+}
+
 /** `dist` is the folder of the bundles, which holds the helper for Windows. */
 export function systemTitleWriter(dist: string): TitleWriter {
-  return isWindows ? consoleTitleWriter(dist) : bySequence;
+  return isWindows ? byConsole(dist) : bySequence;
 }
 
 /** A program that keeps a terminal open and does nothing, with none of the user's start-up files. */

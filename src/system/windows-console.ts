@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { cleanEnvironment } from './environment';
 import { failureOf, runProgram } from './run';
-import type { TitleWriter } from './title-writer';
 
 /**
  * Sets these titles in turn on the console that process `pid` runs in, and lists that console's processes. This
@@ -19,16 +18,4 @@ export async function attachToConsole(dist: string, pid: number, titles: string[
   const failure = failureOf(ran);
   if (failure) throw new Error(`The console of process ${pid} cannot be reached: ${failure}`);
   return ran.stdout.split(' ').filter(Boolean).map(Number);
-}
-
-export function consoleTitleWriter(dist: string): TitleWriter {
-  const succeeds = (work: Promise<unknown>): Promise<boolean> =>
-    work.then(
-      () => true,
-      () => false,
-    );
-  return {
-    isAvailable: () => succeeds(import('koffi')),
-    write: ({ pid }, titles) => succeeds(attachToConsole(dist, pid, titles)),
-  };
 }

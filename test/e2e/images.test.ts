@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { shared, usesEditor } from '../support/editor';
 import { shot } from '../support/reviewing';
 import { scratchFolder, waitFor } from '../support/scratch';
@@ -65,6 +65,24 @@ describe('the image panel', () => {
       assert.equal(await drawnWidth(), 240);
     });
   }
+
+  it('draws an SVG with a tiny viewBox large enough to see', async () => {
+    await show('viewBox="-1 -1 2 1"', '200 × 100');
+    assert.equal(await drawnWidth(), 200);
+  });
+
+  it('follows a file whose folder is removed and made again, whatever is pressed while it is broken', async () => {
+    await show('width="200" height="100"', '200 × 100');
+    rmSync(dirname(path), { recursive: true });
+    await panel().getByText('has been deleted').waitFor();
+    mkdirSync(dirname(path));
+    writeFileSync(path, '<svg');
+    await panel().getByText('is not a whole image').waitFor();
+    await panel().getByLabel('Zoom in').click();
+    writeFileSync(path, svg('width="300" height="100"'));
+    await panel().getByText('300 × 100').waitFor();
+    assert.equal(await drawnWidth(), 300);
+  });
 
   it('keeps the picture of a deleted file and says so, until the file is back', async () => {
     await show('width="200" height="100"', '200 × 100');

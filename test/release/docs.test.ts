@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { contributes } from '../../package.json';
 import { generatedPages } from '../../scripts/docs/pages';
 import { root } from '../../scripts/places';
+import { offeredVariables } from '../../scripts/surface';
 
 const manual = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md'));
 const pages = ['README.md', 'CHANGELOG.md', ...manual.map((name) => `docs/${name}`)];
@@ -47,6 +48,16 @@ describe('the manual', () => {
     const titles = contributes.commands.map(({ title }) => title);
     const missing = findAll(/\*\*Termspan: ([^*]+)\*\*/g).filter(([, title]) => !titles.includes(title));
     assert.deepEqual(missing, []);
+  });
+
+  it('offers only environment variables that the source names', () => {
+    const files = readdirSync(join(root, 'src'), { recursive: true }).filter((name) => name.endsWith('.ts'));
+    const source = files.map((name) => read(join('src', name))).join('\n');
+    assert.ok(offeredVariables().includes('TERMSPAN_RUNTIME_DIR'));
+    assert.deepEqual(
+      offeredVariables().filter((name) => !new RegExp(`\\b${name}\\b`).test(source)),
+      [],
+    );
   });
 
   it('is listed whole in the README', () => {

@@ -24,8 +24,8 @@ function inCycles(imports) {
   return left.length < imports.length ? inCycles(left) : left;
 }
 
-describe('the imports of the command and the MCP client', () => {
-  it('have no cycle among files', () => assert.deepEqual(inCycles(importsIn('cli', 'client')), []));
+describe('the imports of the source', () => {
+  it('have no cycle among files', () => assert.deepEqual(inCycles(importsIn('.')), []));
 
   it("have no cycle among the client's folders", () => {
     const between = importsIn('client').map((ends) => ends.map(dirname));

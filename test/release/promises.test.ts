@@ -49,7 +49,7 @@ for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) 
       return folder;
     };
 
-    it('has all its tools, arguments, settings, commands and flags still', () => {
+    it('has all its tools, arguments, settings, commands, flags and variables still', () => {
       const [then, now] = [readFileSync(path('surface.txt'), 'utf8').trim().split('\n'), surface()];
       // A tool may come to need fewer of its arguments.
       const parts = (line) => /^(tool \w+)\((.*)\)( in \w+)$/.exec(line)?.slice(1) ?? [line, '', ''];

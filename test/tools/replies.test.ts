@@ -209,9 +209,10 @@ describe('a request, as the user reads it', () => {
     writeFileSync(path, '\ufeffone\r\ntwo two\r\n');
     const edit = (from, more) =>
       pageFor({ kind: 'edit', path, replacements: [{ from, to: '$&', ...more }] }, '');
-    const lead = `The file begins at line 9 here.${'\n'.repeat(8)}`;
+    const lead = '\n'.repeat(8);
     assert.deepEqual(await edit('one\ntwo'), {
       name: 'a.txt',
+      label: 'a.txt (proposed; it begins at line 9 here)',
       before: `${lead}one\ntwo two\n`,
       text: `${lead}$& two\n`,
       caution: undefined,

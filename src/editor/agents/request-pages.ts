@@ -44,7 +44,7 @@ export class RequestPages implements vscode.Disposable {
         'vscode.diff',
         uri.with({ fragment: 'before' }),
         uri,
-        `${page.name} (proposed)`,
+        page.label,
         options,
       );
   }

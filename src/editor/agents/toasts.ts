@@ -60,7 +60,8 @@ function forOne(parts: Parts, alert: Alert): Toast {
   if (alert.event !== 'needs_you' || !card?.request?.id) return { ...alert, heading, buttons };
   const { id } = card.request;
   // The card may still show an earlier question of the same agent, which this alert's buttons must not answer.
-  const direct = (alert.request ?? id) === id ? directAnswers(card) : undefined;
+  const isCardsRequest = (alert.request ?? id) === id;
+  const direct = isCardsRequest ? directAnswers(card) : undefined;
   const shownAt = Date.now();
   // A toast can appear under a click that was meant for something else, so an early click only opens the request.
   const answer = (reply: Reply): unknown =>
@@ -69,7 +70,7 @@ function forOne(parts: Parts, alert: Alert): Toast {
     ? direct.replies.map(([label, reply]) => [label, () => answer(reply)])
     : [['Answer…', () => answerer.open(card.key)]];
   // The row names a file from the agent's folder, where the alert has only the tool call with the whole path.
-  const isAboutFile = card.request.whole !== undefined && 'path' in card.request.whole;
+  const isAboutFile = isCardsRequest && card.request.whole !== undefined && 'path' in card.request.whole;
   const text = isAboutFile ? plainLine(card.request.text) : direct?.text;
   return {
     heading,

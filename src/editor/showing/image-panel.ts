@@ -6,6 +6,8 @@ import { type Image, maxImageBytes } from '../../tools/ports/editor';
 
 /** A file is read again only once it has been left alone for this long, so that it is whole. */
 const settleMs = 200;
+/** A watcher ends with its folder, so a file that is gone is also looked for this often while its panel shows. */
+const lookAgainMs = 2_000;
 
 /**
  * Shows one image file in a webview, and follows changes to that file. The page's HTML is fixed: the image and its
@@ -28,8 +30,12 @@ export class ImagePanel implements vscode.Disposable {
     panel.webview.html = page(panel.webview, media);
     panel.webview.onDidReceiveMessage((message) => {
       // The page loads again each time that its tab comes to the front.
-      if (message === 'ready') void this.send();
-      else if (panel.viewColumn) touched(panel.viewColumn);
+      if (message === 'ready') {
+        this.follow();
+        void this.send();
+      } else if (panel.viewColumn) {
+        touched(panel.viewColumn);
+      }
     });
     panel.onDidDispose(() => this.dispose());
     this.follow();
@@ -53,16 +59,27 @@ export class ImagePanel implements vscode.Disposable {
   }
 
   private follow(): void {
+    if (this.isDisposed) return;
     const { path } = this.image;
     this.panel.title = basename(path);
     this.watcher?.close();
     this.watcher = watchFolder(dirname(path), (name) => {
-      if (name !== basename(path)) return;
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => {
-        void this.send();
-      }, settleMs);
+      if (name === basename(path)) this.after(settleMs, () => this.send());
     });
+  }
+
+  private after(ms: number, job: () => Promise<void>): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      void job();
+    }, ms);
+  }
+
+  private async lookAgain(): Promise<void> {
+    if (!this.panel.visible) return;
+    this.follow();
+    if (await this.read()) await this.send();
+    else if (!this.isDisposed) this.after(lookAgainMs, () => this.lookAgain());
   }
 
   /** Tells whether the file could be read. */
@@ -78,6 +95,7 @@ export class ImagePanel implements vscode.Disposable {
     const isGone = !(await this.read());
     if (this.isDisposed || this.image !== image) return;
     void this.panel.webview.postMessage({ ...image, bytes: this.bytes, isGone });
+    if (isGone) this.after(lookAgainMs, () => this.lookAgain());
   }
 }
 

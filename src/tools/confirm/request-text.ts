@@ -12,6 +12,8 @@ export interface Page {
   name: string;
   text: string;
   before?: string;
+  /** What the tab of a diff says. */
+  label?: string;
   /** A warning to show with the page. */
   caution?: string;
 }
@@ -95,10 +97,11 @@ const spelledKeepingTabs = (text: string): string =>
 function diff(path: string, before: string, after: string): Page {
   const name = plainLine(path.split(/[/\\]/).at(-1) ?? '');
   const top = (text: string): string => text.split('\n', coveredLines).join('\n');
-  const lead =
-    top(before) === top(after) ? '' : `The file begins at line ${coveredLines + 1} here.${clearOfPicker}`;
+  // The lead has no words, since the file's language server would report them as errors.
+  const lead = top(before) === top(after) ? '' : clearOfPicker;
   return {
     name,
+    label: lead ? `${name} (proposed; it begins at line ${coveredLines + 1} here)` : `${name} (proposed)`,
     before: lead + spelledKeepingTabs(before),
     text: lead + spelledKeepingTabs(after),
     caution: cautionFor(before, after),

@@ -75,8 +75,8 @@ export const askUser = defineEditorTool({
       .refine((all) => new Set(all).size === all.length, 'must all differ')
       .optional()
       .describe('Answers to pick from'),
-    timeout: z.number().positive().max(600).default(50).describe('Seconds'),
-    id: z.string().optional().describe('In place of question'),
+    timeout: z.number().positive().max(600).default(50).describe('Seconds to wait'),
+    id: z.string().optional().describe('An open question to wait for again'),
   },
   run({ timeout, ...asking }, { editor, caller, signal, waitsUpTo }) {
     waitsUpTo(timeout);

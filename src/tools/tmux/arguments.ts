@@ -44,7 +44,7 @@ export const paneTarget = {
 
 export const cells = (what: string): z.ZodOptional<z.ZodInt> =>
   z.int().min(1).max(10_000).optional().describe(what);
-export const maxLines = z.int().min(1).nullable().default(500).describe('The last so many; null for all');
+export const maxLines = z.int().min(1).nullable().default(500).describe('From the end; null for all');
 export const onError = z.enum(['stop', 'continue']).default('stop').describe('What to do after a failure');
 export const pattern = z.string().min(1).max(1_000);
 export const regex = z.boolean().default(false).describe('As a regular expression');

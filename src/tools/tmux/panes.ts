@@ -82,7 +82,7 @@ export const findPaneByPosition = defineTmuxTool({
   toolset: 'inspect',
   description: 'tmux: find the pane in a corner of a window.',
   input: {
-    corner: z.enum(['top-left', 'top-right', 'bottom-left', 'bottom-right']).describe('Which one'),
+    corner: z.enum(['top-left', 'top-right', 'bottom-left', 'bottom-right']).describe('Which corner'),
     ...windowTarget,
   },
   output: results.pane,

@@ -89,7 +89,7 @@ export const searchPanes = defineTmuxTool({
     match_case: matchCase,
     content_start: lineNumber('First line; negative reaches into history'),
     content_end: lineNumber('Last line'),
-    max_matched_lines_per_pane: z.int().min(1).default(50).describe('The last so many are kept'),
+    max_matched_lines_per_pane: z.int().min(1).default(50).describe('Counted from the end'),
     limit: z.int().min(0).nullable().default(500).describe('Most panes to return'),
     offset: z.int().min(0).default(0).describe('Matching panes to skip'),
   },
