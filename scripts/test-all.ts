@@ -25,8 +25,8 @@ export async function prepareFor(suites: string[]): Promise<void> {
   ensureAgents();
 }
 
-/** Much of a suite's time is spent waiting, so one group more than there are cores keeps them busy. */
-const groupsAtOnce = Math.min(availableParallelism() + 1, 6);
+/** An editor with its browser keeps more than one core busy. With more groups than cores, its calls time out. */
+const groupsAtOnce = Math.min(availableParallelism(), 6);
 
 type Job = () => Promise<void>;
 
@@ -37,7 +37,7 @@ function checks(run: TestRun): Job[] {
     types: ['typescript/bin/tsc'],
   };
   return Object.entries(tools).map(([name, [script, ...args]]) => async () => {
-    run.count(name, await runTool(script, args, { holdsOutput: true }));
+    run.count(name, await runTool(script, args, { isParallel: true }));
   });
 }
 
@@ -60,7 +60,7 @@ export async function testAll(run: TestRun): Promise<void> {
       throw new Error('The copy that counts coverage could not be built.');
     const groups = groupsOf(suites).map((group): Job => {
       const cwd = group.every(isCovered) ? copy.folder : root;
-      return () => run.suites(group, { cwd, holdsOutput: true });
+      return () => run.suites(group, { cwd, isParallel: true });
     });
     await runSideBySide([...checks(run), ...groups]);
     run.count('coverage', copy.holds());

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { onExit } from 'signal-exit';
 import { messageOf } from '../src/base/errors';
 import { isStringList, parseObject } from '../src/base/json';
 import { readTextSync } from '../src/system/files';
@@ -12,22 +13,29 @@ import { artifacts, root, runCommand } from './places';
 interface ToolOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
-  /** Prints its output only when it has ended, so that it does not mix with that of another tool. */
-  holdsOutput?: boolean;
+  /** It runs beside other tools, so its output is printed only when it has ended. */
+  isParallel?: boolean;
 }
 
 /** Runs a script of one of our packages, and tells whether it succeeded. */
 export async function runTool(
   script: string,
   args: string[],
-  { cwd = root, env, holdsOutput }: ToolOptions = {},
+  { cwd = root, env, isParallel }: ToolOptions = {},
 ): Promise<boolean> {
-  const output = holdsOutput ? 'pipe' : 'inherit';
+  const output = isParallel ? 'pipe' : 'inherit';
+  // Linux shares the cores out by session. In one session, all editors together would get no more than one terminal.
+  const detached = isParallel && process.platform === 'linux';
   const child = spawn(process.execPath, [join(root, 'node_modules', script), ...args], {
     cwd,
     env: { ...process.env, ...env },
     stdio: ['ignore', output, output],
+    detached,
   });
+  const stopWatching = onExit(() => {
+    if (detached && child.pid) process.kill(-child.pid, 'SIGINT');
+  });
+  child.once('exit', stopWatching);
   const chunks: Buffer[] = [];
   for (const stream of [child.stdout, child.stderr])
     stream?.on('data', (chunk: Buffer) => chunks.push(chunk));

@@ -77,8 +77,8 @@ async function play(film) {
   await film.add('Each agent names its own tab, and one view shows them all', 3);
 
   ending.open();
-  await window.row('All 14 schemas').waitFor();
-  await window.command('notifications.clearAll');
+  // Two stops that come together would share one toast.
+  await window.toast('All 14 schemas').waitFor();
   asking.open();
   await window.toast('Needs you').waitFor();
   await film.add('You see at once who has finished, and who needs you', 3);
@@ -102,13 +102,6 @@ async function play(film) {
   await window.command('workbench.action.closePanel');
   await comment('login.js', 'startsWith', 'This still lets //example.com through.');
   await window.row('1 comment').waitFor();
-  console.log(
-    JSON.stringify(
-      await window.run((api) =>
-        api.languages.getDiagnostics().map(([u, d]) => [u.toString(), d.length, d[0]?.message]),
-      ),
-    ),
-  );
   await film.add('Review the turn, send comments back, or undo it', 4);
   await photograph(join(images, 'review.png'));
 }

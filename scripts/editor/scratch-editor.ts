@@ -105,6 +105,8 @@ export class ScratchEditor {
       await this.startBrowser()
     ).newContext({
       viewport,
+      // code-server would compress 20 MB of script for each window that opens.
+      extraHTTPHeaders: { 'accept-encoding': 'identity' },
       permissions: ['clipboard-read', 'clipboard-write'],
     });
     const { password } = this.options;
