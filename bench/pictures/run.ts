@@ -46,6 +46,7 @@ async function start(id, cwd, prompt, title, steps) {
   await window.connected(manners[id].ready);
   await window.tell(prompt);
   await terminal.named(new RegExp(title));
+  return terminal;
 }
 
 async function play(film) {
@@ -61,7 +62,7 @@ async function play(film) {
   const login = join(window.folder, 'login.js');
   const fixed = "return next.startsWith('/') ? next : '/';";
   const asking = gate(['Edit', { file_path: login, old_string: 'return next;', new_string: fixed }]);
-  await start('claude', window.folder, 'fix the open redirect', 'Fix login redirect', [
+  const claude = await start('claude', window.folder, 'fix the open redirect', 'Fix login redirect', [
     ['Read', { file_path: login }],
     asking.step,
     'A login now redirects only within this site.',
@@ -81,6 +82,9 @@ async function play(film) {
   await window.toast('All 14 schemas').waitFor();
   asking.open();
   await window.toast('Needs you').waitFor();
+  await window.rowIn('needs you', 'Fix login redirect').waitFor();
+  await claude.named(/^🔔/);
+  await window.page.locator('.tabs-list').getByText('🔔').waitFor();
   await film.add('You see at once who has finished, and who needs you', 3);
   for (const [theme, kind, path] of themes) {
     await window.set('workbench.colorTheme', theme);

@@ -212,7 +212,7 @@ describe('a request, as the user reads it', () => {
     const lead = '\n'.repeat(8);
     assert.deepEqual(await edit('one\ntwo'), {
       name: 'a.txt',
-      label: 'a.txt (proposed; it begins at line 9 here)',
+      leadLines: 8,
       before: `${lead}one\ntwo two\n`,
       text: `${lead}$& two\n`,
       caution: undefined,

@@ -38,15 +38,18 @@ export class RequestPages implements vscode.Disposable {
     const uri = vscode.Uri.from({ scheme: requestScheme, path: `/${page.name}`, query });
     // A preview tab would replace the user's own preview tab.
     const options = { preview: false };
-    if (page.before === undefined) await vscode.window.showTextDocument(uri, options);
-    else
-      await vscode.commands.executeCommand(
-        'vscode.diff',
-        uri.with({ fragment: 'before' }),
-        uri,
-        page.label,
-        options,
-      );
+    const { name, before, leadLines } = page;
+    if (before === undefined) {
+      await vscode.window.showTextDocument(uri, options);
+      return;
+    }
+    const label = leadLines
+      ? `${name} (proposed; it begins at line ${leadLines + 1} here)`
+      : `${name} (proposed)`;
+    // With no selection the editor scrolls to the first change, which would put that back under the picker.
+    const selection = leadLines ? new vscode.Range(0, 0, 0, 0) : undefined;
+    const original = uri.with({ fragment: 'before' });
+    await vscode.commands.executeCommand('vscode.diff', original, uri, label, { ...options, selection });
   }
 
   dispose(): void {

@@ -121,8 +121,8 @@ export function lineItem(card: Card, { is, text, whole }: Line): vscode.TreeItem
       return {
         label: text,
         tooltip:
-          `${card.name} has not connected to Termspan from this tab, so it cannot title it. Unless it is still starting, ` +
-          'run Set Up and restart it. If Set Up has nothing to do, use "Termspan: Connect Agents".',
+          `${card.name} has not connected to Termspan from this tab, so it cannot title it. Look at the tab, since it ` +
+          'may still be starting or be waiting for a key. Otherwise run Set Up and restart it. If Set Up has nothing to do, use "Termspan: Connect Agents".',
         iconPath: icon('plug'),
         command: { command: 'termspan.setUp', title: 'Set Up' },
       };

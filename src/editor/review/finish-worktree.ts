@@ -156,7 +156,7 @@ async function askAndMerge(parts: ReviewParts, standing: WorktreeState): Promise
   const pressed = await dialogs.choose(
     question,
     mergeDetail(standing, agentsWithTerminalIn(inbox.cards(), tree.path)),
-    ['Keep', 'Not Now'],
+    ["Don't Merge", 'Not Now'],
     ['Merge', 'Merge and Keep Worktree'],
   );
   if (!pressed?.startsWith('Merge')) return;

@@ -12,8 +12,8 @@ export interface Page {
   name: string;
   text: string;
   before?: string;
-  /** What the tab of a diff says. */
-  label?: string;
+  /** How many empty lines have been put before both sides of a diff, so that the picker does not cover the change. */
+  leadLines?: number;
   /** A warning to show with the page. */
   caution?: string;
 }
@@ -101,7 +101,7 @@ function diff(path: string, before: string, after: string): Page {
   const lead = top(before) === top(after) ? '' : clearOfPicker;
   return {
     name,
-    label: lead ? `${name} (proposed; it begins at line ${coveredLines + 1} here)` : `${name} (proposed)`,
+    leadLines: lead.length,
     before: lead + spelledKeepingTabs(before),
     text: lead + spelledKeepingTabs(after),
     caution: cautionFor(before, after),
