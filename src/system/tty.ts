@@ -5,6 +5,14 @@ import { until } from '../base/until';
 import { isMacOS, isWindows } from './platform';
 import { modesOf } from './tty-state';
 
+/** Sets a terminal's title from outside, with the same effect as a program in it would have. */
+export interface TitleWriter {
+  /** False on Windows where the native module does not load. */
+  isAvailable(): Promise<boolean>;
+  /** Sets each title in turn, so that the last one stays. Each must be a plain line. */
+  write(terminal: { pid: number; tty?: string }, titles: string[]): Promise<boolean>;
+}
+
 /** The longest line that a tty takes while its program reads by lines (canonical mode). It drops the rest. */
 export const maxLineBytes = isMacOS ? 1_023 : 4_095;
 /** The pause before Enter. Full-screen programs treat an Enter that comes together with text as part of a paste. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { cleanEnvironment } from './environment';
 import { failureOf, runProgram } from './run';
+import type { TitleWriter } from './tty';
 
 /**
  * Sets these titles in turn on the console that process `pid` runs in, and lists that console's processes. This
@@ -18,4 +19,16 @@ export async function attachToConsole(dist: string, pid: number, titles: string[
   const failure = failureOf(ran);
   if (failure) throw new Error(`The console of process ${pid} cannot be reached: ${failure}`);
   return ran.stdout.split(' ').filter(Boolean).map(Number);
+}
+
+export function consoleTitleWriter(dist: string): TitleWriter {
+  const succeeds = (work: Promise<unknown>): Promise<boolean> =>
+    work.then(
+      () => true,
+      () => false,
+    );
+  return {
+    isAvailable: () => succeeds(import('koffi')),
+    write: ({ pid }, titles) => succeeds(attachToConsole(dist, pid, titles)),
+  };
 }

@@ -138,27 +138,16 @@ describe('an adapter', () => {
     assert.deepEqual(withHooks, ['claude', 'codex', 'gemini', 'qwen']);
   });
 
-  for (const [id, flags] of [
-    ['claude', ['--scope', 'user']],
-    ['codex', []],
-    ['copilot', []],
+  for (const [id, adding, removing] of [
+    ['claude', '--env=TERMSPAN_LEAN=1 --scope user termspan -- cmd /c script mcp', '--scope user termspan'],
+    ['codex', 'termspan -- cmd /c script mcp --lean', 'termspan'],
+    ['copilot', 'termspan -- cmd /c script mcp --lean', 'termspan'],
   ]) {
     it(`for ${id} adds and removes the server with the agent's own mcp command`, () => {
       const { add, remove } = builtInAgent(id).connect.commands;
       const launcher = { command: 'cmd', args: ['/c', 'script'] };
-      assert.deepEqual(add({ launcher }), [
-        'mcp',
-        'add',
-        ...flags,
-        'termspan',
-        '--',
-        'cmd',
-        '/c',
-        'script',
-        'mcp',
-        '--lean',
-      ]);
-      assert.deepEqual(remove, ['mcp', 'remove', ...flags, 'termspan']);
+      assert.deepEqual(add({ launcher }), `mcp add ${adding}`.split(' '));
+      assert.deepEqual(remove, `mcp remove ${removing}`.split(' '));
     });
   }
 

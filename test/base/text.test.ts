@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { plainLine, printable, spelledOut, switchIn } from '../../src/base/text';
+import { parseBoolean, plainLine, printable, spelledOut } from '../../src/base/text';
 import { awkwardText } from '../support/scratch';
 
 describe('text from elsewhere', () => {
@@ -33,6 +33,6 @@ describe('a word for a switch', () => {
     [['', '2', 'truely', 'not'], undefined],
   ]) {
     it(`is ${value} for ${JSON.stringify(words)}`, () =>
-      assert.deepEqual(words.map(switchIn), [value, value, value, value]));
+      assert.deepEqual(words.map(parseBoolean), [value, value, value, value]));
   }
 });

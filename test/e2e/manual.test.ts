@@ -19,6 +19,6 @@ describe('the packaged manual', () => {
     );
     await shot('manual');
     await preview().getByRole('link', { name: 'Review and undo' }).first().click();
-    await preview().getByRole('heading', { name: 'Undo and redo' }).waitFor();
+    await preview().getByRole('heading', { name: 'Review and undo', level: 1 }).waitFor();
   });
 });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemClock } from '../../src/base/clock';
@@ -184,6 +185,20 @@ describe('the roster', () => {
         ['Codex', true, 'own'],
       ],
     );
+  });
+
+  it("does not take another row's conversation for an agent's own", async () => {
+    const [own, anothers] = [randomUUID(), randomUUID()];
+    for (const id of [own, anothers]) {
+      mkdirSync(join(home, '.copilot/session-state', id), { recursive: true });
+      writeFileSync(join(home, '.copilot/session-state', id, `inuse.${process.pid}.lock`), '');
+    }
+    const open = { [own]: { openedAt: '2026-01-01' }, [anothers]: { openedAt: '2026-01-02' } };
+    writeFileSync(join(home, '.copilot/open-sessions-state.json'), JSON.stringify(open));
+    const other = sighting('codex', { terminal: 't2', conversation: anothers }, process.ppid);
+    await takeConnection(roster, other, 'called', Date.now());
+    await takeConnection(roster, sighting('copilot'), 'connected', Date.now());
+    assert.equal(await waitFor('its conversation', () => roster.get('t1').conversation?.id, 5_000), own);
   });
 
   it('notices by itself that an agent has been continued or has exited, but not from a query that fails', async () => {

@@ -208,6 +208,14 @@ describe('commands and launches in real shells, with no editor', () => {
     assert.match((await run('true')).note, /did not run the line/);
   });
 
+  it('runs with the profile in a PowerShell whose prompt the system cannot detect, as on macOS', async () => {
+    editor = ptyTerminals(shells.PowerShell);
+    editor.terminals.probe = { ...editor.terminals.probe, threadNames: async () => undefined };
+    const { output, note } = await run('greet');
+    assert.deepEqual([output, note], ['hello', undefined]);
+    assert.equal(editor.state.made, 2);
+  });
+
   it('goes on in a new terminal when one of its own takes no keys any more', async () => {
     editor = ptyTerminals(shells.bash);
     const first = await run('true');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { cleanEnvironment } from '../../src/system/environment';
 import { writeAtomically } from '../../src/system/files';
 import { findProgram } from '../../src/system/programs';
@@ -111,7 +111,12 @@ describe('spawning', () => {
     assert.equal(findProgram('exact.ps1', folder), join(folder, 'exact.ps1'));
     assert.equal(findProgram('yes', folder), yes);
     assert.equal(findProgram('no', folder), undefined);
-    if (!onWindows) assert.equal(findProgram('run', resolve('.ci')), resolve('.ci/run'));
-    assert.equal(findProgram('run', '.ci'), undefined);
+    const before = process.cwd();
+    process.chdir(folder);
+    try {
+      assert.equal(findProgram('yes', '.'), undefined);
+    } finally {
+      process.chdir(before);
+    }
   });
 });

@@ -1,5 +1,5 @@
 import { Emitter } from '../../base/events';
-import type { TitleWriter } from '../../system/title-writer';
+import type { TitleWriter } from '../../system/tty';
 import type { SequenceSupport } from './tab-title';
 
 /** What the editor's settings say about tab titles, and what is remembered of it from one start to the next. */
