@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { artifacts } from '../../scripts/places';
+import { systemProcesses } from '../../src/system/processes/system';
 import { commandLine } from '../../src/system/shells';
 import { isCurrentEditor, shared, showSequences, usesEditor, useShell } from '../support/editor';
 import { waitFor } from '../support/scratch';
@@ -119,9 +120,15 @@ describe('terminal tools', () => {
     await showSequences();
     const tab = window.terminalOf((await run('echo one\nsleep 60', { timeout: 0.1 })).terminal);
     await tab.named('Run: echo one sleep 60');
+    // The title comes before the command, and a Ctrl-C can get lost while a shell starts a program.
+    await waitFor('sleep to run', async () => {
+      const processes = systemProcesses();
+      const chains = (await processes.named(/^sleep$/)).map(({ pid }) => processes.ancestry(pid));
+      return (await Promise.all(chains)).flat().some(({ pid }) => pid === tab.pid);
+    });
     await agent.call('send_to_terminal', { terminal: tab.id, key: 'C-c' });
-    await agent.call('wait_for_terminal', { terminal: tab.id });
-    await run('ls -d /usr /etc');
+    assert.equal((await agent.call('wait_for_terminal', { terminal: tab.id })).exit_code, 130);
+    assert.equal((await run('ls -d /usr /etc')).terminal, tab.id);
     await tab.named('Run: ls -d /usr /etc');
     await tab.show();
     await window.shows(/^ls -d \/usr \/etc\n[^]*\/etc +\/usr/m);

@@ -156,9 +156,11 @@ describe('worktrees, from a task to a merge', () => {
     await window.press('Merge');
     await window.page.locator('.merge-editor').getByText('codex').first().waitFor();
     await shot('worktree-conflict');
+    // The merge editor saves by itself, so it is closed before the file is written from outside.
+    await window.run((api) => api.commands.executeCommand('workbench.action.revertAndCloseActiveEditor'));
+    await window.page.locator('.merge-editor').waitFor({ state: 'hidden' });
     write(window.folder, { 'app.txt': 'both\n' });
     git(window.folder, 'add', 'app.txt');
-    await window.command('workbench.action.revertAndCloseActiveEditor');
     await finish('Commit and Merge into main');
     await window.press('Merge');
     await window.toast('fix-a is merged into main. Its worktree has been removed.').waitFor();
