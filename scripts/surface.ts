@@ -8,12 +8,10 @@ import { catalog } from '../src/tools/catalog';
 import { fullListing } from '../src/tools/listing';
 import { root } from './places';
 
-export interface Argument {
+interface Argument {
   name: string;
   type: string;
   required: boolean;
-  preset?: string;
-  description: string;
 }
 
 function typeOf(schema: unknown): string {
@@ -24,14 +22,12 @@ function typeOf(schema: unknown): string {
     : [schema.type].flat().map(String).join(' or ');
 }
 
-export function argumentsOf(tool: (typeof catalog)[number]): Argument[] {
+function argumentsOf(tool: (typeof catalog)[number]): Argument[] {
   const schema: Record<string, unknown> = fullListing(tool).inputSchema;
   return Object.entries(isObject(schema.properties) ? schema.properties : {}).map(([name, one]) => ({
     name,
     type: typeOf(one),
     required: isStringList(schema.required) && schema.required.includes(name),
-    preset: isObject(one) ? JSON.stringify(one.default) : undefined,
-    description: isObject(one) ? String(one.description) : '',
   }));
 }
 
