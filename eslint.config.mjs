@@ -24,6 +24,7 @@ const folders = [
 
 /** What each part may import besides Node: other folders, and packages. See docs/architecture.md. */
 const layers = {
+  'load-extension.ts': { folders: common, packages: [] },
   'extension.ts': {
     folders: [...common, 'editor', 'bridge', 'roster', 'tools', 'wire'],
     packages: ['vscode'],

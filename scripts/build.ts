@@ -27,6 +27,7 @@ export async function build(target = thisTarget(), dist = ownDist): Promise<void
   const source = sourceId(target);
   rmSync(dist, { recursive: true, force: true });
   const entries = new Map([
+    ['load-extension', join(src, 'load-extension.ts')],
     ['extension', join(src, 'extension.ts')],
     ['termspan', join(src, 'cli', 'termspan.ts')],
     ['uninstall', join(src, 'install', 'uninstall-hook.ts')],

@@ -28,6 +28,8 @@ interface InstalledFile {
 /** Earlier copies of the CLI are kept, because a command that is still running may yet load a part of its own copy. */
 const keptCopies = 3;
 const keptRuntimes = 4;
+/** The extension's own bundles and their code cache, source maps, and the agents' plugins. */
+const notForTheCommand = /^(load-)?extension\.|\.(map|mjs)$/;
 
 /** Puts the launcher, a copy of the CLI and the agents' files in place, unless a newer release has. */
 export async function install(home: Home, source: ReleaseSource): Promise<void> {
@@ -82,7 +84,7 @@ async function ownThenExisting(own: string, earlier: string[]): Promise<string[]
 async function copyOf(dist: string, folder: string): Promise<InstalledFile[]> {
   const entries = await readdir(dist, { recursive: true, withFileTypes: true });
   const files = entries
-    .filter((entry) => !entry.isDirectory() && !/(extension\.js|\.map|\.mjs)$/.test(entry.name))
+    .filter((entry) => !entry.isDirectory() && !notForTheCommand.test(entry.name))
     .map((entry) => join(entry.parentPath, entry.name));
   return Promise.all(
     files.map(async (file) => ({ path: join(folder, relative(dist, file)), content: await readFile(file) })),

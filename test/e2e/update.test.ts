@@ -42,6 +42,20 @@ function laterRelease(number) {
 describe('an update', () => {
   usesOwnEditor();
 
+  it("saves its compiled code in its own folder, and leaves that out of the command's copy", async () => {
+    const { editor, window } = shared;
+    const folder = await window.run((api) => api.extensions.getExtension('termspan.termspan').extensionPath);
+    const isCache = (name) => name.endsWith('.cache');
+    await waitFor('the code cache', () => readdirSync(join(folder, 'dist')).some(isCache));
+    const versions = join(editor.profile.home, '.termspan/versions');
+    const copied = () => readdirSync(versions, { recursive: true });
+    const before = copied();
+    rmSync(versions, { recursive: true });
+    await window.terminal();
+    await waitFor('a new copy', () => before.every((name) => copied().includes(name)));
+    assert.deepEqual(copied().filter(isCache), []);
+  });
+
   it('is not needed to mend the launcher, and the status bar says when that fails', async () => {
     const { editor, window } = shared;
     const at = (name) => join(editor.profile.home, '.termspan', name);
