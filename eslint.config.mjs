@@ -90,7 +90,7 @@ const importRules = Object.entries(layers).map(([files, may]) => {
     { regex: `^(\\.\\./)+(?!(${allowed})(/|$))(${folders.join('|')})/`, message },
     { regex: `^(?!\\.|${['node:', ...may.packages].join('|')})`, message },
   ];
-  if (own === 'extension.ts') patterns.push({ regex: `^\\./(?!(${allowed})/)`, message });
+  if (own.endsWith('.ts')) patterns.push({ regex: `^\\./(?!(${allowed})/|extension$)`, message });
   return { files: [`src/${files}`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });
 

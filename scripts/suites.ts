@@ -45,6 +45,7 @@ const onWindows = [
   'cli/hook',
   'review/comments',
   'review/text',
+  'system/code-cache',
   'system/desktop',
   'system/tty',
   'system/files',

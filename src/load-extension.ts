@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as Extension from './extension';
 import { loadBundle } from './system/code-cache';
@@ -9,12 +8,9 @@ import { loadBundle } from './system/code-cache';
 /** By then the code that runs at start-up has been compiled. */
 const saveAfterMs = 1_000;
 
-const bundle = join(__dirname, 'extension.js');
-const cacheFile = join(__dirname, `extension.${readFileSync(join(__dirname, 'build-id'), 'utf8')}.cache`);
-const cache = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-const loaded = loadBundle(bundle, readFileSync(bundle, 'utf8'), cache);
+const loaded = loadBundle(join(__dirname, 'extension.js'), join(__dirname, 'extension.cache'));
 
 // The folder may be read-only, as on NixOS. Each start then compiles the source.
-if (!loaded.usedCache) setTimeout(() => void loaded.saveCache(cacheFile).catch(() => undefined), saveAfterMs);
+if (!loaded.usedCache) setTimeout(() => void loaded.saveCache().catch(() => undefined), saveAfterMs);
 
 export const { activate, deactivate } = loaded.exports as typeof Extension;
