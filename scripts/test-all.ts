@@ -44,6 +44,20 @@ function checks(run: TestRun): Job[] {
 const runSideBySide = (jobs: Job[]): Promise<unknown> =>
   pMap(jobs, (job) => job(), { concurrency: groupsAtOnce });
 
+/** Two groups must not install or build the same thing at once, so all of that comes first. */
+async function buildAhead(): Promise<void> {
+  ensureAllFromConda();
+  await packageExtension();
+}
+
+/** Runs the suites that need an editor, and nothing else. */
+export async function testInEditor(run: TestRun, suites: string[]): Promise<void> {
+  await prepareFor(suites);
+  await buildAhead();
+  const groups = groupsOf(suites.filter(needsEditor));
+  await runSideBySide(groups.map((group) => () => run.suites(group, { isParallel: true })));
+}
+
 export async function testAll(run: TestRun): Promise<void> {
   const suites = allSuites();
   await prepareFor(suites);
@@ -51,9 +65,7 @@ export async function testAll(run: TestRun): Promise<void> {
     await runSideBySide(checks(run));
     return run.suites([...suites.filter(runsOnWindows), ...editorSuitesOnWindows]);
   }
-  // Two groups must not install or build the same thing at once, so all of that comes first.
-  ensureAllFromConda();
-  await packageExtension();
+  await buildAhead();
   const copy = instrumentedCopy();
   try {
     if (!(await runTool('tsx/dist/cli.mjs', ['scripts/build-command.ts'], { cwd: copy.folder })))

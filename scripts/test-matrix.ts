@@ -1,6 +1,6 @@
 import { oldestServer } from './editor/find';
-import { allSuites, needsEditor, runsOnWindows, suitesNamed } from './suites';
-import { prepareFor, testAll } from './test-all';
+import { allSuites, runsOnWindows, suitesNamed } from './suites';
+import { testAll, testInEditor } from './test-all';
 import { testCommand, type TestRun } from './test-run';
 import { WineCheckout } from './wine';
 
@@ -9,8 +9,7 @@ const parts: Record<string, (run: TestRun, suites: string[]) => Promise<void>> =
   current: testAll,
   async oldest(run, suites) {
     process.env.TERMSPAN_EDITOR = `code-server@${oldestServer}`;
-    await prepareFor(suites);
-    await run.suites(suites.filter(needsEditor));
+    await testInEditor(run, suites);
   },
   async wine(run, suites) {
     const checkout = await WineCheckout.prepare();
