@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Locator, Page } from 'playwright-core';
 import { readingMs } from '../../src/tools/confirm/queue';
+import { pressOnRow } from '../editor/rows';
 import { artifacts } from '../places';
 
 export const thingsToTry = `Things to try in the editor:
@@ -26,8 +27,7 @@ export async function takeTour(page: Page): Promise<string[]> {
   await widenTabs(page);
   await photograph('demo-inbox');
 
-  await row('Upgrade zod (demo)').hover();
-  await row('Upgrade zod (demo)').getByRole('button', { name: 'Answer Agent' }).click();
+  await pressOnRow(row('Upgrade zod (demo)'), 'Answer Agent');
   const yes = page.locator('.quick-input-widget .monaco-list-row', { hasText: 'Yes' });
   await yes.waitFor();
   // Termspan takes a quicker answer for a stray click.

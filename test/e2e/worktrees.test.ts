@@ -107,6 +107,8 @@ describe('worktrees, from a task to a merge', () => {
     await allow('codex');
     await window.rowIn('finished', 'Second.*').waitFor();
     const codex = await window.activeTerminal();
+    // The view draws its rows again when the changes come, and a click at that moment lands on another row.
+    await window.page.locator('.part.sidebar').getByText('1 file +1 −2').nth(1).waitFor();
     await window.rowIn('finished', 'Second.*').click({ button: 'right' });
     await window.menu('Choose What to Compare');
     await window.choose('Changes of', 'Branch Against main');
@@ -154,17 +156,26 @@ describe('worktrees, from a task to a merge', () => {
     await finish('Commit and Merge into main');
     await window.answer('The commit message', 'By Codex');
     await window.press('Merge');
-    await window.page.locator('.merge-editor').getByText('codex').first().waitFor();
+    const mergeEditor = window.page.locator('.merge-editor');
+    await mergeEditor.getByText('codex').first().waitFor();
     await shot('worktree-conflict');
-    // The merge editor saves by itself, so it is closed before the file is written from outside.
-    await window.run((api) => api.commands.executeCommand('workbench.action.revertAndCloseActiveEditor'));
-    await window.page.locator('.merge-editor').waitFor({ state: 'hidden' });
-    write(window.folder, { 'app.txt': 'both\n' });
-    git(window.folder, 'add', 'app.txt');
+    await window.run((api) => api.commands.executeCommand('notifications.clearAll'));
+    await mergeEditor.getByText('Accept Incoming', { exact: true }).click();
+    await mergeEditor.getByText('0 Conflicts Remaining').waitFor();
+    // With the result unsaved, Complete Merge asks whether to save it.
+    await waitFor('the result to be saved', () =>
+      window.run(async (api) => {
+        await api.commands.executeCommand('workbench.action.files.save');
+        return !api.window.tabGroups.activeTabGroup.activeTab.isDirty;
+      }),
+    );
+    await window.page.getByText('Complete Merge').click();
+    await mergeEditor.waitFor({ state: 'hidden' });
+    await waitFor('the file to be staged', () => git(window.folder, 'ls-files', '--unmerged') === '');
     await finish('Commit and Merge into main');
     await window.press('Merge');
     await window.toast('fix-a is merged into main. Its worktree has been removed.').waitFor();
-    assert.deepEqual([git(window.folder, 'show', 'HEAD:app.txt'), branches()], ['both', ['fix-a', 'main']]);
+    assert.deepEqual([git(window.folder, 'show', 'HEAD:app.txt'), branches()], ['codex', ['fix-a', 'main']]);
   });
 
   it("runs no command of a workspace's that the user has declined, and asks again when it changes", async () => {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { pressOnRow } from '../../scripts/editor/rows';
 import { artifacts } from '../../scripts/places';
 import { manners } from './agents';
 import { answerPrompt, script, shared } from './editor';
@@ -22,9 +23,7 @@ export async function unfold(text) {
 
 /** Presses a button that a line shows while the mouse is over it. */
 export async function pressOn(text, name) {
-  const found = await line(text);
-  await found.hover();
-  await found.getByRole('button', { name }).click();
+  await pressOnRow(await line(text), name);
 }
 
 /** A file's part of the multi-file diff. */
