@@ -2,8 +2,8 @@ import type { Locator } from 'playwright-core';
 import { waitFor } from '../wait';
 
 /**
- * Presses a button that a row shows while the mouse is over it. The mouse follows the row, which moves when an
- * agent's state changes.
+ * Presses a button that a row shows while the mouse is over it. The mouse follows the row, which moves when a
+ * line above it comes or goes.
  */
 export async function pressOnRow(row: Locator, name: string): Promise<void> {
   await waitFor(`the button "${name}"`, async () => {

@@ -16,7 +16,7 @@ import {
   tell,
   usesOwnEditor,
 } from '../support/editor';
-import { afterTest, scratchFolder } from '../support/scratch';
+import { afterTest, scratchFolder, waitFor } from '../support/scratch';
 import { privateTmux } from '../support/tmux';
 
 const { claude, codex } = manners;
@@ -205,7 +205,10 @@ describe("real agents' states, as people run them with no Set Up", () => {
     await window.set('termspan.agents', [{ id: 'small', command: program }]);
     await type(`${command} new-session`, { ready: /0:bash/ });
     const panes = Array.from({ length: 50 }, () => tmux('new-window', '-dPF', '#{pane_id}', program).trim());
-    await window.page.locator('.part.sidebar .monaco-list-row[aria-setsize="50"]').first().waitFor();
+    // The size of the list would also count an offer to restore an earlier test's agent.
+    const last = window.page.locator('.part.sidebar [aria-posinset="50"]', { hasText: 'small' });
+    await window.row('small').hover();
+    await waitFor('the 50th row', () => window.page.mouse.wheel(0, 1_000).then(() => last.isVisible()));
     for (const pane of panes) tmux('send-keys', '-t', pane, 'Enter');
     await window.page.getByText('No agent is running').waitFor();
   });

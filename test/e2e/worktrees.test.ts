@@ -12,7 +12,17 @@ import {
 } from '../support/editor';
 import { git, repository } from '../support/git';
 import { write } from '../support/review';
-import { allow, comment, diffOf, inFront, line, pressOn, shot, thread } from '../support/reviewing';
+import {
+  allow,
+  comment,
+  diffOf,
+  inFront,
+  line,
+  pressOn,
+  shot,
+  thread,
+  viewAtRest,
+} from '../support/reviewing';
 import { afterTest, waitFor } from '../support/scratch';
 
 describe('worktrees, from a task to a merge', () => {
@@ -107,8 +117,8 @@ describe('worktrees, from a task to a merge', () => {
     await allow('codex');
     await window.rowIn('finished', 'Second.*').waitFor();
     const codex = await window.activeTerminal();
-    // The view draws its rows again when the changes come, and a click at that moment lands on another row.
     await window.page.locator('.part.sidebar').getByText('1 file +1 −2').nth(1).waitFor();
+    await viewAtRest();
     await window.rowIn('finished', 'Second.*').click({ button: 'right' });
     await window.menu('Choose What to Compare');
     await window.choose('Changes of', 'Branch Against main');

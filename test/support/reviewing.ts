@@ -21,9 +21,30 @@ export async function unfold(text) {
     await found.locator('.monaco-tl-twistie').click();
 }
 
+/** Longer than the Agents view holds back a minor change. */
+const stillMs = 1_500;
+
+/**
+ * Waits until the Agents view has stopped changing. While the editor redraws a tree, it does not tell a button's or
+ * a menu's command which row was meant.
+ */
+export const viewAtRest = () =>
+  shared.window.page.locator('.part.sidebar').evaluate(async (view, ms) => {
+    let hasChanged = true;
+    const observer = new MutationObserver(() => (hasChanged = true));
+    observer.observe(view, { childList: true, subtree: true });
+    while (hasChanged) {
+      hasChanged = false;
+      await new Promise((resolve) => setTimeout(resolve, ms));
+    }
+    observer.disconnect();
+  }, stillMs);
+
 /** Presses a button that a line shows while the mouse is over it. */
 export async function pressOn(text, name) {
-  await pressOnRow(await line(text), name);
+  const found = await line(text);
+  await viewAtRest();
+  await pressOnRow(found, name);
 }
 
 /** A file's part of the multi-file diff. */
