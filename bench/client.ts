@@ -24,7 +24,7 @@ export async function benchClient({ editor }, { mcpc }) {
     against: '`node -e 0`',
     base: node,
   });
-  report('`tools/call` in an open session', open, 'ms', { against: 'one-shot', base: once, faster: 4 });
+  report('The open session, against a one-shot', open, 'ms', { against: 'one-shot', base: once, faster: 4 });
   if (mcpc) {
     const catalog = join(editor.profile.root, 'mcpc.json');
     writeFileSync(catalog, JSON.stringify({ mcpServers: { everything: { command, args: [script] } } }));
@@ -36,7 +36,7 @@ export async function benchClient({ editor }, { mcpc }) {
       theirs: () => peer('@bench', 'tools-call', 'get-sum', 'a:=1', 'b:=2'),
     });
     await peer('close', '@bench');
-    report('`tools/call` in an open session', ours, 'ms', { against: 'mcpc', base: theirs, faster: 10 });
+    report('The open session, against mcpc', ours, 'ms', { against: 'mcpc', base: theirs, faster: 10 });
   }
   await termspan('daemon/stop');
 }

@@ -122,9 +122,11 @@ async function benchResume({ editor, window }) {
     const longestPause = await watchLoop(window);
     const began = performance.now();
     await window.command('termspan.resumeAgent');
-    await window.page.waitForFunction(() =>
-      /Conversation \d/.test(document.querySelector('.quick-input-list')?.textContent),
-    );
+    // A closed picker can keep its rows.
+    await window.page.waitForFunction(() => {
+      const list = document.querySelector('.quick-input-list');
+      return list?.checkVisibility() && /Conversation \d/.test(list.textContent);
+    });
     const first = performance.now() - began;
     await window.page.waitForFunction(
       (count) =>
