@@ -116,7 +116,7 @@ const terseForms = [
 const testGlobals = [
   ...Object.getOwnPropertyNames(globalThis),
   ...['describe', 'it', 'before', 'after', 'beforeEach', 'afterEach'],
-  ...['require', 'module', '__dirname', '__filename', 'document'],
+  ...['require', 'module', '__dirname', '__filename', 'document', 'MutationObserver'],
 ];
 
 export default defineConfig(
