@@ -21,15 +21,16 @@ export function succeeds(
   return status === 0;
 }
 
+/** The headless shell comes first: it has no browser window to draw, so it leaves more of the cores to the tests. */
 export function findChromium(): string | undefined {
   const macOS = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
-  return ['chromium', 'chromium-browser', 'google-chrome', macOS]
+  return ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome', macOS]
     .map((name) => findProgram(name))
     .find(Boolean);
 }
 
 const debianPackages: Record<string, string[]> = {
-  chromium: ['chromium', 'fonts-dejavu-core', 'fonts-noto-color-emoji'],
+  chromium: ['chromium-headless-shell', 'fonts-dejavu-core', 'fonts-noto-color-emoji'],
   'ssh-keygen': ['openssh-client'],
   wine: ['wine', 'wine64'],
 };

@@ -93,6 +93,8 @@ export class ScratchEditor {
       '--disable-component-update',
       '--disable-sync',
       '--disable-quic',
+      // With no graphics card, Chromium would emulate one.
+      '--disable-gpu',
     ];
     return (this.browser ??= await chromium.launch({ executablePath: findChromium(), args }));
   }
