@@ -57,8 +57,6 @@ describe('each agent, typed by its name after Set Up', () => {
         if (marks[table[scene]]) await terminal.named(`${marks[table[scene]]} ${label}`);
       };
       const answer = (key) => answerPrompt(asks, key);
-      // Copilot drops a prompt that comes while it says "Cancelling".
-      const cancelled = async () => id === 'copilot' && window.shows(ready);
       const listed = async () =>
         (await observer.call('list_terminals')).terminals.find((one) => one.id === terminal.id);
 
@@ -113,7 +111,8 @@ describe('each agent, typed by its name after Set Up', () => {
       await row('needs you').waitFor();
       await answer('Escape');
       await expect('Refuse');
-      await cancelled();
+      // Copilot drops a prompt that comes while it says "Cancelling".
+      if (id === 'copilot') await window.shows(ready);
 
       const endless = script(gate().step);
       await tell(endless.prompt);
@@ -121,9 +120,11 @@ describe('each agent, typed by its name after Set Up', () => {
       await row('working').waitFor();
       for (const key of interrupt) await keyboard.press(key, { delay: 300 });
       await expect('Esc');
-      // Some put the prompt back for editing.
-      await keyboard.press('Control+U');
-      await cancelled();
+      // Some put the prompt back for editing, and Copilot does so only after it has reported the interrupt.
+      await waitFor('an empty input line', async () => {
+        await keyboard.press('Control+U');
+        return id !== 'copilot' || ready.test(await window.screen());
+      });
 
       const failing = gate(400);
       await tell(script(failing.step).prompt);

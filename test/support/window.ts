@@ -324,9 +324,10 @@ export class Window {
       ...[options, splitFrom?.pid],
     );
     const terminal = new Terminal(this, pid);
+    // A new tab can be named after the editor's own Node for a moment, which starts the shell.
     if (ready)
       await waitFor('shell integration', () =>
-        terminal.with((it) => Boolean(it.shellIntegration?.cwd) && it.name !== ''),
+        terminal.with((it) => Boolean(it.shellIntegration?.cwd) && !['', 'node'].includes(it.name)),
       );
     return terminal;
   }
