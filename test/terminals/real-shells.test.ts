@@ -83,11 +83,13 @@ describe('commands and launches in real shells, with no editor', () => {
       const rest = name === 'PowerShell' ? '' : '; echo after';
       const { terminal } = await run(`sh -c 'echo up; exec sleep 60'${rest}`, { ms: 0 });
       await wait(terminal, { text: 'up' });
-      (await tracked(terminal)).terminal.sendText('\x03');
+      const shown = (await tracked(terminal)).terminal;
+      shown.sendText('\x03');
       const stopped = await wait(terminal);
       assert.deepEqual(
         [stopped.running, [130, null].includes(stopped.exit_code), /after/.test(stopped.output)],
         [false, true, false],
+        `${JSON.stringify(stopped)} with this on the screen:\n${shown.screen()}`,
       );
       const next = await run('echo next');
       assert.deepEqual([next.output, next.terminal], ['next', terminal]);
