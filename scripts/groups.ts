@@ -5,15 +5,15 @@ import { isCovered, isIn, needsEditor } from './suites';
  * process, whose suites share an editor. A line must not mix suites that count towards coverage with others.
  */
 const longGroups = [
-  ['e2e/scenes'],
   ['e2e/shells', 'e2e/terminals', 'e2e/messages'],
   ['e2e/agent-titles', 'e2e/agents-view', 'e2e/alerts', 'e2e/real-agents', 'e2e/states'],
-  ['terminals/real-shells'],
+  ['e2e/scenes'],
   ['e2e/review', 'e2e/inbox'],
-  ['client'],
+  ['terminals/real-shells'],
   ['e2e/worktrees', 'e2e/restore'],
-  ['review', 'git'],
+  ['client'],
   ['e2e/set-up', 'e2e/settings', 'e2e/update', 'e2e/demo'],
+  ['review', 'git'],
 ];
 
 /** Divides the suites into groups that can run at the same time, in the order in which to start them. */
@@ -23,5 +23,5 @@ export function groupsOf(suites: string[]): string[][] {
   const inEditor = rest.filter(needsEditor);
   const covered = rest.filter(isCovered);
   const others = rest.filter((suite) => !needsEditor(suite) && !isCovered(suite));
-  return [inEditor, ...long, others, covered].filter((group) => group.length > 0);
+  return [inEditor, covered, ...long, others].filter((group) => group.length > 0);
 }
