@@ -23,5 +23,5 @@ export function groupsOf(suites: string[]): string[][] {
   const inEditor = rest.filter(needsEditor);
   const covered = rest.filter(isCovered);
   const others = rest.filter((suite) => !needsEditor(suite) && !isCovered(suite));
-  return [inEditor, covered, ...long, others].filter((group) => group.length > 0);
+  return [inEditor, others, ...long, covered].filter((group) => group.length > 0);
 }
