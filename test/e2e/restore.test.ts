@@ -91,7 +91,7 @@ describe('after the editor has been killed', () => {
       // A row moves while one above it says for a moment that its agent has yet to connect.
       await window.rowIn('ready', title).waitFor({ timeout: 90_000 });
       await window.command('termspan.goToAgent');
-      await window.answer('Go to Agent', title);
+      await window.search('Go to Agent', title);
       await window.maximisePanel();
       await window.shows(new RegExp(`Answer of ${title}`));
     }

@@ -157,7 +157,7 @@ describe('each agent, typed by its name after Set Up', () => {
       await row('exited').waitFor({ state: 'hidden' });
 
       await window.command('termspan.resumeAgent');
-      await window.answer('Resume a Conversation', title);
+      await window.search('Resume a Conversation', title);
       await window.maximisePanel();
       if (id === 'codex') {
         // Its daemon would let the conversation go after a minute.

@@ -235,7 +235,7 @@ describe("real agents' states, as people run them with no Set Up", () => {
     await terminal.with((it) => it.dispose());
     await window.row('Wrapped').waitFor({ state: 'hidden' });
     await window.command('termspan.resumeAgent');
-    await window.answer('Resume a Conversation', 'Wrapped');
+    await window.search('Resume a Conversation', 'Wrapped');
     await row('ready', 'Wrapped');
     assert.match(readFileSync(log, 'utf8'), /^two \ntwo -r [\da-f-]{36}\n$/);
   });

@@ -247,6 +247,13 @@ export class Window {
     await this.page.keyboard.press('Enter');
   }
 
+  /** Searches a picker for an item, and presses Enter once that is listed. A picker may open before it has its items. */
+  async search(shown, label) {
+    await this.picker(shown).locator('input[type=text]:focus').fill(label);
+    await this.picker(shown).locator('.monaco-list-row.focused', { hasText: label }).waitFor();
+    await this.page.keyboard.press('Enter');
+  }
+
   /** Types a prompt into the agent in the active terminal. */
   async tell(prompt) {
     await this.page.keyboard.type(prompt, { delay: 20 });
