@@ -52,7 +52,7 @@ describe('a dialog', () => {
     const kept = agent.fails('close_terminal', { terminal: victim.id }, /said no/);
     // The page itself clicks the next dialog as it appears, which a busy machine cannot delay.
     await window.dialog().evaluate((first) => {
-      const watch = new first.ownerDocument.defaultView.MutationObserver(() => {
+      const watch = new MutationObserver(() => {
         const next = document.querySelector('.monaco-dialog-box');
         const button = [...(next?.querySelectorAll('.monaco-button') ?? [])].find(
           (one) => one.textContent === 'Close Terminal',

@@ -155,7 +155,7 @@ describe("real agents' states, as people run them with no Set Up", () => {
 
     await window.row('By command').click({ button: 'right' });
     await window.page.getByRole('menuitem', { name: 'Show State Changes' }).click({ delay: 200 });
-    const changes = window.page.locator('.quick-input-widget', { hasText: 'State Changes of By command' });
+    const changes = window.picker('State Changes of By command');
     assert.match(await changes.innerText(), /finished[^]*By \w+: [^]*working[^]*ready/);
     await window.page.screenshot({ path: join(artifacts, 'state-changes.png'), animations: 'disabled' });
     assert.match(window.log(), new RegExp(`claude in ${terminal.id}: working → finished, by \\w+: `));

@@ -240,16 +240,18 @@ export class Window {
     await waitFor('the focus', () => this.run((api, value) => api.window.state.focused === value, isFocused));
   }
 
-  /** Types into the input box or picker that shows this text, and presses Enter. */
+  /** Types into the input box or picker that shows this text. */
+  fill = (shown, text) => this.picker(shown).locator('input[type=text]:focus').fill(text);
+
+  /** The same, and presses Enter. */
   async answer(shown, text) {
-    const widget = this.page.locator('.quick-input-widget', { hasText: shown });
-    await widget.locator('input[type=text]:focus').fill(text);
+    await this.fill(shown, text);
     await this.page.keyboard.press('Enter');
   }
 
   /** Searches a picker for an item, and presses Enter once that is listed. A picker may open before it has its items. */
   async search(shown, label) {
-    await this.picker(shown).locator('input[type=text]:focus').fill(label);
+    await this.fill(shown, label);
     await this.picker(shown).locator('.monaco-list-row.focused', { hasText: label }).waitFor();
     await this.page.keyboard.press('Enter');
   }
